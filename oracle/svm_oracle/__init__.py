@@ -1,0 +1,31 @@
+"""Proved solutions of support vector machines, and a grader for any implementation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from svm_oracle.engine.reference import Reference as Reference
+    from svm_oracle.engine.solve import solve as solve
+    from svm_oracle.problem.errors import InputError as InputError
+    from svm_oracle.problem.errors import Undecided as Undecided
+    from svm_oracle.problem.problem import Problem as Problem
+
+# Exports load on first use, so that the command line and the checker start without NumPy.
+_HOMES = {
+    "InputError": "problem.errors",
+    "Problem": "problem.problem",
+    "Reference": "engine.reference",
+    "Undecided": "problem.errors",
+    "solve": "engine.solve",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The implementations under test, and how they are run."""

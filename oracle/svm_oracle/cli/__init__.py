@@ -1,0 +1,27 @@
+"""The command line. Each command lives in a module of its own, and loads NumPy only when it runs."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+from svm_oracle.cli.exit_code import ExitCode
+from svm_oracle.problem.errors import InputError, Undecided
+
+app = App(name="svm-oracle", help="Prove the solution of an SVM problem, and grade solvers against it.")
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return int(app(arguments, exit_on_error=False, result_action="return_value") or ExitCode.PASSED)
+    except CycloptsError:  # Cyclopts has printed it
+        return ExitCode.BAD_INPUT
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return ExitCode.BAD_INPUT
+    except Undecided as error:
+        print(f"undecided: {error}", file=sys.stderr)
+        return ExitCode.UNDECIDED
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

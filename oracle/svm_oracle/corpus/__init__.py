@@ -1,0 +1,1 @@
+"""The cases that implementations are graded on."""

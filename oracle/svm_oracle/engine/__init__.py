@@ -1,0 +1,1 @@
+"""Floating point proposes a solution; exact or ball arithmetic proves it."""

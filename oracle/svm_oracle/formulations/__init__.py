@@ -1,0 +1,1 @@
+"""The textbook programs in CVXPY, and their cross-check."""

@@ -1,0 +1,1 @@
+"""From a reference and an answer to a verdict."""

@@ -1,0 +1,91 @@
+"""Users' arrays as checked, read-only float64."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from svm_oracle.problem.errors import InputError
+
+Floats: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Matrix: TypeAlias = Any  # Floats, or a canonical scipy.sparse.csr_array
+
+# Far above real data, and low enough that squares and their sums stay finite.
+LARGEST = 1e100
+
+
+def as_matrix(X: Any, name: str = "X") -> Matrix:
+    """A private copy of X, one row a point. Sparse input stays sparse."""
+    matrix = X if sparse.issparse(X) else _as_floats(X, name)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise InputError(
+            f"{name} must have one row a point and one column a feature, but its shape is {matrix.shape}. "
+            "For a single feature, pass X.reshape(-1, 1)."
+        )
+    if sparse.issparse(matrix):
+        _refuse_complex(matrix, name)
+        matrix = sparse.csr_array(matrix.astype(np.float64))
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    _require_finite(matrix, name)
+    return matrix
+
+
+def as_vector(values: Any, name: str, length: int) -> Floats:
+    vector = _as_floats(values, name)
+    if vector.shape != (length,):
+        raise InputError(f"{name} must hold {length} numbers, but its shape is {vector.shape}.")
+    _require_finite(vector, name)
+    return vector
+
+
+def dense(matrix: Matrix) -> Floats:
+    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+
+
+def entries(matrix: Matrix) -> Floats:
+    """The stored numbers, without a copy."""
+    return np.asarray(matrix.data if sparse.issparse(matrix) else matrix)
+
+
+def squared_lengths(matrix: Matrix) -> Floats:
+    if sparse.issparse(matrix):
+        return np.asarray(matrix.multiply(matrix).sum(axis=1))
+    return np.asarray(np.einsum("ij,ij->i", matrix, matrix))
+
+
+def _as_floats(values: Any, name: str) -> Floats:
+    try:
+        given = np.asarray(values)
+        _refuse_complex(given, name)
+        floats = np.array(given, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(
+            f"{name} must hold real numbers only, in rows of one length ({error}). "
+            "Encode text as numbers and fill in missing values."
+        ) from None
+    floats.flags.writeable = False
+    return floats
+
+
+def _refuse_complex(array: Any, name: str) -> None:
+    if array.dtype.kind == "c":
+        raise InputError(f"{name} is complex")
+
+
+def _require_finite(array: Matrix, name: str) -> None:
+    stored = entries(array)
+    if stored.min(initial=0) >= -LARGEST and stored.max(initial=0) <= LARGEST:
+        return
+    first = int(np.argmin(np.abs(stored) <= LARGEST))
+    if sparse.issparse(array):
+        place = [axis[first] for axis in array.tocoo().coords]
+    else:
+        place = list(np.unravel_index(first, array.shape))
+    raise InputError(
+        f"{name}[{', '.join(map(str, place))}] is {stored.flat[first]}. Every value must be finite and "
+        f"at most {LARGEST:g} in size: drop the row, fill the value in or rescale."
+    )

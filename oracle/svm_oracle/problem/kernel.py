@@ -1,0 +1,48 @@
+"""What the kernel parameters mean, and which kernels give a convex problem."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svm_oracle.problem.arrays import Floats, Matrix, dense
+from svm_oracle.problem.errors import InputError
+
+NOT_CONVEX = "so the problem is not convex, and the KKT conditions would prove nothing"
+
+
+def named_gamma(name: str, X: Matrix) -> float:
+    """The number that scikit-learn means by "scale" or "auto"."""
+    if name == "auto":
+        return float(1 / X.shape[1])
+    if name != "scale":
+        raise InputError(f'gamma must be a positive number, "scale" or "auto", not {name!r}.')
+    variance = X.multiply(X).mean() - X.mean() ** 2 if sparse.issparse(X) else X.var()
+    return float(1 / (X.shape[1] * variance)) if variance > 0 else 1.0
+
+
+def rounding_of(gram: Floats) -> float:
+    """How far rounding can have moved an entry of a kernel matrix, relative to the largest."""
+    with np.errstate(over="ignore"):
+        is_single = np.array_equal(gram.astype(np.float32), gram)
+    return 2.0**-21 if is_single else 2.0**-40
+
+
+def symmetric_gram(matrix: Any) -> Floats:
+    """The matrix averaged with its transpose, which may differ from it by rounding only."""
+    if matrix.shape[0] != matrix.shape[1]:
+        raise InputError(
+            f"A precomputed kernel must be square, but its shape is {matrix.shape}. "
+            "Pass the kernel values between all pairs of training rows."
+        )
+    gram = dense(matrix)
+    skew = np.abs(gram - gram.T)
+    if skew.max() > rounding_of(gram) * np.abs(gram).max():
+        i, j = np.unravel_index(skew.argmax(), skew.shape)
+        raise InputError(
+            f"The precomputed kernel is not symmetric: K[{i}, {j}] = {gram[i, j]} but K[{j}, {i}] = "
+            f"{gram[j, i]}. It holds no inner products, {NOT_CONVEX}. Pass (K + K.T) / 2 if you mean that."
+        )
+    gram = (gram + gram.T) / 2
+    gram.flags.writeable = False
+    return gram
