@@ -1,0 +1,121 @@
+"""The options that state a problem, shared by every command that takes DATA.
+
+A command declares `*, options: ProblemOptions = NO_OPTIONS` and calls `load_problem(data, options)`.
+"""
+
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Intercept, KernelName, Loss
+
+if TYPE_CHECKING:
+    from svm_oracle.problem.problem import Problem
+
+LayoutOptions = Annotated[Layout, Parameter(name="*", group="Reading tables")]
+
+
+@Parameter(name="*", group="The problem")
+@dataclass(frozen=True, kw_only=True)
+class ProblemOptions:
+    """Every keyword of Problem. None is an option that was not given.
+
+    Parameters
+    ----------
+    C
+        The price of the loss, or inf for the hard margin. Default: 1.
+    kernel
+        Default: linear.
+    gamma
+        A number, "scale" or "auto", for poly and rbf. Default: scale.
+    degree
+        For poly. Default: 3.
+    coef0
+        For poly. Default: 0.
+    sample_weight
+        A text file with the weight of each row, one a line.
+    class_weight
+        "balanced", or LABEL=WEIGHT pairs such as 1=5,-1=0.5.
+    loss
+        Default: hinge.
+    intercept
+        Default: free.
+    intercept_scaling
+        B in the penalty ½(b/B)² of a penalized intercept. Default: 1.
+    """
+
+    C: Annotated[float | None, Parameter(name=["-C", "--C"])] = None
+    kernel: KernelName | None = None
+    gamma: str | None = None
+    degree: int | None = None
+    coef0: float | None = None
+    sample_weight: Path | None = None
+    class_weight: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None
+    loss: Loss | None = None
+    intercept: Intercept | None = None
+    intercept_scaling: float | None = None
+    layout: LayoutOptions = AS_THE_FILE_SAYS
+
+
+NO_OPTIONS = ProblemOptions()
+
+
+def load_problem(data: str, options: ProblemOptions = NO_OPTIONS) -> "Problem":
+    """The problem in a file or a case. The options that were given override a case's own."""
+    return load_described(data, options)[0]
+
+
+def load_described(data: str, options: ProblemOptions = NO_OPTIONS) -> tuple["Problem", str]:
+    """The problem, and a line on how DATA was read."""
+    from svm_oracle.problem.problem import Problem
+
+    if Path(data).exists():
+        from svm_oracle.formats.data import read_data
+
+        read = read_data(data, options.layout)
+        return Problem(read.X, read.y, **_keywords(options, read.y)), read.description
+
+    from svm_oracle.corpus.load import find_case
+
+    try:
+        own = find_case(data).problem
+    except InputError as error:
+        raise InputError(f"There is no file {data!r}. {error}") from None
+    description = f"case {data}: {own.n:,} rows, {own.d:,} features; positive class {own.classes[1]!r}"
+    return replace(own, **_keywords(options, own.y)), description
+
+
+def _keywords(options: ProblemOptions, labels: Any) -> dict[str, Any]:
+    given = {field.name: getattr(options, field.name) for field in fields(options) if field.name != "layout"}
+    if options.gamma not in {None, "scale", "auto"}:
+        given["gamma"] = _number(given["gamma"], '--gamma takes a number, "scale" or "auto"')
+    if options.class_weight not in {None, "balanced"}:
+        given["class_weight"] = _class_weight(given["class_weight"], text_labels=labels.dtype.kind in "OU")
+    if options.sample_weight is not None:
+        from svm_oracle.formats.data import read_weights
+
+        given["sample_weight"] = read_weights(options.sample_weight)
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def _class_weight(text: str, *, text_labels: bool) -> dict[Any, float]:
+    rule = '--class-weight takes "balanced" or LABEL=WEIGHT pairs such as 1=5,-1=0.5'
+    pairs = [pair.rpartition("=") for pair in text.split(",")]
+    weights = {
+        label.strip() if text_labels else _number(label, rule): _number(weight, rule)
+        for label, _, weight in pairs
+    }
+    if len(weights) < len(pairs):
+        raise InputError(f"--class-weight names a label twice in {text!r}. Give each label one weight.")
+    return weights
+
+
+def _number(text: str, rule: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise InputError(f"{rule}, not {text!r}.") from None

@@ -1,0 +1,29 @@
+"""What a user can say about a table that the file does not say itself. Importable without NumPy."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    """How to read a table. None leaves the matter to the file.
+
+    Parameters
+    ----------
+    label_column
+        The column of a table that holds the labels: a name, or a position from 1 (-1 is the last).
+    header
+        Whether a table's first row names the columns.
+    delimiter
+        The character between a table's cells, or "tab" or "space".
+    decimal
+        A table's decimal mark.
+    """
+
+    label_column: str | None = None
+    header: bool | None = None
+    delimiter: str | None = None
+    decimal: Literal["point", "comma"] | None = None
+
+
+AS_THE_FILE_SAYS = Layout()
