@@ -1,0 +1,23 @@
+"""A case: one problem, and why it is worth posing."""
+
+from dataclasses import dataclass, field
+from importlib.resources.abc import Traversable
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from svm_oracle.problem.problem import Problem
+
+Suite = Literal["core", "stress", "real"]
+Selection = Literal["core", "stress", "real", "all"]
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    suite: Suite
+    tags: tuple[str, ...]
+    catches: str
+    problem: "Problem"
+    credit: str = ""
+    # Where its file lies; the stored answer and the certificate are read from there on demand.
+    folder: Traversable | None = field(default=None, repr=False, compare=False)

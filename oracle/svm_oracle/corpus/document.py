@@ -1,0 +1,100 @@
+"""The JSON form of a case, as docs/cases.md describes it."""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from typing import Any, get_args
+
+from svm_oracle.corpus.case import Case, Suite
+from svm_oracle.problem.arrays import dense
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.problem import Problem
+
+FORMAT = "svm-oracle-case"
+VERSION = 1
+ID = re.compile(r"[a-z0-9][a-z0-9._-]*")
+
+_KERNEL_PARAMETERS = {"rbf": ("gamma",), "poly": ("gamma", "degree", "coef0")}
+_PROBLEM_KEYS = {"X", "y", "C", "kernel", "gamma", "degree", "coef0", "sample_weight"}
+
+
+def to_document(case: Case, answer: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "id": case.id,
+        "suite": case.suite,
+        "tags": list(case.tags),
+        "catches": case.catches,
+        **({"credit": case.credit} if case.credit else {}),
+        "problem": problem_document(case.problem),
+        **({"answer": answer} if answer else {}),
+    }
+
+
+def problem_document(problem: Problem) -> dict[str, Any]:
+    if (problem.loss, problem.intercept) != ("hinge", "free"):
+        raise InputError(
+            "A case states the textbook problem: hinge loss and a free intercept. "
+            "Store that one; grading adapts it to what each candidate declares."
+        )
+    return {
+        "C": "inf" if problem.is_hard_margin else problem.C,
+        "kernel": problem.kernel,
+        **{name: getattr(problem, name) for name in _KERNEL_PARAMETERS.get(problem.kernel, ())},
+        **({"sample_weight": problem.weights.tolist()} if (problem.weights != 1).any() else {}),
+        "y": problem.signs.astype(int).tolist(),
+        "X": dense(problem.X).tolist(),
+    }
+
+
+def from_document(document: Any) -> Case:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError(f'It is not a case: it lacks "format": "{FORMAT}". Move it out of the folder.')
+    if document.get("version") != VERSION:
+        raise InputError(
+            f"Its version is {document.get('version')!r}, and this svm-oracle reads version {VERSION}. "
+            "Correct it, or upgrade svm-oracle."
+        )
+    name = _text(document, "id")
+    if not ID.fullmatch(name):
+        raise InputError(f'"id" must be lower-case letters, digits, ".", "_" and "-", not {name!r}.')
+    suite = document.get("suite", "core")
+    if suite not in get_args(Suite):
+        raise InputError(f'"suite" must be one of {", ".join(get_args(Suite))}, not {suite!r}.')
+    tags = document.get("tags", [])
+    if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
+        raise InputError(f'"tags" must be a list of strings, not {tags!r}.')
+    problem = _problem(document.get("problem"))
+    return Case(name, suite, tuple(tags), _text(document, "catches"), problem, _text(document, "credit"))
+
+
+def to_text(value: Any, indent: str = "") -> str:
+    """Strict JSON that reads well in a diff: one key or one row of a matrix on each line."""
+    inner = indent + "  "
+    if isinstance(value, Mapping):
+        lines = [f"{inner}{json.dumps(key)}: {to_text(item, inner)}" for key, item in value.items()]
+        return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
+    if isinstance(value, list) and value and isinstance(value[0], list):
+        return "[\n" + ",\n".join(inner + to_text(row) for row in value) + f"\n{indent}]"
+    return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+
+def _text(document: dict[str, Any], key: str) -> str:
+    value = document.get(key, "")
+    if not isinstance(value, str):
+        raise InputError(f'"{key}" must be a string, not {value!r}.')
+    return value
+
+
+def _problem(stated: Any) -> Problem:
+    if not isinstance(stated, dict) or not {"X", "y", "C"} <= stated.keys():
+        raise InputError('"problem" must be an object with at least "X", "y" and "C".')
+    if unknown := sorted(stated.keys() - _PROBLEM_KEYS):
+        raise InputError(
+            f'"problem" has the key {unknown[0]!r}. Use only {", ".join(sorted(_PROBLEM_KEYS))}.'
+        )
+    if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
+        raise InputError('"y" must be a list of -1 and 1.')
+    return Problem(**(stated | {"C": math.inf if stated["C"] == "inf" else stated["C"]}))

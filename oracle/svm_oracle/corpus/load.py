@@ -1,0 +1,103 @@
+"""Reading the built-in corpus, and users' own folders of cases."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from difflib import get_close_matches
+from importlib import resources
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any, TypeAlias, get_args
+
+from svm_oracle.corpus.case import Case, Selection, Suite
+from svm_oracle.corpus.document import from_document
+from svm_oracle.problem.errors import InputError
+
+CERTIFICATES = "certificates"
+
+Folders: TypeAlias = Iterable[str | os.PathLike[str]]
+
+
+def load_cases(suite: str = "core", folders: Folders = ()) -> tuple[Case, ...]:
+    """The built-in cases of a suite in order of id, then those of that suite in each of the folders."""
+    if suite not in get_args(Selection):
+        raise InputError(f"suite must be one of {', '.join(get_args(Selection))}, not {suite!r}.")
+    suites = get_args(Suite) if suite == "all" else (suite,)
+    built_in = [_read_case(folder, name) for name, folder in _built_in_files(suites).items()]
+    return (*built_in, *(case for case in _own_cases(folders) if case.suite in suites))
+
+
+def find_case(id: str, folders: Folders = ()) -> Case:
+    built_in = _built_in_files(get_args(Suite))
+    if id in built_in:
+        return _read_case(built_in[id], id)
+    own = {case.id: case for case in _own_cases(folders)}
+    if id in own:
+        return own[id]
+    close = get_close_matches(id, [*built_in, *own], n=1)
+    hint = f"Did you mean {close[0]}? " if close else ""
+    raise InputError(f"There is no case {id!r}. {hint}`svm-oracle cases` lists them.")
+
+
+def stored_answer(case: Case) -> dict[str, Any] | None:
+    """The answer in the case's file. A user's case need not have one."""
+    return _read_json(case.folder / f"{case.id}.json").get("answer") if case.folder else None
+
+
+def stored_certificate(case: Case) -> dict[str, Any] | None:
+    file = case.folder and case.folder / CERTIFICATES / f"{case.id}.json"
+    return _read_json(file) if file and file.is_file() else None
+
+
+def read_folder(folder: Traversable) -> list[Case]:
+    return [_read_case(folder, name) for name in _names_in(folder)]
+
+
+def corpus_root() -> Traversable:
+    # An editable install holds only a copy of cases/, made when it was installed.
+    source_root = Path(__file__).parents[2]
+    if source_root.name == "oracle" and (source_root.parent / "pyproject.toml").is_file():
+        return source_root.parent / "cases"
+    return resources.files("svm_oracle_cases")
+
+
+def _built_in_files(suites: Iterable[str]) -> dict[str, Traversable]:
+    folders = [corpus_root() / suite for suite in suites]
+    return {name: folder for folder in folders for name in _names_in(folder)}
+
+
+def _own_cases(folders: Folders) -> list[Case]:
+    cases: list[Case] = []
+    for folder in map(Path, folders):
+        if not folder.is_dir() or not _names_in(folder):
+            raise InputError(f"{folder} holds no case. Name a folder with one ID.json file for each case.")
+        cases += read_folder(folder)
+    counts = Counter([*_built_in_files(get_args(Suite)), *(case.id for case in cases)])
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        raise InputError(f"Two cases have the id {repeated[0]!r}. Give yours another id and file name.")
+    return cases
+
+
+def _names_in(folder: Traversable) -> list[str]:
+    return sorted(file.name.removesuffix(".json") for file in folder.iterdir() if file.name.endswith(".json"))
+
+
+def _read_case(folder: Traversable, name: str) -> Case:
+    file = folder / f"{name}.json"
+    document = _read_json(file)
+    try:
+        case = from_document(document)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    if case.id != name:
+        raise InputError(f"{file} holds the case {case.id!r}. Name the file {case.id}.json.")
+    return replace(case, folder=folder)
+
+
+def _read_json(file: Traversable) -> Any:
+    try:
+        return json.loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file} is not JSON ({error}). Repair it, or move it out of the folder.") from None
