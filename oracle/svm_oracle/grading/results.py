@@ -1,0 +1,169 @@
+"""What grading produces, and all that a view may use. Every float is finite; what is unknown is None."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from svm_oracle.grading.levels import TOLERANCES, Level
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.names import Proof
+
+Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "undecided"]
+FAILURES: frozenset[Status] = frozenset({"fail", "crash", "timeout"})
+MOST_DIGITS = 16.0
+Numbers = tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis:
+    code: str
+    message: str
+    evidence: tuple[str, ...] = ()
+    constant: float | None = None  # fitted, such as the factor on C
+    remedy: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    """An answer in brief, to be shown beside another."""
+
+    w: Numbers | None = None  # the first few components
+    b: float | None = None
+    b_interval: tuple[float, float] | None = None  # the reference's only
+    objective: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorstPoint:
+    """Where the error is largest: evidence that anyone can replay."""
+
+    row: int | None  # None for a probe
+    x: Numbers  # the first few coordinates
+    found: float  # the candidate's score, or its label
+    required: float  # the optimal score
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measures:
+    """Shown beside the error, never part of it. None where the candidate's outputs do not give one."""
+
+    suboptimality: float | None = None  # (P − P*) / P*
+    w_error: float | None = None  # ‖w − w*‖ / ‖w*‖
+    changed_predictions: int | None = None  # training rows on the other side of the boundary
+    dual_suboptimality: float | None = None  # (P* − D(α)) / P*
+    kkt_stationarity: float | None = None
+    kkt_primal_feasibility: float | None = None
+    kkt_dual_feasibility: float | None = None
+    kkt_complementarity: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plot:
+    """A sample of the training rows, and in one or two dimensions both decision functions on a grid.
+
+    A grid holds f at `itertools.product(*axes)`: the last axis varies fastest. The candidate's numbers are
+    labels if it was graded on labels, and its grid is empty if it could not be evaluated there.
+    """
+
+    labels: tuple[int, ...]  # −1 or +1
+    support: tuple[bool, ...]  # α > 0 in the reference
+    candidate: Numbers
+    reference: Numbers
+    points: tuple[Numbers, ...] = ()
+    axes: tuple[Numbers, ...] = ()
+    candidate_grid: Numbers = ()
+    reference_grid: Numbers = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """The grade of one answer to one problem."""
+
+    status: Status
+    error: float | None = None
+    level: Level
+    message: str = ""
+    problem: str = ""  # its size, C and kernel, in words
+    objective: str = ""  # the objective that was graded, written out
+    graded_on: Literal["scores", "labels", "refusal"] | None = None  # refusal: of data that is not separable
+    proof: Proof | None = None
+    diagnoses: tuple[Diagnosis, ...] = ()
+    converged: bool | None = None  # what the candidate itself reported
+    measures: Measures = Measures()
+    candidate: Solution | None = None
+    reference: Solution | None = None
+    worst: WorstPoint | None = None
+    plot: Plot | None = field(default=None, repr=False)  # only where the answer did not pass
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "pass"
+
+    @property
+    def tolerance(self) -> float:
+        return TOLERANCES[self.level]
+
+    @property
+    def digits(self) -> float | None:
+        """−log10(error), from 0 to 16."""
+        return None if self.error is None else max(0.0, -math.log10(max(self.error, 10**-MOST_DIGITS)))
+
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` can fail."""
+        return self.passed
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaseResult(Verdict):
+    id: str
+    suite: str = ""
+    tags: tuple[str, ...] = ()
+    catches: str = ""
+    content_hash: str = ""
+    seconds: float = 0.0  # spent in the candidate
+    warnings: tuple[str, ...] = ()
+    output: str = ""  # the end of what it printed, with any traceback
+    replay: str = ""  # a shell command, or a Python call for a candidate that has no name to load it by
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """One run of one candidate."""
+
+    candidate: str
+    declaration: Declaration
+    objective: str
+    level: Level
+    suite: str
+    seed: int
+    time_limit: float  # seconds a case
+    versions: dict[str, str]
+    started: str  # ISO 8601, UTC
+    seconds: float
+    diagnoses: tuple[Diagnosis, ...] = ()
+    cases: tuple[CaseResult, ...] = field(repr=False)
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return Counter(case.status for case in self.cases)
+
+    @property
+    def failures(self) -> tuple[CaseResult, ...]:
+        return tuple(case for case in self.cases if case.status in FAILURES)
+
+    @property
+    def graded_nothing(self) -> bool:
+        """Raising an error on data that is not separable is no evidence of solving anything."""
+        return all(case.error is None for case in self.cases)
+
+    @property
+    def passed(self) -> bool:
+        return not (self.failures or self.counts["undecided"] or self.graded_nothing)
+
+    @property
+    def tolerance(self) -> float:
+        return TOLERANCES[self.level]
+
+    def __bool__(self) -> bool:
+        return self.passed

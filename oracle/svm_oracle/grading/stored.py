@@ -1,0 +1,42 @@
+"""Verdicts and results as versioned JSON."""
+
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import msgspec
+
+from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.problem.errors import InputError
+
+VERSION = 1
+Stored = TypeVar("Stored", Results, Verdict)
+
+
+@dataclass(frozen=True)
+class Header:
+    format: str
+    version: int
+
+
+def to_document(graded: Results | Verdict) -> dict[str, Any]:
+    """`passed` is there for other readers: we work it out again from the statuses."""
+    body: dict[str, Any] = msgspec.to_builtins(graded)
+    return {**vars(_header_of(type(graded))), "passed": graded.passed, **body}
+
+
+def from_json(text: str | bytes, kind: type[Stored]) -> Stored:
+    """The `Results` or the `Verdict` that the text holds."""
+    expected = _header_of(kind)
+    try:
+        if (header := msgspec.json.decode(text, type=Header)) != expected:
+            raise InputError(f"it is {header.format!r}, version {header.version}")
+        return msgspec.json.decode(text, type=kind)
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"This is not {expected.format!r}, version {expected.version}: {error}. "
+            "Write the file again with --json."
+        ) from None
+
+
+def _header_of(kind: type) -> Header:
+    return Header("svm-oracle results" if kind is Results else "svm-oracle verdict", VERSION)

@@ -1,0 +1,83 @@
+"""The problem that a candidate says it solves. Importable without NumPy."""
+
+import math
+from dataclasses import dataclass, fields
+from numbers import Real
+from typing import Literal, get_args
+
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Intercept, Loss
+
+Parameter = Literal["C", "nC", "C/n", "1/C", "1/nC"]
+FeatureScaling = Literal["none", "z-score", "z-score-sample", "min-max"]
+Form = Literal["soft-margin", "hard-margin", "max-r"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Declaration:
+    """What a candidate minimizes. The defaults are the textbook SVM.
+
+    Parameters
+    ----------
+    loss
+        The loss of each row.
+    intercept
+        Whether b is free, is penalized by ½(b/B)², or is fixed at 0.
+    intercept_scaling
+        The B of a penalized intercept.
+    parameter
+        What the candidate expects in place of C, for n rows: the λ of a mean loss is 1/nC.
+    parameter_factor
+        A constant that multiplies the parameter: 0.5 with 1/nC gives 1/(2nC).
+    feature_scaling
+        How it scales each feature before it fits. z-score divides the variance by n, z-score-sample by n − 1.
+    form
+        hard-margin solves separable data only, and so does max-r, which scales its answer to ‖w‖ = 1.
+    """
+
+    loss: Loss = "hinge"
+    intercept: Intercept = "free"
+    intercept_scaling: float = 1.0
+    parameter: Parameter = "C"
+    parameter_factor: float = 1.0
+    feature_scaling: FeatureScaling = "none"
+    form: Form = "soft-margin"
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if choices := get_args(field.type):
+                if value not in choices:
+                    raise InputError(f"The declared {field.name} must be {_either(choices)}, not {value!r}.")
+            elif isinstance(value, Real) and 0 < float(value) < math.inf:
+                object.__setattr__(self, field.name, float(value))
+            else:
+                raise InputError(f"The declared {field.name} must be a positive number, not {value!r}.")
+
+    @property
+    def needs_separable_data(self) -> bool:
+        return self.form != "soft-margin"
+
+    def parameter_for(self, C: float, n: int) -> float:
+        """The number to hand the candidate so that it solves the problem with this C."""
+        forms = {"C": C, "nC": n * C, "C/n": C / n, "1/C": 1 / C, "1/nC": 1 / (n * C)}
+        return self.parameter_factor * forms[self.parameter]
+
+    def objective(self) -> str:
+        """The declared problem, written out."""
+        f = "w·φ(x)" if self.intercept == "none" else "w·φ(x) + b"
+        B = "b" if self.intercept_scaling == 1 else f"(b/{self.intercept_scaling:g})"
+        is_penalized = self.intercept == "penalized"
+        regularizer = f"½‖w‖² + ½{B}²" if is_penalized else "½‖w‖²"
+        power = "²" if self.loss == "squared_hinge" else ""
+        program = {
+            "soft-margin": f"min {regularizer} + C Σ sᵢ max(0, 1 − yᵢf(xᵢ)){power}",
+            "hard-margin": f"min {regularizer} with yᵢf(xᵢ) ≥ 1",
+            "max-r": f"max r with yᵢf(xᵢ) ≥ r and {f'‖w‖² + {B}²' if is_penalized else '‖w‖'} = 1",
+        }[self.form]
+        scaling = "" if self.feature_scaling == "none" else f", on {self.feature_scaling} scaled features"
+        return f"{program}, where f(x) = {f}{scaling}"
+
+
+def _either(choices: tuple[str, ...]) -> str:
+    return f"{', '.join(map(repr, choices[:-1]))} or {choices[-1]!r}"
