@@ -1,0 +1,107 @@
+"""What a cross-check found."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, get_args
+
+# From best to worst.
+Outcome = Literal["agrees", "fell-short", "disagrees"]
+Topic = Literal["equivalence", "kkt"]
+
+FULL_DIGITS = 16.0
+# A gap g in the objective bounds a solution only to about √g, so half as many digits are asked of it.
+VALUE_DIGITS = 6.0
+SOLUTION_DIGITS = 3.0
+
+_CONCLUSIONS: dict[Outcome, str] = {
+    "agrees": "Every formulation agrees with the proof, and every theorem holds.",
+    "fell-short": "Nothing contradicts the proof, but Clarabel fell short of confirming all of it.",
+    "disagrees": "A formulation or a theorem contradicts the proof.",
+}
+
+
+def digits(error: float) -> float:
+    return min(FULL_DIGITS, -math.log10(error + 1e-300)) if error < 1 else 0.0
+
+
+def worst(outcomes: Iterable[Outcome]) -> Outcome:
+    return max(outcomes, key=get_args(Outcome).index)
+
+
+@dataclass(frozen=True)
+class Solved:
+    """One program as Clarabel solved it. The digits are against the proof; None is nothing to compare.
+
+    `C` is None for a model that has none. `status` is Clarabel's own. `evidence` explains any outcome
+    but "agrees". `w` and `b` are the answer mapped to the scale of the proof; a kernel has no `w`.
+    """
+
+    name: str
+    C: float | None
+    status: str
+    outcome: Outcome
+    evidence: str = ""
+    value: float | None = None
+    proved_value: float | None = None
+    value_digits: float | None = None
+    w_digits: float | None = None
+    f_digits: float | None = None
+    w: tuple[float, ...] | None = None
+    b: float | None = None
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One theorem, and to how many digits it holds in Clarabel's answers and in the rounded proof.
+
+    `digits` is None where Clarabel gave no answer, or takes no part.
+    """
+
+    topic: Topic
+    statement: str
+    digits: float | None
+    proved_digits: float
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class TradeOff:
+    """The proved ‖w‖ and total loss at one C."""
+
+    C: float
+    norm: float
+    loss: float
+
+
+@dataclass(frozen=True)
+class Crosscheck:
+    """`problem` describes it in one line. `separable` is None where that is unproved or has no meaning.
+
+    `not_applicable` gives the reason for each formulation or theorem that does not apply.
+    """
+
+    problem: str
+    proof: str
+    separable: bool | None
+    programs: tuple[Solved, ...]
+    claims: tuple[Claim, ...]
+    trade_off: tuple[TradeOff, ...]
+    not_applicable: Mapping[str, str]
+
+    @property
+    def outcome(self) -> Outcome:
+        return worst([*(each.outcome for each in self.programs), *(each.outcome for each in self.claims)])
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome == "agrees"
+
+    @property
+    def conclusion(self) -> str:
+        return _CONCLUSIONS[self.outcome]
+
+    def to_json(self) -> dict[str, Any]:
+        found = asdict(self, dict_factory=lambda pairs: {k: "inf" if v == math.inf else v for k, v in pairs})
+        heading = {"format": "svm-oracle crosscheck", "version": 1}
+        return {**heading, "passed": self.passed, "outcome": self.outcome, **found}
