@@ -1,0 +1,88 @@
+"""What every view says about one verdict."""
+
+import math
+from dataclasses import asdict
+
+from svm_oracle.grading.results import CaseResult, Solution, Status, Verdict
+from svm_oracle.report.text import MISSING, number, vector
+
+STATUS_WORDS: dict[Status, str] = {
+    "fail": "failed",
+    "crash": "crashed",
+    "timeout": "timed out",
+    "undecided": "undecided",
+    "pass": "passed",
+    "unsupported": "unsupported",
+}
+MEASURE_NAMES = {
+    "suboptimality": "Objective above the optimum, relative",
+    "w_error": "Error in w, relative",
+    "changed_predictions": "Changed predictions",
+    "dual_suboptimality": "Dual value below the optimum, relative",
+    "kkt_stationarity": "KKT stationarity",
+    "kkt_primal_feasibility": "KKT primal feasibility",
+    "kkt_dual_feasibility": "KKT dual feasibility",
+    "kkt_complementarity": "KKT complementarity",
+}
+
+
+def is_silent(case: CaseResult) -> bool:
+    """A wrong answer that came with no warning."""
+    return case.status == "fail" and not case.warnings and case.converged is not False
+
+
+def error_against_level(verdict: Verdict) -> str:
+    if verdict.error is None:
+        return ""
+    error, allowed = (
+        number(verdict.error, _digits_apart(verdict.error, verdict.tolerance, 2)),
+        verdict.tolerance,
+    )
+    return f"error {error}, where level {verdict.level} allows {number(allowed)}"
+
+
+def worst_point(verdict: Verdict) -> str:
+    if (worst := verdict.worst) is None:
+        return ""
+    place = "a probe" if worst.row is None else f"row {worst.row}"
+    digits = _digits_apart(worst.found, worst.required)
+    found = (
+        f"the label is {worst.found:+g}"
+        if verdict.graded_on == "labels"
+        else f"f = {number(worst.found, digits)}"
+    )
+    at = f"{place}, x = {vector(worst.x, 10, longest=4)}" if worst.x else place
+    return f"At {at}, {found} but the optimum has f = {number(worst.required, digits)}."
+
+
+def side_by_side(verdict: Verdict) -> list[tuple[str, str, str]]:
+    """Each quantity's name, the candidate's value and the optimal one."""
+    digits = max(6, math.ceil(verdict.digits or 0) + 2)
+    found, required = (
+        _written(each or Solution(), digits) for each in (verdict.candidate, verdict.reference)
+    )
+    return [
+        (name, found[name], required[name]) for name in found if {found[name], required[name]} != {MISSING}
+    ]
+
+
+def measures(verdict: Verdict) -> list[tuple[str, str]]:
+    return [
+        (MEASURE_NAMES.get(name, name), f"{value:,}" if isinstance(value, int) else number(value, 2))
+        for name, value in asdict(verdict.measures).items()
+        if value is not None
+    ]
+
+
+def _written(solution: Solution, digits: int) -> dict[str, str]:
+    low, high = (number(end, digits) for end in solution.b_interval or (None, None))
+    return {
+        "w": vector(solution.w, digits),
+        "b": number(solution.b, digits) if low == high else f"any in [{low}, {high}]",
+        "objective": number(solution.objective, digits),
+    }
+
+
+def _digits_apart(one: float, other: float, fewest: int = 4) -> int:
+    """How many digits it takes to see that two numbers differ."""
+    return next((n for n in range(fewest, 18) if number(one, n) != number(other, n)), fewest)

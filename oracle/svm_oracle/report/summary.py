@@ -1,0 +1,179 @@
+"""What every view says about a whole run: whether it passed, what is wrong and what to do."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+
+from svm_oracle.grading.levels import TOLERANCES, Level
+from svm_oracle.grading.results import FAILURES, CaseResult, Results, Status
+from svm_oracle.report.evidence import STATUS_WORDS, is_silent
+from svm_oracle.report.text import counted, number, one_line, tenths
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str
+    command: str = ""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Cases that have something in common."""
+
+    name: str
+    cases: tuple[CaseResult, ...]
+
+    @property
+    def attempted(self) -> list[CaseResult]:
+        return [case for case in self.cases if case.status != "unsupported"]
+
+    @property
+    def passes(self) -> int:
+        return sum(case.passed for case in self.cases)
+
+    @property
+    def failures(self) -> int:
+        return sum(case.status in FAILURES for case in self.cases)
+
+    @property
+    def silent(self) -> int:
+        return sum(map(is_silent, self.cases))
+
+    @property
+    def digits(self) -> list[float]:
+        return [digits for case in self.cases if (digits := digits_of(case)) is not None]
+
+    @property
+    def median(self) -> float | None:
+        return median(self.digits) if self.digits else None
+
+
+def digits_of(case: CaseResult) -> float | None:
+    """A failure that left nothing to measure has no right digits."""
+    return 0.0 if case.digits is None and case.status in FAILURES else case.digits
+
+
+def whole(results: Results) -> Group:
+    return Group(results.candidate, results.cases)
+
+
+def outcome(results: Results) -> Status:
+    if results.passed:
+        return "pass"
+    return "undecided" if results.counts["undecided"] and not results.failures else "fail"
+
+
+def headline(results: Results) -> str:
+    graded = len(whole(results).attempted)
+    level = f"at level {results.level} (error at most {number(results.tolerance)})"
+    if results.failures:
+        return f"{len(results.failures):,} of {counted(graded, 'case')} failed {level}."
+    if undecided := results.counts["undecided"]:
+        return f"The oracle could not decide {undecided:,} of {counted(graded, 'case')} {level}."
+    if results.graded_nothing:
+        return "No answer was graded, so the run has not passed."
+    return f"{results.counts['pass']:,} of {counted(graded, 'case')} passed {level}."
+
+
+def tally(results: Results) -> list[tuple[Status, str]]:
+    counts = results.counts
+    return [(status, f"{counts[status]:,} {word}") for status, word in STATUS_WORDS.items() if counts[status]]
+
+
+def accuracy(results: Results) -> str:
+    measured = [case for case in results.cases if case.error is not None]
+    if not measured:
+        return ""
+    worst = max(measured, key=lambda case: case.error or 0)
+    return (
+        f"Right digits: median {tenths(whole(results).median)}, fewest {tenths(worst.digits)} ({worst.id})."
+    )
+
+
+def silence(results: Results) -> str:
+    silent = whole(results).silent
+    return f"{counted(silent, 'wrong answer')} came with no warning." if silent else ""
+
+
+def within_levels(results: Results) -> dict[Level, int]:
+    """How many of the measured errors each level allows."""
+    errors = [case.error for case in results.cases if case.error is not None]
+    return {level: sum(error <= most for error in errors) for level, most in TOLERANCES.items()}
+
+
+def troubles(results: Results) -> list[CaseResult]:
+    """The cases that keep the run from passing, worst first."""
+    cases = [case for case in results.cases if case.status not in {"pass", "unsupported"}]
+    return sorted(
+        cases, key=lambda case: (case.status == "undecided", digits_of(case) or 0, -(case.error or 0))
+    )
+
+
+def by_kind(results: Results) -> list[Group]:
+    """One group for each tag that has a measured case, worst first."""
+    groups = _grouped((tag, case) for case in results.cases for tag in case.tags or ("untagged",))
+    measured = [group for group in groups if group.digits]
+    return sorted(
+        measured, key=lambda group: (-group.failures / len(group.attempted), group.median, group.name)
+    )
+
+
+def by_message(cases: Iterable[CaseResult]) -> list[Group]:
+    """Thirty cases that end in one exception are one thing to read. The commonest comes first."""
+    groups = _grouped((one_line(case.message) or STATUS_WORDS[case.status], case) for case in cases)
+    return sorted(groups, key=lambda group: -len(group.cases))
+
+
+def unmeasured(results: Results) -> list[Group]:
+    return by_message(case for case in troubles(results) if case.error is None)
+
+
+def unsupported(results: Results) -> list[Group]:
+    return by_message(case for case in results.cases if case.status == "unsupported")
+
+
+def smallest_failure(results: Results) -> CaseResult | None:
+    """The failure that is easiest to study: few rows, and a picture if there is one."""
+
+    def size(case: CaseResult) -> tuple[bool, float]:
+        return (not case.plot.points, len(case.plot.labels)) if case.plot else (True, math.inf)
+
+    return min((case for case in troubles(results) if case.status in FAILURES), key=size, default=None)
+
+
+def next_steps(results: Results) -> list[Step]:
+    steps = [Step(remedy) for remedy in dict.fromkeys(each.remedy for each in results.diagnoses) if remedy]
+    if case := smallest_failure(results):
+        steps.append(Step(f"Start with the case {case.id}{':' if case.replay else '.'}", case.replay))
+    if results.counts["timeout"]:
+        limit = number(results.time_limit)
+        steps.append(Step(f"If the solver is slow and not stuck, raise --time-limit from {limit} seconds."))
+    if results.counts["undecided"]:
+        steps.append(Step("An undecided case is no evidence against the solver. Try a looser --level."))
+    if results.graded_nothing and not troubles(results):
+        steps.append(
+            Step("Choose cases that the candidate supports, or let it take the keywords that they need.")
+        )
+    return _ways_to_ask_more(results) if results.passed and not results.failures else steps
+
+
+def _ways_to_ask_more(results: Results) -> list[Step]:
+    steps = []
+    within = within_levels(results)
+    tightest = min(
+        (level for level in within if within[level] >= within[results.level]), key=TOLERANCES.__getitem__
+    )
+    if tightest != results.level and all(case.graded_on != "labels" for case in results.cases):
+        steps.append(Step(f"Every error is also within level {tightest}: --level {tightest} keeps it so."))
+    if results.suite == "core":
+        steps.append(Step("--suite all adds bad scaling, extreme C and real data."))
+    return steps
+
+
+def _grouped(named: Iterable[tuple[str, CaseResult]]) -> list[Group]:
+    groups = defaultdict(list)
+    for name, case in named:
+        groups[name].append(case)
+    return [Group(name, tuple(cases)) for name, cases in groups.items()]

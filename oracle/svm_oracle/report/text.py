@@ -1,0 +1,46 @@
+"""Numbers and other people's text, as every view writes them."""
+
+import re
+from collections.abc import Sequence
+
+MISSING = "–"
+# What a terminal would obey, XML forbids, UTF-8 cannot hold, or would reorder the text around it.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def visible(text: str) -> str:
+    """The text with its control characters spelled out. Lines and tabs stay."""
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, longest: int = 400) -> str:
+    line = visible(" ".join(text.split()))
+    return line if len(line) <= longest else line[: longest - 1] + "…"
+
+
+def number(value: float | None, digits: int = 6) -> str:
+    if value is None:
+        return MISSING
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.{digits}g}")
+
+
+def vector(values: Sequence[float] | None, digits: int = 6, longest: int = 6) -> str:
+    if values is None:
+        return MISSING
+    shown = [number(value, digits) for value in values[:longest]]
+    return f"({', '.join(shown)}{', …' if len(values) > longest else ''})"
+
+
+def tenths(value: float | None) -> str:
+    """Rounded down, so that 1.97 digits do not read as the 2.0 that were required."""
+    return MISSING if value is None else f"{int(value * 10 + 1e-9) / 10:.1f}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.{1 if seconds < 0.01 else 0}f} ms"
+    return f"{seconds:,.1f} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
