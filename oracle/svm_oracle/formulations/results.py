@@ -2,8 +2,11 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any, Literal, get_args
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+if TYPE_CHECKING:
+    from svm_oracle.engine.reference import Reference
 
 # From best to worst.
 Outcome = Literal["agrees", "fell-short", "disagrees"]
@@ -14,6 +17,7 @@ FULL_DIGITS = 16.0
 VALUE_DIGITS = 6.0
 SOLUTION_DIGITS = 3.0
 
+OUTCOME_WORDS: dict[Outcome, str] = {"agrees": "agrees", "fell-short": "fell short", "disagrees": "DISAGREES"}
 _CONCLUSIONS: dict[Outcome, str] = {
     "agrees": "Every formulation agrees with the proof, and every theorem holds.",
     "fell-short": "Nothing contradicts the proof, but Clarabel fell short of confirming all of it.",
@@ -88,6 +92,7 @@ class Crosscheck:
     claims: tuple[Claim, ...]
     trade_off: tuple[TradeOff, ...]
     not_applicable: Mapping[str, str]
+    reference: "Reference" = field(repr=False, compare=False)
 
     @property
     def outcome(self) -> Outcome:
@@ -102,6 +107,18 @@ class Crosscheck:
         return _CONCLUSIONS[self.outcome]
 
     def to_json(self) -> dict[str, Any]:
-        found = asdict(self, dict_factory=lambda pairs: {k: "inf" if v == math.inf else v for k, v in pairs})
-        heading = {"format": "svm-oracle crosscheck", "version": 1}
-        return {**heading, "passed": self.passed, "outcome": self.outcome, **found}
+        return {
+            "format": "svm-oracle crosscheck",
+            "version": 1,
+            "passed": self.passed,
+            "outcome": self.outcome,
+            "problem": self.problem,
+            "proof": self.proof,
+            "separable": self.separable,
+            "programs": [
+                asdict(each) | ({"C": "inf"} if each.C == math.inf else {}) for each in self.programs
+            ],
+            "claims": [asdict(each) for each in self.claims],
+            "trade_off": [asdict(each) for each in self.trade_off],
+            "not_applicable": dict(self.not_applicable),
+        }
