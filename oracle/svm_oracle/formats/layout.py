@@ -12,18 +12,24 @@ class Layout:
     ----------
     label_column
         The column of a table that holds the labels: a name, or a position from 1 (-1 is the last).
+    ignore_columns
+        Columns that are not features: names or positions, with commas between them.
     header
         Whether a table's first row names the columns.
     delimiter
         The character between a table's cells, or "tab" or "space".
     decimal
         A table's decimal mark.
+    encoding
+        The file's text encoding, such as cp1252 or utf-16. Default: UTF-8.
     """
 
     label_column: str | None = None
+    ignore_columns: str | None = None
     header: bool | None = None
     delimiter: str | None = None
     decimal: Literal["point", "comma"] | None = None
+    encoding: str | None = None
 
 
 AS_THE_FILE_SAYS = Layout()

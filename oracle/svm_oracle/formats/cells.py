@@ -1,0 +1,124 @@
+"""A table's text as a header and rows of cells. CleverCSV finds the delimiter."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import clevercsv
+
+from svm_oracle.formats.layout import Layout
+from svm_oracle.problem.errors import InputError
+
+DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
+TOP = 30  # rows in which to look for the title and the header
+
+_NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+_CONTENT = re.compile(r'[^\s,;|"\x1a]')
+
+
+@dataclass(frozen=True)
+class Cells:
+    lines: dict[int, str]  # the rows of data, by line number
+    delimiter: str
+    width: int
+    header: tuple[str, ...]  # empty if there is none
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        return _split(self.lines, self.delimiter)
+
+    def column_name(self, column: int) -> str:
+        name = self.header[column] if self.header else ""
+        return f"column {column + 1}" + (f" ({name[:40]!r})" if name else "")
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell looks like a number, whatever its decimal mark."""
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def read_cells(all_lines: Sequence[str], layout: Layout) -> Cells:
+    lines = {
+        number: line.replace("−", "-")
+        for number, line in enumerate(all_lines, 1)
+        if _CONTENT.search(line) and not (number > 1 and line.startswith("# "))
+    }
+    if not lines:
+        raise InputError("it is empty. Give one row for each point.")
+    delimiter = _delimiter(list(lines.values()), layout)
+    if delimiter == " ":
+        lines = {number: " ".join(line.removeprefix("# ").split()) for number, line in lines.items()}
+    lines = {number: line.rstrip(delimiter + " ") for number, line in lines.items()}
+    top = [row for row, _ in zip(_split(lines, delimiter), range(TOP), strict=False)]
+    widths = Counter(len(cells) for _, cells in reversed(top) if any(map(is_number, cells)))
+    if not widths:
+        raise InputError(
+            "its first rows hold no numbers. Give a table of numbers or an svmlight file, or name the "
+            "character between cells with --delimiter."
+        )
+    width = widths.most_common(1)[0][0]
+    header, start = _header(top, width, layout.header)
+    if not header and delimiter != " ":  # a header that is wider than the data names empty columns
+        width = max([width, *(len(cells) for number, cells in top if number < start)])
+    return Cells({n: line for n, line in lines.items() if n >= start}, delimiter, width, header)
+
+
+def _delimiter(lines: list[str], layout: Layout) -> str:
+    if layout.delimiter is not None:
+        given = (DELIMITERS | {"\\t": "\t"}).get(layout.delimiter, layout.delimiter)
+        if len(given) != 1 or given in '"\r\n':
+            raise InputError(f"--delimiter takes one character, or one of {', '.join(DELIMITERS)}.")
+        return given
+    sample = "\n".join(
+        line[:2000].strip() for line in lines[-min(TOP, len(lines) // 2 + 1) :]
+    )  # below titles
+    allowed = [
+        mark for mark in DELIMITERS.values() if mark != "," or layout.decimal != "comma" or '"' in sample
+    ]
+    dialect = clevercsv.Detector().detect(sample, delimiters=allowed)
+    if dialect is None:
+        raise InputError("the character between its cells is unclear. Name it with --delimiter.")
+    return dialect.delimiter or ";"
+
+
+def _split(lines: dict[int, str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    numbers, start = list(lines), 0
+    reader = csv.reader(lines.values(), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            yield numbers[start], [cell.strip() for cell in cells]
+            start = reader.line_num
+    except csv.Error as error:
+        raise InputError(f"line {numbers[start]} cannot be split ({error}). Check its quotes.") from None
+
+
+def _header(top: list[tuple[int, list[str]]], width: int, given: bool | None) -> tuple[tuple[str, ...], int]:
+    """The header, and the line on which the data starts. Titles above them are passed over."""
+    first = next(i for i, (_, cells) in enumerate(top) if _is_data(cells, width))
+    names = [cells for _, cells in top[:first] if len(cells) == width]
+    # R writes no name above its column of row names.
+    names = names or [["", *cells] for _, cells in top[:first] if len(cells) == width - 1 > 1]
+    if names and given is False:
+        return (), next(number for number, cells in top if len(cells) == width)
+    if names:
+        return tuple(names[0]), top[first][0]
+    if given:
+        return tuple(top[first][1]) if len(top[first][1]) == width else (), top[first][0] + 1
+    if given is None and _counts_columns([cells for _, cells in top[first:]]):
+        raise InputError(
+            f"line {top[first][0]} may be data, or may number the columns. Pass --header or --no-header."
+        )
+    return (), top[first][0]
+
+
+def _is_data(cells: list[str], width: int) -> bool:
+    numbers = sum(map(is_number, cells))
+    return numbers > 0 if len(cells) == width else 2 * numbers > len(cells)
+
+
+def _counts_columns(rows: list[list[str]]) -> bool:
+    """Whether the first row is like the 0,1,2,... that pandas writes for columns that have no names."""
+    *start, last = [cell for cell in rows[0] if cell]
+    counts = len(start) >= 2 and start == list(map(str, range(len(start))))
+    return counts and all(row[-1] != last for row in rows[1:])

@@ -1,0 +1,67 @@
+"""Which column of a table holds the labels, and which are left out."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svm_oracle.formats.cells import Cells
+from svm_oracle.formats.source import quoted
+from svm_oracle.problem.errors import InputError
+
+LABEL_NAMES = {"label", "labels", "class", "target", "y"}
+ROW_NAMES = {"", "unnamed: 0", "id", "index"}
+MOST_CLASSES = 20  # a column with more values does not look like classes
+
+
+def named_column(cells: Cells, name: str) -> int:
+    """The column with this name or, failing that, at this position."""
+    name = name.strip()
+    matches = [j for j, own in enumerate(cells.header) if own == name]
+    matches = matches or [j for j, own in enumerate(cells.header) if own.casefold() == name.casefold()]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches and name.removeprefix("-").isdecimal() and 1 <= abs(float(name)) <= cells.width:
+        return int(name) - 1 if int(name) > 0 else cells.width + int(name)
+    names = f", or one of {', '.join(map(quoted, cells.header[:30]))}" if cells.header else ""
+    raise InputError(
+        f"it has {'more than one' if matches else 'no'} column {quoted(name)}. "
+        f"Give a position from 1 to {cells.width}{names}."
+    )
+
+
+def ignored_columns(cells: Cells, given: str | None) -> set[int]:
+    """Those that the user names, and a first column that only names the rows."""
+    named = {named_column(cells, name) for name in given.split(",")} if given else set()
+    return named | ({0} if cells.header and cells.header[0].casefold() in ROW_NAMES else set())
+
+
+def find_label_column(cells: Cells, values: dict[int, NDArray[np.generic]], *, are_targets: bool) -> int:
+    """The column named like labels; else the one column of text; else the end that looks like classes."""
+    named = [j for j in values if cells.header and cells.header[j].casefold() in LABEL_NAMES]
+    if len(named) > 1 or "x" in map(str.casefold, cells.header):  # then y is a coordinate
+        named = [j for j in named if cells.header[j].casefold() != "y"]
+    texts = [j for j, column in values.items() if column.dtype.kind == "U"]
+    first, last = min(values), max(values)
+    if len(named) == 1:
+        return named[0]
+    if are_targets or last in texts:
+        return last
+    at_first, at_last = _classes(values[first]), _classes(values[last])
+    if len(texts) == 1 and not at_last:
+        return texts[0]
+    if len(texts) != 1:
+        if not at_first or (len(at_last) == 2 and len(at_first) != 2) or at_last == {-1, 1} != at_first:
+            return last
+        if not at_last and (len(at_first) == 2 or not cells.header):
+            return first
+    rival = texts[0] if len(texts) == 1 else first
+    raise InputError(
+        f"the labels could be in {cells.column_name(rival)} or in {cells.column_name(last)}. "
+        f"Pass --label-column {rival + 1} or --label-column {last + 1}."
+    )
+
+
+def _classes(column: NDArray[np.generic]) -> set[float]:
+    """The values of a column that has a few whole ones."""
+    values = set(column.tolist())
+    is_few = 2 <= len(values) <= MOST_CLASSES and column.dtype.kind == "f"
+    return values if is_few and all(value.is_integer() for value in values) else set()

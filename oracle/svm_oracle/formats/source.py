@@ -1,0 +1,50 @@
+"""A user's file as bytes or lines, and errors that name it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from xopen import xopen
+
+from svm_oracle.problem.errors import InputError
+
+MOST_BYTES = 2**31  # after decompression
+
+
+@contextmanager
+def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
+    """The decompressed content of a file. An InputError raised inside the block gets the file's name."""
+    try:
+        yield _content(path)
+    except InputError as error:
+        raise InputError(f"{os.fspath(path)}: {error}") from None
+
+
+def lines_of(content: bytes, encoding: str | None = None) -> list[str]:
+    try:
+        text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise InputError(
+            f"it is not {encoding or 'UTF-8'} text ({error}). Save it as UTF-8, or name its encoding with "
+            "--encoding: Windows often writes cp1252 or utf-16."
+        ) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def quoted(text: str) -> str:
+    """A piece of a file, short and harmless enough for a message."""
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def _content(path: str | os.PathLike[str]) -> bytes:
+    content = bytearray()
+    try:
+        with xopen(path, "rb", threads=0) as file:
+            while len(content) <= MOST_BYTES and (block := file.read(2**22)):
+                content += block
+    except Exception as error:  # each decompressor has error classes of its own
+        reason = getattr(error, "strerror", None) or error
+        raise InputError(f"it cannot be read ({reason}). Check the name, and that it is whole.") from None
+    if len(content) > MOST_BYTES:
+        raise InputError(f"it holds over {MOST_BYTES:,} bytes. Use a part of it.")
+    return bytes(content)
