@@ -1,9 +1,10 @@
 """The problem that a candidate says it solves. Importable without NumPy."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from numbers import Real
-from typing import Literal, get_args
+from typing import Any, Literal, TypeVar, get_args
 
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import Intercept, Loss
@@ -11,6 +12,7 @@ from svm_oracle.problem.names import Intercept, Loss
 Parameter = Literal["C", "nC", "C/n", "1/C", "1/nC"]
 FeatureScaling = Literal["none", "z-score", "z-score-sample", "min-max"]
 Form = Literal["soft-margin", "hard-margin", "max-r"]
+Solver = TypeVar("Solver")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +65,18 @@ class Declaration:
         forms = {"C": C, "nC": n * C, "C/n": C / n, "1/C": 1 / C, "1/nC": 1 / (n * C)}
         return self.parameter_factor * forms[self.parameter]
 
+    def C_for(self, parameter: Any, n: int) -> float:
+        """The C that a candidate with this parameter was asked for."""
+        if self.needs_separable_data:
+            return math.inf
+        at_one = self.parameter_for(1.0, n)
+        if self.parameter.startswith("1/"):
+            return float(at_one / parameter) if parameter else math.inf
+        return float(parameter / at_one)
+
+    def changes_from(self, other: "Declaration") -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value != getattr(other, name)}
+
     def objective(self) -> str:
         """The declared problem, written out."""
         f = "w·φ(x)" if self.intercept == "none" else "w·φ(x) + b"
@@ -77,6 +91,17 @@ class Declaration:
         }[self.form]
         scaling = "" if self.feature_scaling == "none" else f", on {self.feature_scaling} scaled features"
         return f"{program}, where f(x) = {f}{scaling}"
+
+
+def declare(**statement: Any) -> Callable[[Solver], Solver]:
+    """A decorator that gives a function or an estimator class its Declaration."""
+    declaration = Declaration(**statement)
+
+    def attach(solver: Solver) -> Solver:
+        solver.declaration = declaration  # type: ignore[attr-defined]
+        return solver
+
+    return attach
 
 
 def _either(choices: tuple[str, ...]) -> str:

@@ -1,0 +1,88 @@
+"""What grading needs of a solver, wherever it runs. Importable without NumPy, so that it can start first."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from svm_oracle.problem.declaration import Declaration
+
+if TYPE_CHECKING:
+    from svm_oracle.problem.answer import Answer
+    from svm_oracle.problem.arrays import Matrix
+    from svm_oracle.problem.problem import Problem
+
+Storage = Literal["dense", "fortran", "integer", "csr", "csr-unsorted", "csr-repeated"]
+# raised: the solver reported an error. died: its process ended. malformed: NaN, a wrong shape, garbage.
+Ending = Literal["answered", "unsupported", "raised", "died", "timeout", "malformed"]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Request:
+    """One fit, and the points at which to evaluate it. `dataclasses.replace` gives a paired run."""
+
+    problem: "Problem"  # on the features as they are, before any scaling that the candidate declares
+    declaration: Declaration
+    queries: "Matrix"
+    seed: int = 0  # for the global random generators; below 2³²
+
+    # Ways to put the same question. A session that has no such notion answers "unsupported".
+    storage: Storage = "dense"
+    classes: tuple[Any, Any] = (-1, 1)  # how y names the negative and the positive class
+    batch: int | None = None  # ask this many queries at a time
+    earlier: "Problem | None" = None  # fit the same instance to this data first
+
+    @property
+    def parameter(self) -> float:
+        """What the candidate gets in place of C."""
+        return self.declaration.parameter_for(self.problem.C, self.problem.n)
+
+    @property
+    def is_plain(self) -> bool:
+        return (self.storage, self.classes, self.batch, self.earlier) == ("dense", (-1, 1), None, None)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Outcome:
+    ending: Ending
+    answer: "Answer | None" = None  # given exactly when the ending is "answered"
+    message: str = ""
+    seconds: float = 0.0
+    warnings: tuple[str, ...] = ()
+    output: str = ""  # the end of what it printed, with any traceback
+    mutated: tuple[str, ...] = ()  # the inputs that the fit changed: "X", "y", "sample_weight"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Profile:
+    """What a candidate says of itself."""
+
+    declaration: Declaration = field(default_factory=Declaration)
+    versions: dict[str, str] = field(default_factory=dict)
+    is_estimator: bool = False  # only an estimator is expected to take any two labels
+    takes_C: bool = True
+
+
+class Session(Protocol):
+    """A running candidate. It serves one call at a time, but `close` may come from any thread."""
+
+    def profile(self) -> Profile:
+        """Wait until it has loaded. Raises InputError if it cannot: that is no fault of the solver."""
+
+    def fit(self, request: Request) -> Outcome:
+        """Whatever the solver does is an outcome, and the session stays usable."""
+
+    def close(self) -> None:
+        """End every process that it started."""
+
+
+class Candidate(Protocol):
+    """A recipe for sessions."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        """What names it after `svm-oracle grade`. Empty for an object that has no such name."""
+
+    def start(self, time_limit: float) -> Session:
+        """Return at once, and load meanwhile. The limit is in seconds for each fit."""

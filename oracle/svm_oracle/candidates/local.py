@@ -1,0 +1,107 @@
+"""Running a Python candidate in this process. A worker does so on the grader's behalf."""
+
+import random
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.candidates.adapter import Adapter
+from svm_oracle.candidates.inputs import Inputs, queries_for
+from svm_oracle.candidates.interface import Outcome, Profile, Request
+from svm_oracle.candidates.loading import load
+from svm_oracle.candidates.readout import model_of
+from svm_oracle.problem.answer import Malformed
+from svm_oracle.problem.arrays import Matrix
+
+MOST_WARNINGS = 5
+LONGEST_MESSAGE = 500
+
+
+class LocalSession:
+    """It has no time limit, and does not capture what is printed."""
+
+    def __init__(self, source: Any) -> None:
+        self._adapter = Adapter(load(source) if isinstance(source, str) else source)
+
+    def profile(self) -> Profile:
+        return self._adapter.profile
+
+    def fit(self, request: Request) -> Outcome:
+        started = time.perf_counter()
+        with warnings.catch_warnings(record=True) as caught, _seeded(request.seed):
+            warnings.simplefilter("default")
+            outcome = self._attempt(request)
+        texts = dict.fromkeys(describe(warning.message) for warning in caught)
+        if outcome.answer and any(text.startswith("ConvergenceWarning") for text in texts):
+            outcome = replace(outcome, answer=replace(outcome.answer, converged=False))
+        return replace(outcome, seconds=time.perf_counter() - started, warnings=(*texts,)[:MOST_WARNINGS])
+
+    def close(self) -> None:
+        pass
+
+    def _attempt(self, request: Request) -> Outcome:
+        try:
+            return self._answer(request)
+        except NotImplementedError as error:
+            return Outcome(ending="unsupported", message=str(error) or "It raised NotImplementedError.")
+        except Malformed as error:
+            return Outcome(ending="malformed", message=str(error))
+        except (Exception, SystemExit) as error:
+            return Outcome(ending="raised", message=describe(error), output=own_traceback(error))
+
+    def _answer(self, request: Request) -> Outcome:
+        train = self._adapter.trainer(request)
+        if request.earlier is not None:
+            train(Inputs.of(request.earlier, request))
+        inputs = Inputs.of(request.problem, request)
+        model = model_of(train(inputs), request.problem)
+        if request.batch is not None:
+            model = replace(
+                model,
+                decision_function=_batched(model.decision_function, request.batch),
+                predict=_batched(model.predict, request.batch),
+            )
+        answer = model.answer(request.problem, queries_for(request), request.classes)
+        mutated = inputs.differences(Inputs.of(request.problem, request))
+        return Outcome(ending="answered", answer=answer, mutated=mutated)
+
+
+def describe(error: BaseException | str) -> str:
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return text[:LONGEST_MESSAGE].encode(errors="replace").decode()
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback without the frames that belong to us."""
+    report = traceback.TracebackException.from_exception(error)
+    ours = (str(Path(__file__).parents[1]), "<frozen importlib")
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    return "".join(report.format())[-8 * LONGEST_MESSAGE :].encode(errors="replace").decode()
+
+
+def _batched(function: Callable[[Matrix], Any] | None, size: int) -> Callable[[Matrix], Any] | None:
+    if function is None:
+        return None
+    return lambda X: np.concatenate([np.ravel(function(X[i : i + size])) for i in range(0, X.shape[0], size)])
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)

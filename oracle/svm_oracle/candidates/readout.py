@@ -1,0 +1,56 @@
+"""What a fit returned, as a model. Only documented names are read: a guessed `b` may be negated."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.problem.answer import Malformed, Model
+from svm_oracle.problem.arrays import Floats, dense
+from svm_oracle.problem.problem import Problem
+
+KEYS = ("w", "b", "alpha", "decision_function", "predict", "converged")
+
+
+def model_of(returned: Any, problem: Problem) -> Model:
+    if isinstance(returned, Model):
+        return returned
+    if isinstance(returned, Mapping):
+        return Model(**{key: returned.get(key) for key in KEYS})
+    if isinstance(returned, tuple | list) and len(returned) == 2:
+        if problem.kernel != "linear":
+            raise Malformed(f"(w, b) cannot state a {problem.kernel} model. Return a dict with alpha and b.")
+        return Model(w=returned[0], b=returned[1])
+    if any(hasattr(returned, name) for name in ("decision_function", "predict", "coef_")):
+        return _fitted_estimator(returned, problem)
+    found = "None" if returned is None else f"a {type(returned).__name__}"
+    raise Malformed(
+        f"It returned {found}. Return (w, b), a fitted estimator, or a dict with any of {', '.join(KEYS)}."
+    )
+
+
+def _fitted_estimator(estimator: Any, problem: Problem) -> Model:
+    status = getattr(estimator, "fit_status_", None)
+    return Model(
+        w=getattr(estimator, "coef_", None) if problem.kernel == "linear" else None,
+        b=getattr(estimator, "intercept_", None),
+        alpha=_alpha(estimator, problem),
+        decision_function=getattr(estimator, "decision_function", None),
+        predict=getattr(estimator, "predict", None),
+        converged=None if status is None else status == 0,
+    )
+
+
+def _alpha(estimator: Any, problem: Problem) -> Floats | None:
+    """In scikit-learn's convention, `dual_coef_` holds yα for the rows in `support_`."""
+    if not (hasattr(estimator, "dual_coef_") and hasattr(estimator, "support_")):
+        return None
+    signed = np.zeros(problem.n)
+    try:
+        rows = np.arange(problem.n)[estimator.support_] if len(estimator.support_) else np.arange(0)
+        np.add.at(signed, rows, dense(estimator.dual_coef_).reshape(len(rows)))
+    except (IndexError, TypeError, ValueError) as error:
+        raise Malformed(
+            f"dual_coef_ must hold one number for each row that support_ names ({error})."
+        ) from None
+    return signed * problem.signs

@@ -1,0 +1,105 @@
+"""What a solver hands back: a model that can be asked, and its answer at given points."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.problem.arrays import Floats, Matrix, dense
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.problem import Problem
+
+
+class Malformed(InputError):
+    """The outputs are no answer at all: NaN, the wrong shape, or nothing that defines f."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Answer:
+    """Finite numbers of the right shapes, as `checked_answer` builds them. None is an output not given."""
+
+    w: Floats | None = None
+    b: float | None = None
+    alpha: Floats | None = None  # one for each row, with f = Σ αᵢyᵢK(xᵢ, ·) + b
+    scores: Floats | None = None  # f at each query
+    labels: Floats | None = None  # −1 or +1 at each query, and 0 for anything that is not a class
+    converged: bool | None = None
+    rounding: Floats | None = None  # how far printing the model can have moved f at each query
+
+    @property
+    def has_only_labels(self) -> bool:
+        return self.w is None and self.alpha is None and self.scores is None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    """A fitted model as its maker gave it, unchecked. Each function takes a matrix, one row a point."""
+
+    w: Any = None
+    b: Any = None
+    alpha: Any = None
+    decision_function: Callable[[Matrix], Any] | None = None
+    predict: Callable[[Matrix], Any] | None = None
+    converged: bool | None = None
+    rounding: Callable[[Matrix], Any] | None = None
+
+    def answer(self, problem: Problem, queries: Matrix, classes: tuple[Any, Any] = (-1, 1)) -> Answer:
+        """`classes` are the negative and the positive label, as `predict` names them."""
+
+        def ask(function: Callable[[Matrix], Any] | None) -> Any:
+            return None if function is None else function(queries.copy())
+
+        predicted = ask(self.predict)
+        return checked_answer(
+            problem,
+            queries.shape[0],
+            w=self.w,
+            b=self.b,
+            alpha=self.alpha,
+            scores=ask(self.decision_function),
+            labels=None if predicted is None else _signs(predicted, classes),
+            converged=self.converged,
+            rounding=ask(self.rounding),
+        )
+
+
+def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **outputs: Any) -> Answer:
+    """The answer with these fields, for so many queries. Raises Malformed."""
+    if problem.kernel != "linear":
+        outputs["w"] = None  # it cannot state f, and many solvers fill it in regardless
+    counts = {"w": (problem.d, "feature"), "b": (1, "model"), "alpha": (problem.n, "training row")}
+    given: dict[str, Any] = {
+        name: _numbers(name, values, *counts.get(name, (queries, "row of X")))
+        for name, values in outputs.items()
+        if values is not None
+    }
+    if "b" in given:
+        given["b"] = float(given["b"][0])
+    if not given.keys() & {"w", "alpha", "scores", "labels"}:
+        linear = "w and b, " if problem.kernel == "linear" else ""
+        raise Malformed(f"The answer does not state f. Give {linear}alpha, decision_function or predict.")
+    if "w" in given and not given.keys() & {"b", "scores"} and problem.intercept != "none":
+        raise Malformed('The answer has w but no b. Give b too, or declare intercept="none".')
+    return Answer(**given, converged=None if converged is None else bool(converged))
+
+
+def _signs(predicted: Any, classes: tuple[Any, Any]) -> Floats:
+    labels = np.asarray(predicted)
+    return np.asarray((labels == classes[1]).astype(float) - (labels == classes[0]))
+
+
+def _numbers(name: str, values: Any, count: int, each: str) -> Floats:
+    name = {"scores": "The result of decision_function", "labels": "The result of predict"}.get(name, name)
+    try:
+        given = dense(values)
+        numbers = given.astype(np.float64, casting="unsafe" if given.dtype == object else "same_kind")
+    except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+        raise Malformed(f"{name} must hold real numbers ({error}).") from None
+    if numbers.size != count or numbers.squeeze().ndim > 1:
+        raise Malformed(
+            f"{name} has shape {numbers.shape}, but must hold one number for each {each}: {count} in all."
+        )
+    if not np.isfinite(numbers).all():
+        raise Malformed(f"{name} holds {'NaN' if np.isnan(numbers).any() else 'infinity'}.")
+    return numbers.reshape(count)
