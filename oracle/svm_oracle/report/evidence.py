@@ -2,7 +2,9 @@
 
 import math
 from dataclasses import asdict
+from urllib.parse import quote
 
+from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import CaseResult, Solution, Status, Verdict
 from svm_oracle.report.text import MISSING, number, vector
 
@@ -29,6 +31,38 @@ MEASURE_NAMES = {
 def is_silent(case: CaseResult) -> bool:
     """A wrong answer that came with no warning."""
     return case.status == "fail" and not case.warnings and case.converged is not False
+
+
+def required_digits(level: Level) -> int:
+    return round(-math.log10(TOLERANCES[level]))
+
+
+def anchor(case: CaseResult) -> str:
+    """A name for links that stays the same from run to run."""
+    return "case-" + quote(case.id, safe="", errors="replace")
+
+
+def detail(case: CaseResult) -> str:
+    """The few words beside a case in a table."""
+    if case.error is None or case.passed != (case.error <= case.tolerance):  # the error does not explain it
+        return case.message or case.problem
+    return ", ".join(each.code for each in case.diagnoses) or case.problem
+
+
+def circumstances(verdict: Verdict) -> list[tuple[str, str]]:
+    converged = {True: "that it converged", False: "that it did not converge", None: ""}[verdict.converged]
+    return [
+        ("Problem", verdict.problem),
+        ("There to catch", verdict.catches if isinstance(verdict, CaseResult) else ""),
+        ("Objective", verdict.objective),
+        (
+            "Graded on",
+            f"{verdict.graded_on}, against an {verdict.proof} proof"
+            if verdict.graded_on and verdict.proof
+            else "",
+        ),
+        ("It reported", converged),
+    ]
 
 
 def error_against_level(verdict: Verdict) -> str:

@@ -1,15 +1,16 @@
 """What every view says about a whole run: whether it passed, what is wrong and what to do."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from statistics import median
 
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import FAILURES, CaseResult, Results, Status
+from svm_oracle.problem.declaration import Declaration
 from svm_oracle.report.evidence import STATUS_WORDS, is_silent
-from svm_oracle.report.text import counted, number, one_line, tenths
+from svm_oracle.report.text import counted, duration, number, one_line, tenths
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,22 @@ def silence(results: Results) -> str:
     return f"{counted(silent, 'wrong answer')} came with no warning." if silent else ""
 
 
+def circumstances(results: Results) -> list[tuple[str, str]]:
+    """What it takes to understand the run, and to repeat it."""
+    usual, declared = asdict(Declaration()), asdict(results.declaration)
+    proofs = Counter(case.proof for case in results.cases if case.proof)
+    return [
+        ("Objective graded", results.objective),
+        ("Declared", ", ".join(f"{key} = {value}" for key, value in declared.items() if value != usual[key])),
+        ("Suite and level", f"{results.suite}, {results.level} (error at most {number(results.tolerance)})"),
+        ("Proofs", ", ".join(f"{count:,} {proof}" for proof, count in proofs.most_common())),
+        ("Seed", str(results.seed)),
+        ("Time limit", f"{number(results.time_limit)} s a case"),
+        ("Run", f"started {results.started}, took {duration(results.seconds)}"),
+        ("Versions", ", ".join(f"{name} {version}" for name, version in results.versions.items())),
+    ]
+
+
 def within_levels(results: Results) -> dict[Level, int]:
     """How many of the measured errors each level allows."""
     errors = [case.error for case in results.cases if case.error is not None]
@@ -145,7 +162,7 @@ def smallest_failure(results: Results) -> CaseResult | None:
 
 def next_steps(results: Results) -> list[Step]:
     steps = [Step(remedy) for remedy in dict.fromkeys(each.remedy for each in results.diagnoses) if remedy]
-    if case := smallest_failure(results):
+    if (case := smallest_failure(results)) is not None:
         steps.append(Step(f"Start with the case {case.id}{':' if case.replay else '.'}", case.replay))
     if results.counts["timeout"]:
         limit = number(results.time_limit)

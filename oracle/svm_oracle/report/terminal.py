@@ -1,4 +1,4 @@
-"""Verdicts and results for a terminal. Lines are Rich `Text`, so nothing in them is read as markup."""
+"""Verdicts and results for a terminal."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,6 +8,7 @@ from rich.text import Text
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
 from svm_oracle.report import evidence, summary
 from svm_oracle.report.evidence import STATUS_WORDS
+from svm_oracle.report.lines import columns, indented, plain, print_lines, section
 from svm_oracle.report.text import counted, duration, number, one_line, visible
 
 MOST_ROWS = 6
@@ -15,38 +16,33 @@ STYLES: dict[Status, str] = {"pass": "bold green", "undecided": "bold yellow", "
 
 
 def print_results(results: Results, console: Console | None = None) -> None:
-    _print(_results_lines(results), console)
+    print_lines(_results_lines(results), console)
 
 
 def print_verdict(verdict: Verdict, console: Console | None = None) -> None:
-    _print(_verdict_lines(verdict), console)
+    print_lines(_verdict_lines(verdict), console)
 
 
 def results_text(results: Results) -> str:
-    return "\n".join(line.plain for line in _results_lines(results))
+    return plain(_results_lines(results))
 
 
 def verdict_text(verdict: Verdict) -> str:
-    return "\n".join(line.plain for line in _verdict_lines(verdict))
-
-
-def _print(lines: Iterable[Text], console: Console | None) -> None:
-    # A command that Rich has wrapped can no longer be pasted.
-    (console or Console()).print(Text("\n").join(lines), soft_wrap=True)
+    return plain(_verdict_lines(verdict))
 
 
 def _results_lines(results: Results) -> Iterator[Text]:
     yield _status(summary.outcome(results), f"{one_line(results.candidate)}: {summary.headline(results)}")
     counts = ", ".join(words for _, words in summary.tally(results)) or "no cases"
-    yield from _indented(f"Suite {results.suite}: {counts}, in {duration(results.seconds)}.")
-    yield from _indented(f"{summary.accuracy(results)} {summary.silence(results)}")
-    yield from _section("What is wrong", _diagnoses(results.diagnoses))
-    yield from _section("Cases", _troubles(results))
+    yield from indented(f"Suite {results.suite}: {counts}, in {duration(results.seconds)}.")
+    yield from indented(f"{summary.accuracy(results)} {summary.silence(results)}")
+    yield from section("What is wrong", _diagnoses(results.diagnoses))
+    yield from section("Cases", _troubles(results))
     if len(results.cases) == 1 and results.failures:
-        yield from _section("Evidence", _evidence(results.cases[0]))
+        yield from section("Evidence", _evidence(results.cases[0]))
     if not results.failures:
-        yield from _section("Not graded", _groups(summary.unsupported(results)))
-    yield from _section("What to do next", _steps(summary.next_steps(results)))
+        yield from section("Not graded", _groups(summary.unsupported(results)))
+    yield from section("What to do next", _steps(summary.next_steps(results)))
 
 
 def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
@@ -54,50 +50,47 @@ def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
     yield _status(
         verdict.status, ": ".join(filter(None, [one_line(name), evidence.error_against_level(verdict)]))
     )
-    yield from _indented(verdict.message)
+    yield from indented(verdict.message)
     if verdict.passed:
-        yield from _indented(verdict.problem)
+        yield from indented(verdict.problem)
         return
     yield from _diagnoses(verdict.diagnoses)
     for diagnosis in verdict.diagnoses:
-        yield from _indented(diagnosis.remedy)
+        yield from indented(diagnosis.remedy)
     yield from _evidence(verdict)
     if isinstance(verdict, CaseResult) and verdict.replay:
         yield from _steps([summary.Step("Replay it:", verdict.replay)])
 
 
 def _evidence(verdict: Verdict) -> Iterator[Text]:
-    yield from _indented(evidence.worst_point(verdict))
+    yield from indented(evidence.worst_point(verdict))
     if rows := evidence.side_by_side(verdict):
-        yield from _columns([("", "found", "optimal"), *rows])
-    yield from _indented(verdict.problem and f"Problem: {verdict.problem}")
-    yield from _indented(verdict.objective and f"Graded on: {verdict.objective}")
+        yield from columns([("", "found", "optimal"), *rows])
+    yield from indented(verdict.problem and f"Problem: {verdict.problem}")
+    yield from indented(verdict.objective and f"Graded on: {verdict.objective}")
     if isinstance(verdict, CaseResult):
         for warning in verdict.warnings[:MOST_ROWS]:
-            yield from _indented(f"Warning: {warning}")
+            yield from indented(f"Warning: {warning}")
         for line in verdict.output.splitlines()[-2 * MOST_ROWS :]:
             yield Text(f"  | {visible(line)}", "dim")
 
 
 def _troubles(results: Results) -> Iterator[Text]:
     measured = [case for case in summary.troubles(results) if case.error is not None]
-    yield from _columns([_row(case) for case in measured[:MOST_ROWS]])
+    yield from columns([_row(case) for case in measured[:MOST_ROWS]])
     yield from _rest(len(measured), "case")
     yield from _groups(summary.unmeasured(results))
 
 
 def _row(case: CaseResult) -> tuple[str, str, str]:
-    notes = [each.code for each in case.diagnoses] or [case.problem]
-    if case.status != "fail" or (case.error or 0) <= case.tolerance:  # the error does not explain it
-        notes = [case.message]
-    return case.id, f"error {number(case.error, 3)}", ", ".join(notes)
+    return case.id, f"error {number(case.error, 3)}", evidence.detail(case)
 
 
 def _groups(groups: Sequence[summary.Group]) -> Iterator[Text]:
     for group in groups[:MOST_ROWS]:
         first, others = group.cases[0], len(group.cases) - 1
         names = f"{first.id} and {others:,} more" if others else first.id
-        yield from _indented(f"{names} ({first.status}): {group.name}")
+        yield from indented(f"{names} ({first.status}): {group.name}")
     yield from _rest(len(groups), "reason")
 
 
@@ -110,7 +103,7 @@ def _diagnoses(diagnoses: Iterable[Diagnosis]) -> Iterator[Text]:
 
 def _steps(steps: Iterable[summary.Step]) -> Iterator[Text]:
     for step in steps:
-        yield from _indented(step.text)
+        yield from indented(step.text)
         for line in visible(step.command).splitlines():
             yield Text(f"    {line}", "cyan")
 
@@ -120,23 +113,6 @@ def _status(status: Status, rest: str) -> Text:
     return word + f" {rest}" if rest else word
 
 
-def _section(title: str, lines: Iterable[Text]) -> list[Text]:
-    body = list(lines)
-    return body and [Text(), Text(title, "bold"), *body]
-
-
-def _columns(rows: Sequence[Sequence[str]]) -> Iterator[Text]:
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        yield Text("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
-
-
 def _rest(total: int, noun: str) -> Iterator[Text]:
     if total > MOST_ROWS:
         yield Text(f"  and {counted(total - MOST_ROWS, f'more {noun}')}; --html shows them all", "dim")
-
-
-def _indented(text: str) -> Iterator[Text]:
-    if line := one_line(text, 1000):
-        yield Text(f"  {line}")

@@ -18,6 +18,13 @@ def one_line(text: str, longest: int = 400) -> str:
     return line if len(line) <= longest else line[: longest - 1] + "…"
 
 
+def markdown(text: str, longest: int = 400) -> str:
+    """One line that shows as it is written: no markup, link, emoji or mention of a user or an issue."""
+    escaped = re.sub(r"[\\`*_\[\]<>|&~$#]|:(?=\S)|(?<=www)\.", r"\\\g<0>", one_line(text, longest))
+    # GitHub looks for these after it has removed the backslashes. A word joiner has no width.
+    return re.sub(r"[@#]", "\\g<0>&#8288;", escaped)
+
+
 def number(value: float | None, digits: int = 6) -> str:
     if value is None:
         return MISSING

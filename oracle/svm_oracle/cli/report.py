@@ -1,0 +1,46 @@
+"""svm-oracle report"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from svm_oracle.cli.views import NO_VIEWS, ViewOptions, write_views
+from svm_oracle.formats.output import STANDARD_OUTPUT
+from svm_oracle.problem.errors import InputError
+
+if TYPE_CHECKING:
+    from svm_oracle.grading.results import Results
+
+
+def report(results: list[Path], /, *, views: ViewOptions = NO_VIEWS) -> None:
+    """Write reports from saved results, or print their summary. Several results give a comparison page.
+
+    Parameters
+    ----------
+    results
+        Files that `grade --json` wrote.
+    """
+    runs = [_read(path) for path in results]
+    for path in views.paths:
+        if path.exists() and any(map(path.samefile, results)):
+            raise InputError(f"{path} holds results that are being read. Name another file for the report.")
+    write_views(runs, views)
+    for path in views.paths:
+        if str(path) != STANDARD_OUTPUT:
+            print(f"Wrote {path}", file=sys.stderr)
+    if not views.paths:
+        from svm_oracle.report.terminal import print_results
+
+        for place, run in enumerate(runs):
+            print(end="\n" if place else "")
+            print_results(run)
+
+
+def _read(path: Path) -> "Results":
+    from svm_oracle.grading.results import Results
+    from svm_oracle.grading.stored import from_json
+
+    try:
+        return from_json(path.read_bytes(), Results)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

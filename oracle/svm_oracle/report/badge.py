@@ -1,0 +1,19 @@
+"""Results as a badge for a README."""
+
+from svm_oracle.grading.results import Results
+from svm_oracle.report import summary
+from svm_oracle.report.templating import render
+from svm_oracle.report.text import one_line
+
+COLORS = {"pass": "#1a7f55", "fail": "#c2361b", "undecided": "#8a6100"}
+
+
+def render_badge(results: Results) -> str:
+    cases = summary.whole(results)
+    score = "nothing graded" if results.graded_nothing else f"{cases.passes}/{len(cases.attempted)} pass"
+    return render(
+        "badge.svg",
+        label=f"svm-oracle {one_line(results.suite, 20)}",
+        message=f"{score}, {results.level}",
+        color=COLORS[summary.outcome(results)],
+    )

@@ -1,0 +1,89 @@
+"""Several runs on one page."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.problem.errors import InputError
+from svm_oracle.report import summary
+from svm_oracle.report.html import render_page
+
+if TYPE_CHECKING:
+    from svm_oracle.problem.problem import Problem
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The smallest input that shows one fault, with the verdict on it."""
+
+    title: str
+    verdict: Verdict
+    problem: "Problem | None" = None  # its rows are listed, so keep it small
+    note: str = ""
+
+    @property
+    def rows(self) -> list[tuple[list[float], float, float]]:
+        """Each row's features, label and weight."""
+        if (p := self.problem) is None:
+            return []
+        from svm_oracle.problem.arrays import dense
+
+        return list(zip(dense(p.X).tolist(), p.signs.tolist(), p.weights.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    results: Results
+    overall: summary.Group
+    kinds: dict[str, summary.Group]
+    findings: Sequence[Finding]
+
+
+def render_comparison(
+    runs: Sequence[Results],
+    *,
+    title: str = "Solvers compared",
+    introduction: str = "",
+    findings: Mapping[str, Sequence[Finding]] | None = None,
+) -> str:
+    """`findings` are by the candidate's name. A run that has none shows its smallest failing case."""
+    if not runs:
+        raise InputError("There is nothing to compare. Pass the results of at least one run.")
+    findings = findings or {}
+    if strangers := set(findings) - {run.candidate for run in runs}:
+        raise InputError(f"There are findings for {min(strangers)!r}, but no run has that name.")
+    entries = [
+        Entry(
+            name,
+            run,
+            summary.whole(run),
+            {kind.name: kind for kind in summary.by_kind(run)},
+            findings.get(run.candidate) or _smallest(run),
+        )
+        for name, run in zip(_distinct_names(runs), runs, strict=True)
+    ]
+    kinds = Counter(kind.name for entry in entries for kind in entry.kinds.values() for _ in kind.cases)
+    return render_page(
+        "comparison.html",
+        title=title,
+        introduction=introduction,
+        entries=entries,
+        kinds=[name for name, _ in kinds.most_common()],
+        is_alike=len({(run.suite, run.level) for run in runs}) == 1,
+    )
+
+
+def _smallest(run: Results) -> list[Finding]:
+    case = summary.smallest_failure(run)
+    return [] if case is None else [Finding(f"Smallest failing case: {case.id}", case)]
+
+
+def _distinct_names(runs: Sequence[Results]) -> list[str]:
+    names = Counter(run.candidate for run in runs)
+    return [
+        run.candidate if names[run.candidate] == 1 else f"{run.candidate} (run {place})"
+        for place, run in enumerate(runs, 1)
+    ]

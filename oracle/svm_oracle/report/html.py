@@ -1,0 +1,28 @@
+"""Results as a page: one HTML file that needs no network."""
+
+from base64 import b64encode
+from hashlib import sha256
+from typing import Any
+
+from svm_oracle.grading.levels import TOLERANCES
+from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.report.chart import Chart
+from svm_oracle.report.plots import chart_of
+from svm_oracle.report.templating import render
+
+
+def render_results(results: Results) -> str:
+    return render_page("results.html", results=results)
+
+
+def render_page(template: str, **context: Any) -> str:
+    """The page's policy lets its own script run, and nothing else run or load."""
+    script = render("page.js")
+    digest = b64encode(sha256(script.encode()).digest()).decode()
+    return render(
+        template, script=script, digest=digest, chart_for=chart_for, tolerances=TOLERANCES, **context
+    )
+
+
+def chart_for(verdict: Verdict) -> Chart | None:
+    return chart_of(verdict.plot, of_labels=verdict.graded_on == "labels") if verdict.plot else None

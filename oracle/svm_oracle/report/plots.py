@@ -1,0 +1,115 @@
+"""The picture of an answer: its boundary in one or two dimensions, and its scores in more."""
+
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from numpy.typing import NDArray
+
+from svm_oracle.grading.results import Plot
+from svm_oracle.report.chart import Axis, Chart
+
+# A plot holds rounded scores, so a row this close to the margin is drawn on it.
+ON_MARGIN = 1e-5
+
+
+def chart_of(plot: Plot, *, of_labels: bool = False) -> Chart | None:
+    """`of_labels` says that the candidate's numbers are labels. A plot of the optimum alone has none."""
+    if not plot.labels:
+        return None
+    if plot.points and plot.reference_grid:
+        return _plane(plot) if len(plot.axes) == 2 else _line(plot, of_labels)
+    return _scores(plot, of_labels) if plot.candidate else _ranked(plot)
+
+
+def _plane(plot: Plot) -> Chart:
+    x, y = (Axis.around(name, values, 0) for name, values in zip(("x₁", "x₂"), plot.axes, strict=True))
+    # Equal scales keep the margin at right angles to the boundary, unless they would leave a sliver.
+    aspect = y.span / x.span if 0.4 <= y.span / x.span <= 1.25 else 0.8
+    chart = Chart("The training points with the decision boundary and the margin", x, y, aspect)
+    optimal = _contours(plot, plot.reference_grid)
+    polygons, offsets = optimal.filled(-1, 1)
+    rings = [ring for each, at in zip(polygons, offsets, strict=True) for ring in np.split(each, at[1:-1])]
+    chart.lines("band", "", rings)
+    chart.lines("margin", "optimal f = ±1", _level(optimal, plot.reference_grid, -1, 1))
+    chart.lines("optimal", "optimal f = 0", _level(optimal, plot.reference_grid, 0))
+    if plot.candidate_grid:
+        found = _contours(plot, plot.candidate_grid)
+        chart.lines("candidate", "candidate f = 0", _level(found, plot.candidate_grid, 0))
+        if not set(plot.candidate_grid) <= {-1, 1}:
+            chart.lines("candidate-margin", "candidate f = ±1", _level(found, plot.candidate_grid, -1, 1))
+    _rows(chart, plot, np.array(plot.points))
+    return chart
+
+
+def _line(plot: Plot, of_labels: bool) -> Chart:
+    [x] = plot.axes
+    heights = Axis.around(
+        "f(x), and each point's label", [-1.2, 1.2, *plot.reference_grid, *plot.candidate_grid]
+    )
+    chart = Chart("The decision function over the one feature", Axis.around("x", x, 0), heights)
+    chart.lines("band", "", [[(x[0], -1), (x[-1], -1), (x[-1], 1), (x[0], 1)]])
+    chart.rules("guide", "", y=[0])
+    chart.rules("margin", "f = ±1", y=[-1, 1])
+    chart.lines("optimal", "optimal f", [np.column_stack([x, plot.reference_grid])])
+    if plot.candidate_grid:
+        name = "candidate's label" if of_labels else "candidate f"
+        chart.lines("candidate", name, [np.column_stack([x, plot.candidate_grid])])
+    _rows(chart, plot, np.column_stack([plot.points, plot.labels]))
+    return chart
+
+
+def _scores(plot: Plot, of_labels: bool) -> Chart:
+    x = Axis.around("optimal f(x)", plot.reference)
+    required = [-1, 1] if of_labels else plot.reference
+    y = Axis.around("candidate's label" if of_labels else "candidate f(x)", [*plot.candidate, *required])
+    chart = Chart("The candidate's score against the optimal score, for each training point", x, y, 0.8)
+    chart.rules("guide", "", x=[0], y=[0])
+    step = [(min(x.low, 0), -1), (0, -1), (0, 1), (max(x.high, 0), 1)]
+    chart.lines("optimal", "a right answer", [step if of_labels else [(x.low, x.low), (x.high, x.high)]])
+    _classes(chart, plot, np.column_stack([plot.reference, plot.candidate]))
+    return chart
+
+
+def _ranked(plot: Plot) -> Chart:
+    """Each class as the distribution of its scores."""
+    scores, labels, shares = np.array(plot.reference), np.array(plot.labels), np.zeros(len(plot.labels))
+    for rows in (labels < 0, labels > 0):
+        shares[rows] = 100 * (scores[rows].argsort().argsort() + 0.5) / max(rows.sum(), 1)
+    x, y = Axis.around("optimal f(x)", [-1, 1, *scores]), Axis("percentile within the class", -4, 104)
+    chart = Chart("The distribution of the optimal score in each class", x, y)
+    chart.lines("band", "", [[(-1, y.low), (1, y.low), (1, y.high), (-1, y.high)]])
+    chart.rules("margin", "f = ±1", x=[-1, 1])
+    chart.rules("optimal", "f = 0", x=[0])
+    _classes(chart, plot, np.column_stack([scores, shares]))
+    return chart
+
+
+def _rows(chart: Chart, plot: Plot, places: NDArray[Any]) -> None:
+    _classes(chart, plot, places)
+    violates = np.multiply(plot.labels, plot.reference) < 1 - ON_MARGIN
+    support = np.array(plot.support)
+    chart.markers("support", "support vector", places[support & ~violates], _size(plot))
+    chart.markers("violation", "violates the margin", places[violates], _size(plot))
+
+
+def _classes(chart: Chart, plot: Plot, places: NDArray[Any]) -> None:
+    is_positive = np.array(plot.labels) > 0
+    chart.markers("positive", "y = +1", places[is_positive], _size(plot))
+    chart.markers("negative", "y = −1", places[~is_positive], _size(plot))
+
+
+def _size(plot: Plot) -> float:
+    return 4.5 if len(plot.labels) <= 30 else 3 if len(plot.labels) <= 120 else 2
+
+
+def _contours(plot: Plot, grid: tuple[float, ...]) -> Any:
+    x, y = plot.axes
+    heights = np.clip(grid, -1e300, 1e300).reshape(len(x), len(y)).T
+    return contour_generator(x, y, heights, line_type="Separate", fill_type="OuterOffset")
+
+
+def _level(contours: Any, grid: tuple[float, ...], *levels: float) -> list[NDArray[Any]]:
+    """Where f is constant, as it is for w = 0, its contours would trace rounding noise."""
+    is_constant = max(grid) - min(grid) <= 1e-12 * abs(grid[0])
+    return [] if is_constant else [line for level in levels for line in contours.lines(level)]
