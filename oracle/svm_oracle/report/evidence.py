@@ -78,14 +78,14 @@ def error_against_level(verdict: Verdict) -> str:
 def worst_point(verdict: Verdict) -> str:
     if (worst := verdict.worst) is None:
         return ""
-    place = "a probe" if worst.row is None else f"row {worst.row}"
+    place = "a probe x" if worst.row is None else f"X[{worst.row}]"
     digits = _digits_apart(worst.found, worst.required)
     found = (
         f"the label is {worst.found:+g}"
         if verdict.graded_on == "labels"
         else f"f = {number(worst.found, digits)}"
     )
-    at = f"{place}, x = {vector(worst.x, 10, longest=4)}" if worst.x else place
+    at = f"{place} = {vector(worst.x, 10, longest=4)}" if worst.x else place
     return f"At {at}, {found} but the optimum has f = {number(worst.required, digits)}."
 
 

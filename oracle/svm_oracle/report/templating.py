@@ -31,6 +31,7 @@ def environment() -> Environment:
         text.duration,
         text.counted,
         text.one_line,
+        text.visible,
         text.markdown,
     )
     jinja.filters.update({each.__name__: each for each in filters})
