@@ -4,18 +4,28 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from svm_oracle.api import assert_optimal as assert_optimal
+    from svm_oracle.api import check as check
+    from svm_oracle.api import grade as grade
     from svm_oracle.engine.reference import Reference as Reference
     from svm_oracle.engine.solve import solve as solve
+    from svm_oracle.problem.declaration import Declaration as Declaration
+    from svm_oracle.problem.declaration import declare as declare
     from svm_oracle.problem.errors import InputError as InputError
     from svm_oracle.problem.errors import Undecided as Undecided
     from svm_oracle.problem.problem import Problem as Problem
 
 # Exports load on first use, so that the command line and the checker start without NumPy.
 _HOMES = {
+    "Declaration": "problem.declaration",
     "InputError": "problem.errors",
     "Problem": "problem.problem",
     "Reference": "engine.reference",
     "Undecided": "problem.errors",
+    "assert_optimal": "api",
+    "check": "api",
+    "declare": "problem.declaration",
+    "grade": "api",
     "solve": "engine.solve",
 }
 __all__ = list(_HOMES)

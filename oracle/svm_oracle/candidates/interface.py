@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from svm_oracle.candidates.calling import Calling
 from svm_oracle.problem.declaration import Declaration
 
 if TYPE_CHECKING:
@@ -59,6 +60,7 @@ class Profile:
     versions: dict[str, str] = field(default_factory=dict)
     is_estimator: bool = False  # only an estimator is expected to take any two labels
     takes_C: bool = True
+    calling: Calling | None = None  # for Python candidates
 
 
 class Session(Protocol):

@@ -6,3 +6,4 @@ class ExitCode(IntEnum):
     FAILED = 1
     BAD_INPUT = 2
     UNDECIDED = 3
+    INTERRUPTED = 130

@@ -75,6 +75,16 @@ class Plot:
     candidate_grid: Numbers = ()
     reference_grid: Numbers = ()
 
+    def __post_init__(self) -> None:
+        rows, cells = len(self.labels), math.prod(map(len, self.axes)) if self.axes else 0
+        if not (
+            len(self.support) == len(self.candidate) == len(self.reference) == rows
+            and [len(point) for point in self.points] == ([len(self.axes)] * rows if self.axes else [])
+            and len(self.reference_grid) == cells
+            and len(self.candidate_grid) in {0, cells}
+        ):
+            raise ValueError("the lengths in a plot disagree")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
@@ -141,6 +151,7 @@ class Results:
     versions: dict[str, str]
     started: str  # ISO 8601, UTC
     seconds: float
+    complete: bool = True  # False after Ctrl-C: the cases are those graded until then
     diagnoses: tuple[Diagnosis, ...] = ()
     cases: tuple[CaseResult, ...] = field(repr=False)
 
@@ -159,7 +170,7 @@ class Results:
 
     @property
     def passed(self) -> bool:
-        return not (self.failures or self.counts["undecided"] or self.graded_nothing)
+        return self.complete and not (self.failures or self.counts["undecided"] or self.graded_nothing)
 
     @property
     def tolerance(self) -> float:

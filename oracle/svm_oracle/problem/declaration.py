@@ -74,9 +74,6 @@ class Declaration:
             return float(at_one / parameter) if parameter else math.inf
         return float(parameter / at_one)
 
-    def changes_from(self, other: "Declaration") -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if value != getattr(other, name)}
-
     def objective(self) -> str:
         """The declared problem, written out."""
         f = "w·φ(x)" if self.intercept == "none" else "w·φ(x) + b"

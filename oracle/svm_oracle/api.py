@@ -1,0 +1,145 @@
+"""Grading from Python: one answer, one fitted estimator, or a whole implementation."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import asdict, replace
+from typing import Any
+
+from svm_oracle.candidates.interface import Outcome, Request
+from svm_oracle.candidates.pool import Pool
+from svm_oracle.candidates.python import as_candidate
+from svm_oracle.candidates.readout import model_of
+from svm_oracle.candidates.scikit import declaration_of, problem_of, unwrapped
+from svm_oracle.corpus.case import Case
+from svm_oracle.corpus.load import find_case, load_cases
+from svm_oracle.engine.reference import Reference
+from svm_oracle.grading.levels import Level
+from svm_oracle.grading.posing import as_stated
+from svm_oracle.grading.question import Question
+from svm_oracle.grading.replay import replay
+from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.grading.run import Progress, Run
+from svm_oracle.grading.settings import Settings
+from svm_oracle.grading.trial import illustrated, judge
+from svm_oracle.problem.answer import Malformed, Model
+from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
+from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.problem import Problem
+
+
+def check(
+    problem: Problem | Reference,
+    model: Any = None,
+    *,
+    w: Any = None,
+    b: Any = None,
+    alpha: Any = None,
+    decision_function: Callable[[Any], Any] | None = None,
+    predict: Callable[[Any], Any] | None = None,
+    converged: bool | None = None,
+    level: Level = "standard",
+    seed: int = 0,
+    form: Form | None = None,
+    feature_scaling: FeatureScaling = "none",
+) -> Verdict:
+    """Grade one answer to a problem, which may be solved already.
+
+    Give its outputs by keyword, or give as `model` whatever a candidate may return, such as a fitted
+    estimator. `predict` answers in the problem's own labels. form="max-r" is for an answer with ‖w‖ = 1.
+    """
+    Settings(level=level, seed=seed)
+    if not isinstance(problem, Problem | Reference):
+        raise InputError(f"check takes a Problem first, not {type(problem).__name__}. Use Problem(X, y, C).")
+    if (model is None) == all(each is None for each in (w, b, alpha, decision_function, predict, converged)):
+        raise InputError("Give either a model, or outputs such as w and b, alpha or decision_function.")
+    outputs = Model(
+        w=w, b=b, alpha=alpha, decision_function=decision_function, predict=predict, converged=converged
+    )
+
+    def ask(request: Request) -> Outcome:
+        given = request.problem
+        try:
+            read = outputs if model is None else model_of(model, given)
+            return Outcome(ending="answered", answer=read.answer(given, request.queries, given.classes))
+        except Malformed as error:
+            return Outcome(ending="malformed", message=str(error))
+
+    question = Question.of(as_stated(problem, form=form, scaling=feature_scaling), seed)
+    outcome = ask(question.request)
+    if outcome.answer and outcome.answer.has_only_labels:
+        question = question.for_labels()
+        outcome = ask(question.request)
+    trial = illustrated(judge(question, outcome, level), ask)
+    # The diagnosis of one answer belongs here.
+    return trial.verdict
+
+
+def assert_optimal(
+    estimator: Any,
+    X: Any,
+    y: Any,
+    sample_weight: Any = None,
+    *,
+    level: Level = "standard",
+    seed: int = 0,
+    **declared: Any,
+) -> Verdict:
+    """Raise AssertionError unless the estimator, fitted to this data, solves the problem that it states.
+
+    It may be a Pipeline that ends in an SVM. Keywords of Declaration override what its parameters say.
+    Raises Undecided where the oracle cannot tell.
+    """
+    __tracebackhide__ = True
+    Settings(declared=declared)
+    svm, features = unwrapped(estimator, X)
+    declaration = replace(declaration_of(svm), **declared)
+    problem = problem_of(svm, features, y, sample_weight, declaration)
+    form = declaration.form if declaration.needs_separable_data else None
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X does not have valid feature names")  # probes have none
+        verdict = check(
+            problem, svm, level=level, seed=seed, form=form, feature_scaling=declaration.feature_scaling
+        )
+    if verdict.passed:
+        return verdict
+    from svm_oracle.report.terminal import verdict_text
+
+    raise (Undecided if verdict.status == "undecided" else AssertionError)(verdict_text(verdict))
+
+
+def grade(
+    candidate: Any,
+    suite: str = "core",
+    *,
+    level: Level = "standard",
+    cases: Iterable[str | Case] | None = None,
+    folders: Iterable[str | os.PathLike[str]] = (),
+    declaration: Declaration | None = None,
+    time_limit: float = Settings.time_limit,
+    jobs: int = 1,
+    seed: int = 0,
+    isolate: bool = True,
+    progress: Progress | None = None,
+    **declared: Any,
+) -> Results:
+    """Grade a function, an estimator class or instance, or the name of one, on a suite of cases.
+
+    `cases` are ids or Case objects to grade in place of a suite, and `folders` hold cases of your own.
+    `declaration` replaces the candidate's own, and keywords of Declaration change single fields of it.
+    isolate=False runs it in this process, for a debugger: there is then no time limit.
+    Ctrl-C raises a KeyboardInterrupt whose `results` are those so far.
+    """
+    declared = (asdict(declaration) if declaration else {}) | declared
+    settings = Settings(level=level, seed=seed, time_limit=time_limit, jobs=jobs, declared=declared)
+    if jobs > 1 and not isolate:
+        raise InputError("Several jobs need worker processes. Leave out jobs, or isolate=False.")
+    solver = as_candidate(candidate, isolate=isolate)
+    own = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
+    with closing(Pool(solver, time_limit, jobs)) as pool:
+        run = Run(solver, pool, settings, lambda case: replay(solver, settings, case.id, own), progress)
+        if cases is None:
+            return run.grade(load_cases(suite, own), suite)
+        named = [cases] if isinstance(cases, str | Case) else dict.fromkeys(cases)
+        return run.grade([find_case(c, own) if isinstance(c, str) else c for c in named], "selected")

@@ -1,0 +1,52 @@
+"""Which keywords a Python candidate is called with. It is offered more by naming more."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from svm_oracle.problem.problem import Problem
+
+KERNEL_KEYWORDS = {
+    "linear": (),
+    "rbf": ("kernel", "gamma"),
+    "poly": ("kernel", "gamma", "degree", "coef0"),
+    "precomputed": ("kernel",),
+}
+OFFERED = {"sample_weight", *KERNEL_KEYWORDS["poly"]}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calling:
+    """Each mapping holds the named parameters, and whether each is required.
+
+    The methods raise NotImplementedError where the problem needs a keyword that is not named.
+    """
+
+    kind: Literal["function", "class", "instance"]
+    settings: Mapping[str, bool]  # of the function, or of the constructor
+    data: Mapping[str, bool]  # of the function, or of fit
+    parameter: str | None  # the one that takes C
+
+    def keywords(self, problem: "Problem", parameter: float) -> dict[str, Any]:
+        named, needed = self.settings, list(KERNEL_KEYWORDS[problem.kernel])
+        if "kernel" not in named and named.get("gamma"):
+            if problem.kernel != (own := "poly" if "degree" in named else "rbf"):
+                raise NotImplementedError(f"It requires gamma and takes no kernel, so it solves {own} only.")
+            needed.remove("kernel")
+        if missing := [name for name in needed if name not in named]:
+            raise NotImplementedError(f"It takes no {missing[0]}.")
+        keywords: dict[str, Any] = {}
+        # Where a hard-margin solver has an optional third parameter, that is something other than C.
+        if (name := self.parameter) and (name in {"C", "c"} or named[name] or not problem.is_hard_margin):
+            keywords[name] = parameter
+        gamma = problem.gamma if "gamma" in needed else 1.0
+        offer = {"kernel": problem.kernel, "gamma": gamma, "degree": problem.degree, "coef0": problem.coef0}
+        wanted = {*needed, *filter(named.get, offer), *({"kernel"} & named.keys())}
+        return keywords | {name: value for name, value in offer.items() if name in wanted}
+
+    def wants_weights(self, problem: "Problem") -> bool:
+        is_weighted = bool((problem.weights != 1).any())
+        if is_weighted and "sample_weight" not in self.data:
+            raise NotImplementedError("It takes no sample_weight.")
+        return is_weighted or self.data.get("sample_weight", False)

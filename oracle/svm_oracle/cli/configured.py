@@ -1,0 +1,32 @@
+"""A command's defaults from the configuration file: every option is a key."""
+
+import sys
+
+from cyclopts import App, ArgumentCollection
+from cyclopts.config import Dict
+
+from svm_oracle.config import read_config
+
+# The file describes its own candidate. Its declaration must not be applied to another.
+NAMING_A_CANDIDATE = {"candidate"}
+SELECTING_CASES = {"suite", "case", "data"}
+
+
+def apply_config(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
+    options = {
+        name.removeprefix("--"): [token.value for token in argument.tokens]
+        for argument in arguments
+        for name in argument.parameter.name or ()
+        if name.startswith("--")
+    }
+    typed = {name: values for name, values in options.items() if values}
+    if "no-config" in typed or (config := read_config(options.keys() - {"no-config"})) is None:
+        return
+    own = {name: [config.values[name]] for name in NAMING_A_CANDIDATE & config.values.keys()}
+    named = {name: typed[name] for name in NAMING_A_CANDIDATE & typed.keys()}
+    if own and named and own != named:
+        print(f"note: {config.file} is about another candidate, so it is not used.", file=sys.stderr)
+        return
+    replaced = SELECTING_CASES if SELECTING_CASES & typed.keys() else set()
+    values = {name: value for name, value in config.values.items() if name not in replaced}
+    Dict(values, source=str(config.file), use_commands_as_keys=False)(app, commands, arguments)

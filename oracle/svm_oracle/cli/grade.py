@@ -1,0 +1,130 @@
+"""`svm-oracle grade`."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import App, Parameter
+
+from svm_oracle.candidates.pool import Pool
+from svm_oracle.candidates.python import PythonCandidate
+from svm_oracle.cli.configured import apply_config
+from svm_oracle.cli.declared import AS_IT_DECLARES, DeclarationOptions
+from svm_oracle.cli.exit_code import ExitCode
+from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions
+from svm_oracle.cli.progress import progress_line
+from svm_oracle.cli.selection import THE_CORE_SUITE, SelectionOptions
+from svm_oracle.cli.views import NO_VIEWS, File, ViewOptions, write_views
+from svm_oracle.config import is_configured
+from svm_oracle.corpus.case import Case
+from svm_oracle.formats.output import check_outputs, write_json
+from svm_oracle.grading.levels import Level
+from svm_oracle.grading.replay import command
+from svm_oracle.grading.settings import Settings
+from svm_oracle.problem.errors import InputError
+
+if TYPE_CHECKING:
+    from svm_oracle.grading.results import Results
+
+app = App(name="grade", config=apply_config)
+
+
+@app.default
+def grade(
+    candidate: str | None = None,
+    *,
+    level: Level = Settings.level,
+    json: File = None,
+    time_limit: float = Settings.time_limit,
+    jobs: int = Settings.jobs,
+    seed: int = Settings.seed,
+    no_config: Annotated[bool, Parameter(negative=())] = False,
+    selection: SelectionOptions = THE_CORE_SUITE,
+    declaration: DeclarationOptions = AS_IT_DECLARES,
+    options: ProblemOptions = NO_OPTIONS,
+    views: ViewOptions = NO_VIEWS,
+) -> ExitCode:
+    """Grade an implementation against proved solutions.
+
+    Parameters
+    ----------
+    candidate
+        file.py:name, module:name, or a built-in name such as sklearn-svc.
+    level
+        The largest error that passes: 0.1, 0.01, 1e-5 or 1e-10.
+    json
+        Write the results; - is standard output.
+    time_limit
+        Seconds for each fit.
+    jobs
+        How many fits to run at once.
+    seed
+        For the probes, and the candidate's global random generators.
+    no_config
+        Read neither svm-oracle.toml nor pyproject.toml.
+    """
+    if candidate is None:
+        raise InputError("Name a candidate, as in `svm-oracle grade my_svm.py:fit`, or configure one.")
+    solver = PythonCandidate(candidate)
+    declared = declaration.declared(options)
+    settings = Settings(level=level, seed=seed, time_limit=time_limit, jobs=jobs, declared=declared)
+    selection.require_coherent(options)
+    inputs = [selection.data, options.sample_weight, Path(candidate.rpartition(":")[0])]
+    is_piped = check_outputs([json, *views.paths], inputs=inputs)
+    # A replay states every setting itself, and must not overwrite the configured reports.
+    unconfigured = ["--no-config"] if is_configured() else []
+
+    def replay(case: Case) -> str:
+        return command(solver, settings, [*selection.words_for(case, options), *unconfigured])
+
+    with _ending_gently(), closing(Pool(solver, time_limit, jobs)) as pool, progress_line("starting") as show:
+        # Only now, while the worker imports the solver.
+        from svm_oracle.grading.run import Interrupted, Run
+
+        cases, name = selection.load(options)
+        run = Run(solver, pool, settings, replay, lambda what, done, total: show(f"{done}/{total} {what}"))
+        try:
+            results = run.grade(cases, name)
+        except Interrupted as interruption:
+            results = interruption.results
+    if selection.data is not None:
+        print(f"Read {cases[0].catches}", file=sys.stderr if is_piped else sys.stdout)
+    _publish(results, json, views, is_piped=is_piped)
+    return _exit_code(results)
+
+
+def _publish(results: "Results", json: Path | None, views: ViewOptions, *, is_piped: bool) -> None:
+    from rich.console import Console
+
+    from svm_oracle.grading.stored import to_document
+    from svm_oracle.report.terminal import print_results
+
+    if json:
+        write_json(json, to_document(results), indent=None)
+    write_views(results, views)
+    print_results(results, Console(stderr=is_piped))
+
+
+def _exit_code(results: "Results") -> ExitCode:
+    if not results.complete:
+        return ExitCode.INTERRUPTED
+    if results.counts["undecided"] and not results.failures:
+        return ExitCode.UNDECIDED
+    return ExitCode.PASSED if results.passed else ExitCode.FAILED
+
+
+@contextmanager
+def _ending_gently() -> Iterator[None]:
+    """CI cancels a job with SIGTERM, which should keep the results as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,65 @@
+"""The numbers from which a report draws an answer beside the optimum."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from svm_oracle.grading.error import Error, Target, finite
+from svm_oracle.grading.posing import Posed
+from svm_oracle.grading.results import Numbers, Plot
+from svm_oracle.problem.arrays import Floats, dense
+from svm_oracle.problem.problem import Problem
+
+MOST_POINTS = 200
+TICKS = {1: 101, 2: 41}
+DIGITS = 6
+
+
+def grid_axes(problem: Problem) -> tuple[Floats, ...]:
+    """Ticks around the data, in one or two dimensions. Otherwise there is nothing to draw on."""
+    if problem.d not in TICKS or problem.kernel == "precomputed":
+        return ()
+    X = dense(problem.X)
+    ranges = np.ptp(X, axis=0)
+    paddings = 0.15 * np.where(ranges > 0, ranges, np.maximum(ranges.max() or 1.0, 1e-6 * np.abs(X[0])))
+    ends = zip(X.min(axis=0) - paddings, X.max(axis=0) + paddings, strict=True)
+    return tuple(np.linspace(low, high, TICKS[problem.d]) for low, high in ends)
+
+
+def grid_points(axes: tuple[Floats, ...]) -> Floats:
+    """One row a point. The last axis varies fastest."""
+    return np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1).reshape(-1, len(axes))
+
+
+def plot_of(
+    posed: Posed, target: Target, scores: Floats, error: Error, evaluate: Callable[[Floats], Floats | None]
+) -> Plot:
+    """`evaluate` gives the candidate's f at other points, where it can."""
+    problem, reference = posed.given, posed.reference
+    rows = np.arange(problem.n)
+    if problem.n > MOST_POINTS:
+        sample = np.random.default_rng(0).choice(problem.n, MOST_POINTS - 1, replace=False)
+        rows = np.union1d(sample, [min(error.worst, problem.n - 1)])
+    plot = Plot(
+        labels=tuple(problem.signs[rows].astype(int).tolist()),
+        support=tuple((reference.alpha[rows] > 0).tolist()),
+        candidate=_short(scores[rows]),
+        reference=_short(target.values[rows] + error.shift),
+    )
+    if not (axes := grid_axes(problem)):
+        return plot
+    grid = grid_points(axes)
+    found = evaluate(grid)
+    return replace(
+        plot,
+        points=tuple(map(tuple, dense(problem.X[rows]).tolist())),
+        axes=tuple(tuple(axis.tolist()) for axis in axes),
+        candidate_grid=() if found is None else _short(found),
+        reference_grid=_short(reference.decision_function(posed.scaling.apply(grid)) + error.shift),
+    )
+
+
+def _short(values: Floats) -> Numbers:
+    """Few digits keep a results file small."""
+    return tuple(float(f"{value:.{DIGITS}g}") for value in finite(values).tolist())

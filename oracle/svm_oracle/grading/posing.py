@@ -1,0 +1,142 @@
+"""A case as one candidate must solve it: under its declaration, with the proved answer."""
+
+import hashlib
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse
+
+from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.solve import solve
+from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
+from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.problem import Problem
+
+
+class NotPosed(Exception):
+    """The declared problem has no answer on this case."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """x ↦ (x − center) / spread, or the identity."""
+
+    center: Floats | float = 0.0
+    spread: Floats | float = 1.0
+
+    @classmethod
+    def of(cls, problem: Problem, kind: FeatureScaling) -> "Scaling":
+        if kind == "none" or problem.kernel == "precomputed":
+            return IDENTITY
+        X = dense(problem.X)
+        ranges = np.ptp(X, axis=0)
+        spread = ranges if kind == "min-max" else X.std(axis=0, ddof=int(kind == "z-score-sample"))
+        center = np.where(ranges > 0, X.min(axis=0) if kind == "min-max" else X.mean(axis=0), X[0])
+        return cls(center, np.where(ranges > 0, spread, 1.0))
+
+    def apply(self, X: Matrix) -> Matrix:
+        return X if self is IDENTITY else (dense(X) - self.center) / self.spread
+
+    def undo(self, X: Matrix) -> Matrix:
+        return X if self is IDENTITY else X * self.spread + self.center
+
+
+IDENTITY = Scaling()
+
+
+@dataclass(frozen=True, eq=False)
+class Posed:
+    """`given` is what the candidate receives, and `problem` the same after its declared scaling.
+
+    The reference solves `problem`, or the hard margin that `problem` provably equals.
+    """
+
+    given: Problem
+    problem: Problem
+    declaration: Declaration
+    scaling: Scaling
+    reference: Reference
+
+    @property
+    def must_refuse(self) -> bool:
+        return self.reference.status == "infeasible"
+
+    @property
+    def unit(self) -> float:
+        """The candidate's f on the margin: r = 1/‖w*‖ in the max-r form, and otherwise 1."""
+        return 1 / math.sqrt(2 * self.reference.objective) if self.declaration.form == "max-r" else 1.0
+
+
+def pose(problem: Problem, declaration: Declaration) -> Posed:
+    """Adapt a problem to a declaration. Raises NotPosed, and Undecided."""
+    given = replace(
+        problem,
+        C=math.inf if declaration.needs_separable_data else problem.C,
+        loss=declaration.loss,
+        intercept=declaration.intercept,
+        intercept_scaling=declaration.intercept_scaling,
+    )
+    scaling = Scaling.of(given, declaration.feature_scaling)
+    scaled = given if scaling is IDENTITY else replace(given, X=scaling.apply(given.X))
+    reference = solve(scaled)
+    if given.is_hard_margin and not declaration.needs_separable_data:
+        if reference.status == "infeasible":
+            raise NotPosed("The hard margin has no solution on this data, so no finite C stands for it.")
+        C = sufficient_C(reference)
+        given, scaled = replace(given, C=C), replace(scaled, C=C)
+        if declaration.loss == "squared_hinge":  # it reaches the hard margin only in the limit
+            reference = solve(scaled)
+    return Posed(given, scaled, declaration, scaling, reference)
+
+
+def as_stated(
+    stated: Problem | Reference, *, form: Form | None = None, scaling: FeatureScaling = "none"
+) -> Posed:
+    """For one answer, where the problem itself says what was solved."""
+    problem = stated if isinstance(stated, Problem) else stated.problem
+    if form and (form == "soft-margin") == problem.is_hard_margin:
+        raise InputError(f"The form {form} does not go with C = {problem.C:g}. The hard margin is C = inf.")
+    declaration = Declaration(
+        loss=problem.loss,
+        intercept=problem.intercept,
+        intercept_scaling=problem.intercept_scaling,
+        feature_scaling=scaling,
+        form=form or ("hard-margin" if problem.is_hard_margin else "soft-margin"),
+    )
+    if isinstance(stated, Reference) and scaling == "none":
+        return Posed(problem, problem, declaration, IDENTITY, stated)
+    return pose(problem, declaration)
+
+
+def sufficient_C(hard: Reference) -> float:
+    """A power of two with C·sᵢ > αᵢ for every row, so that no slack pays and the optima are the same."""
+    weights = hard.problem.weights
+    # An enclosure does not bound α itself, but Σα = ‖w‖², which is twice the objective.
+    alpha = hard.alpha if hard.exact is not None else np.full(len(weights), 2 * hard.objective)
+    needed = float(np.max(alpha[weights > 0] / weights[weights > 0]))
+    if not 1 / LARGEST < needed < LARGEST / 4:
+        raise NotPosed("The C that stands for this hard margin is out of range.")
+    return float(2.0 ** math.ceil(math.log2(1.5 * needed)))
+
+
+def content_hash(problem: Problem) -> str:
+    """The same for the same numbers, however they are stored."""
+    X = sparse.csr_array(problem.X)
+    kernel = {"rbf": (problem.gamma,), "poly": (problem.gamma, problem.degree, problem.coef0)}
+    digest = hashlib.sha256(f"{problem.kernel} {problem.loss} {problem.intercept}".encode())
+    numbers = (*X.shape, problem.C, problem.intercept_scaling, *kernel.get(problem.kernel, ()))
+    for part in (numbers, X.indptr, X.indices, X.data, problem.signs, problem.weights):
+        digest.update(np.asarray(part, dtype="<f8").tobytes())
+    return digest.hexdigest()[:16]
+
+
+def in_words(problem: Problem) -> str:
+    kernel = f"{problem.kernel} kernel"
+    if problem.kernel in {"rbf", "poly"}:
+        poly = f", degree = {problem.degree}, coef0 = {problem.coef0:g}" if problem.kernel == "poly" else ""
+        kernel += f" (gamma = {problem.gamma:g}{poly})"
+    C = "hard margin" if problem.is_hard_margin else f"C = {problem.C:g}"
+    weighted = ", weighted" if np.any(problem.weights != 1) else ""
+    return f"{problem.n:,} × {problem.d:,}, {C}, {kernel}{weighted}"

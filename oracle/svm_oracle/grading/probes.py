@@ -1,0 +1,99 @@
+"""Points beyond the training rows at which two decision functions are compared."""
+
+import numpy as np
+from scipy import sparse
+
+from svm_oracle.engine.reference import Reference
+from svm_oracle.problem.arrays import Floats, Matrix, dense, squared_lengths
+from svm_oracle.problem.problem import Problem
+
+ON_SEGMENTS = 200
+MIDPOINTS = 20  # of those: symmetric data puts some exactly on the boundary
+OFF_SPAN = 50
+MOST_OFF_SPAN_ENTRIES = 2_000_000
+HIGHEST_RANK = 1500
+# Each level's tolerance lies just below one of these distances from the boundary.
+DISTANCES = np.array([0.5, 0.04, 0.004, *(1.2 * 10.0 ** -np.arange(1, 11))])
+CROSSINGS = 20
+
+
+def probes(problem: Problem, seed: int) -> Matrix:
+    """They keep close to the data: far from it, an answer that is good enough may differ at will."""
+    random = np.random.default_rng(seed)
+    X = problem.X
+    starts = random.integers(problem.n, size=ON_SEGMENTS)
+    ends = (starts + random.integers(1, problem.n, size=ON_SEGMENTS)) % problem.n
+    shares = np.where(np.arange(ON_SEGMENTS) < MIDPOINTS, 0.5, random.random(ON_SEGMENTS))
+    on_segments = between(X[starts], X[ends], shares)
+    return stacked(on_segments, _off_span(X, random)) if problem.kernel == "linear" else on_segments
+
+
+def boundary_probes(reference: Reference, shifts: tuple[float, float], scale: float, seed: int) -> Matrix:
+    """For labels: points where every optimal f is barely positive, or barely negative."""
+    random = np.random.default_rng(seed)
+    X = reference.problem.X
+    scores = reference.decision_function(X)
+    levels = np.repeat([*(scale * DISTANCES - shifts[0]), *(-scale * DISTANCES - shifts[1])], CROSSINGS)
+    levels = levels[(scores.min() < levels) & (levels < scores.max())]
+    if not len(levels):
+        return X[:0]
+    order = np.argsort(scores)
+    splits = np.searchsorted(scores[order], levels)
+    below, above = X[order[random.integers(0, splits)]], X[order[random.integers(splits, len(order))]]
+    if reference.problem.kernel in {"linear", "precomputed"}:  # f is affine along a segment
+        low, high = reference.decision_function(below), reference.decision_function(above)
+        return between(below, above, (levels - low) / np.maximum(high - low, np.finfo(float).tiny))
+    shares = np.full(len(levels), 0.5)
+    for step in 0.5 ** np.arange(2, 42):
+        shares += np.where(reference.decision_function(between(below, above, shares)) < levels, step, -step)
+    return between(below, above, shares)
+
+
+def between(starts: Matrix, ends: Matrix, shares: Floats) -> Matrix:
+    steps = ends - starts
+    return starts + (
+        sparse.diags_array(shares) @ steps if sparse.issparse(steps) else shares[:, None] * steps
+    )
+
+
+def stacked(top: Matrix, bottom: Matrix) -> Matrix:
+    if sparse.issparse(top):
+        return sparse.vstack([top, sparse.csr_array(bottom)], format="csr")
+    return np.vstack([top, bottom])
+
+
+def _off_span(X: Matrix, random: np.random.Generator) -> Floats:
+    """Rows moved at right angles to the data's affine span, where the training rows cannot see w."""
+    n, d = X.shape
+    count = min(OFF_SPAN, max(2, MOST_OFF_SPAN_ENTRIES // d))
+    differences = X - X[np.zeros(n, dtype=int)]
+    mean = np.asarray(differences.mean(axis=0))
+    radius = np.sqrt(max(squared_lengths(differences).mean() - mean @ mean, 0)) or 1.0
+    directions = _orthogonal_to(differences, random.standard_normal((count, d)))
+    lengths = np.sqrt(squared_lengths(directions))
+    if not lengths.all():
+        return np.zeros((0, d))
+    return np.asarray(dense(X[random.integers(n, size=count)]) + radius * directions / lengths[:, None])
+
+
+def _orthogonal_to(rows: Matrix, directions: Floats) -> Floats:
+    """Directions at right angles to every row, or zeros if there are none."""
+    sizes = np.sqrt(squared_lengths(rows.T))
+    used = sizes > 0
+    if not used.any():
+        return directions
+    result = np.where(used, 0.0, directions / np.median(sizes[used]))
+    if min(rows.shape[0], used.sum()) > HIGHEST_RANK:
+        return result
+    # With columns of one length, a feature that is merely small is not taken for one that is absent.
+    Z = rows[:, used] @ sparse.diags_array(1 / sizes[used])
+    is_tall = Z.shape[0] >= Z.shape[1]
+    values, vectors = np.linalg.eigh(dense(Z.T @ Z if is_tall else Z @ Z.T))
+    spanned = values > 1e-13 * values[-1]
+    free = directions[:, used]
+    if is_tall:
+        free = free @ vectors[:, ~spanned] @ vectors[:, ~spanned].T
+    else:
+        free = free - (free @ Z.T @ vectors[:, spanned] / values[spanned]) @ vectors[:, spanned].T @ Z
+    result[:, used] = free / sizes[used]
+    return result

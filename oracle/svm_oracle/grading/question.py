@@ -1,0 +1,60 @@
+"""A case made ready to put to a candidate: posed, solved and probed."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+from svm_oracle.candidates.interface import Request
+from svm_oracle.corpus.case import Case
+from svm_oracle.grading.error import Target, target_of, with_boundary_probes
+from svm_oracle.grading.posing import NotPosed, Posed, content_hash, pose
+from svm_oracle.problem.declaration import Declaration
+
+MOST_DENSE_ENTRIES = 50_000_000
+MOST_REMEMBERED = 1000
+LARGEST_REMEMBERED = 20_000  # entries of X
+
+_remembered: dict[tuple[str, Declaration, int], "Question"] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    posed: Posed
+    target: Target | None  # None where the data must be refused
+    seed: int
+
+    @classmethod
+    def of(cls, posed: Posed, seed: int) -> "Question":
+        return cls(posed, None if posed.must_refuse else target_of(posed, seed), seed)
+
+    @property
+    def request(self) -> Request:
+        given = self.posed.given
+        is_huge = given.X.size < given.n * given.d > MOST_DENSE_ENTRIES  # and so sparse
+        return Request(
+            problem=given,
+            declaration=self.posed.declaration,
+            queries=given.X if self.target is None else self.target.queries,
+            seed=self.seed,
+            storage="csr" if is_huge else "dense",
+        )
+
+    def for_labels(self) -> "Question":
+        """Labels show an error only at points close to the boundary."""
+        target = self.target and with_boundary_probes(self.posed, self.target, self.seed)
+        return replace(self, target=target)
+
+
+def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
+    """Raises NotPosed, and Undecided. Small questions are remembered for the next run in this process."""
+    problem = case.problem
+    is_admitted = case.suite != "core" or problem.kernel == "linear" or problem.is_hard_margin
+    if declaration.needs_separable_data and not is_admitted:
+        raise NotPosed("A kernel separates overlapping classes only by a margin too thin for this suite.")
+    # Each case has a seed of its own, so that it is the same case when it is replayed alone.
+    key = content_hash(problem), declaration, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
+    question = _remembered.get(key) or Question.of(pose(problem, declaration), key[2])
+    if problem.n * problem.d <= LARGEST_REMEMBERED:
+        if len(_remembered) >= MOST_REMEMBERED:
+            _remembered.clear()
+        _remembered[key] = question
+    return question

@@ -1,0 +1,35 @@
+"""The command that grades one case again, exactly as it was graded."""
+
+import os
+import shlex
+import subprocess
+from collections.abc import Sequence
+from typing import Any
+
+from svm_oracle.candidates.interface import Candidate
+from svm_oracle.grading.settings import Settings
+
+
+def replay(candidate: Candidate, settings: Settings, case: str, folders: Sequence[Any] = ()) -> str:
+    """A shell command, or a Python call for a candidate that has no name to load it by."""
+    if candidate.arguments:
+        own = [word for folder in folders for word in ("--cases", os.fspath(folder))]
+        return command(candidate, settings, ["--case", case, *own])
+    own_folders = {"folders": list(map(os.fspath, folders))} if folders else {}
+    keywords = {"cases": [case], **own_folders, **_unusual(settings)}
+    name = candidate.name if candidate.name.isidentifier() else "candidate"
+    return f"svm_oracle.grade({name}, {', '.join(f'{key}={value!r}' for key, value in keywords.items())})"
+
+
+def command(candidate: Candidate, settings: Settings, selection: Sequence[str]) -> str:
+    options = [(f"--{name.replace('_', '-')}", str(value)) for name, value in _unusual(settings).items()]
+    words = ["svm-oracle", "grade", *candidate.arguments, *selection, *(w for pair in options for w in pair)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _unusual(settings: Settings) -> dict[str, Any]:
+    usual = Settings()
+    own = {name: getattr(settings, name) for name in ("level", "seed", "time_limit")}
+    return {name: value for name, value in own.items() if value != getattr(usual, name)} | {
+        **settings.declared
+    }

@@ -1,0 +1,149 @@
+"""Grading a candidate on many cases."""
+
+import platform
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import fields, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from svm_oracle.candidates.interface import Candidate, Outcome
+from svm_oracle.candidates.pool import Pool
+from svm_oracle.corpus.case import Case
+from svm_oracle.grading.posing import NotPosed, content_hash, in_words
+from svm_oracle.grading.question import Question, question_for
+from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
+from svm_oracle.grading.settings import Settings
+from svm_oracle.grading.trial import Trial, illustrated, judge
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError, Undecided
+
+Progress = Callable[[str, int, int], None]  # what is going on, cases done, cases in all
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the results so far."""
+
+    def __init__(self, results: Results) -> None:
+        super().__init__()
+        self.results = results
+
+
+class Run:
+    """The candidate is already starting in the pool, which the caller closes."""
+
+    def __init__(
+        self,
+        candidate: Candidate,
+        pool: Pool,
+        settings: Settings,
+        replay: Callable[[Case], str],
+        progress: Progress | None = None,
+    ) -> None:
+        self._candidate, self._pool, self._settings, self._replay = candidate, pool, settings, replay
+        self._progress = progress or (lambda *_: None)
+        self._gives_only_labels = False
+
+    def grade(self, cases: Sequence[Case], suite: str) -> Results:
+        """Raises Interrupted on Ctrl-C."""
+        started, clock = datetime.now(UTC), time.perf_counter()
+        declaration = self._declaration(cases)
+        graded: list[tuple[Case, Trial | Verdict]] = []
+
+        def results(diagnoses: tuple[Diagnosis, ...] = ()) -> Results:
+            return Results(
+                candidate=self._candidate.name,
+                declaration=declaration,
+                objective=declaration.objective(),
+                level=self._settings.level,
+                suite=suite,
+                seed=int(self._settings.seed),
+                time_limit=float(self._settings.time_limit),
+                versions=self._pool.profile().versions | _own_versions(),
+                started=started.isoformat(timespec="seconds"),
+                seconds=time.perf_counter() - clock,
+                diagnoses=diagnoses,
+                cases=tuple(self._result(case, each) for case, each in graded),
+            )
+
+        try:
+            for case, finish in self._ahead(cases, declaration):
+                self._progress(case.id, len(graded), len(cases))
+                graded.append((case, finish()))
+            self._progress("diagnosing", len(cases), len(cases))
+            trials = [each for _, each in graded if isinstance(each, Trial)]
+            # The diagnosis belongs here: it has every trial, and self._pool is a live Session.
+            found = {each.code: each for trial in reversed(trials) for each in trial.verdict.diagnoses}
+            return results(tuple(found.values()))
+        except KeyboardInterrupt:
+            raise Interrupted(replace(results(), complete=False)) from None
+
+    def _declaration(self, cases: Sequence[Case]) -> Declaration:
+        self._progress(f"loading {self._candidate.name}", 0, len(cases))
+        likely = Declaration(**self._settings.declared)
+        for case in cases:  # importing a solver takes about as long as solving every small case
+            with suppress(NotPosed, Undecided, InputError):
+                if self._pool.is_loading and case.problem.X.size <= 2000:
+                    question_for(case, likely, self._settings.seed)
+        profile = self._pool.profile()
+        declaration = replace(profile.declaration, **self._settings.declared)
+        if not profile.takes_C and not declaration.needs_separable_data:
+            raise InputError(
+                f"{self._candidate.name} takes no C. Wrap it in a function fit(X, y, C), or declare its "
+                "form to be hard-margin or max-r."
+            )
+        return declaration
+
+    def _ahead(
+        self, cases: Sequence[Case], declaration: Declaration
+    ) -> Iterator[tuple[Case, Callable[[], Trial | Verdict]]]:
+        """Each case in order, with enough later ones under way to keep every job busy."""
+        under_way: deque[tuple[Case, Callable[[], Trial | Verdict]]] = deque()
+        for case in cases:
+            under_way.append((case, self._begin(case, declaration)))
+            if len(under_way) > 8 * (self._pool.jobs - 1):
+                yield under_way.popleft()
+        yield from under_way
+
+    def _begin(self, case: Case, declaration: Declaration) -> Callable[[], Trial | Verdict]:
+        try:
+            question = question_for(case, declaration, self._settings.seed)
+        except (NotPosed, Undecided) as error:
+            status: Status = "undecided" if isinstance(error, Undecided) else "unsupported"
+            level, words = self._settings.level, in_words(case.problem)
+            verdict = Verdict(status=status, level=level, message=str(error), problem=words)
+            return lambda: verdict
+        is_for_labels = self._gives_only_labels
+        question = question.for_labels() if is_for_labels else question
+        wait = self._pool.submit(question.request)
+        return lambda: self._finish(case, question, wait(), is_for_labels=is_for_labels)
+
+    def _finish(self, case: Case, question: Question, outcome: Outcome, *, is_for_labels: bool) -> Trial:
+        if outcome.answer and outcome.answer.has_only_labels and not is_for_labels:
+            self._gives_only_labels = True
+            question = question.for_labels()
+            outcome = self._pool.fit(question.request)
+        trial = judge(question, outcome, self._settings.level, case.id)
+        return illustrated(trial, self._pool.fit)
+
+    def _result(self, case: Case, graded: Trial | Verdict) -> CaseResult:
+        verdict = graded.verdict if isinstance(graded, Trial) else graded
+        outcome = graded.outcome if isinstance(graded, Trial) else Outcome(ending="unsupported")
+        return CaseResult(
+            **{field.name: getattr(verdict, field.name) for field in fields(Verdict)},
+            id=case.id,
+            suite=case.suite,
+            tags=case.tags,
+            catches=case.catches,
+            content_hash=content_hash(case.problem),
+            seconds=outcome.seconds,
+            warnings=outcome.warnings,
+            output=outcome.output,
+            replay=self._replay(case),
+        )
+
+
+def _own_versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in ("svm-oracle", "numpy")}

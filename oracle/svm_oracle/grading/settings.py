@@ -1,0 +1,43 @@
+"""How to grade. Importable without NumPy."""
+
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
+
+from svm_oracle.grading.levels import Level, tolerance_of
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError
+
+MOST_JOBS = max(16, 2 * (os.cpu_count() or 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    level: Level = "standard"
+    seed: int = 0
+    time_limit: float = 30.0
+    jobs: int = 1
+    declared: Mapping[str, Any] = field(default_factory=dict)  # overrides the candidate's own declaration
+
+    def __post_init__(self) -> None:
+        tolerance_of(self.level)
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"seed must be a whole number, 0 or more, not {self.seed!r}.")
+        if not isinstance(self.time_limit, Real) or not 0 < self.time_limit < math.inf:
+            raise InputError(f"The time limit must be a positive number of seconds, not {self.time_limit!r}.")
+        if self.jobs not in range(1, MOST_JOBS + 1):
+            raise InputError(f"jobs must be a whole number from 1 to {MOST_JOBS}, not {self.jobs!r}.")
+        require_known(self.declared, [each.name for each in fields(Declaration)], "setting")
+        Declaration(**self.declared)
+
+
+def require_known(given: Mapping[str, Any], known: list[str], noun: str) -> None:
+    for name in given:
+        if name not in known:
+            close = get_close_matches(name, known, n=1)
+            hint = f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(known)}."
+            raise InputError(f"There is no {noun} {name!r}. {hint}")
