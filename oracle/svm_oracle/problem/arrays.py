@@ -1,5 +1,6 @@
 """Users' arrays as checked, read-only float64."""
 
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -55,6 +56,32 @@ def squared_lengths(matrix: Matrix) -> Floats:
     if sparse.issparse(matrix):
         return np.asarray(matrix.multiply(matrix).sum(axis=1))
     return np.asarray(np.einsum("ij,ij->i", matrix, matrix))
+
+
+def most_terms(matrix: Matrix) -> int:
+    """The largest number of terms in a product of one row with a vector."""
+    return int(np.diff(matrix.indptr).max() if sparse.issparse(matrix) else matrix.shape[1])
+
+
+def scaled_rows(matrix: Matrix, factors: Floats) -> Matrix:
+    if not sparse.issparse(matrix):
+        return matrix * factors[:, None]
+    values = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def row_keys(matrix: Matrix) -> list[bytes]:
+    """Equal for equal rows, and only for them."""
+    if not sparse.issparse(matrix):
+        return [row.tobytes() for row in matrix + 0.0]  # which turns −0.0 into 0.0
+    columns, values = matrix.indices, matrix.data
+    return [columns[a:b].tobytes() + values[a:b].tobytes() for a, b in pairwise(matrix.indptr.tolist())]
+
+
+def row_blocks(matrix: Matrix, count: int) -> list[slice]:
+    """Slices of `count` rows of the matrix, each small enough to stay in the cache. There is at least one."""
+    height = max(1, (2**21 if sparse.issparse(matrix) else 2**16) // max(1, most_terms(matrix)))
+    return [slice(start, start + height) for start in range(0, max(1, count), height)]
 
 
 def _as_floats(values: Any, name: str) -> Floats:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+Task = Literal["c-svc", "nu-svc", "epsilon-svr", "nu-svr", "one-class"]
 KernelName = Literal["linear", "poly", "rbf", "precomputed"]
 Loss = Literal["hinge", "squared_hinge"]
 Intercept = Literal["free", "penalized", "none"]

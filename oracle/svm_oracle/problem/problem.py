@@ -9,27 +9,35 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, as_matrix
+from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, as_matrix, as_vector
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernel import NOT_CONVEX, named_gamma, symmetric_gram
 from svm_oracle.problem.labels import as_labels, as_weights, class_weights, two_classes
-from svm_oracle.problem.names import Intercept, KernelName, Loss
+from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
 
 HIGHEST_DEGREE = 50
+TASK_PARAMETERS: dict[Task, tuple[str, ...]] = {
+    "c-svc": ("C",),
+    "nu-svc": ("nu",),
+    "epsilon-svr": ("C", "epsilon"),
+    "nu-svr": ("C", "nu"),
+    "one-class": ("nu",),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:
     """min ½‖w‖² + C Σ sᵢ loss(yᵢ f(xᵢ)), where f(x) = w·φ(x) + b and sᵢ is the weight of row i.
 
-    The larger of the two labels is the positive one, and C=math.inf is the hard margin.
+    The larger of the two labels is the positive one, and C=math.inf is the hard margin. `task` chooses
+    another model: y is then a real target for regression, and is not needed for one-class.
 
     Once built, X is a private float64 array or CSR matrix, gamma is a number if used, and class_weight is
     None or a number for each label. `dataclasses.replace` gives a variant.
     """
 
     X: Matrix
-    y: Any
+    y: Any = None
     C: float = 1.0
     _: KW_ONLY
     kernel: KernelName = "linear"
@@ -41,14 +49,18 @@ class Problem:
     loss: Loss = "hinge"
     intercept: Intercept = "free"
     intercept_scaling: float = 1.0
+    task: Task = "c-svc"
+    nu: float = 0.5
+    epsilon: float = 0.1
 
     def __post_init__(self) -> None:
+        _require_choice("task", self.task, Task)
         _require_choice("loss", self.loss, Loss)
         _require_choice("intercept", self.intercept, Intercept)
         self._set("C", math.inf if self.C == math.inf else _positive("C", self.C))
         self._set("intercept_scaling", _positive("intercept_scaling", self.intercept_scaling))
         self._set("X", as_matrix(self.X))
-        self._set("y", as_labels(self.y, self.n))
+        self._settle_task()
         self._settle_kernel()
         self._settle_weights()
 
@@ -62,11 +74,26 @@ class Problem:
 
     @property
     def is_hard_margin(self) -> bool:
-        return self.C == math.inf
+        return self.C == math.inf and self.task == "c-svc"
+
+    @property
+    def is_classification(self) -> bool:
+        return self.task in {"c-svc", "nu-svc"}
+
+    @property
+    def is_regression(self) -> bool:
+        return self.task in {"epsilon-svr", "nu-svr"}
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """Those of C, nu and epsilon that the task has."""
+        return {name: getattr(self, name) for name in TASK_PARAMETERS[self.task]}
 
     @cached_property
     def classes(self) -> tuple[Any, Any]:
         """The negative label, then the positive one."""
+        if not self.is_classification:
+            raise InputError(f"The task {self.task!r} has no classes. Use 'c-svc' or 'nu-svc' for labels.")
         return two_classes(self.y)
 
     @cached_property
@@ -87,13 +114,32 @@ class Problem:
         return weights
 
     def __repr__(self) -> str:
+        task = "" if self.task == "c-svc" else f"task={self.task!r}, "
+        parameters = "".join(f"{name}={value:g}, " for name, value in self.parameters.items())
         return (
-            f"Problem({self.n} × {self.d}, C={self.C:g}, kernel={self.kernel!r}, "
+            f"Problem({self.n} × {self.d}, {task}{parameters}kernel={self.kernel!r}, "
             f"loss={self.loss!r}, intercept={self.intercept!r})"
         )
 
     def _set(self, name: str, value: Any) -> None:
         object.__setattr__(self, name, value)
+
+    def _settle_task(self) -> None:
+        if self.task == "one-class":
+            self._set("y", None)
+        else:
+            labels = as_labels(self.y, self.n)
+            self._set("y", as_vector(labels, "y", self.n) if self.is_regression else labels)
+        if self.is_regression and self.C == math.inf:
+            raise InputError("Regression has no hard margin. Give a finite C.")
+        if "epsilon" in self.parameters:
+            self._set("epsilon", 0.0 if self.epsilon == 0 else _positive("epsilon", self.epsilon))
+        if "nu" in self.parameters:
+            self._set("nu", _positive("nu", self.nu))
+            if self.nu > 1:
+                raise InputError(f"nu is a share of the rows, so it must be at most 1, not {self.nu:g}.")
+            if (self.loss, self.intercept) != ("hinge", "free"):
+                raise InputError(f"{self.task} has the hinge loss and a free intercept. Leave both unset.")
 
     def _settle_kernel(self) -> None:
         if str(self.kernel) == "sigmoid":
@@ -124,7 +170,9 @@ class Problem:
             self._set("sample_weight", as_weights(self.sample_weight, "sample_weight", self.n))
         if self.class_weight is not None:
             self._set("class_weight", class_weights(self.class_weight, self.classes, self.signs))
-        for sign, label in zip((-1, 1), self.classes, strict=True):
+        if not self.weights.any():
+            raise InputError("Every row has weight 0. Give some rows a weight.")
+        for sign, label in zip((-1, 1), self.classes, strict=True) if self.is_classification else ():
             if not np.any(self.weights, where=self.signs == sign):
                 raise InputError(f"Every row of class {label!r} has weight 0. Give both classes some weight.")
 

@@ -1,0 +1,139 @@
+"""Rigorous bounds from a point that is nearly optimal, and its refinement until they are tight."""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+from scipy.linalg import lapack
+
+from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
+from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.point import Frame, Point, Shifts
+from svm_oracle.engine.start import balanced, independent
+from svm_oracle.problem.arrays import Floats, Indices
+
+# The checker works to 384 bits. What its rounding may add to the gap must fit in ours.
+_CHECKER_ROUNDING = 2.0**-360
+
+
+@dataclass(frozen=True, eq=False)
+class Enclosed:
+    """A feasible point whose primal and dual values differ by at most `gap`."""
+
+    point: Point
+    shifts: Shifts
+    gradient: Bounds
+    gap: float
+
+    @property
+    def radius(self) -> float:
+        """The optimal w is this close, because the primal is strongly convex in w."""
+        return 1.001 * math.sqrt(2 * self.gap)
+
+    def drift(self, diagonal: Floats) -> Floats:
+        """How far the optimal score can be, at points with such K(x, x): by Cauchy-Schwarz."""
+        return np.asarray(1.001 * self.radius * np.sqrt(diagonal + float(self.point.dual.constant)))
+
+    def objective(self, precise: bool) -> tuple[Fraction, Fraction]:
+        point, dual = self.point, self.point.dual
+        norm_squared, error = point.function.norm_squared(precise)
+        penalty = point.offset**2 / dual.constant if dual.constant else 0
+        squares = math.fsum(dual.delta * point.alpha * point.alpha) if dual.kind == "squared" else 0.0
+        value = point.gain() - (norm_squared + penalty + Fraction(squares)) / 2
+        doubt = Fraction(
+            1.001 * (error / 2 + 5 * ROUNDING * squares) + _CHECKER_ROUNDING * (1 + point.alpha.sum())
+        )
+        return value - doubt, value + doubt + Fraction(self.gap)
+
+
+def enclosed(point: Point, shifts: Shifts, precise: bool) -> Enclosed:
+    """The duality gap is a sum of one term for each variable, which is 0 where its KKT condition holds."""
+    dual = point.dual
+    if not point.is_feasible():
+        raise ValueError("only a feasible point bounds the optimum")
+    gradient = point.gradient(shifts)
+    if precise:
+        gradient = gradient.sharpened(
+            gradient.in_doubt(), lambda close: point.precise_gradient(close, shifts)
+        )
+    radius = 1.001 * gradient.radius + _CHECKER_ROUNDING
+    above, below = np.maximum(gradient.value + radius, 0), np.maximum(radius - gradient.value, 0)
+    if dual.kind == "box":
+        terms = point.alpha * above + point.room * below
+    elif dual.kind == "squared":  # G²/2δ where there is a loss; less where there is none, and 0 if α is too
+        terms = dual.prices * np.where(point.can_fall, np.maximum(above, below), below) ** 2
+    else:  # the primal value counts only where every margin is met
+        terms = np.where(below > 0, np.inf, point.alpha * above)
+    gap = 1.001 * float(terms.sum()) + _CHECKER_ROUNDING * (1 + dual.prices.sum() + point.alpha.sum()) + TINY
+    return Enclosed(point, shifts, gradient, gap if gap < math.inf else math.inf)
+
+
+def with_margins_met(state: Enclosed, precise: bool) -> Enclosed:
+    """For a hard margin, w and b stretched until every row provably meets it."""
+    value, radius = state.gradient
+    shortfall = float((radius - value).max()) + _CHECKER_ROUNDING
+    if state.point.dual.kind != "hard" or state.gap < math.inf or not shortfall < 0.1:
+        return state
+    stretch, frame = 1 + Fraction(2.0 ** math.ceil(math.log2(3 * shortfall))), state.point.frame
+    stretched = replace(frame, dual=replace(frame.dual, unit=frame.dual.unit * stretch))
+    point = Point(stretched, state.point.values * stretch)
+    return enclosed(point, tuple(stretch * shift for shift in state.shifts), precise)
+
+
+class Refiner:
+    """Newton steps on the KKT equations of the basis: a float solve for a residual that may be exact."""
+
+    def __init__(self) -> None:
+        self._basis: Indices | None = None
+
+    def step(self, state: Enclosed) -> tuple[Point, Shifts]:
+        point = _with_violators(state) if self._basis is not None else state.point
+        dual, basis = point.dual, point.frame.basis
+        if not len(basis):
+            return point, state.shifts
+        if self._basis is None or not np.array_equal(basis, self._basis):
+            self._basis, self._factors = basis, lapack.dgetrf(_kkt_matrix(point.frame), overwrite_a=True)[:2]
+        residuals = np.append(-dual.signs[basis] * state.gradient.value[basis], np.zeros(len(dual.totals)))
+        change = np.nan_to_num(lapack.dgetrs(*self._factors, residuals)[0], posinf=0, neginf=0)
+        values = point.values + Rationals.of(dual.signs[basis] * change[: len(basis)])
+        shifts = tuple(a + Fraction(b) for a, b in zip(state.shifts, change[len(basis) :], strict=True))
+        return balanced(_clipped(Point(point.frame, values))), shifts
+
+
+def _kkt_matrix(frame: Frame) -> Floats:
+    dual, basis = frame.dual, frame.basis
+    members = 1.0 * (dual.groups[basis, None] == np.arange(len(dual.totals)))
+    gram = frame.space.gram(dual.rows[basis], dual.rows[basis]) + float(dual.constant)
+    gram.flat[:: len(basis) + 1] += dual.delta[basis]
+    return np.block([[gram, members], [members.T, np.zeros((len(dual.totals),) * 2)]]).T
+
+
+def _clipped(point: Point) -> Point:
+    values = Rationals(np.maximum(point.values.top, 0), point.values.bottom)
+    if point.dual.kind == "box":
+        values += Rationals(np.minimum(point.headroom.top, 0), point.headroom.bottom)
+    return Point(point.frame, values)
+
+
+def _with_violators(state: Enclosed) -> Point:
+    """The basis without the variables that press on a bound, and with those that clearly want to leave one."""
+    point, (value, radius) = state.point, state.gradient
+    frame, dual = point.frame, point.dual
+    inside = point.can_fall & point.can_rise
+    noise = 4 * np.abs(value[inside]).max(initial=0) * inside[frame.basis].all() + radius
+    wrong = ((value > noise) & point.can_fall) | ((value < -noise) & point.can_rise)
+    wanted = np.union1d(frame.basis[inside[frame.basis]], np.flatnonzero(wrong))
+    if len(wanted) > len(frame.basis) or wrong.any():
+        wanted = independent(dual, frame.space, wanted, np.where(inside[wanted], 1.0, 0.1))
+    lone = ~np.isin(dual.groups[frame.basis], dual.groups[wanted]) & bool(dual.totals)
+    basis = np.union1d(
+        wanted, frame.basis[lone][np.unique(dual.groups[frame.basis[lone]], return_index=True)[1]]
+    )
+    if np.array_equal(basis, np.sort(frame.basis)):
+        return point
+    leaving = np.setdiff1d(frame.basis, basis)
+    levels = np.where(point.can_rise[leaving], point.alpha[leaving] / float(dual.unit), dual.weights[leaving])
+    if dual.kind == "box":
+        levels = np.minimum(levels, dual.weights[leaving])
+    return Point(frame.with_levels(leaving, levels, basis), point.exact_alpha(basis))

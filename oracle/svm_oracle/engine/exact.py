@@ -1,0 +1,149 @@
+"""A reference's numbers as Fractions. Each is built when it is first asked for."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from svm_oracle.engine.intervals import Interval
+from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
+from svm_oracle.engine.spaces.linear import LinearFunction
+from svm_oracle.problem.arrays import Indices
+from svm_oracle.problem.problem import Problem
+
+Fractions = tuple[Fraction, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Proved:
+    """What both kinds of proof give. For ν-SVC nothing here is divided by ρ, unless it says so."""
+
+    problem: Problem
+    solution: Solution
+
+    @cached_property
+    def alpha(self) -> Fractions:
+        """One for each row. For regression, that of the side that pushes f up."""
+        return self._multipliers(slice(0, np.count_nonzero(self.problem.weights)))
+
+    @cached_property
+    def alpha_star(self) -> Fractions | None:
+        """For regression, the multipliers that push f down."""
+        count = np.count_nonzero(self.problem.weights)
+        return self._multipliers(slice(count, None)) if self.problem.is_regression else None
+
+    @cached_property
+    def raw_b(self) -> Fraction:
+        return Fraction(sum(self.solution.centers)) / len(self.solution.centers)
+
+    @cached_property
+    def raw_b_interval(self) -> Interval:
+        lows, highs = zip(*self.solution.intervals, strict=True)
+        return sum(lows) / len(lows), sum(highs) / len(highs)
+
+    @cached_property
+    def rho(self) -> Fraction | None:
+        """The margin of ν-SVC, or the threshold of one-class."""
+        if self.problem.task == "one-class":
+            return -self.raw_b
+        return -self._half_difference(*self.solution.centers) if self.problem.task == "nu-svc" else None
+
+    @cached_property
+    def epsilon(self) -> Fraction | None:
+        """The half-width of the tube, which ν-SVR finds."""
+        if self.problem.task == "nu-svr":
+            return self._half_difference(*self.solution.centers)
+        return Fraction(self.problem.epsilon) if self.problem.is_regression else None
+
+    @cached_property
+    def scale(self) -> Fraction:
+        """f is (g + raw_b) / scale: ρ for ν-SVC unless that is 0, and otherwise 1."""
+        return (self.problem.task == "nu-svc" and self.rho) or Fraction(1)
+
+    @property
+    def b(self) -> Fraction:
+        return self.raw_b / self.scale
+
+    @staticmethod
+    def _half_difference(positive: Fraction, negative: Fraction) -> Fraction:
+        return (positive - negative) / 2
+
+    def _multipliers(self, side: slice) -> Fractions:
+        point = self.solution.point
+        variables = np.arange(len(point.dual.rows))[side]
+        alpha = np.full(self.problem.n, Fraction(0), dtype=object)
+        levels, which = np.unique(point.frame.levels[variables], return_inverse=True)
+        alpha[point.dual.rows[variables]] = np.array((Rationals.of(levels) * point.dual.unit).fractions())[
+            which
+        ]
+        own = np.isin(point.frame.basis, variables)
+        alpha[point.dual.rows[point.frame.basis[own]]] = point.values[own].fractions()
+        return tuple(alpha)
+
+
+class Exact(Proved):
+    solution: ExactSolution
+
+    @cached_property
+    def w(self) -> Fractions | None:
+        """Divided by ρ for ν-SVC. None unless the kernel is linear."""
+        function = self.solution.point.function
+        return (function.w * (1 / self.scale)).fractions() if isinstance(function, LinearFunction) else None
+
+    @property
+    def b_interval(self) -> Interval:
+        low, high = self.raw_b_interval
+        return low / self.scale, high / self.scale
+
+    @property
+    def objective(self) -> Fraction:
+        return self.solution.objective[0]
+
+    @cached_property
+    def norm_squared(self) -> Fraction:
+        return self.solution.point.function.norm_squared()[0]
+
+    @property
+    def margin_squared(self) -> Fraction | None:
+        """None where w = 0."""
+        return self.scale**2 / self.norm_squared if self.norm_squared else None
+
+    @cached_property
+    def slacks(self) -> Fractions:
+        """Of every row, those of weight 0 too, in the units of f."""
+        slacks = np.full(self.problem.n, Fraction(0), dtype=object)
+        point, centers = self.solution.point, self.solution.centers
+        every_row = point.dual.with_every_row(self.problem)
+        exceeding: Indices = np.flatnonzero(~(np.subtract(*point.excess(centers, every_row)) > 0))
+        losses = point.exact_excess(exceeding, centers, every_row) * (-1 / self.scale)
+        slacks[every_row.rows[exceeding[losses.top > 0]]] = losses[losses.top > 0].fractions()
+        return tuple(slacks)
+
+
+class Enclosure(Proved):
+    """A feasible α, whose w is within `radius` of the optimal one."""
+
+    solution: EnclosedSolution
+
+    @property
+    def objective(self) -> Interval:
+        return self.solution.objective
+
+    @property
+    def b_bounds(self) -> Interval:
+        return self.raw_b_interval
+
+    @property
+    def radius(self) -> Fraction:
+        return Fraction(self.solution.state.radius)
+
+    @property
+    def objective_digits(self) -> float:
+        return self.solution.objective_digits
+
+    @property
+    def score_radius(self) -> float:
+        """How far the optimal g can be from that of α, at a training row, in the units of f."""
+        return float(self.solution.drift(None).max() / abs(self.scale))

@@ -1,0 +1,73 @@
+"""Kernels, and more features than rows: the dual is solved a block at a time, with no n × n matrix."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svm_oracle.engine.guess.interior_point import interior_point
+from svm_oracle.engine.guess.program import Estimate, Program, program_of
+from svm_oracle.engine.spaces.space import Space
+from svm_oracle.engine.watch import tick
+from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.dual import Dual
+
+BLOCK = 400
+
+
+def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
+    program = program_of(dual)
+    alpha = _feasible(dual)
+    scores = _scores(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
+    working = _first_block(dual)
+    for _ in range(60 + 20 * len(alpha) // BLOCK):
+        tick(f"interior point on {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
+        gram = space.gram(dual.rows[working], dual.rows[working]) + float(dual.constant)
+        others = scores[working] - gram @ (dual.signs * alpha)[working]
+        part = program.part(working, alpha)
+        found = interior_point(replace(part, gram=gram, targets=part.targets - others))
+        before = alpha.copy()
+        alpha[working] = found.alpha
+        if len(working) == len(alpha) or (dual.kind == "hard" and not found.converged):
+            break
+        scores += _scores(dual, space, np.flatnonzero(alpha != before), dual.signs * (alpha - before))
+        gradient = dual.signs * (scores + program.F @ found.theta - program.targets) + dual.delta * alpha
+        violation = np.maximum(
+            np.where(alpha > 0, gradient, -np.inf), np.where(alpha < dual.upper, -gradient, -np.inf)
+        )
+        violation[working] = np.minimum(violation[working], 0)
+        if violation.max() <= 1e-11 * np.ptp(scores):
+            break
+        working = _next_block(program, alpha, violation, gradient)
+    return Estimate(alpha, found.theta, found.converged)
+
+
+def _scores(dual: Dual, space: Space, variables: Indices, beta: Floats) -> Floats:
+    return space.apply(dual.rows[variables], beta[variables])[dual.rows] + float(dual.constant) * beta.sum()
+
+
+def _feasible(dual: Dual) -> Floats:
+    """Each group's first variables are filled until they reach its total."""
+    alpha = np.zeros(len(dual.rows))
+    for group, total in enumerate(dual.totals):
+        if total:
+            upper = dual.upper * (dual.groups == group)
+            alpha += np.clip(abs(float(total)) - (np.cumsum(upper) - upper), 0, upper)
+    return alpha
+
+
+def _first_block(dual: Dual) -> Indices:
+    if len(dual.rows) <= 1.5 * BLOCK:
+        return np.arange(len(dual.rows))
+    sides = [np.flatnonzero(dual.signs == sign) for sign in (-1, 1)]
+    return np.concatenate([side[:: 1 + 2 * len(side) // BLOCK] for side in sides])
+
+
+def _next_block(program: Program, alpha: Floats, violation: Floats, gradient: Floats) -> Indices:
+    """The free variables, and the worst violators among those that want β to rise and to fall."""
+    free = np.flatnonzero((alpha > 0) & (alpha < program.upper))
+    wants_rise = program.signs * gradient < 0
+    count = max(BLOCK // 2, len(free) // 4)
+    worst = [
+        side[np.argsort(-violation[side])[:count]] for side in map(np.flatnonzero, (wants_rise, ~wants_rise))
+    ]
+    return np.union1d(free, np.concatenate(worst))

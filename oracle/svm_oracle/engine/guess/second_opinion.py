@@ -1,0 +1,56 @@
+"""Other sources of guesses, for when the interior-point method does not converge."""
+
+import numpy as np
+from scipy import sparse
+
+from svm_oracle.engine.guess.program import Program
+from svm_oracle.problem.arrays import Floats, dense
+
+
+def by_clarabel(program: Program) -> Floats | None:
+    """α, from the program over (α, w), or None if Clarabel reports no solution."""
+    import clarabel
+
+    count, width = len(program.signs), int(program.penalty.sum())
+    signs, identity = sparse.diags_array(program.signs), sparse.eye_array(count, count + width)
+    curvature = sparse.diags_array(np.array(program.delta))
+    if program.gram is not None:
+        curvature = curvature + sparse.csr_array(program.gram * program.signs * program.signs[:, None])
+    F = sparse.csr_array(program.F)
+    links = sparse.hstack([-F.T @ signs, sparse.eye_array(F.shape[1], width)])
+    bounds = [(-identity, np.zeros(count)), (identity, program.upper)][: 1 + np.isfinite(program.upper[0])]
+    settings = clarabel.DefaultSettings()
+    settings.verbose = False
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
+    solution = clarabel.DefaultSolver(
+        sparse.csc_matrix(sparse.triu(sparse.block_diag([curvature, sparse.eye_array(width)]))),
+        np.append(-program.signs * program.targets, np.zeros(width)),
+        sparse.csc_matrix(sparse.vstack([links, *(matrix for matrix, _ in bounds)])),
+        np.concatenate([program.pull, *(limit for _, limit in bounds)]),
+        [clarabel.ZeroConeT(F.shape[1]), clarabel.NonnegativeConeT(count * len(bounds))],
+        settings,
+    ).solve()
+    if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
+        return None
+    alpha = np.array(solution.x[:count])
+    distances, prices = (np.reshape(v[F.shape[1] :], (-1, count)) for v in (solution.s, solution.z))
+    active = distances / np.abs(alpha).max() < prices / max(1.0, prices.max())
+    return np.where(active[0], 0, np.where(active[-1], program.upper, alpha))
+
+
+def by_overlap(program: Program) -> Floats:
+    """α along a ray of the hard margin's dual, with few rows: the nearest that the two classes' hulls come."""
+    from scipy.optimize import nnls
+
+    features = dense(program.F)
+    if program.gram is not None:
+        values, vectors = np.linalg.eigh(program.gram)
+        features = np.hstack([vectors[:, values > 1e-13 * values[-1]], features])
+    scales = np.maximum(np.abs(features).max(axis=0), 1e-300)
+    equations = np.vstack([(features / scales).T * program.signs, np.ones(len(features))])
+    try:
+        weights, _ = nnls(equations, np.eye(len(equations))[-1], maxiter=30 * len(features))
+    except RuntimeError:
+        return np.zeros(len(features))
+    # Far enough along the ray that the part of α which the targets call for is small beside it.
+    return np.asarray(weights * 2.0**60 / max(scales.min(), 1e-50) ** 2)

@@ -1,0 +1,64 @@
+"""Which λ are optimal.
+
+Raising λ by zⱼ = −signsⱼ × Gⱼ brings the gradient of variable j to 0. Past every z of the variables whose β
+could still rise, and past one of those whose β could fall, Σβ would have to drop below its total. So no
+optimal λ lies there. Lowering λ is the mirror image.
+"""
+
+from fractions import Fraction
+
+import numpy as np
+
+from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds
+from svm_oracle.engine.point import Point, Shifts
+from svm_oracle.problem.arrays import Floats, Mask
+
+Interval = tuple[Fraction, Fraction]
+
+
+def exact_intervals(point: Point, shifts: Shifts) -> list[Interval]:
+    """The optimal λ of each group, at an exact optimum."""
+    return [
+        (shift - _exact_reach(point, shifts, group, -1), shift + _exact_reach(point, shifts, group, 1))
+        for group, shift in enumerate(shifts)
+    ]
+
+
+def reaches(point: Point, gradient: Bounds, group: int, slack: float = 0.0) -> tuple[float, float]:
+    """How far λ can go down and up, if the true gradient is within the bounds.
+
+    With some slack, so much of α may stay on the wrong side, as it would if the weights were that far off.
+    """
+    down, up = (_reach(point, gradient, group, direction, slack) for direction in (-1, 1))
+    return down, up
+
+
+def _sides(point: Point, group: int, direction: int) -> tuple[Mask, Mask]:
+    """The group's variables that λ, on its way, would push off their value, and those it would hold there."""
+    lowers, members = point.dual.signs == direction, point.dual.groups == group
+    pushed = np.where(lowers, point.can_fall, point.can_rise)
+    return pushed & members, np.where(lowers, point.can_rise, point.can_fall) & members
+
+
+def _reach(point: Point, gradient: Bounds, group: int, direction: int, slack: float) -> float:
+    pushed, held = _sides(point, group, direction)
+    value, radius = gradient
+    farthest = -direction * point.dual.signs * value + (1.001 * radius + 4 * ROUNDING * np.abs(value))
+    reach = farthest[pushed].min()
+    if slack:
+        order = np.argsort(farthest[pushed])
+        room: Floats = np.where(point.dual.signs == direction, point.alpha, point.room)[pushed][order]
+        reach = farthest[pushed][order[min(np.count_nonzero(np.cumsum(room) <= slack), len(order) - 1)]]
+    return float(max(reach, farthest[held].max(initial=-np.inf)))
+
+
+def _exact_reach(point: Point, shifts: Shifts, group: int, direction: int) -> Fraction:
+    pushed, held = _sides(point, group, direction)
+    if (pushed & held).any():
+        return Fraction(0)
+    value, radius = point.excess(shifts)
+    nearest = np.flatnonzero(
+        pushed & ~(np.abs(value) - 2 * radius > (np.abs(value) + 2 * radius)[pushed].min())
+    )
+    distances = point.exact_excess(nearest, shifts)
+    return Fraction(min(map(abs, distances.top)), distances.bottom)

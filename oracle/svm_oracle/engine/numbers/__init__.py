@@ -1,0 +1,1 @@
+"""Exact numbers in bulk, and floats that know their error."""

@@ -1,0 +1,220 @@
+"""The proved answer to a problem."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from svm_oracle.engine.exact import Enclosure, Exact, Proved
+from svm_oracle.engine.intervals import reaches
+from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
+from svm_oracle.engine.repair import Ray
+from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
+from svm_oracle.engine.spaces.linear import LinearFunction
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix
+from svm_oracle.problem.dual import dual_of
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Proof
+from svm_oracle.problem.problem import Problem
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reference:
+    """The optimum in floats; `exact` or `enclosure` has it in Fractions. Made by `solve`."""
+
+    problem: Problem
+    ridge: float  # τ: a precomputed kernel was proved as K + τI
+    found: Solution | Ray
+
+    @property
+    def status(self) -> Literal["optimal", "infeasible"]:
+        return "infeasible" if isinstance(self.found, Ray) else "optimal"
+
+    @property
+    def proof(self) -> Proof:
+        return "enclosure" if isinstance(self.found, EnclosedSolution) else "exact"
+
+    @cached_property
+    def exact(self) -> Exact | None:
+        return Exact(self.problem, self.found) if isinstance(self.found, ExactSolution) else None
+
+    @cached_property
+    def enclosure(self) -> Enclosure | None:
+        return Enclosure(self.problem, self.found) if isinstance(self.found, EnclosedSolution) else None
+
+    @cached_property
+    def overlap(self) -> dict[int, Fraction] | None:
+        """Weights of rows, under which the two classes have the same mean: the proof of "infeasible"."""
+        if not isinstance(self.found, Ray):
+            return None
+        rows, direction = dual_of(self.problem).rows[self.found.variables], self.found.direction
+        weights = direction * ((1 if self.problem.intercept == "none" else 2) / direction.sum())
+        return {
+            row: weight
+            for row, weight in sorted(zip(rows.tolist(), weights.fractions(), strict=True))
+            if weight
+        }
+
+    @property
+    def proved(self) -> Proved:
+        """Whichever of `exact` and `enclosure` there is."""
+        if proved := self.exact or self.enclosure:
+            return proved
+        raise InputError("The data is not separable, so the hard margin has no solution. Use a finite C.")
+
+    @cached_property
+    def w(self) -> Floats | None:
+        function = self.proved.solution.point.function
+        return (
+            (function.w * (1 / self.proved.scale)).floats() if isinstance(function, LinearFunction) else None
+        )
+
+    @property
+    def b(self) -> float:
+        return float(self.proved.b)
+
+    @property
+    def b_interval(self) -> tuple[float, float]:
+        """The optimal intercepts. For an enclosure, bounds on them."""
+        low, high = self.proved.raw_b_interval
+        return float(low / self.proved.scale), float(high / self.proved.scale)
+
+    @property
+    def rho(self) -> float | None:
+        return None if self.proved.rho is None else float(self.proved.rho)
+
+    @property
+    def epsilon(self) -> float | None:
+        return None if self.proved.epsilon is None else float(self.proved.epsilon)
+
+    @cached_property
+    def alpha(self) -> Floats:
+        """Unsigned, one for each row."""
+        return np.abs(self._beta)
+
+    @cached_property
+    def dual_coef(self) -> Floats:
+        """The signed coefficient of each row in f."""
+        return self._beta / float(self.proved.scale)
+
+    @property
+    def objective(self) -> float:
+        return float(sum(self.proved.solution.objective) / 2)
+
+    @cached_property
+    def margin(self) -> float:
+        """1/‖w‖, the distance from the boundary to f = ±1. Infinite where w = 0."""
+        norm_squared, _ = self.proved.solution.point.function.norm_squared(precise=self.exact is not None)
+        return (
+            abs(float(self.proved.scale)) / math.sqrt(norm_squared) if float(norm_squared) > 0 else math.inf
+        )
+
+    @property
+    def margin_width(self) -> float:
+        return 2 * self.margin
+
+    @cached_property
+    def slacks(self) -> Floats:
+        """Each row's loss before any squaring, in the units of f."""
+        rows, (value, _) = self._excess
+        return np.bincount(rows, np.maximum(-value, 0), self.problem.n) / abs(float(self.proved.scale))
+
+    @cached_property
+    def point_status(self) -> tuple[str, ...]:
+        """Where each row lies. An enclosure puts a row on the margin if it cannot tell the side."""
+        rows, (value, _) = self._excess
+        side = np.ones(self.problem.n, dtype=np.intp)
+        np.minimum.at(side, rows, np.sign(value).astype(np.intp))
+        if self.problem.is_regression:
+            return tuple(np.array(["outside-tube", "on-tube", "inside-tube"])[side + 1].tolist())
+        if not self.problem.is_classification:
+            return tuple(np.array(["outlier", "on-boundary", "inlier"])[side + 1].tolist())
+        solution, b = self.proved.solution, self.proved.raw_b
+        scores = solution.point.scores.shifted(b)
+        settled = solution.settled(scores, None, lambda close: solution.point.function.exact(close) + b)
+        depth = np.where(side < 0, 3 - self.problem.signs * np.sign(settled.value), 1 - side).astype(np.intp)
+        return tuple(
+            np.array(["outside", "on-margin", "inside", "on-boundary", "misclassified"])[depth].tolist()
+        )
+
+    def decision_function(self, X: Any) -> Floats:
+        """f at each row of X. For a precomputed kernel, a row holds its kernel values with the training rows."""
+        return self.scores(X, 1e-11).value
+
+    def scores(self, X: Any = None, tolerance: float = 1e-13) -> Bounds:
+        """Bounds on the optimal g + b, at X or at the training rows. They never come from the rounded w.
+
+        Values that floats leave wider than the tolerance, beside the largest or 1, are worked out exactly.
+        """
+        proved, X = self.proved, None if X is None else self._queries(X)
+        if proved.rho is not None and self.problem.task == "nu-svc" and proved.rho <= 0:
+            raise InputError(
+                f"At nu = {self.problem.nu:g} the margin rho is 0, so f = (g + b)/rho is undefined. Raise nu."
+            )
+        point = proved.solution.point
+        with np.errstate(all="ignore"):
+            bounds = (point.scores if X is None else point.function.bounds(X)).shifted(proved.raw_b)
+            sizes = np.abs(bounds.value)
+            allowed = tolerance * np.maximum(sizes, min(float(proved.scale), sizes.max()))
+            drift = proved.solution.drift(X)
+            value, radius = bounds.sharpened(
+                ~(bounds.radius <= np.maximum(allowed, drift)),
+                lambda close: rounded(point.function.exact(close, X) + proved.raw_b, point.function.error),
+            )
+        scale = float(proved.scale)
+        return Bounds(
+            value / scale, (radius + drift + 2 * ROUNDING * np.abs(value) * (scale != 1)) * 1.001 / scale
+        )
+
+    def shift_ranges(self, weight_slack: float = 0.0) -> list[tuple[float, float]]:
+        """How far each λ may be from the one in `scores`, and still be optimal.
+
+        There is one for b, or with ν one for each side: b ∓ ρ, or b ± ε. `weight_slack` is the share of the
+        smallest weight by which the weights are allowed to be off.
+        """
+        solution = self.proved.solution
+        dual, ranges = solution.point.dual, []
+        for group, (center, (low, high)) in enumerate(zip(solution.centers, solution.intervals, strict=True)):
+            down, up = float(center - low), float(high - center)
+            if weight_slack and dual.totals and dual.kind == "box":
+                slack, moved = weight_slack * dual.prices.min(), float(solution.shifts[group] - center)
+                wider = reaches(solution.point, solution.gradient(), group, slack)
+                down, up = max(down, wider[0] - moved), max(up, wider[1] + moved)
+            ranges.append((-down / float(self.proved.scale), up / float(self.proved.scale)))
+        return ranges
+
+    def b_shifts(self, weight_slack: float = 0.0) -> tuple[float, float]:
+        """The optimal intercepts, less `b`."""
+        low, high = np.mean(self.shift_ranges(weight_slack), axis=0)
+        return float(low), float(high)
+
+    def __repr__(self) -> str:
+        answer = f", objective={self.objective!r}" if self.status == "optimal" else ""
+        return f"Reference(status={self.status!r}, proof={self.proof!r}{answer})"
+
+    @cached_property
+    def _beta(self) -> Floats:
+        point = self.proved.solution.point
+        return np.bincount(point.dual.rows, point.dual.signs * point.alpha, self.problem.n)
+
+    @cached_property
+    def _excess(self) -> tuple[Indices, Bounds]:
+        """Of every row, those of weight 0 too. It is exactly 0 on the margin."""
+        solution = self.proved.solution
+        point, centers = solution.point, solution.centers
+        dual = point.dual.with_every_row(self.problem)
+        excess = point.excess(centers, dual)
+        return dual.rows, solution.settled(
+            excess, dual.rows, lambda close: point.exact_excess(close, centers, dual)
+        )
+
+    def _queries(self, X: Any) -> Matrix:
+        X = as_matrix(X)
+        if X.shape[1] != self.problem.d:
+            raise InputError(
+                f"X has {X.shape[1]} columns, and the problem has {self.problem.d}. Give as many."
+            )
+        return X

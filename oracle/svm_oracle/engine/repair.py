@@ -1,0 +1,131 @@
+"""An active-set method in exact arithmetic: from any start to the optimum, or to a ray that has none.
+
+It always ends. The point stays feasible and the basis independent, and a basic variable that reaches a bound
+leaves, unless it is the last of its group. So a step either lowers the objective, after which no earlier
+stationary point can return, or exchanges that last member, which moves its λ strictly one way.
+"""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import count
+
+import numpy as np
+
+from svm_oracle.engine.equations import Singular, flat_direction, stationary_point
+from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.point import Frame, Point, Shifts
+from svm_oracle.engine.start import balanced, starting_point
+from svm_oracle.engine.watch import tick
+from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.errors import Undecided
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """A feasible point that was seen to meet every KKT condition."""
+
+    point: Point
+    shifts: Shifts
+
+
+@dataclass(frozen=True)
+class Ray:
+    """α ≥ 0 that adds nothing to w or to any equality, so the dual is unbounded along it."""
+
+    variables: Indices
+    direction: Rationals
+
+
+def repair(start: Point) -> Optimum | Ray:
+    point, entering = start, None
+    for step in count(1):
+        tick(f"exact step {step}, with {len(point.frame.basis):,} equations")
+        try:
+            target, shifts = stationary_point(point.frame)
+        except Singular:
+            if entering is None:  # floats took the first basis for independent
+                point = starting_point(point.dual, point.frame.space, point.alpha, with_basis=False)
+                continue
+            slid = _slide(point, rising=entering)
+            if isinstance(slid, Ray):
+                return slid
+            point, entering = slid, None
+            continue
+        entering = None
+        if not target.is_feasible():
+            feasible = balanced(point)
+            point = (
+                _advance(feasible, target.values - feasible.values)
+                if feasible.frame is point.frame
+                else feasible
+            )
+            continue
+        signs = target.gradient(shifts).signs(lambda close: target.scaled_gradient(close, shifts))  # noqa: B023
+        wrong = ((signs > 0) & target.can_fall) | ((signs < 0) & target.can_rise)
+        if not wrong.any():
+            return Optimum(target, shifts)
+        point, entering = _enter(_retire(target), shifts, np.flatnonzero(wrong), signs)
+    raise AssertionError
+
+
+def _enter(point: Point, shifts: Shifts, wrong: Indices, signs: Floats) -> tuple[Point, bool]:
+    """Add the worst violator to the basis, as its last member, and say whether it wants to rise."""
+    frame = point.frame
+    if np.isin(wrong, frame.basis).any():
+        raise Undecided("The exact solution of the KKT equations fails its check. Please report this.")
+    between = wrong[point.can_fall[wrong] & point.can_rise[wrong]]
+    candidates = between if len(between) else wrong
+    gradient = point.gradient(shifts).take(candidates)
+    if gradient.in_doubt().all():
+        gradient = point.precise_gradient(candidates, shifts)
+    chosen = candidates[np.argmax(np.abs(gradient.value))]
+    basis = np.append(frame.basis, chosen)
+    return Point(frame.with_levels(basis, 0, basis), point.exact_alpha(basis)), bool(signs[chosen] < 0)
+
+
+def _slide(point: Point, rising: bool) -> Point | Ray:
+    """The last basic variable depends on the others, so the objective falls along a line, to a bound."""
+    frame = point.frame
+    others = flat_direction(frame, frame.basis[:-1], int(frame.basis[-1]))
+    direction = Rationals.joined([others, Rationals.of(np.ones(1))]) * (1 if rising else -1)
+    if frame.dual.kind != "box" and (direction.top >= 0).all():
+        return Ray(frame.basis, direction)
+    return _advance(point, direction)
+
+
+def _advance(point: Point, direction: Rationals) -> Point:
+    """Follow the direction to the first bound."""
+    falling, rising = direction.top < 0, direction.top > 0
+    limits = [(point.values[falling], -direction[falling])]
+    if point.dual.kind == "box":
+        limits.append((point.headroom[rising], direction[rising]))
+    length = min(_least_ratio(room, speed) for room, speed in limits if len(room))
+    return _retire(Point(point.frame, (point.values + direction * length).reduced()), direction.signs())
+
+
+def _least_ratio(room: Rationals, speed: Rationals) -> Fraction:
+    best = 0
+    for i in range(1, len(room)):
+        if room.top[i] * speed.top[best] < room.top[best] * speed.top[i]:
+            best = i
+    return room.at(best) / speed.at(best)
+
+
+def _retire(point: Point, heading: Floats | None = None) -> Point:
+    """Drop the basic variables that are at a bound (and heading past it), but for the last of each group."""
+    frame, dual = point.frame, point.dual
+    at_lower, at_upper = ~point.can_fall[frame.basis], ~point.can_rise[frame.basis]
+    leaves = (
+        at_lower | at_upper if heading is None else (at_lower & (heading < 0)) | (at_upper & (heading > 0))
+    )
+    for group in range(len(dual.totals)):
+        members = np.flatnonzero(dual.groups[frame.basis] == group)
+        if leaves[members].all():
+            leaves[members[-1]] = False
+    if not leaves.any():
+        return point
+    leaving = frame.basis[leaves]
+    smaller: Frame = frame.with_levels(
+        leaving, dual.weights[leaving] * at_upper[leaves], frame.basis[~leaves]
+    )
+    return Point(smaller, point.values[~leaves])

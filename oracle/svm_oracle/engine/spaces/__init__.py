@@ -1,0 +1,1 @@
+"""Feature spaces: each evaluates Σβᵢφ(xᵢ) in floats with a proved error, and exactly."""

@@ -1,0 +1,51 @@
+"""The kernel (γ x·z + coef0)^degree."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from svm_oracle.engine.numbers.bounds import ROUNDING, TINY
+from svm_oracle.engine.numbers.products import product
+from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.spaces.kernel import KernelSpace
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms, squared_lengths
+from svm_oracle.problem.errors import InputError
+
+
+class PolynomialSpace(KernelSpace):
+    def __init__(self, X: Matrix, gamma: float, degree: int, coef0: float) -> None:
+        super().__init__(X)
+        self.gamma, self.degree, self.coef0 = gamma, degree, coef0
+        if not self.diagonal().max() <= 1e200:
+            raise InputError(
+                "The polynomial kernel's values pass 1e200. Lower gamma or degree, or rescale X."
+            )
+
+    def diagonal(self, X: Matrix | None = None) -> Floats:
+        X = self.X if X is None else X
+        return self._power(squared_lengths(X) + TINY) * (1 + 2 * self._slip(X)) + TINY
+
+    def queries(self, X: Matrix | None) -> Matrix:
+        return self.X if X is None else X
+
+    def values(self, queries: Matrix, columns: Indices) -> Floats:
+        return self._power(dense(queries @ self.X[columns].T))
+
+    def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
+        # By Cauchy-Schwarz, (γ|x|·|z| + coef0)^degree is at most √(K(x, x) K(z, z)).
+        lengths = np.sqrt(self.diagonal(self.X[columns])) if len(columns) else sizes
+        return np.asarray(self._slip(self.X) * np.sqrt(self.diagonal(X)) * (sizes @ lengths))
+
+    def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals:
+        dots = product(self.queries(X)[rows], self.X[columns].T)
+        base = (dots * Fraction(self.gamma) + Fraction(self.coef0)).reduced()
+        return Rationals(base.top**self.degree, base.bottom**self.degree)
+
+    def _slip(self, X: Matrix) -> float:
+        return self.degree * (most_terms(X) + 4) * ROUNDING
+
+    def _power(self, dots: Floats) -> Floats:
+        power = base = self.gamma * dots + self.coef0
+        for _ in range(self.degree - 1):  # np.power promises no accuracy
+            power = power * base
+        return power

@@ -1,0 +1,80 @@
+"""The kernel exp(−γ‖x − z‖²)."""
+
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from svm_oracle.engine.numbers import exponential
+from svm_oracle.engine.numbers.bounds import ROUNDING
+from svm_oracle.engine.numbers.products import product
+from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.spaces.kernel import KernelSpace
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms, squared_lengths
+
+
+class RbfSpace(KernelSpace):
+    """Exact values are rounded to `bits`, and n units on the diagonal keep their matrix positive definite."""
+
+    def __init__(self, X: Matrix, gamma: float, bits: int) -> None:
+        super().__init__(X)
+        self.gamma, self.bits = gamma, bits
+        self.precision = (X.shape[0] + 2) * 2.0**-bits
+        self._center = None if sparse.issparse(X) else X.mean(axis=0)
+        self._queries = self._augmented(X)
+        self._spread = self._spread_of(None)
+        # One matrix product then gives STEPS × γ(‖x‖² + ‖z‖² − 2x·z).
+        self._columns = exponential.STEPS * _beside(
+            self._queries[:, :-2] * (-2 * gamma), np.ones(X.shape[0]), self._spread
+        )
+
+    def diagonal(self, X: Matrix | None = None) -> Floats:
+        return np.ones((self.X if X is None else X).shape[0])
+
+    def queries(self, X: Matrix | None) -> Matrix:
+        return self._queries if X is None else self._augmented(X)
+
+    def values(self, queries: Matrix, columns: Indices) -> Floats:
+        chosen = self._columns[columns]
+        is_narrow = chosen.shape[1] <= 4096  # a sparse product is slower than filling in these few rows
+        return exponential.decay(dense(queries @ (dense(chosen) if is_narrow else chosen).T))
+
+    def spread(self, columns: Indices) -> Floats:
+        return self._spread[columns]
+
+    def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
+        # The argument errs by `slip` × γ(‖x‖² + ‖z‖²): 2(k + 2) roundings in the product of k + 2 terms,
+        # k + 1 in the lengths, 1 in the factor γ and 4 in the centering.
+        terms = max(most_terms(self._queries), most_terms(self.queries(X))) - 2
+        slip, own = (3 * terms + 10) * ROUNDING, self._spread_of(X)
+        errors = (exponential.RELATIVE_ERROR + slip * own) * masses[0] + slip * masses[1]
+        is_slight = slip * (own + self._spread[columns].max(initial=0)) < 1e-3  # then eˢ − 1 < 1.001 s
+        return np.where(is_slight, errors + exponential.ABSOLUTE_ERROR * sizes.sum(), 1.01 * sizes.sum())
+
+    def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals:
+        left, right = (self.X if X is None else X)[rows], self.X[columns]
+        distances = _exact_lengths(left)[:, None] + _exact_lengths(right) - product(left, right.T) * 2
+        values = exponential.precise_decay(distances * Fraction(self.gamma), self.bits)
+        if X is None:
+            values.top[rows[:, None] == columns] += self.X.shape[0] + 1
+        return values
+
+    def _augmented(self, X: Matrix) -> Matrix:
+        X = sparse.csr_array(X) if self._center is None else dense(X) - self._center
+        return _beside(X, self.gamma * squared_lengths(X), np.ones(X.shape[0]))
+
+    def _spread_of(self, X: Matrix | None) -> Floats:
+        return dense(self.queries(X)[:, [-2]])[:, 0]
+
+
+def _beside(X: Matrix, *columns: Floats) -> Matrix:
+    extra = np.column_stack(columns)
+    return sparse.hstack([X, extra], format="csr") if sparse.issparse(X) else np.hstack([X, extra])
+
+
+def _exact_lengths(X: Matrix) -> Rationals:
+    exact = Rationals.of(X.data if sparse.issparse(X) else X)
+    squares = exact.top * exact.top
+    rows = (squares[a:b] for a, b in pairwise(X.indptr)) if sparse.issparse(X) else squares
+    return Rationals(np.array([sum(row) for row in rows], dtype=object), exact.bottom**2)
