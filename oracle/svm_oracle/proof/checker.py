@@ -1,12 +1,20 @@
 """Check an svm-oracle certificate: `python checker.py CERTIFICATE`. Needs the standard library only.
 
-With uᵢ = C × the weight of row i, f = g + b and g(x) = w·φ(x), the problem and its dual are
+Let f = g + b, g(x) = w·φ(x), uᵢ = C × the weight of row i (C = 1 where a task has none) and U = Σuᵢ. Each
+task has a primal P = ½‖w‖² + ... and a dual D = −½‖w(β)‖² + ..., where w(β) = Σβᵢφ(xᵢ) and αᵢ = |βᵢ| ≤ uᵢ:
 
-    P(w, b) = ½‖w‖² + Σ uᵢ loss(max(0, 1 − yᵢf(xᵢ)))      [+ ½(b/B)², for a penalized intercept]
-    D(α)    = Σαᵢ − ½‖w(α)‖²,  w(α) = Σαᵢyᵢφ(xᵢ)          [− ½(B Σαᵢyᵢ)²] [− Σαᵢ²/4uᵢ, for the squared hinge]
+    task          the rest of P                       the rest of D     the dual's other constraints
+    c-svc         Σuᵢ (1 − yᵢf(xᵢ))₊                  Σαᵢ               βᵢ = αᵢyᵢ, Σβᵢ = 0
+    nu-svc        Σuᵢ (ρ − yᵢf(xᵢ))₊ − νUρ            0                 βᵢ = αᵢyᵢ, Σβᵢ = 0, Σαᵢ = νU
+    one-class     Σuᵢ (−f(xᵢ))₊ + νUb                 0                 βᵢ = αᵢ, Σαᵢ = νU
+    epsilon-svr   Σuᵢ (±(yᵢ − f(xᵢ)) − ε)₊            Σyᵢβᵢ − εΣαᵢ      Σβᵢ = 0
+    nu-svr        Σuᵢ (±(yᵢ − f(xᵢ)) − ε)₊ + νUε      Σyᵢβᵢ             Σβᵢ = 0, Σαᵢ ≤ νU
 
-over α ≥ 0, with α ≤ u for the hinge and Σαᵢyᵢ = 0 for a free intercept. C = ∞ allows no loss. Two facts
-carry every proof: D(α) ≤ P* ≤ P(w, b), and ‖w − w*‖² ≤ 2(P(w, b) − P*). An exact proof is one with no gap.
+c-svc and epsilon-svr have variants. With no intercept, b = 0 and Σβᵢ is free. A penalized one frees Σβᵢ too,
+adds ½(b/B)² to P and takes ½(BΣβᵢ)² from D. A squared loss lifts the bound on α and takes Σαᵢ²/4uᵢ from D.
+C = ∞, for c-svc, allows no loss.
+
+Two facts carry every proof: D(β) ≤ P* ≤ P(w, b), and ‖w − w*‖² ≤ 2(P(w, b) − P*). An exact proof has no gap.
 
 No float takes part in a decision. A list of numbers is held as integers that count one `unit`-th each.
 """
@@ -20,13 +28,24 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from fractions import Fraction
-from functools import cache
-from itertools import compress, pairwise
+from functools import cache, cached_property
+from itertools import chain, compress, pairwise
 from operator import mul
 from pathlib import Path
 from typing import Any, NamedTuple
 
 FORMAT, VERSION = "svm-oracle-certificate", 1
+
+TASKS = {  # the parameters of each
+    "c-svc": ["C"],
+    "nu-svc": ["nu"],
+    "one-class": ["nu"],
+    "epsilon-svr": ["C", "epsilon"],
+    "nu-svr": ["C", "nu"],
+}
+UNKNOWN = {"nu-svc": "rho", "nu-svr": "epsilon"}  # what these tasks solve for besides w and b
+
+Interval = tuple[Fraction | None, Fraction | None]  # None is no bound
 
 MOST_BYTES = 2**31
 MOST_DIGITS = 200_000  # of a numerator, a denominator, or the common denominator of the multipliers
@@ -49,16 +68,28 @@ class Row(NamedTuple):
     values: tuple[int, ...]
 
 
+class Offset(NamedTuple):
+    """The terms of P that hold one unknown c: share × νUc + Σuᵢ (level − side × (g(xᵢ) + c))₊."""
+
+    name: str
+    share: Fraction
+    losses: list[tuple[int, int, int]]  # i, side, level
+
+
 @dataclass(frozen=True)
 class Problem:
     """The rows of positive weight, which `kept` marks among the document's. A precomputed row holds τ too."""
 
+    task: str
     kept: list[bool]
     features: int
     rows: list[Row]
     row_unit: int
-    y: list[int]
-    weights: list[int]
+    y: Sequence[int]
+    epsilon: int
+    y_unit: int  # of y, epsilon and the levels
+    weights: Sequence[int]
+    budget: Fraction  # ν Σweights, so that νU = price × budget
     price: Fraction | None  # uᵢ = price × weights[i]; None is the hard margin
     loss: str
     intercept: str
@@ -66,11 +97,28 @@ class Problem:
     kernel: str
     parameters: dict[str, Fraction]
 
+    @cached_property
+    def offsets(self) -> list[Offset]:
+        """The primal's losses, sorted by the unknown that they hold. Each unknown is optimal on its own."""
+        rows, zero, half = list(enumerate(self.y)), Fraction(0), Fraction(1, 2)
+        if self.task == "c-svc":
+            return [Offset("b", zero, [(i, y, 1) for i, y in rows])]
+        if self.task == "one-class":
+            return [Offset("b", Fraction(1), [(i, 1, 0) for i, _ in rows])]
+        if self.task == "nu-svc":
+            positive, negative = ([(i, y, 0) for i, y in rows if y == side] for side in (1, -1))
+            return [Offset("b - rho", half, positive), Offset("b + rho", -half, negative)]
+        above, below = ([(i, side, side * y - self.epsilon) for i, y in rows] for side in (1, -1))
+        if self.task == "nu-svr":
+            return [Offset("b + epsilon", half, above), Offset("b - epsilon", -half, below)]
+        return [Offset("b", zero, above + below)]
+
 
 @dataclass(frozen=True)
 class Point:
-    """α and w(α). g(xᵢ) is within `error` of scores[i], and ‖w‖² is at most `norm_squared`."""
+    """β and w(β). g(xᵢ) is within `error` of scores[i], and ‖w‖² is at most `norm_squared`."""
 
+    beta: list[int]
     alpha: list[int]
     alpha_unit: int
     scores: list[int]
@@ -82,13 +130,13 @@ class Point:
 
 @dataclass(frozen=True)
 class Claim:
-    """What was proved. The optimal objective and every optimal b lie within their bounds."""
+    """What was proved. The optimal objective and every optimal offset, such as b, lie within their bounds."""
 
     problem: Problem
     status: str
     proof: str
     objective: tuple[Fraction, Fraction] | None = None
-    b_bounds: tuple[Fraction, Fraction] | None = None
+    bounds: Sequence[Interval] = ()
     radius: Fraction = Fraction(0)
 
 
@@ -114,35 +162,42 @@ def verify(document: Any) -> Claim:
 
 def _check_exact(problem: Problem, claim: Any) -> Claim:
     has_w = problem.kernel == "linear"
-    _keys(claim, "claim", "alpha", "b", "b_interval", "objective", "norm_squared", *["w"] * has_w)
-    b, objective, norm_squared = (fraction(claim[key], key) for key in ("b", "objective", "norm_squared"))
-    low, high = _pair(claim["b_interval"], "b_interval")
-    point = _point(problem, claim["alpha"], [low, high])
+    texts, offsets, intervals = _read_claim(problem, claim, "interval", "norm_squared", *["w"] * has_w)
+    objective, norm_squared = (fraction(claim[key], key) for key in ("objective", "norm_squared"))
+    point = _point(problem, texts, [*offsets, *filter(None, chain(*intervals))])
     _require(point.error == 0, "an RBF solution cannot be checked exactly")
-    _require(_dual(problem, point) == objective, "the dual value of alpha is not the objective")
-    for end in {low, high}:  # P is convex, so all between the ends is optimal as well
-        _require(_primal(problem, point, end) == objective, "an end of b_interval misses the objective")
-    _require(low <= b <= high, "b is outside b_interval")
-    _check_b_bounds(problem, point, b, (low, high), Fraction(0))
+    _require(_dual(problem, point) == objective, "the dual value of the multipliers is not the objective")
+    ends = []
+    for offset, c, (low, high) in zip(problem.offsets, offsets, intervals, strict=True):
+        ends.append([c if end is None else end for end in (low, high)])
+        _require(ends[-1][0] <= c <= ends[-1][1], f"{offset.name} is outside its interval")
+        for rising, end in ((1, low), (-1, high)):  # a convex P that ends level never rises on the way there
+            weight = sum(problem.weights[i] for i, side, _ in offset.losses if side == rising)
+            is_level = weight == rising * offset.share * problem.budget
+            _require(end is not None or is_level, f"the interval of {offset.name} has an end")
+    for corner in set(zip(*ends, strict=True)):  # P is convex, so all between the ends is optimal as well
+        _require(_primal(problem, point, corner) == objective, "an end of an interval misses the objective")
+    _check_bounds(problem, point, offsets[0], intervals, Fraction(0))
     _require(norm_squared == point.norm_squared, "norm_squared is not that of w")
     for j, text in enumerate(_list(claim["w"], "w", problem.features) if has_w else []):
         numerator, denominator = _ratio(text, "w")
         is_right = numerator * point.alpha_unit * problem.row_unit == point.w.get(j, 0) * denominator
-        _require(is_right, f"w[{j}] is not the sum of alpha y x")
-    return Claim(problem, "optimal", "exact", (objective, objective), (low, high))
+        _require(is_right, f"w[{j}] is not what the multipliers give")
+    return Claim(problem, "optimal", "exact", (objective, objective), intervals)
 
 
 def _check_enclosure(problem: Problem, claim: Any) -> Claim:
-    _keys(claim, "claim", "alpha", "b", "b_bounds", "objective", "radius")
-    b, radius = fraction(claim["b"], "b"), fraction(claim["radius"], "radius")
-    objective, b_bounds = _pair(claim["objective"], "objective"), _pair(claim["b_bounds"], "b_bounds")
-    point = _point(problem, claim["alpha"], [b, *b_bounds, radius**2 / 2**256])  # a unit far below the gap
-    dual, primal = _dual(problem, point), _primal(problem, point, b)
-    _require(objective[0] <= dual, "the objective's lower bound is above the dual value")
-    _require(objective[1] >= primal, "the objective's upper bound is below the primal value")
+    texts, offsets, bounds = _read_claim(problem, claim, "bounds", "radius")
+    low, high = (fraction(text, "objective") for text in _list(claim["objective"], "objective", 2))
+    radius = fraction(claim["radius"], "radius")
+    fine = radius**2 / 2**256  # a unit far below the gap
+    point = _point(problem, texts, [*offsets, *filter(None, chain(*bounds)), fine])
+    dual, primal = _dual(problem, point), _primal(problem, point, offsets)
+    _require(low <= dual, "the objective's lower bound is above the dual value")
+    _require(high >= primal, "the objective's upper bound is below the primal value")
     _require(radius >= 0 and radius**2 >= 2 * (primal - dual), "the radius is too small for the duality gap")
-    _check_b_bounds(problem, point, b, b_bounds, radius)
-    return Claim(problem, "optimal", "enclosure", objective, b_bounds, radius)
+    _check_bounds(problem, point, offsets[0], bounds, radius)
+    return Claim(problem, "optimal", "enclosure", (low, high), bounds, radius)
 
 
 def _check_overlap(problem: Problem, claim: Any) -> Claim:
@@ -157,37 +212,47 @@ def _check_overlap(problem: Problem, claim: Any) -> Claim:
     return Claim(problem, "infeasible", "exact")
 
 
-# The primal, the dual and the intercept
+# The primal, the dual and the offsets
 
 
-def _primal(problem: Problem, point: Point, b: Fraction) -> Fraction:
-    """At least P(w(α), b), and equal to it where the scores have no error."""
-    _require(b == 0 or problem.intercept != "none", "b is not 0, in a problem with no intercept")
-    penalty = (b / problem.B) ** 2 if problem.intercept == "penalized" else 0
-    regularizer = (point.norm_squared + penalty) / 2
-    slacks = [max(0, shortfall + point.error) for shortfall in _shortfalls(problem, point, b)]
-    if problem.price is None:
-        _require(not any(slacks), "a row violates the hard margin")
-        return regularizer
+def _primal(problem: Problem, point: Point, offsets: Sequence[Fraction]) -> Fraction:
+    """At least P at w(β) and these offsets, and equal to it where the scores have no error."""
+    _require(offsets[0] == 0 or problem.intercept != "none", "b is not 0, in a problem with no intercept")
+    penalty = (offsets[0] / problem.B) ** 2 if problem.intercept == "penalized" else 0
+    value = (point.norm_squared + penalty) / 2
     power = 1 if problem.loss == "hinge" else 2
-    losses = sum(weight * slack**power for weight, slack in zip(problem.weights, slacks, strict=True))
-    return regularizer + problem.price * Fraction(losses, point.unit**power)
+    for offset, c in zip(problem.offsets, offsets, strict=True):
+        shortfalls = _shortfalls(problem, point, offset, c)
+        losses = sum(problem.weights[i] * max(0, short + point.error) ** power for i, _, short in shortfalls)
+        _require(losses == 0 or problem.price is not None, "a row violates the hard margin")
+        value += (problem.price or 0) * (
+            offset.share * problem.budget * c + Fraction(losses, point.unit**power)
+        )
+    return value
 
 
 def _dual(problem: Problem, point: Point) -> Fraction:
-    """At most D(α), once α is seen to be feasible, and equal to it at an exact optimum."""
-    balance = Fraction(sum(map(mul, point.alpha, problem.y)), point.alpha_unit)
-    _require(balance == 0 or problem.intercept != "free", "the sum of alpha y is not 0")
+    """At most D(β), once β is seen to be feasible, and equal to it at an exact optimum."""
+    balance, mass = (Fraction(sum(each), point.alpha_unit) for each in (point.beta, point.alpha))
+    is_balanced = balance == 0 or problem.intercept != "free" or problem.task == "one-class"
+    _require(is_balanced, "the signed multipliers do not sum to 0")
     penalty = (problem.B * balance) ** 2 if problem.intercept == "penalized" else 0
-    value = Fraction(sum(point.alpha), point.alpha_unit) - (point.norm_squared + penalty) / 2
+    value = -(point.norm_squared + penalty) / 2
+    budget = (problem.price or 0) * problem.budget
+    if problem.task == "c-svc":
+        value += mass
+    elif problem.task in {"nu-svc", "one-class"}:
+        _require(mass == budget, "the sum of alpha is not nu times that of the weights")
+    else:
+        _require(problem.task == "epsilon-svr" or mass <= budget, "the sum of alpha is above what nu allows")
+        fit = Fraction(sum(map(mul, point.beta, problem.y)), point.alpha_unit)
+        value += (fit - problem.epsilon * mass) / problem.y_unit
     if problem.price is None:
         return value
     top, bottom = (problem.price * point.alpha_unit).as_integer_ratio()  # αᵢ/uᵢ = a × bottom / (top × weight)
     pairs = list(zip(point.alpha, problem.weights, strict=True))
     if problem.loss == "hinge":
-        _require(
-            all(a * bottom <= top * weight for a, weight in pairs), "an alpha is above C times its weight"
-        )
+        _require(all(a * bottom <= top * weight for a, weight in pairs), "an alpha is above its bound")
         return value
     # αᵢ/uᵢ is rounded up to a whole unit. At the optimum it is twice the slack, and so is whole already.
     top, bottom = Fraction(top, bottom * point.unit).as_integer_ratio()
@@ -195,36 +260,49 @@ def _dual(problem: Problem, point: Point) -> Fraction:
     return value - Fraction(squares, 4 * point.alpha_unit * point.unit)
 
 
-def _check_b_bounds(
-    problem: Problem, point: Point, b: Fraction, bounds: tuple[Fraction, Fraction], radius: Fraction
+def _check_bounds(
+    problem: Problem, point: Point, b: Fraction, bounds: list[Interval], radius: Fraction
 ) -> None:
-    """No optimal b is outside the bounds, given that w* (with b*/B, if penalized) is within the radius."""
-    reason = "an optimal b may lie outside the bounds on b"
-    if problem.intercept != "free":
-        reach = problem.B * radius if problem.intercept == "penalized" else 0
-        _require(bounds[0] <= b - reach and b + reach <= bounds[1], reason)
-        return
-    # Past its bound, b adds to the loss of one class and takes from that of the other. The first must win,
-    # even where every g*(xᵢ) is as far from g(xᵢ) as it can be, on the side that favours such a b.
+    """No optimal offset is outside its bounds, if w* (with b*/B, if penalized) is within the radius."""
     drifts = _drifts(problem, point, radius)
-    for rising, end in zip((1, -1), bounds, strict=True):
-        gains, savings = [], []
-        rows = zip(_shortfalls(problem, point, end), drifts, problem.y, problem.weights, strict=True)
-        for shortfall, drift, y, weight in rows:
-            if y == rising and shortfall - drift >= 0:
-                gains.append(weight if problem.loss == "hinge" else weight * (shortfall - drift))
-            elif y != rising and shortfall + drift > 0:
-                savings.append(weight if problem.loss == "hinge" else weight * (shortfall + drift))
-        slope = sum(gains) - sum(savings)
-        # One rising row is enough to break a hard margin, or to bend a squared hinge that starts level.
-        wins = problem.price is None or (slope > 0 if problem.loss == "hinge" else slope >= 0)
-        _require(bool(gains) and wins, reason)
+    for offset, (low, high) in zip(problem.offsets, bounds, strict=True):
+        for rising, end in ((1, low), (-1, high)):
+            if end is None:
+                continue
+            if problem.intercept == "free":
+                holds = _rises_past(problem, point, offset, end, rising, drifts)
+            else:
+                holds = rising * (b - end) >= (problem.B * radius if problem.intercept == "penalized" else 0)
+            _require(holds, f"an optimal {offset.name} may lie outside its bounds")
 
 
-def _shortfalls(problem: Problem, point: Point, b: Fraction) -> Iterable[int]:
-    """1 − yᵢf(xᵢ) for each row. The point's unit was chosen so that b is whole."""
-    shift = int(b * point.unit)
-    return (point.unit - y * (score + shift) for y, score in zip(problem.y, point.scores, strict=True))
+def _rises_past(
+    problem: Problem, point: Point, offset: Offset, end: Fraction, rising: int, drifts: list[int]
+) -> bool:
+    """Past its bound, an offset adds to the losses of the rising side and takes from those of the other.
+
+    The first must win, even where every g*(xᵢ) is as far from g(xᵢ) as it can be, in favour of the second.
+    """
+    gains, savings = [], []
+    for i, side, shortfall in _shortfalls(problem, point, offset, end):
+        weight, worst = problem.weights[i], shortfall - side * rising * drifts[i]
+        if side == rising and worst >= 0:
+            gains.append(weight if problem.loss == "hinge" else weight * worst)
+        elif side != rising and worst > 0:
+            savings.append(weight if problem.loss == "hinge" else weight * worst)
+    slope = sum(gains) - sum(savings) - rising * offset.share * problem.budget
+    # One rising row is enough to break a hard margin, or to bend a squared loss that starts level.
+    if problem.price is None:
+        return bool(gains)
+    return slope > 0 if problem.loss == "hinge" else slope >= 0 and bool(gains)
+
+
+def _shortfalls(
+    problem: Problem, point: Point, offset: Offset, c: Fraction
+) -> Iterable[tuple[int, int, int]]:
+    """i, side and level − side × (g(xᵢ) + c) for each loss. The point's unit makes c and the levels whole."""
+    shift, scale = int(c * point.unit), point.unit // problem.y_unit
+    return ((i, side, level * scale - side * (point.scores[i] + shift)) for i, side, level in offset.losses)
 
 
 def _drifts(problem: Problem, point: Point, radius: Fraction) -> list[int]:
@@ -244,25 +322,26 @@ def _drifts(problem: Problem, point: Point, radius: Fraction) -> list[int]:
 
 
 def _point(problem: Problem, texts: Any, must_be_whole: list[Fraction]) -> Point:
-    """Read the multipliers and evaluate w(α) at every row."""
-    alpha, alpha_unit = _read_multipliers(problem, texts)
-    coefficients = list(map(mul, alpha, problem.y))
+    """Read the multipliers and evaluate w(β) at every row."""
+    beta, alpha_unit = _read_multipliers(problem, texts)
+    alpha = list(map(abs, beta))
     w: dict[int, int] = defaultdict(int)
     error = 0
     if problem.kernel == "linear":
-        for coefficient, row in compress(zip(coefficients, problem.rows, strict=True), alpha):
+        for coefficient, row in compress(zip(beta, problem.rows, strict=True), alpha):
             for column, value in zip(*row, strict=True):
                 w[column] += coefficient * value
         scores, unit = _dots(problem, w), problem.row_unit**2
     elif problem.kernel == "precomputed":
-        scores, unit = _dots(problem, dict(enumerate(coefficients))), problem.row_unit
+        scores, unit = _dots(problem, dict(enumerate(beta))), problem.row_unit
     else:
-        scores, unit, error = _kernel_scores(problem, coefficients, alpha_unit)
+        scores, unit, error = _kernel_scores(problem, beta, alpha_unit)
     unit *= alpha_unit
-    norm_squared = Fraction(sum(map(mul, coefficients, scores)) + sum(alpha) * error, unit * alpha_unit)
-    finer = math.lcm(unit, *(number.denominator for number in must_be_whole)) // unit
+    norm_squared = Fraction(sum(map(mul, beta, scores)) + sum(alpha) * error, unit * alpha_unit)
+    finer = math.lcm(unit, problem.y_unit, *(number.denominator for number in must_be_whole)) // unit
     _afford_scores(problem, unit * finer * max([1, *(math.ceil(abs(number)) for number in must_be_whole)]))
-    return Point(alpha, alpha_unit, [s * finer for s in scores], error * finer, unit * finer, norm_squared, w)
+    scores = [score * finer for score in scores]
+    return Point(beta, alpha, alpha_unit, scores, error * finer, unit * finer, norm_squared, w)
 
 
 def _kernel_scores(problem: Problem, coefficients: list[int], alpha_unit: int) -> tuple[list[int], int, int]:
@@ -405,36 +484,27 @@ def load(path: str | Path) -> Any:
 
 
 def _read_problem(given: Any) -> Problem:
-    scaling = ["intercept_scaling"] * (type(given) is dict and given.get("intercept") == "penalized")
-    _keys(
-        given,
-        "problem",
-        "task",
-        "C",
-        "loss",
-        "intercept",
-        *scaling,
-        "kernel",
-        "features",
-        "X",
-        "y",
-        "weights",
-    )
-    _choice(given["task"], "task", ["c-svc"])
-    loss = _choice(given["loss"], "loss", ["hinge", "squared_hinge"])
-    intercept = _choice(given["intercept"], "intercept", ["free", "penalized", "none"])
-    B = _parameter(given["intercept_scaling"], "intercept_scaling") if scaling else Fraction(1)
+    task = _choice(given.get("task") if type(given) is dict else None, "task", list(TASKS))
+    scaling = ["intercept_scaling"] * (given.get("intercept") == "penalized")
+    data = ["features", "X", "y", "weights"]
+    _keys(given, "problem", "task", *TASKS[task], "loss", "intercept", *scaling, "kernel", *data)
+    has_variants = "nu" not in given
+    loss = _choice(given["loss"], "loss", ["hinge", *["squared_hinge"] * has_variants])
+    intercept = _choice(given["intercept"], "intercept", ["free", *["penalized", "none"] * has_variants])
+    B, nu = (_parameter(given.get(name, 1), name) for name in ("intercept_scaling", "nu"))
+    _expect(nu <= 1, "nu must be at most 1")
     kernel, parameters = _read_kernel(given["kernel"])
     features, n = given["features"], len(_list(given["X"], "X"))
     _expect(type(features) is int and 0 < features < 2**63, "features must be a positive whole number")
-    labels = [_choice(label, "a label", [-1, 1]) for label in _list(given["y"], "y", n)]
     all_weights = _floats(given["weights"], "weights", n)
-    _expect(min(all_weights, default=0) >= 0, "a weight is negative")
+    _expect(
+        min(all_weights, default=-1) >= 0 and any(all_weights), "weights must be 0 or more, and not all 0"
+    )
     kept = [weight > 0 for weight in all_weights]
-    y = list(compress(labels, kept))
-    _expect(set(y) == {-1, 1}, "both classes need a row of positive weight")
     (weights,), weight_unit = _whole([list(compress(all_weights, kept))])
-    price = None if given["C"] == "inf" else _parameter(given["C"], "C") / weight_unit
+    y, epsilon, y_unit = _read_labels(given, kept)
+    is_hard = task == "c-svc" and given["C"] == "inf"
+    price = None if is_hard else _parameter(given.get("C", 1), "C") / weight_unit
     if kernel == "precomputed":
         _expect(features == n, "a precomputed kernel must be square")
         rows, unit = _read_gram(given["X"], kept, float(parameters["ridge"]))
@@ -442,9 +512,22 @@ def _read_problem(given: Any) -> Problem:
         columns, values = zip(*compress([_read_row(row, features) for row in given["X"]], kept), strict=True)
         whole, unit = _whole(values)
         rows = list(map(Row, columns, whole))
-    return Problem(
-        kept, features, rows, unit, y, list(weights), price, loss, intercept, B, kernel, parameters
+    terms = weights, nu * sum(weights), price, loss, intercept, B
+    return Problem(task, kept, features, rows, unit, y, epsilon, y_unit, *terms, kernel, parameters)
+
+
+def _read_labels(given: Any, kept: list[bool]) -> tuple[Sequence[int], int, int]:
+    """y, ε where the problem has one, and their unit."""
+    if given["task"].endswith("svr"):
+        tube = float(_parameter(given.get("epsilon", 0), "epsilon", zero=True))
+        (y, (epsilon,)), unit = _whole([list(compress(_floats(given["y"], "y", len(kept)), kept)), [tube]])
+        return y, epsilon, unit
+    classes = [1] if given["task"] == "one-class" else [-1, 1]
+    y = tuple(
+        compress([_choice(label, "a label", classes) for label in _list(given["y"], "y", len(kept))], kept)
     )
+    _expect(set(y) == set(classes), "both classes need a row of positive weight")
+    return y, 0, 1
 
 
 def _read_kernel(given: Any) -> tuple[str, dict[str, Fraction]]:
@@ -472,7 +555,23 @@ def _read_gram(given: list[Any], kept: list[bool], ridge: float) -> tuple[list[R
     return [Row(range(len(r)), (*r[:i], r[i] + tau, *r[i + 1 :])) for i, r in enumerate(whole)], unit
 
 
+def _read_claim(
+    problem: Problem, claim: Any, kind: str, *others: str
+) -> tuple[Any, list[Fraction], list[Interval]]:
+    """The multipliers as text, the value of each offset, and the interval or the bounds of each."""
+    key = "dual_coef" if problem.task.endswith("svr") else "alpha"
+    unknown = UNKNOWN.get(problem.task)
+    if unknown is None:
+        _keys(claim, "claim", "objective", key, "b", f"b_{kind}", *others)
+        return claim[key], [fraction(claim["b"], "b")], [_interval(claim[f"b_{kind}"])]
+    _keys(claim, "claim", "objective", key, "b", unknown, f"offset_{kind}", *others)
+    b, value = fraction(claim["b"], "b"), fraction(claim[unknown], unknown)
+    offsets = [b - value, b + value] if unknown == "rho" else [b + value, b - value]
+    return claim[key], offsets, list(map(_interval, _list(claim[f"offset_{kind}"], f"offset_{kind}", 2)))
+
+
 def _read_multipliers(problem: Problem, given: Any) -> tuple[list[int], int]:
+    """β, from α or, for regression, as it is given."""
     texts = _list(given, "the multipliers", len(problem.kept))
     _expect(set(map(type, texts)) == {str}, 'each multiplier must be text such as "23/8"')
     ratios, unit = {text: _ratio(text, "a multiplier") for text in set(texts)}, 1
@@ -481,10 +580,13 @@ def _read_multipliers(problem: Problem, given: Any) -> tuple[list[int], int]:
         _expect(unit.bit_length() <= MOST_DIGITS * 10 // 3, "the multipliers' common denominator is too long")
     _afford_scores(problem, unit * max(1, *(abs(top) // bottom for top, bottom in ratios.values())))
     whole = {text: top * (unit // bottom) for text, (top, bottom) in ratios.items()}
-    _require(min(whole.values()) >= 0, "a multiplier is negative")
     left_out = (text for text, kept in zip(texts, problem.kept, strict=True) if not kept)
     _require(not any(map(whole.get, left_out)), "a row of weight 0 has a multiplier")
-    return [whole[text] for text in compress(texts, problem.kept)], unit
+    multipliers = [whole[text] for text in compress(texts, problem.kept)]
+    if problem.task.endswith("svr"):
+        return multipliers, unit
+    _require(min(multipliers) >= 0, "a multiplier is negative")
+    return list(map(mul, multipliers, problem.y)), unit
 
 
 def fraction(text: Any, name: str = "a number") -> Fraction:
@@ -508,9 +610,9 @@ def _integer(digits: str) -> int:
     return _integer(digits[:-half]) * int(10**half) + _integer(digits[-half:])
 
 
-def _pair(given: Any, name: str) -> tuple[Fraction, Fraction]:
-    low, high = _list(given, name, 2)
-    return fraction(low, name), fraction(high, name)
+def _interval(given: Any) -> Interval:
+    low, high = (None if end is None else fraction(end, "a bound") for end in _list(given, "an interval", 2))
+    return low, high
 
 
 def _parameter(given: Any, name: str, *, zero: bool = False) -> Fraction:
@@ -587,23 +689,29 @@ def describe(document: Any, claim: Claim) -> str:
     given, kept = document["problem"], claim.problem.kept
     kernel = "".join(f", {key} = {value}" for key, value in given["kernel"].items() if key != "name")
     scaling = f" with scaling {given['intercept_scaling']}" if "intercept_scaling" in given else ""
+    settings = ", ".join(f"{name} = {given[name]}" for name in [*TASKS[given["task"]], "loss", "intercept"])
+    positive = f" ({given['y'].count(1):,} positive)" if given["task"].endswith("svc") else ""
     lightest, heaviest = min(given["weights"]), max(given["weights"])
     lines = {
-        "data": f"{len(kept):,} rows ({given['y'].count(1):,} positive), {given['features']:,} features",
+        "data": f"{len(kept):,} rows{positive}, {given['features']:,} features",
         "weights": f"all {lightest}" if lightest == heaviest else f"from {lightest} to {heaviest}",
-        "model": f"C = {given['C']}, loss {given['loss']}, intercept {given['intercept']}{scaling}",
+        "model": f"{given['task']}, {settings}{scaling}",
         "kernel": given["kernel"]["name"] + kernel,
         "status": f"{claim.status} ({claim.proof})",
     }
-    if claim.objective and claim.b_bounds:
-        lines |= {"objective": _range(*claim.objective), "b": _range(*claim.b_bounds)}
+    if claim.objective:
+        lines["objective"] = _range(*claim.objective)
+        lines |= {
+            each.name: _range(*ends) for each, ends in zip(claim.problem.offsets, claim.bounds, strict=True)
+        }
     if claim.radius:
-        lines["radius"] = f"the optimal w is within {_decimal(claim.radius, ROUND_CEILING, 3)} of w(alpha)"
-    return "\n".join(f"{name:<10} {text}" for name, text in lines.items())
+        lines["radius"] = f"the multipliers give w to within {_decimal(claim.radius, ROUND_CEILING, 3)}"
+    return "\n".join(f"{name:<11} {text}" for name, text in lines.items())
 
 
-def _range(low: Fraction, high: Fraction) -> str:
-    below, above = _decimal(low, ROUND_FLOOR), _decimal(high, ROUND_CEILING)
+def _range(low: Fraction | None, high: Fraction | None) -> str:
+    below = "-inf" if low is None else _decimal(low, ROUND_FLOOR)
+    above = "inf" if high is None else _decimal(high, ROUND_CEILING)
     return below if below == above else f"from {below} to {above}"
 
 

@@ -1,0 +1,154 @@
+import json
+import shutil
+import subprocess
+import sys
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from sklearn.svm import SVR, NuSVC, NuSVR, OneClassSVM
+
+from proof.derived import ALL, EXACT, MIRRORED, document, exact, problem
+from svm_oracle.proof import checker
+from svm_oracle.proof.checker import Malformed, Refused, describe, verify
+from svm_oracle.proof.exact_text import from_text, to_text
+
+FIVE = EXACT["five points"]
+
+
+def claiming(given, **changes):
+    return given | {"claim": given["claim"] | changes}
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_derived_certificates_are_accepted(name):
+    claim = verify(ALL[name])
+    assert f"{ALL[name]['status']} ({ALL[name]['proof']})" in describe(ALL[name], claim)
+
+
+def test_it_returns_what_was_proved():
+    claim = verify(EXACT["an interval of b"])
+    assert claim.objective == (Fraction(3, 8), Fraction(3, 8))
+    assert list(claim.bounds) == [(Fraction(-1, 2), Fraction(1, 2))]
+
+
+def test_printed_bounds_are_rounded_outward():
+    text = describe(EXACT["poly"], verify(EXACT["poly"]))
+    assert "from 0.66666666666666666 to 0.66666666666666667" in text
+
+
+def test_a_stationary_point_of_an_indefinite_kernel_is_no_proof():
+    K = {"name": "precomputed", "ridge": 0}
+    stationary = exact(problem([[0, -1], [-1, 0]], [-1, 1], C=5, kernel=K), "1", "1 1", "0", norm_squared="2")
+    with pytest.raises(Refused, match="not semidefinite"):
+        verify(stationary)
+
+
+def long_certificate():
+    """Any b from −1/2 to 1/2 is optimal, so one of 5,000 digits is."""
+    return claiming(EXACT["an interval of b"], b=to_text(Fraction(10**5000 + 1, 3 * 10**5000)))
+
+
+def test_numbers_past_the_interpreters_limit():
+    limit, number = sys.get_int_max_str_digits(), Fraction(-(7**9000), 11**7000)
+    assert from_text(to_text(number)) == number
+    assert verify(long_certificate()).status == "optimal"
+    assert sys.get_int_max_str_digits() == limit
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "said"),
+    [
+        (json.dumps(FIVE), 0, "objective   2.875"),
+        (json.dumps(long_certificate()), 0, "from -0.5 to 0.5"),
+        (json.dumps(claiming(FIVE, objective="3")), 1, "not the objective"),
+        ("[", 2, "not strict JSON"),
+    ],
+    ids=["good", "long", "false", "junk"],
+)
+def test_it_runs_alone_with_the_standard_library(tmp_path, text, code, said):
+    shutil.copy(checker.__file__, tmp_path)
+    (tmp_path / "proof.json").write_text(text)
+    command = [sys.executable, "-I", "-S", "-X", "int_max_str_digits=640", "checker.py", "proof.json"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert ran.returncode == code
+    assert said in ran.stdout + ran.stderr
+
+
+def many_rows(count, **changes):
+    return problem(MIRRORED[0] * count, MIRRORED[1] * count, C=1, **changes)
+
+
+def enclosure(stated, alpha):
+    claim = {"alpha": alpha, "objective": ["0", "9"], "radius": "9", "b": "0", "b_bounds": [None, None]}
+    return document(stated, claim, proof="enclosure")
+
+
+@pytest.mark.parametrize(
+    ("given", "reason"),
+    [
+        (claiming(FIVE, b="9" * 10**7), "over 200,000 digits"),
+        (claiming(FIVE, b="1e999999999"), "must be text"),
+        (claiming(FIVE, alpha=[f"1/{'9' * 70_000}{k}" for k in "13579"]), "common denominator"),
+        (FIVE | {"problem": FIVE["problem"] | {"features": 10**18}}, "length"),
+        (
+            EXACT["hard margin, sparse"]
+            | {"problem": EXACT["hard margin, sparse"]["problem"] | {"features": 10**18}},
+            "length",
+        ),
+        (
+            enclosure(
+                many_rows(1, kernel={"name": "poly", "gamma": 1, "degree": 10**9, "coef0": 0}), ["0"] * 2
+            ),
+            "degree",
+        ),
+        (enclosure(many_rows(1, kernel={"name": "rbf", "gamma": 1}), ["9" * 1000] * 2), "precision"),
+        (enclosure(many_rows(10_000), ["1/" + "9" * 190_000] * 20_000), "operations"),
+    ],
+    ids=range(8),
+)
+def test_gigantic_numbers_are_refused_before_the_work(given, reason):
+    with pytest.raises(Malformed, match=reason):
+        verify(given)
+
+
+@pytest.mark.parametrize("text", ['{"a": 1, "a": 2}', "[" * 100_000, "9" * 5000, "\udcff"], ids=range(4))
+def test_only_strict_json_is_loaded(tmp_path, text):
+    (tmp_path / "proof.json").write_text(text, errors="surrogateescape")
+    with pytest.raises(Malformed, match="JSON"):
+        checker.load(tmp_path / "proof.json")
+
+
+@pytest.mark.parametrize("task", ["epsilon-svr", "nu-svr", "nu-svc", "one-class"])
+def test_each_task_is_scaled_as_libsvm_scales_it(task):
+    """LIBSVM's answer, made exactly feasible, must leave only a small gap."""
+    generator = np.random.default_rng(0)
+    X = generator.normal(size=(16, 2))
+    y = {"nu-svc": np.tile([1, -1], 8), "one-class": np.ones(16, int)}.get(task, X[:, 0] ** 2)
+    estimator, parameters = {
+        "epsilon-svr": (SVR, {"C": 2, "epsilon": 0.25}),
+        "nu-svr": (NuSVR, {"C": 2, "nu": 0.375}),
+        "nu-svc": (NuSVC, {"nu": 0.625}),
+        "one-class": (OneClassSVM, {"nu": 0.375}),
+    }[task]
+    fitted = estimator(gamma=0.5, tol=1e-9, **parameters).fit(X, y)
+    top, budget = parameters.get("C", 1), Fraction(parameters.get("C", 1) * parameters.get("nu", 0) * 16)
+    rho = float(budget) / np.abs(fitted.dual_coef_).sum() if task == "nu-svc" else 1
+    beta = np.zeros(16, object)
+    beta[fitted.support_] = [Fraction(round(each * rho * 2**40), 2**40) for each in fitted.dual_coef_[0]]
+    free = [i for i in fitted.support_ if abs(beta[i]) < top]
+    if task == "epsilon-svr":
+        beta[free[0]] -= sum(beta)
+    for side in [] if task == "epsilon-svr" else set(np.sign(beta[free])):
+        wanted = side * budget / (1 if task == "one-class" else 2)
+        beta[next(i for i in free if beta[i] * side > 0)] += wanted - sum(b for b in beta if b * side > 0)
+
+    claim = {"objective": ["-99", "99"], "radius": "1/200", "b": str(Fraction(fitted.intercept_[0] * rho))}
+    claim |= {"dual_coef": list(map(str, beta))} if "svr" in task else {"alpha": list(map(str, abs(beta)))}
+    if task.startswith("nu"):
+        name, value = ("rho", rho) if task == "nu-svc" else ("epsilon", abs(y - fitted.predict(X))[free[0]])
+        claim |= {name: str(Fraction(value)), "offset_bounds": [["-9", "9"]] * 2}
+    else:
+        claim["b_bounds"] = ["-9", "9"]
+    stated = problem(X.tolist(), y.tolist(), task, kernel={"name": "rbf", "gamma": 0.5}, **parameters)
+    assert verify(document(stated, claim, proof="enclosure")).radius == Fraction(1, 200)
