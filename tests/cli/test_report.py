@@ -45,8 +45,8 @@ def test_without_a_file_the_summary_is_printed(capsys):
     [
         ("missing.json --html a.html", "missing.json"),
         ("cut.json --html a.html", "cut.json: This is not"),
-        ("failing.json --html ./failing.json", "Name another file"),
-        ("failing.json --html a.html --junit ./a.html", "a.html is named for two"),
+        ("failing.json --html ./failing.json", "would be overwritten"),
+        ("failing.json --html a.html --junit ./a.html", "a.html is named twice"),
         ("failing.json passing.json --html a.html --badge a.svg", "A badge shows one run"),
         ("failing.json --html nowhere/a.html", "Cannot write"),
     ],

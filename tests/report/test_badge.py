@@ -12,6 +12,7 @@ from svm_oracle.report.badge import COLORS, render_badge
         (PASSING, "svm-oracle core: 2/2 pass, standard", "pass"),
         (FAILING, "svm-oracle core: 2/4 pass, standard", "fail"),
         (results_of(SKIPPED), "svm-oracle core: nothing graded, standard", "fail"),
+        (results_of(complete=False), "svm-oracle core: interrupted, standard", "interrupted"),
         (saying('<"&\0'), r'svm-oracle <"&\x00: 1/3 pass, standard', "fail"),
     ],
 )

@@ -29,3 +29,7 @@ def test_a_run_that_did_not_pass_is_never_green(cases):
 def test_names_stay_text():
     test = parsed(saying(MARKUP + CONTROLS)).find(".//testcase")
     assert test.get("name") == test.find("system-out").text == MARKUP + r"\x1b[2J\x00\u202e\ud800"
+
+
+def test_an_interrupted_run_says_so_even_beside_failures():
+    assert "Interrupted" in parsed(results_of(WRONG, complete=False)).find(".//error").get("message")

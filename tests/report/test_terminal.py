@@ -88,3 +88,9 @@ def test_names_stay_text_and_commands_stay_whole():
     print_results(saying(MARKUP + CONTROLS), Console(file=screen, width=30, force_terminal=False))
     assert f"\n    {MARKUP}\\x1b[2J" in screen.getvalue()
     assert screen.getvalue().replace("\n", "").isprintable()
+
+
+def test_an_interrupted_run_claims_no_pass():
+    assert results_text(results_of(RIGHT, complete=False)).startswith(
+        "INTERRUPTED mine.py:fit: Interrupted after"
+    )

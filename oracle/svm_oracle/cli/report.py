@@ -1,11 +1,10 @@
 """svm-oracle report"""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from svm_oracle.cli.views import NO_VIEWS, ViewOptions, write_views
-from svm_oracle.formats.output import STANDARD_OUTPUT
+from svm_oracle.formats.output import check_outputs
 from svm_oracle.problem.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,14 +19,9 @@ def report(results: list[Path], /, *, views: ViewOptions = NO_VIEWS) -> None:
     results
         Files that `grade --json` wrote.
     """
+    check_outputs(views.paths, inputs=results)
     runs = [_read(path) for path in results]
-    for path in views.paths:
-        if path.exists() and any(map(path.samefile, results)):
-            raise InputError(f"{path} holds results that are being read. Name another file for the report.")
     write_views(runs, views)
-    for path in views.paths:
-        if str(path) != STANDARD_OUTPUT:
-            print(f"Wrote {path}", file=sys.stderr)
     if not views.paths:
         from svm_oracle.report.terminal import print_results
 

@@ -1,6 +1,5 @@
 """The options that write views of results, shared by every command that has some."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -52,9 +51,6 @@ def write_views(results: "Results | Sequence[Results]", views: ViewOptions) -> N
     runs = results if isinstance(results, Sequence) else [results]
     if views.badge and len(runs) > 1:
         raise InputError("A badge shows one run. Name one results file with --badge.")
-    for path, count in Counter(path.resolve() for path in views.paths).items():
-        if count > 1:
-            raise InputError(f"{path.name} is named for two reports. Give each a file of its own.")
     if views.html:
         from svm_oracle.report.comparison import render_comparison
         from svm_oracle.report.html import render_results

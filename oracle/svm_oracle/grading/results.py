@@ -123,6 +123,16 @@ class Verdict:
         """So that `assert check(...)` can fail."""
         return self.passed
 
+    def __str__(self) -> str:
+        from svm_oracle.report.terminal import verdict_text
+
+        return verdict_text(self)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from svm_oracle.report.notebook import show_verdict
+
+        return show_verdict(self)
+
 
 @dataclass(frozen=True, kw_only=True)
 class CaseResult(Verdict):
@@ -178,3 +188,13 @@ class Results:
 
     def __bool__(self) -> bool:
         return self.passed
+
+    def __str__(self) -> str:
+        from svm_oracle.report.terminal import results_text
+
+        return results_text(self)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from svm_oracle.report.notebook import show_results
+
+        return show_results(self)

@@ -5,12 +5,13 @@ from svm_oracle.report import summary
 from svm_oracle.report.templating import render
 from svm_oracle.report.text import one_line
 
-COLORS = {"pass": "#1a7f55", "fail": "#c2361b", "undecided": "#8a6100"}
+COLORS = {"pass": "#1a7f55", "fail": "#c2361b", "undecided": "#8a6100", "interrupted": "#8a6100"}
 
 
 def render_badge(results: Results) -> str:
     cases = summary.whole(results)
     score = "nothing graded" if results.graded_nothing else f"{cases.passes}/{len(cases.attempted)} pass"
+    score = score if results.complete else "interrupted"
     return render(
         "badge.svg",
         label=f"svm-oracle {one_line(results.suite, 20)}",

@@ -70,6 +70,7 @@ class Chart:
     y: Axis
     aspect: float = 0.72
     layers: list[Layer] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)  # by their place, in pixels
 
     def __post_init__(self) -> None:
         self.x_ticks, self.y_ticks = self.x.ticks(), self.y.ticks()
@@ -92,6 +93,10 @@ class Chart:
         shape = _shape(style, size)
         path = "".join(f"M{at}{shape}" for at in dict.fromkeys(self._pixels(self._shares(points))))
         self._add(Layer(style, label, path, "M0 0" + _shape(style, 3.5)))
+
+    def number_points(self, points: Any) -> None:
+        for row, at in enumerate(self._pixels(self._shares(points)), 1):
+            self.notes[at] = f"{self.notes[at]}, {row}" if at in self.notes else str(row)
 
     @property
     def legend(self) -> list[tuple[int, int, Layer]]:

@@ -2,19 +2,22 @@
 
 import math
 from dataclasses import asdict
+from typing import Literal
 from urllib.parse import quote
 
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import CaseResult, Solution, Status, Verdict
 from svm_oracle.report.text import MISSING, number, vector
 
-STATUS_WORDS: dict[Status, str] = {
+Outcome = Status | Literal["interrupted"]
+STATUS_WORDS: dict[Outcome, str] = {
     "fail": "failed",
     "crash": "crashed",
     "timeout": "timed out",
     "undecided": "undecided",
     "pass": "passed",
     "unsupported": "unsupported",
+    "interrupted": "interrupted",
 }
 MEASURE_NAMES = {
     "suboptimality": "Objective above the optimum, relative",

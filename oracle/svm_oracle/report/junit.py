@@ -37,7 +37,8 @@ def _suite(results: Results) -> Element:
     for key, value in {**results.versions, **settings}.items():
         SubElement(properties, "property", name=one_line(key), value=one_line(value))
     suite.extend([_test(case, name) for case in results.cases])
-    if not results.passed and not suite.findall("*/failure") + suite.findall("*/error"):
+    is_red = bool(suite.findall("*/failure") + suite.findall("*/error"))
+    if not (results.passed or (is_red and results.complete)):
         test = SubElement(suite, "testcase", classname=name, name="the whole run", time="0")
         SubElement(test, "error", message=one_line(summary.headline(results))).text = results_text(results)
     SubElement(suite, "system-out").text = results_text(results)

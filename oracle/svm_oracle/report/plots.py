@@ -1,12 +1,13 @@
 """The picture of an answer: its boundary in one or two dimensions, and its scores in more."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
 from numpy.typing import NDArray
 
-from svm_oracle.grading.results import Plot
+from svm_oracle.grading.results import Numbers, Plot
 from svm_oracle.report.chart import Axis, Chart
 
 # A plot holds rounded scores, so a row this close to the margin is drawn on it.
@@ -14,19 +15,34 @@ ON_MARGIN = 1e-5
 
 
 def chart_of(plot: Plot, *, of_labels: bool = False) -> Chart | None:
-    """`of_labels` says that the candidate's numbers are labels. A plot of the optimum alone has none."""
+    """`of_labels` says that the candidate's numbers are labels."""
     if not plot.labels:
         return None
     if plot.points and plot.reference_grid:
         return _plane(plot) if len(plot.axes) == 2 else _line(plot, of_labels)
-    return _scores(plot, of_labels) if plot.candidate else _ranked(plot)
+    return _scores(plot, of_labels)
+
+
+def overlap_chart(X: NDArray[Any], labels: Any, in_proof: NDArray[Any], axes: Sequence[Numbers]) -> Chart:
+    description = "The training points, with those that prove that the classes overlap"
+    if len(axes) == 2:
+        chart = _frame(description, axes)
+    else:
+        chart = Chart(description, Axis.around("x", axes[0], 0), Axis("label", -2, 2), 0.4)
+        X = np.column_stack([X, labels])
+    _classes(chart, labels, X)
+    chart.markers("support", "in the proof", X[in_proof], _size(labels))
+    return chart
+
+
+def _frame(description: str, axes: Sequence[Numbers]) -> Chart:
+    x, y = (Axis.around(name, values, 0) for name, values in zip(("x₁", "x₂"), axes, strict=True))
+    # Equal scales keep the margin at right angles to the boundary, unless they would leave a sliver.
+    return Chart(description, x, y, y.span / x.span if 0.4 <= y.span / x.span <= 1.25 else 0.8)
 
 
 def _plane(plot: Plot) -> Chart:
-    x, y = (Axis.around(name, values, 0) for name, values in zip(("x₁", "x₂"), plot.axes, strict=True))
-    # Equal scales keep the margin at right angles to the boundary, unless they would leave a sliver.
-    aspect = y.span / x.span if 0.4 <= y.span / x.span <= 1.25 else 0.8
-    chart = Chart("The training points with the decision boundary and the margin", x, y, aspect)
+    chart = _frame("The training points with the decision boundary and the margin", plot.axes)
     optimal = _contours(plot, plot.reference_grid)
     polygons, offsets = optimal.filled(-1, 1)
     rings = [ring for each, at in zip(polygons, offsets, strict=True) for ring in np.split(each, at[1:-1])]
@@ -67,12 +83,12 @@ def _scores(plot: Plot, of_labels: bool) -> Chart:
     chart.rules("guide", "", x=[0], y=[0])
     step = [(min(x.low, 0), -1), (0, -1), (0, 1), (max(x.high, 0), 1)]
     chart.lines("optimal", "a right answer", [step if of_labels else [(x.low, x.low), (x.high, x.high)]])
-    _classes(chart, plot, np.column_stack([plot.reference, plot.candidate]))
+    _classes(chart, plot.labels, np.column_stack([plot.reference, plot.candidate]))
     return chart
 
 
-def _ranked(plot: Plot) -> Chart:
-    """Each class as the distribution of its scores."""
+def distribution_chart(plot: Plot) -> Chart:
+    """Each class as the distribution of its optimal scores."""
     scores, labels, shares = np.array(plot.reference), np.array(plot.labels), np.zeros(len(plot.labels))
     for rows in (labels < 0, labels > 0):
         shares[rows] = 100 * (scores[rows].argsort().argsort() + 0.5) / max(rows.sum(), 1)
@@ -81,26 +97,26 @@ def _ranked(plot: Plot) -> Chart:
     chart.lines("band", "", [[(-1, y.low), (1, y.low), (1, y.high), (-1, y.high)]])
     chart.rules("margin", "f = ±1", x=[-1, 1])
     chart.rules("optimal", "f = 0", x=[0])
-    _classes(chart, plot, np.column_stack([scores, shares]))
+    _classes(chart, plot.labels, np.column_stack([scores, shares]))
     return chart
 
 
 def _rows(chart: Chart, plot: Plot, places: NDArray[Any]) -> None:
-    _classes(chart, plot, places)
+    _classes(chart, plot.labels, places)
     violates = np.multiply(plot.labels, plot.reference) < 1 - ON_MARGIN
     support = np.array(plot.support)
-    chart.markers("support", "support vector", places[support & ~violates], _size(plot))
-    chart.markers("violation", "violates the margin", places[violates], _size(plot))
+    chart.markers("support", "support vector", places[support & ~violates], _size(plot.labels))
+    chart.markers("violation", "violates the margin", places[violates], _size(plot.labels))
 
 
-def _classes(chart: Chart, plot: Plot, places: NDArray[Any]) -> None:
-    is_positive = np.array(plot.labels) > 0
-    chart.markers("positive", "y = +1", places[is_positive], _size(plot))
-    chart.markers("negative", "y = −1", places[~is_positive], _size(plot))
+def _classes(chart: Chart, labels: Any, places: NDArray[Any]) -> None:
+    is_positive = np.array(labels) > 0
+    chart.markers("positive", "y = +1", places[is_positive], _size(labels))
+    chart.markers("negative", "y = −1", places[~is_positive], _size(labels))
 
 
-def _size(plot: Plot) -> float:
-    return 4.5 if len(plot.labels) <= 30 else 3 if len(plot.labels) <= 120 else 2
+def _size(labels: Any) -> float:
+    return 4.5 if len(labels) <= 30 else 3 if len(labels) <= 120 else 2
 
 
 def _contours(plot: Plot, grid: tuple[float, ...]) -> Any:

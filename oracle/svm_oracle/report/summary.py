@@ -7,9 +7,9 @@ from dataclasses import asdict, dataclass
 from statistics import median
 
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.results import FAILURES, CaseResult, Results, Status
+from svm_oracle.grading.results import FAILURES, CaseResult, Results
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.report.evidence import STATUS_WORDS, is_silent
+from svm_oracle.report.evidence import STATUS_WORDS, Outcome, is_silent
 from svm_oracle.report.text import counted, duration, number, one_line, tenths
 
 
@@ -60,7 +60,9 @@ def whole(results: Results) -> Group:
     return Group(results.candidate, results.cases)
 
 
-def outcome(results: Results) -> Status:
+def outcome(results: Results) -> Outcome:
+    if not results.complete:
+        return "interrupted"
     if results.passed:
         return "pass"
     return "undecided" if results.counts["undecided"] and not results.failures else "fail"
@@ -69,6 +71,8 @@ def outcome(results: Results) -> Status:
 def headline(results: Results) -> str:
     graded = len(whole(results).attempted)
     level = f"at level {results.level} (error at most {number(results.tolerance)})"
+    if not results.complete:
+        return f"Interrupted after {counted(graded, 'case')}; {len(results.failures):,} failed {level}."
     if results.failures:
         return f"{len(results.failures):,} of {counted(graded, 'case')} failed {level}."
     if undecided := results.counts["undecided"]:
@@ -78,8 +82,8 @@ def headline(results: Results) -> str:
     return f"{results.counts['pass']:,} of {counted(graded, 'case')} passed {level}."
 
 
-def tally(results: Results) -> list[tuple[Status, str]]:
-    counts = results.counts
+def tally(results: Results) -> list[tuple[Outcome, str]]:
+    counts: Counter[Outcome] = Counter(case.status for case in results.cases)
     return [(status, f"{counts[status]:,} {word}") for status, word in STATUS_WORDS.items() if counts[status]]
 
 
@@ -169,7 +173,9 @@ def next_steps(results: Results) -> list[Step]:
         steps.append(Step(f"If the solver is slow and not stuck, raise --time-limit from {limit} seconds."))
     if results.counts["undecided"]:
         steps.append(Step("An undecided case is no evidence against the solver. Try a looser --level."))
-    if results.graded_nothing and not troubles(results):
+    if not results.complete:
+        steps.append(Step("Grade it again, to the end."))
+    elif results.graded_nothing and not troubles(results):
         steps.append(
             Step("Choose cases that the candidate supports, or let it take the keywords that they need.")
         )

@@ -5,14 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
+from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Verdict
 from svm_oracle.report import evidence, summary
-from svm_oracle.report.evidence import STATUS_WORDS
+from svm_oracle.report.evidence import STATUS_WORDS, Outcome
 from svm_oracle.report.lines import columns, indented, plain, print_lines, section
 from svm_oracle.report.text import counted, duration, number, one_line, visible
 
 MOST_ROWS = 6
-STYLES: dict[Status, str] = {"pass": "bold green", "undecided": "bold yellow", "unsupported": "bold"}
+STYLES: dict[Outcome, str] = {
+    "interrupted": "bold yellow",
+    "pass": "bold green",
+    "undecided": "bold yellow",
+    "unsupported": "bold",
+}
 
 
 def print_results(results: Results, console: Console | None = None) -> None:
@@ -108,7 +113,7 @@ def _steps(steps: Iterable[summary.Step]) -> Iterator[Text]:
             yield Text(f"    {line}", "cyan")
 
 
-def _status(status: Status, rest: str) -> Text:
+def _status(status: Outcome, rest: str) -> Text:
     word = Text.assemble((STATUS_WORDS[status].upper(), STYLES.get(status, "bold red")))
     return word + f" {rest}" if rest else word
 
