@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_oracle.grading.expansion import expansion_size
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.probes import boundary_probes, probes, stacked
@@ -77,7 +76,7 @@ def target_at(posed: Posed, queries: Matrix) -> Target:
     alpha = np.abs(reference.dual_coef)
     in_b = problem.intercept_scaling**2 * alpha.sum() if problem.intercept == "penalized" else 0.0
     terms = np.count_nonzero(alpha) + problem.d * (problem.degree if problem.kernel == "poly" else 1)
-    dual_rounding = _rounding(expansion_size(problem, alpha, points) + abs(reference.b) + in_b, terms)
+    dual_rounding = _rounding(_expansion_size(posed, alpha, points) + abs(reference.b) + in_b, terms)
     target = Target(
         queries=queries,
         points=points,
@@ -132,6 +131,13 @@ def _largest(target: Target, distances: Floats, shift: float, allowance: Floats 
         shift=shift,
         worst=int(errors.argmax()),
     )
+
+
+def _expansion_size(posed: Posed, alpha: Floats, points: Matrix) -> Floats:
+    """An upper bound on Σ αᵢ|K(xᵢ, x)|, by Cauchy-Schwarz."""
+    if posed.problem.kernel == "precomputed":
+        return np.asarray(abs(points) @ alpha)
+    return np.asarray(np.sqrt(posed.space.diagonal(points)) * (alpha @ np.sqrt(posed.space.diagonal())))
 
 
 def _rounding(size: Floats, terms: int | np.integer) -> Floats:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from svm_oracle.grading.error import HUGE, Target
-from svm_oracle.grading.expansion import expansion
 from svm_oracle.grading.outputs import intercept
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import Measures, Numbers, Solution
@@ -35,7 +34,7 @@ def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, sh
     if answer.alpha is not None:
         alpha = answer.alpha / posed.unit
         coefficients = alpha * problem.signs
-        dual_norm_squared = float(coefficients @ expansion(problem, coefficients, problem.X))
+        dual_norm_squared = float(coefficients @ posed.expansion(coefficients, problem.X))
         norm_squared = dual_norm_squared if w is None else norm_squared
         gap = reference.objective - _dual_value(problem, alpha, dual_norm_squared)
         rounding = alpha @ target.dual_rounding[rows]

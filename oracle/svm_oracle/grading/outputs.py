@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_oracle.grading.error import Target, finite, midrange
-from svm_oracle.grading.expansion import expansion
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import Diagnosis, Measures
 from svm_oracle.problem.answer import Answer
@@ -36,7 +35,7 @@ def statements(posed: Posed, answer: Answer, queries: Matrix) -> Iterator[Statem
     if answer.w is not None:
         yield stated("w", queries @ answer.w)
     if answer.alpha is not None:
-        g = expansion(posed.problem, answer.alpha * posed.problem.signs, posed.scaling.apply(queries))
+        g = posed.expansion(answer.alpha * posed.problem.signs, posed.scaling.apply(queries))
         # On scaled features, a b that comes with w belongs to the features as given.
         yield stated("alpha", g + _centering(posed, answer), is_dual=True)
 

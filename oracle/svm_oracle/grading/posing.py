@@ -9,6 +9,7 @@ from scipy import sparse
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
+from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError
@@ -64,6 +65,15 @@ class Posed:
         return self.reference.status == "infeasible"
 
     @property
+    def space(self) -> Space:
+        return self.reference.proved.solution.point.frame.space
+
+    def expansion(self, coefficients: Floats, points: Matrix) -> Floats:
+        """Σ cᵢK(xᵢ, x) in floating point, at points that are already scaled."""
+        rows = np.flatnonzero(coefficients)
+        return self.space.apply(rows, coefficients[rows], points)
+
+    @property
     def unit(self) -> float:
         """The candidate's f on the margin: r = 1/‖w*‖ in the max-r form, and otherwise 1."""
         return 1 / math.sqrt(2 * self.reference.objective) if self.declaration.form == "max-r" else 1.0
@@ -96,6 +106,8 @@ def as_stated(
 ) -> Posed:
     """For one answer, where the problem itself says what was solved."""
     problem = stated if isinstance(stated, Problem) else stated.problem
+    if problem.task != "c-svc":
+        raise InputError(f"Answers to the task {problem.task} cannot be graded. Only c-svc can.")
     if form and (form == "soft-margin") == problem.is_hard_margin:
         raise InputError(f"The form {form} does not go with C = {problem.C:g}. The hard margin is C = inf.")
     declaration = Declaration(

@@ -1,0 +1,146 @@
+"""What a verdict makes of labels, of several outputs and of multipliers."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import svm_oracle as so
+
+FIVE = so.Problem([[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1])
+W, B, ALPHA = np.array([-0.5, 1]), -0.5, np.array([0, 1, 1, 0.75, 0.75])
+SQUARE = so.Problem([[1, 1], [1, -1], [-1, 1], [-1, -1]], [1, 1, -1, -1])  # w = (1, 0), b = 0
+
+
+def labels(w, b):
+    return lambda X: np.where(X @ w + b > 0, 1, -1)
+
+
+def codes(verdict):
+    return {diagnosis.code for diagnosis in verdict.diagnoses}
+
+
+def test_all_outputs_of_the_optimum_agree():
+    verdict = so.check(
+        FIVE,
+        w=W,
+        b=B,
+        alpha=ALPHA,
+        decision_function=lambda X: X @ W + B,
+        predict=labels(W, B),
+        level="precise",
+    )
+    assert verdict.passed
+    assert set(vars(verdict.measures).values()) == {0, None}
+    assert verdict.candidate.objective == verdict.reference.objective == 23 / 8
+
+
+def test_the_measures_of_a_wrong_answer():
+    verdict = so.check(FIVE, w=[0.67, 0.67], b=-2)  # hinge losses 0.99, 0.32, 2.35, 1.68 and 0
+    assert verdict.candidate.objective == pytest.approx(0.67**2 + 5.34)
+    assert verdict.measures.suboptimality == pytest.approx(5.7889 / 2.875 - 1)
+    assert verdict.measures.w_error == pytest.approx(math.hypot(1.17, 0.33) / math.hypot(0.5, 1))
+    assert verdict.measures.changed_predictions == 1
+    assert (verdict.worst.row, verdict.worst.found, verdict.worst.required) == pytest.approx((3, 0.68, -1))
+
+
+@pytest.mark.parametrize(
+    ("variant", "w", "b", "alpha"),
+    [
+        ({"loss": "squared_hinge"}, 0.8, 0, [0.4, 0.4]),  # min w²/2 + 2(1 − w)²
+        ({"intercept": "none"}, 1, None, [1, 0]),
+        ({"intercept": "penalized", "intercept_scaling": 2, "X": [[1], [0]], "C": 9}, 2, -1, [2, 2.25]),
+        ({"C": math.inf}, 1, 0, [0.5, 0.5]),
+    ],
+)
+def test_each_model_has_its_own_primal_and_dual(variant, w, b, alpha):
+    problem = replace(so.Problem([[1], [-1]], [1, -1]), **variant)
+    verdict = so.check(problem, w=[w], b=b, alpha=alpha, level="precise")
+    assert verdict.passed
+    assert [value or 0 for value in vars(verdict.measures).values()] == pytest.approx([0] * 8, abs=1e-14)
+
+
+@pytest.mark.parametrize("alpha", [[0.5, 0, 0.5, 0], [0, 0.5, 0, 0.5], [0.25] * 4])
+def test_any_optimal_alpha_is_right(alpha):
+    assert so.check(SQUARE, alpha=alpha, b=0, level="precise")
+
+
+@pytest.mark.parametrize(
+    ("outputs", "code"),
+    [
+        ({"alpha": [1, -0.5, 1, -0.5]}, "infeasible-dual"),  # it gives the right w
+        ({"alpha": [0.5, 0.5, 0, 0]}, "infeasible-dual"),  # so does this, with Σαy = 1
+        ({"alpha": [0.5] * 4}, "inconsistent-outputs"),
+        ({"decision_function": lambda X: X[:, 0], "b": 0.5}, "inconsistent-outputs"),
+        ({"predict": labels([1, 0], 0.5)}, "inconsistent-outputs"),
+        ({"predict": lambda X: np.sign(X[:, 0])}, "inconsistent-outputs"),
+    ],
+)
+def test_a_right_f_does_not_excuse_another_output(outputs, code):
+    verdict = so.check(SQUARE, **{"w": [1, 0], "b": 0} | outputs)
+    assert (verdict.status, verdict.error, codes(verdict)) == ("fail", 0, {code})
+
+
+def test_alpha_must_reach_the_dual_value():
+    flat = so.Problem([[-1], [0], [1]], [1, -1, 1])  # w = 0, b = 1, objective 2
+    assert so.check(flat, alpha=[0.5, 1, 0.5], b=1)
+    short = so.check(flat, alpha=[0.25, 0.5, 0.25], b=1)
+    assert (short.status, short.error) == ("fail", 0)
+    assert short.measures.dual_suboptimality == pytest.approx(0.5)
+
+
+def test_alpha_alone_is_graded_with_the_best_intercept():
+    verdict = so.check(FIVE, alpha=ALPHA, level="precise")
+    assert verdict.passed
+    assert "no b" in verdict.message
+    assert not so.check(FIVE, alpha=ALPHA / 2)
+
+
+def test_labels_are_graded_close_to_the_boundary():
+    right = so.check(FIVE, predict=labels(3 * W, 3 * B), level="precise")
+    assert (right.status, right.graded_on) == ("pass", "labels")
+    assert "weaker" in right.message
+    for shift, level in [(0.02, "standard"), (-0.02, "standard"), (2e-5, "strict")]:
+        wrong = so.check(FIVE, predict=labels(W, B + shift), level=level)
+        assert (wrong.status, wrong.measures.changed_predictions) == ("fail", 0)
+        assert wrong.error <= abs(shift)
+    assert so.check(FIVE, predict=labels(W, B + 0.009))
+
+
+@pytest.mark.parametrize(("b", "passes"), [(-0.05, True), (0.05, True), (0.08, False)])
+def test_labels_may_follow_any_optimal_b(b, passes):
+    pair = so.Problem([[1], [-1]], [1, -1], C=0.475)  # w = 0.95, b in [−0.05, 0.05]
+    assert so.check(pair, predict=labels([0.95], b)).passed == passes
+
+
+def test_labels_of_a_kernel_model_in_the_problems_own_classes():
+    problem = so.Problem([[1], [-1]], ["yes", "no"], 10, kernel="rbf", gamma=0.5)  # odd, so the boundary is 0
+    assert so.check(problem, predict=lambda X: np.where(X[:, 0] > 0, "yes", "no"), level="strict")
+    assert not so.check(problem, predict=lambda X: np.where(X[:, 0] > 1e-4, "yes", "no"), level="strict")
+
+
+@pytest.mark.parametrize(
+    ("outputs", "words"),
+    [
+        ({"w": [1, math.nan], "b": 0}, "w holds NaN"),
+        ({"w": [1, 2, 3], "b": 0}, "shape (3,)"),
+        ({"w": [1, 2]}, "no b"),
+        ({"w": ["a", "b"], "b": 0}, "real numbers"),
+        ({"b": 0}, "does not state f"),
+        ({"decision_function": lambda X: X}, "decision_function has shape"),
+    ],
+)
+def test_what_is_no_answer_fails_and_says_why(outputs, words):
+    verdict = so.check(FIVE, **outputs)
+    assert (verdict.status, verdict.error) == ("fail", None)
+    assert words in verdict.message
+
+
+@pytest.mark.parametrize("outputs", [{"w": [1, 0], "b": -2}, {"decision_function": lambda X: X[:, 0] - 2}])
+def test_a_failure_carries_both_functions_on_a_grid(outputs):
+    plot = so.check(FIVE, **outputs).plot
+    x, z = (axis.ravel() for axis in np.meshgrid(*plot.axes, indexing="ij"))
+    assert plot.candidate_grid == pytest.approx(x - 2, abs=1e-5)
+    assert plot.reference_grid == pytest.approx(z - x / 2 - 0.5, abs=1e-5)
+    assert plot.support == (False, True, True, True, True)
