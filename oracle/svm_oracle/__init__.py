@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from svm_oracle.api import grade as grade
     from svm_oracle.engine.reference import Reference as Reference
     from svm_oracle.engine.solve import solve as solve
+    from svm_oracle.formulations.crosscheck import crosscheck as crosscheck
     from svm_oracle.problem.declaration import Declaration as Declaration
     from svm_oracle.problem.declaration import declare as declare
     from svm_oracle.problem.errors import InputError as InputError
@@ -24,6 +25,7 @@ _HOMES = {
     "Undecided": "problem.errors",
     "assert_optimal": "api",
     "check": "api",
+    "crosscheck": "formulations.crosscheck",
     "declare": "problem.declaration",
     "grade": "api",
     "solve": "engine.solve",

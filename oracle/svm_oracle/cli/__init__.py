@@ -8,8 +8,12 @@ from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.problem.errors import InputError, Undecided
 
 app = App(name="svm-oracle", help="Prove the solution of an SVM problem, and grade solvers against it.")
+app.command("svm_oracle.cli.solve:solve")
+app.command("svm_oracle.cli.verify:verify")
 app.command("svm_oracle.cli.grade:app", name="grade", help="Grade an implementation against proved solutions.")
+app.command("svm_oracle.cli.crosscheck:crosscheck")
 app.command("svm_oracle.cli.report:report")
+app.command("svm_oracle.cli.cases:cases", help="List, show and export the cases, or add your own.")
 
 
 def run(arguments: list[str]) -> int:

@@ -1,0 +1,107 @@
+"""Whether a program is misstated, decided by evaluating it and never by trusting the solver.
+
+Two things hold for a rightly stated program, however hard it is to solve:
+
+1. The proved optimum is feasible in it, and has the proved value.
+2. No point beats that value by more than its violation of the constraints buys at the optimal multipliers.
+
+A program that breaks either by more than rounding can explain is misstated. If both hold, a poor answer is
+the solver's shortfall: the program has a point that is at least as good, and the solver did not find it.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import cvxpy as cp
+import numpy as np
+
+from svm_oracle.formulations.optimum import Optimum, Solution, solution_of
+from svm_oracle.formulations.solver import Point, evaluate, run_clarabel
+
+
+@dataclass(frozen=True)
+class Target:
+    """What the proof says of one program."""
+
+    point: Point
+    value: float
+    price: float  # at least the sum of the optimal multipliers: what a violation of 1 can gain
+    doubt: Callable[[Point], float]  # how far rounding can move the objective at a point
+    toll: Callable[[Point], float] = lambda _: 0.0  # how much worse than the optimum a point must be
+
+
+def contradiction(program: Any, target: Target, found: Point | None, deadline: float) -> str | None:
+    value, violation = evaluate(program, target.point)
+    if target.price * violation > target.doubt(target.point):
+        return f"The proved optimum violates its constraints by {violation:.3g}."
+    if abs(value - target.value) > target.doubt(target.point):
+        return f"At the proved optimum its objective is {value:.12g}, where {target.value:.12g} is right."
+    # By convexity a better point, if there is one, is also near the optimum, where nothing is unbounded.
+    found = found or run_clarabel(_near(program, target.point), deadline).point
+    if found is None:
+        return None
+    value, violation = evaluate(program, found)
+    gain = target.value - value if isinstance(program.objective, cp.Minimize) else value - target.value
+    if gain + target.toll(found) > target.price * violation + target.doubt(found):
+        return (
+            f"It admits another point, of objective {value:.12g} with its constraints met to "
+            f"{violation:.0e}, although the proved optimum is {target.value:.12g}."
+        )
+    return None
+
+
+def target_of(name: str, best: Optimum) -> Target:
+    p = best.setting
+
+    def model(point: Point) -> Solution:
+        return solution_of(point, p, math.nan)
+
+    if name == "max-margin":
+        r = best.r
+        # The multipliers of the rows sum to 1, and that of ‖w‖ ≤ 1 is r.
+        point = {"w": best.w * r, "b": best.b * r, "r": r}
+        return Target(point, r, 1 + r, lambda x: (1 + r) ** 2 * doubt(best, model(x) / r) / best.value)
+
+    def toll(point: Point) -> float:
+        """Half of the ½‖w − w*‖² that strong convexity gives; the rest covers the rounding of w*."""
+        return float(np.sum((model(point).w - best.w) ** 2) / 4)
+
+    if name.endswith("dual"):
+        price = float(np.abs(best.level - best.margins).sum() + abs(best.b) + abs(best.level) + best.unit)
+        point = {"alpha": best.alpha, "b": best.b}
+        return Target(point, best.value, price, lambda x: doubt(best, model(x), price), toll)
+    price = float(best.alpha.sum()) + _loss_price(best)
+    point = {"w": best.w, "b": best.b, "xi": best.xi, "rho": best.level, "epsilon": -best.level}
+    return Target(point, best.value, price, lambda x: doubt(best, model(x)), toll)
+
+
+def doubt(best: Optimum, found: Solution, dual_price: float = 0.0) -> float:
+    """How far rounding, in the proof's floats and in the evaluation, can move the objective."""
+    p = best.setting
+    mass, norm = float(best.alpha.sum() + np.abs(found.alpha).sum()), best.norm + found.norm
+    in_alpha = p.rounding * mass
+    in_w = in_alpha * p.reach + best.w_radius
+    constants = (
+        best.unit + sum(abs(x.b) + abs(x.level) for x in (best, found)) + np.abs(p.y).max() * p.is_regression
+    )
+    in_f = p.rounding * (constants + p.reach * norm) + best.f_radius
+    if p.K is not None:  # w* was formed from alpha, in features that only round to the kernel
+        in_f += p.reach * in_w
+    slope = mass + _loss_price(best) * (1 if p.loss == "hinge" else 1 + best.xi.max() + in_f)
+    of_sum = p.rounding * best.size
+    return float(4 * (in_f * slope + in_w * (norm + in_w) + in_alpha * dual_price + of_sum))
+
+
+def _loss_price(best: Optimum) -> float:
+    p = best.setting
+    return 4 * p.C * float(p.s.sum()) if math.isfinite(p.C) else 0.0
+
+
+def _near(program: Any, center: Point) -> Any:
+    box = [
+        cp.abs(variable - center[name]) <= 1 + np.abs(center[name]).max()
+        for name, variable in program.var_dict.items()
+    ]
+    return cp.Problem(program.objective, [*program.constraints, *box])

@@ -1,0 +1,35 @@
+"""A kernel as a matrix, and as explicit features. Written apart from the engine, so a mistake would show."""
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf
+from scipy.spatial.distance import cdist
+
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
+from svm_oracle.problem.problem import Problem
+
+_COLUMNS_AT_A_TIME = 1000
+
+
+def kernel_matrix(problem: Problem, rows: Indices) -> Floats:
+    if problem.kernel == "precomputed":
+        return np.asarray(problem.X[np.ix_(rows, rows)])
+    X = problem.X[rows]
+    if problem.kernel == "poly":
+        return np.asarray((problem.gamma * dense(X @ X.T) + problem.coef0) ** problem.degree)
+    return np.asarray(np.exp(-problem.gamma * _squared_distances(X)))
+
+
+def features(K: Floats) -> Floats:
+    """Rows whose inner products are K: its pivoted Cholesky factor, with as many columns as K has rank."""
+    factor, pivots, rank, _ = dpstrf(K, lower=True)
+    return np.asarray(np.tril(factor)[np.argsort(pivots), : max(rank, 1)])
+
+
+def _squared_distances(X: Matrix) -> Floats:
+    """Sums of squared differences, which keep their digits far from the origin."""
+    used = np.flatnonzero(abs(X).sum(axis=0))
+    distances = np.zeros((X.shape[0], X.shape[0]))
+    for start in range(0, len(used), _COLUMNS_AT_A_TIME):
+        part = dense(X[:, used[start : start + _COLUMNS_AT_A_TIME]])
+        distances += cdist(part, part, "sqeuclidean")
+    return distances

@@ -1,0 +1,48 @@
+"""The running record of one cross-check: its proofs, its programs and its clock."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.solve import solve
+from svm_oracle.formulations.optimum import Optimum, optimum_of
+from svm_oracle.formulations.results import Claim, Solved, TradeOff
+from svm_oracle.formulations.runs import Run, run_program
+from svm_oracle.formulations.setting import Setting, setting_of
+from svm_oracle.formulations.solver import seconds_until
+from svm_oracle.problem.problem import Problem
+
+
+@dataclass
+class Study:
+    problem: Problem
+    deadline: float
+    progress: Callable[[str], None]
+    separable: bool | None = None
+    programs: list[Solved] = field(default_factory=list)
+    claims: list[Claim] = field(default_factory=list)
+    trade_off: list[TradeOff] = field(default_factory=list)
+    not_applicable: dict[str, str] = field(default_factory=dict)
+
+    def prove(self, **changes: Any) -> Reference:
+        """The proved solution of the problem, or of a variant of it."""
+        self.progress("proving the solution" + "".join(f", {name} = {to}" for name, to in changes.items()))
+        limit = None if math.isinf(self.deadline) else seconds_until(self.deadline)
+        return solve(replace(self.problem, **changes) if changes else self.problem, time_limit=limit)
+
+    def setting(self, reference: Reference) -> Setting:
+        return setting_of(reference.problem, reference.ridge)
+
+    def optimum(self, reference: Reference) -> Optimum:
+        return optimum_of(reference, self.setting(reference))
+
+    def run(self, name: str, best: Optimum) -> Run:
+        self.progress(f"solving {name}")
+        run = run_program(name, best, self.deadline)
+        self.programs.append(run.solved)
+        return run
+
+    def skip(self, reason: str, *names: str) -> None:
+        self.not_applicable.update(dict.fromkeys(names, reason))
