@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 Suite = Literal["core", "stress", "real"]
 Selection = Literal["core", "stress", "real", "all"]
+DataFormat = Literal["svmlight", "csv"]
 
 
 @dataclass(frozen=True)

@@ -7,15 +7,16 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from svm_oracle.corpus.case import Case, Suite
+from svm_oracle.engine.certificate import KERNEL_PARAMETERS
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
 FORMAT = "svm-oracle-case"
 VERSION = 1
-ID = re.compile(r"[a-z0-9][a-z0-9._-]*")
+MOST_NUMBERS = 20_000_000
+ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 
-_KERNEL_PARAMETERS = {"rbf": ("gamma",), "poly": ("gamma", "degree", "coef0")}
 _PROBLEM_KEYS = {"X", "y", "C", "kernel", "gamma", "degree", "coef0", "sample_weight"}
 
 
@@ -33,20 +34,44 @@ def to_document(case: Case, answer: Mapping[str, Any] | None = None) -> dict[str
     }
 
 
-def problem_document(problem: Problem) -> dict[str, Any]:
+def require_storable(problem: Problem) -> Problem:
+    if problem.n * problem.d > MOST_NUMBERS:
+        raise InputError(
+            f"A case stores its zeros too, and holds at most {MOST_NUMBERS:,} numbers, not {problem.n:,} × "
+            f"{problem.d:,}. Keep fewer rows, or grade a model of this data with `svm-oracle check`."
+        )
     if (problem.loss, problem.intercept) != ("hinge", "free"):
         raise InputError(
             "A case states the textbook problem: hinge loss and a free intercept. "
             "Store that one; grading adapts it to what each candidate declares."
         )
+    return problem
+
+
+def problem_document(problem: Problem) -> dict[str, Any]:
+    require_storable(problem)
     return {
         "C": "inf" if problem.is_hard_margin else problem.C,
         "kernel": problem.kernel,
-        **{name: getattr(problem, name) for name in _KERNEL_PARAMETERS.get(problem.kernel, ())},
+        **{name: getattr(problem, name) for name in KERNEL_PARAMETERS.get(problem.kernel, ())},
         **({"sample_weight": problem.weights.tolist()} if (problem.weights != 1).any() else {}),
         "y": problem.signs.astype(int).tolist(),
         "X": dense(problem.X).tolist(),
     }
+
+
+def kind_tags(problem: Problem) -> tuple[str, ...]:
+    """The tags that follow from the problem itself."""
+    kinds = {"hard-margin": problem.is_hard_margin, "weighted": (problem.weights != 1).any()}
+    return (problem.kernel, *(tag for tag, applies in kinds.items() if applies))
+
+
+def require_id(name: str) -> str:
+    if not ID.fullmatch(name):
+        raise InputError(
+            f'An id must be up to 100 lower-case letters, digits, ".", "_" and "-", not {name!r}.'
+        )
+    return name
 
 
 def from_document(document: Any) -> Case:
@@ -57,9 +82,7 @@ def from_document(document: Any) -> Case:
             f"Its version is {document.get('version')!r}, and this svm-oracle reads version {VERSION}. "
             "Correct it, or upgrade svm-oracle."
         )
-    name = _text(document, "id")
-    if not ID.fullmatch(name):
-        raise InputError(f'"id" must be lower-case letters, digits, ".", "_" and "-", not {name!r}.')
+    name = require_id(_text(document, "id"))
     suite = document.get("suite", "core")
     if suite not in get_args(Suite):
         raise InputError(f'"suite" must be one of {", ".join(get_args(Suite))}, not {suite!r}.')
@@ -97,4 +120,5 @@ def _problem(stated: Any) -> Problem:
         )
     if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
         raise InputError('"y" must be a list of -1 and 1.')
-    return Problem(**(stated | {"C": math.inf if stated["C"] == "inf" else stated["C"]}))
+    keywords: dict[str, Any] = {**stated, "C": math.inf if stated["C"] == "inf" else stated["C"]}
+    return Problem(**keywords)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
 from svm_oracle.corpus.case import Case, Selection, Suite
-from svm_oracle.corpus.document import from_document
+from svm_oracle.corpus.document import from_document, require_id
 from svm_oracle.problem.errors import InputError
 
 CERTIFICATES = "certificates"
@@ -55,6 +55,13 @@ def read_folder(folder: Traversable) -> list[Case]:
     return [_read_case(folder, name) for name in _names_in(folder)]
 
 
+def require_unused(id: str, folder: Path) -> None:
+    if require_id(id) in _built_in_files(get_args(Suite)):
+        raise InputError(f"{id} is a built-in case. Choose another id.")
+    if (file := folder / f"{id}.json").exists():
+        raise InputError(f"{file} exists. Choose another id, or remove the file.")
+
+
 def corpus_root() -> Traversable:
     # An editable install holds only a copy of cases/, made when it was installed.
     source_root = Path(__file__).parents[2]
@@ -81,7 +88,8 @@ def _own_cases(folders: Folders) -> list[Case]:
 
 
 def _names_in(folder: Traversable) -> list[str]:
-    return sorted(file.name.removesuffix(".json") for file in folder.iterdir() if file.name.endswith(".json"))
+    names = (file.name for file in folder.iterdir() if not file.name.startswith("."))
+    return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
 
 
 def _read_case(folder: Traversable, name: str) -> Case:

@@ -1,0 +1,81 @@
+"""Which problems are well scaled: those on which every correct solver, stopped as usual, is near f*.
+
+`core` and the hunt admit a problem by these properties of its optimum, never by who passes it.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.spaces.choose import space_of
+from svm_oracle.problem.arrays import Floats, Indices, dense
+from svm_oracle.problem.problem import Problem
+
+LEAST_SPAN = 0.2
+MOST_SENSITIVITY = 4.0
+MOST_CANCELLATION = 2000.0
+# A solver that stops at a tolerance may take a row this near the margin for a free support vector.
+NEAR_MARGIN = 0.005
+_SEGMENTS = 200
+
+
+def objection(ref: Reference) -> str | None:
+    """Why the problem is not well scaled, or None if it is."""
+    problem = ref.problem
+    if ref.status != "optimal":
+        return "it has no solution"
+    if not problem.weights.all():
+        return "a row has weight 0"
+    scores = ref.scores().value
+    if (span := np.ptp(scores)) < LEAST_SPAN:
+        return f"f* spans {span:.3g}, less than {LEAST_SPAN:g}"
+    X = dense(problem.X)
+    points = np.vstack([X, _between_rows(X)])
+    kernel = _kernel(problem, points)
+    units = np.maximum(min(1, np.abs(scores).max()), np.abs(ref.decision_function(points)))
+    if (cancellation := (np.abs(kernel) @ ref.alpha / units).max()) > MOST_CANCELLATION:
+        return f"the terms of f* are {cancellation:.3g} times as large as f*, more than {MOST_CANCELLATION:g}"
+    for rows in _free_sets(ref, scores):
+        if (sensitivity := (_response(problem, kernel, rows) / units).max()) > MOST_SENSITIVITY:
+            return f"targets moved by 1 move f* by {sensitivity:.3g}, more than {MOST_SENSITIVITY:g}"
+    return None
+
+
+def _between_rows(X: Floats) -> Floats:
+    random = np.random.RandomState(0)  # its stream is frozen, unlike that of default_rng
+    starts, ends = X[random.randint(len(X), size=(2, _SEGMENTS))]
+    return np.asarray(starts + random.random_sample((_SEGMENTS, 1)) * (ends - starts))
+
+
+def _kernel(problem: Problem, points: Floats) -> Floats:
+    """Between the points and the training rows, with a penalized intercept as one more feature."""
+    space = space_of(problem)
+    kernel = np.column_stack([space.apply(row, np.ones(1), points) for row in np.arange(problem.n)[:, None]])
+    return np.asarray(kernel + (problem.intercept_scaling**2 if problem.intercept == "penalized" else 0))
+
+
+def _free_sets(ref: Reference, scores: Floats) -> Iterator[Indices]:
+    """The sets of rows that a nearly converged solver may hold at their targets."""
+    problem = ref.problem
+    is_near = np.abs(problem.signs * scores - 1) <= NEAR_MARGIN
+    is_free = (ref.alpha > 0) & (is_near | (problem.loss == "squared_hinge"))
+    is_free &= (ref.alpha < (1 - 1e-9) * problem.C * problem.weights) | (problem.loss == "squared_hinge")
+    yield np.flatnonzero(is_free)
+    if len(doubtful := np.flatnonzero(is_near & ~is_free)):
+        yield np.flatnonzero(is_free | is_near)
+        yield from (np.append(np.flatnonzero(is_free), row) for row in doubtful)
+
+
+def _response(problem: Problem, kernel: Floats, rows: Indices) -> Floats:
+    """How far f can move at each point when each of these rows' targets moves by at most 1."""
+    system, reach = kernel[np.ix_(rows, rows)], kernel[:, rows]
+    if problem.loss == "squared_hinge":
+        system = system + np.diag(1 / (2 * problem.C * problem.weights[rows]))
+    if problem.intercept == "free":
+        system = np.pad(system, (0, 1), constant_values=1)
+        system[-1, -1] = 0
+        reach = np.pad(reach, ((0, 0), (0, 1)), constant_values=1)
+    return np.asarray(
+        np.abs(reach @ np.linalg.pinv(system, 1e-12, hermitian=True)[:, : len(rows)]).sum(axis=1)
+    )

@@ -1,0 +1,47 @@
+"""From recipes to the files in cases/."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+
+from svm_oracle.corpus.admission import objection
+from svm_oracle.corpus.case import Case, Suite
+from svm_oracle.corpus.document import kind_tags
+from svm_oracle.corpus.recipes import core_kernels, core_linear, real, stress
+from svm_oracle.corpus.recipes.recipe import Recipe
+from svm_oracle.corpus.recipes.traits import TRAITS
+from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.solve import solve
+
+RECIPES: dict[Suite, list[Recipe]] = {
+    "core": [*core_linear.RECIPES, *core_kernels.RECIPES],
+    "stress": stress.RECIPES,
+    "real": real.RECIPES,
+}
+MOST_DRAWS = 500
+
+
+def build(recipe: Recipe, suite: Suite) -> tuple[Case, Reference]:
+    """The first draw that is what the recipe says it is. The id seeds the draws."""
+    random = Random(recipe.id)
+    for _ in range(MOST_DRAWS):
+        ref = solve(recipe.draw(random))
+        if (shortfall := next(shortfalls(ref, suite, recipe.tags), None)) is None:
+            tags = (*kind_tags(ref.problem), *recipe.tags)
+            return Case(recipe.id, suite, tags, recipe.catches, ref.problem, recipe.credit), ref
+    raise ValueError(f"No draw of the recipe {recipe.id} will do. In the last, {shortfall}.")
+
+
+def shortfalls(ref: Reference, suite: Suite, tags: tuple[str, ...]) -> Iterator[str]:
+    """The ways in which a problem is not what its suite and tags claim."""
+    if ref.status == "infeasible" and "not-separable" not in tags:
+        yield "it has no solution"
+    if suite == "core":
+        yield from filter(None, [objection(ref)])
+        # Solvers of the hard margin alone are given the same data.
+        if ref.problem.kernel == "linear":
+            hard = solve(replace(ref.problem, C=math.inf))
+            if hard.status == "optimal" and (reason := objection(hard)):
+                yield f"under a hard margin {reason}"
+    yield from (f"the tag {tag} does not hold" for tag in tags if tag in TRAITS and not TRAITS[tag](ref))

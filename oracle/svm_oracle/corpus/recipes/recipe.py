@@ -1,0 +1,40 @@
+"""A recipe: how to make one case, and what the case must turn out to show."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any, TypeAlias
+
+from svm_oracle.problem.problem import Problem
+
+Shape: TypeAlias = Callable[[Random], Problem]
+Change: TypeAlias = Callable[[Problem], Problem]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    id: str
+    catches: str
+    tags: tuple[str, ...]
+    draw: Shape
+    credit: str = ""
+
+
+def recipe(
+    id: str,
+    catches: str,
+    tags: str,
+    data: Problem | Shape,
+    *changes: Change,
+    credit: str = "",
+    **keywords: Any,
+) -> Recipe:
+    """The data after each change in turn, under these keywords of Problem. Spaces separate the tags."""
+
+    def draw(random: Random) -> Problem:
+        problem = data if isinstance(data, Problem) else data(random)
+        for change in changes:
+            problem = change(problem)
+        return replace(problem, **keywords)
+
+    return Recipe(id, catches, tuple(tags.split()), draw, credit)

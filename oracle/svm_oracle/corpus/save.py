@@ -1,0 +1,69 @@
+"""Writing a case: with its proved answer and certificate, and its data in other programs' formats."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from svm_oracle.corpus.case import Case, DataFormat
+from svm_oracle.corpus.document import to_document, to_text
+from svm_oracle.corpus.load import CERTIFICATES
+from svm_oracle.engine.certificate import certificate
+from svm_oracle.engine.reference import Reference
+from svm_oracle.formats.output import write_json, write_text
+from svm_oracle.problem.arrays import dense
+from svm_oracle.problem.problem import Problem
+
+
+def save_case(case: Case, ref: Reference, folder: Path) -> Path:
+    """Write ID.json and certificates/ID.json. Returns the first."""
+    text = to_text(to_document(case, answer_document(ref))) + "\n"
+    (folder / CERTIFICATES).mkdir(parents=True, exist_ok=True)
+    write_json(folder / CERTIFICATES / f"{case.id}.json", certificate(ref), indent=None)
+    write_text(path := folder / f"{case.id}.json", text)
+    return path
+
+
+def answer_document(ref: Reference) -> dict[str, Any]:
+    """The optimum in floats. The certificate has it exactly."""
+    if ref.status == "infeasible":
+        return {"status": ref.status, "proof": ref.proof}
+    return {
+        "status": ref.status,
+        "proof": ref.proof,
+        "objective": ref.objective,
+        **({} if ref.w is None else {"w": ref.w.tolist()}),
+        "b": ref.b,
+        "b_interval": list(ref.b_interval),
+        "alpha": ref.alpha.tolist(),
+        "scores": ref.scores().value.tolist(),
+    }
+
+
+def save_data(case: Case, folder: Path, format: DataFormat) -> None:
+    """Write ID.svmlight or ID.csv, and any weights as ID.weights. Every number reads back exactly."""
+    problem = case.problem
+    write_text(folder / f"{case.id}.{format}", "".join(f"{line}\n" for line in _WRITERS[format](problem)))
+    if (problem.weights != 1).any():
+        write_text(
+            folder / f"{case.id}.weights", "".join(f"{weight}\n" for weight in problem.weights.tolist())
+        )
+
+
+def _csv(problem: Problem) -> list[str]:
+    header = [*(f"x{column}" for column in range(1, problem.d + 1)), "label"]
+    rows = [[*row, int(sign)] for row, sign in zip(dense(problem.X).tolist(), problem.signs, strict=True)]
+    return [",".join(header), *(",".join(map(str, row)) for row in rows)]
+
+
+def _svmlight(problem: Problem) -> list[str]:
+    lines = []
+    for serial, (row, sign) in enumerate(zip(dense(problem.X).tolist(), problem.signs, strict=True), 1):
+        if problem.kernel == "precomputed":  # LIBSVM wants the row's number, and then every value
+            pairs = list(enumerate([serial, *row]))
+        else:  # the last column is written even if it is 0, since nothing else records the width
+            pairs = [(index, value) for index, value in enumerate(row, 1) if value or index == problem.d]
+        lines.append(" ".join([f"{sign:+.0f}", *(f"{index}:{value}" for index, value in pairs)]))
+    return lines
+
+
+_WRITERS: dict[DataFormat, Callable[[Problem], list[str]]] = {"csv": _csv, "svmlight": _svmlight}
