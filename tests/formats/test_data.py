@@ -97,7 +97,16 @@ def test_labels_are_first_where_the_last_column_does_not_look_like_classes(read)
 
 def test_targets_are_last_even_where_the_first_column_looks_like_classes(tmp_path):
     (tmp_path / "data").write_text("0,1.5,0.25\n1,2.5,0.75\n0,3.5,0.5\n")
-    assert read_data(tmp_path / "data", are_targets=True).y.tolist() == [0.25, 0.75, 0.5]
+    assert read_data(tmp_path / "data", task="epsilon-svr").y.tolist() == [0.25, 0.75, 0.5]
+
+
+def test_a_one_class_table_needs_no_labels(tmp_path):
+    (tmp_path / "data").write_text("1.5,0.25\n2.5,0.75\n")
+    assert read_data(tmp_path / "data", task="one-class").X.shape == (2, 2)
+    (tmp_path / "data").write_text(CSV)
+    with pytest.raises(InputError, match="may hold labels"):
+        read_data(tmp_path / "data", task="one-class")
+    assert read_data(tmp_path / "data", Layout(label_column="none"), task="one-class").X.shape == (3, 3)
 
 
 def test_it_says_how_it_read_the_file(read):

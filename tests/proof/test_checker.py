@@ -33,8 +33,9 @@ def test_it_returns_what_was_proved():
 
 
 def test_printed_bounds_are_rounded_outward():
-    text = describe(EXACT["poly"], verify(EXACT["poly"]))
-    assert "from 0.66666666666666666 to 0.66666666666666667" in text
+    enclosed = claiming(ALL["poly, enclosed"], objective=["2/3", "4/3"])
+    assert "from 0.66666666666666666 to 1.3333333333333334" in describe(enclosed, verify(enclosed))
+    assert "0.66666666666666667 (rounded)" in describe(EXACT["poly"], verify(EXACT["poly"]))
 
 
 def test_a_stationary_point_of_an_indefinite_kernel_is_no_proof():

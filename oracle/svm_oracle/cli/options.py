@@ -11,9 +11,10 @@ from cyclopts import Parameter
 
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Intercept, KernelName, Loss
+from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
 
 if TYPE_CHECKING:
+    from svm_oracle.formats.dataset import Dataset
     from svm_oracle.problem.problem import Problem
 
 LayoutOptions = Annotated[Layout, Parameter(name="*", group="Reading tables")]
@@ -46,9 +47,15 @@ class ProblemOptions:
         Default: free.
     intercept_scaling
         B in the penalty ½(b/B)² of a penalized intercept. Default: 1.
+    task
+        Default: c-svc.
+    nu
+        For nu-svc, nu-svr and one-class. Default: 0.5.
+    epsilon
+        For epsilon-svr: the half-width of the tube. Default: 0.1.
     """
 
-    C: Annotated[float | None, Parameter(name=["-C", "--C"])] = None
+    C: Annotated[float | None, Parameter(name=["-C", "-c", "--C"])] = None
     kernel: KernelName | None = None
     gamma: str | None = None
     degree: int | None = None
@@ -58,6 +65,9 @@ class ProblemOptions:
     loss: Loss | None = None
     intercept: Intercept | None = None
     intercept_scaling: float | None = None
+    task: Task | None = None
+    nu: float | None = None
+    epsilon: float | None = None
     layout: LayoutOptions = AS_THE_FILE_SAYS
 
 
@@ -73,11 +83,22 @@ def load_described(data: str, options: ProblemOptions = NO_OPTIONS) -> tuple["Pr
     """The problem, and a line on how DATA was read."""
     from svm_oracle.problem.problem import Problem
 
-    if Path(data).exists():
-        from svm_oracle.formats.data import read_data
+    read, own = load_rows(data, options)
+    keywords = keywords_of(options, read.y)
+    problem = replace(own, **keywords) if own else Problem(read.X, read.y, **keywords)
+    refuse_idle_options(options, problem)
+    positive = f"; positive class {problem.classes[1]!r}" if problem.is_classification else ""
+    return problem, read.description + positive
 
-        read = read_data(data, options.layout)
-        return Problem(read.X, read.y, **_keywords(options, read.y)), read.description
+
+def load_rows(data: str, options: ProblemOptions) -> tuple["Dataset", "Problem | None"]:
+    """The rows and labels of DATA and, if it is a case, its own problem."""
+    from svm_oracle.formats.data import read_data, without_serial_numbers
+    from svm_oracle.formats.dataset import Dataset
+
+    if Path(data).exists():
+        read = read_data(data, options.layout, task=options.task or "c-svc")
+        return without_serial_numbers(read) if options.kernel == "precomputed" else read, None
 
     from svm_oracle.corpus.load import find_case
 
@@ -85,20 +106,35 @@ def load_described(data: str, options: ProblemOptions = NO_OPTIONS) -> tuple["Pr
         own = find_case(data).problem
     except InputError as error:
         raise InputError(f"There is no file {data!r}. {error}") from None
-    description = f"case {data}: {own.n:,} rows, {own.d:,} features; positive class {own.classes[1]!r}"
-    return replace(own, **_keywords(options, own.y)), description
+    return Dataset(own.X, own.y, f"case {data}"), own
 
 
-def _keywords(options: ProblemOptions, labels: Any) -> dict[str, Any]:
+def refuse_idle_options(options: ProblemOptions, problem: "Problem") -> None:
+    """--gamma with the default kernel is a slip, and would prove the answer to another question."""
+    from svm_oracle.engine.certificate import KERNEL_PARAMETERS
+
+    used = {*problem.parameters, *KERNEL_PARAMETERS.get(problem.kernel, ())}
+    for choice, names in {"task": ("C", "nu", "epsilon"), "kernel": ("gamma", "degree", "coef0")}.items():
+        for name in names:
+            if getattr(options, name) is not None and name not in used:
+                raise InputError(
+                    f"--{name} has no effect with --{choice} {getattr(problem, choice)}. "
+                    f"Leave it out, or choose another --{choice}."
+                )
+
+
+def keywords_of(options: ProblemOptions, labels: Any) -> dict[str, Any]:
+    """The options that were given, as keywords of Problem."""
     given = {field.name: getattr(options, field.name) for field in fields(options) if field.name != "layout"}
     if options.gamma not in {None, "scale", "auto"}:
         given["gamma"] = _number(given["gamma"], '--gamma takes a number, "scale" or "auto"')
     if options.class_weight not in {None, "balanced"}:
-        given["class_weight"] = _class_weight(given["class_weight"], text_labels=labels.dtype.kind in "OU")
+        is_text = labels is not None and labels.dtype.kind in "OU"
+        given["class_weight"] = _class_weight(given["class_weight"], text_labels=is_text)
     if options.sample_weight is not None:
         from svm_oracle.formats.data import read_weights
 
-        given["sample_weight"] = read_weights(options.sample_weight)
+        given["sample_weight"] = read_weights(options.sample_weight, options.layout)
     return {name: value for name, value in given.items() if value is not None}
 
 

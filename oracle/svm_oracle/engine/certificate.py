@@ -3,35 +3,38 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from operator import sub
+from typing import Any
 
 from flint import fmpz
 from scipy import sparse
 
+from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.arrays import Matrix
 from svm_oracle.problem.problem import Problem
 
-if TYPE_CHECKING:
-    from svm_oracle.engine.reference import Reference
-
 KERNEL_PARAMETERS = {"poly": ("gamma", "degree", "coef0"), "rbf": ("gamma",)}
+UNKNOWN = {"nu-svc": "rho", "nu-svr": "epsilon"}
 
 
-def certificate(ref: "Reference") -> dict[str, Any]:
+def certificate(ref: Reference) -> dict[str, Any]:
     """The document that `svm-oracle verify` checks. It holds the training data."""
-    problem = ref.problem
-    data = {
-        "X": _rows(problem.X),
-        "y": problem.signs.astype(int).tolist(),
-        "weights": problem.weights.tolist(),
-    }
     return {
         "format": "svm-oracle-certificate",
         "version": 1,
         "status": ref.status,
         "proof": ref.proof,
-        "problem": model(problem, ref.ridge) | data,
+        "problem": statement(ref.problem, ref.ridge),
         "claim": claim(ref),
+    }
+
+
+def statement(problem: Problem, ridge: float) -> dict[str, Any]:
+    y = problem.signs.astype(int) if problem.is_classification else problem.y
+    return model(problem, ridge) | {
+        "X": _rows(problem.X),
+        "y": [1] * problem.n if y is None else y.tolist(),
+        "weights": problem.weights.tolist(),
     }
 
 
@@ -41,8 +44,8 @@ def model(problem: Problem, ridge: float) -> dict[str, Any]:
     if problem.kernel == "precomputed":
         kernel["ridge"] = float(ridge)
     return {
-        "task": "c-svc",
-        "C": "inf" if problem.is_hard_margin else problem.C,
+        "task": problem.task,
+        **({"C": "inf"} if problem.is_hard_margin else problem.parameters),
         "loss": problem.loss,
         "intercept": problem.intercept,
         **({"intercept_scaling": problem.intercept_scaling} if problem.intercept == "penalized" else {}),
@@ -51,27 +54,26 @@ def model(problem: Problem, ridge: float) -> dict[str, Any]:
     }
 
 
-def claim(ref: "Reference") -> dict[str, Any]:
-    """What was proved, in exact numbers."""
-    if (exact := ref.exact) is not None:
-        return {
-            "objective": _text(exact.objective),
-            "norm_squared": _text(exact.norm_squared),
-            **({} if exact.w is None else {"w": _texts(exact.w)}),
-            "b": _text(exact.b),
-            "b_interval": _texts(exact.b_interval),
-            "alpha": _texts(exact.alpha),
-        }
-    if (enclosure := ref.enclosure) is not None:
-        return {
-            "objective": _texts(enclosure.objective),
-            "radius": _text(enclosure.radius),
-            "b": _text(enclosure.b),
-            "b_bounds": _texts(enclosure.b_bounds),
-            "alpha": _texts(enclosure.alpha),
-        }
-    assert ref.overlap is not None
-    return {"overlap": _texts(ref.overlap.get(row, Fraction(0)) for row in range(ref.problem.n))}
+def claim(ref: Reference) -> dict[str, Any]:
+    """What was proved, in exact numbers. For ν-SVC, nothing is divided by ρ."""
+    if ref.overlap is not None:
+        return {"overlap": _texts(ref.overlap.get(row, Fraction(0)) for row in range(ref.problem.n))}
+    proved, stated = ref.proved, dict[str, Any]()
+    if exact := ref.exact:
+        stated |= {"objective": _text(exact.objective), "norm_squared": _text(exact.norm_squared)}
+        if exact.w is not None:
+            stated["w"] = _texts(each * exact.scale for each in exact.w)
+    elif enclosure := ref.enclosure:
+        stated |= {"objective": _texts(enclosure.objective), "radius": _text(enclosure.radius)}
+    stated["b"] = _text(proved.raw_b)
+    kind, intervals = "interval" if ref.exact else "bounds", list(map(_texts, proved.solution.intervals))
+    if unknown := UNKNOWN.get(ref.problem.task):
+        stated |= {unknown: _text(getattr(proved, unknown)), f"offset_{kind}": intervals}
+    else:
+        stated[f"b_{kind}"] = intervals[0]
+    if proved.alpha_star is None:
+        return stated | {"alpha": _texts(proved.alpha)}
+    return stated | {"dual_coef": _texts(map(sub, proved.alpha, proved.alpha_star))}
 
 
 def _rows(X: Matrix) -> list[Any]:

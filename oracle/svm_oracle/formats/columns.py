@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from svm_oracle.formats.cells import Cells
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Task
 
 LABEL_NAMES = {"label", "labels", "class", "target", "y"}
 ROW_NAMES = {"", "unnamed: 0", "id", "index"}
@@ -34,7 +35,7 @@ def ignored_columns(cells: Cells, given: str | None) -> set[int]:
     return named | ({0} if cells.header and cells.header[0].casefold() in ROW_NAMES else set())
 
 
-def find_label_column(cells: Cells, values: dict[int, NDArray[np.generic]], *, are_targets: bool) -> int:
+def find_label_column(cells: Cells, values: dict[int, NDArray[np.generic]], task: Task) -> int | None:
     """The column named like labels; else the one column of text; else the end that looks like classes."""
     named = [j for j in values if cells.header and cells.header[j].casefold() in LABEL_NAMES]
     if len(named) > 1 or "x" in map(str.casefold, cells.header):  # then y is a coordinate
@@ -43,11 +44,19 @@ def find_label_column(cells: Cells, values: dict[int, NDArray[np.generic]], *, a
     first, last = min(values), max(values)
     if len(named) == 1:
         return named[0]
-    if are_targets or last in texts:
+    if task.endswith("svr") or last in texts:
         return last
     at_first, at_last = _classes(values[first]), _classes(values[last])
     if len(texts) == 1 and not at_last:
         return texts[0]
+    if task == "one-class":
+        if 2 not in (len(at_first), len(at_last)):
+            return None
+        column = last if len(at_last) == 2 else first
+        raise InputError(
+            f"{cells.column_name(column)} may hold labels, which a one-class problem leaves out. "
+            f"Pass --label-column {column + 1} or --label-column none."
+        )
     if len(texts) != 1:
         if not at_first or (len(at_last) == 2 and len(at_first) != 2) or at_last == {-1, 1} != at_first:
             return last

@@ -1,6 +1,7 @@
 """Data files, whatever their form. Every number becomes the float64 nearest to its text."""
 
 import os
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,14 +10,15 @@ from svm_oracle.formats.dataset import Dataset
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.formats.source import lines_of, quoted, reading
 from svm_oracle.formats.svmlight import is_svmlight, read_svmlight
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import Floats, dense
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Task
 
 
 def read_data(
-    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, are_targets: bool = False
+    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, task: Task = "c-svc"
 ) -> Dataset:
-    """Read an svmlight file, a table or an .npz. With `are_targets`, the labels are not classes."""
+    """Read an svmlight file, a table or an .npz. The task tells what labels to look for."""
     with reading(path) as content:
         if is_archive(content):
             read = read_archive(content)
@@ -25,10 +27,20 @@ def read_data(
         else:
             from svm_oracle.formats.table import read_table
 
-            return read_table(lines, layout, are_targets=are_targets)
+            return read_table(lines, layout, task)
         if layout not in {AS_THE_FILE_SAYS, Layout(encoding=layout.encoding)}:
             raise InputError(f"it is not a table ({read.how}). Leave out the options for reading tables.")
         return read
+
+
+def without_serial_numbers(read: Dataset) -> Dataset:
+    """LIBSVM starts each row of a precomputed kernel with 0:N, where N is the column of that row's point."""
+    if read.first_index != 0 or read.X.shape[0] == read.X.shape[1]:
+        return read
+    serials = dense(read.X[:, [0]])[:, 0]
+    if not np.array_equal(serials, np.arange(1, len(serials) + 1)):
+        raise InputError("The rows of a precomputed kernel must start with 0:1, 0:2 and so on. Sort them so.")
+    return replace(read, X=read.X[:, 1:], first_index=1)
 
 
 def read_weights(path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS) -> Floats:

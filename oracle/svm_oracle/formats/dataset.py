@@ -15,7 +15,6 @@ class Dataset:
     y: NDArray[Any]
     how: str
     first_index: int = 1  # what LIBSVM calls the first column of X
-    names: tuple[str, ...] = ()  # of the features, where a header gives them
 
     @property
     def description(self) -> str:

@@ -12,6 +12,7 @@ class Layout:
     ----------
     label_column
         The column of a table that holds the labels: a name, or a position from 1 (-1 is the last).
+        For one-class, it may be "none".
     ignore_columns
         Columns that are not features: names or positions, with commas between them.
     header

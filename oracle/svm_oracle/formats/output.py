@@ -5,12 +5,28 @@ import os
 import secrets
 import shutil
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from svm_oracle.problem.errors import InputError
 
 STANDARD_OUTPUT = "-"
+
+
+def check_outputs(outputs: Iterable[Path | None], *, inputs: Iterable[str | Path | None] = ()) -> bool:
+    """Refuse, before any work, outputs that would be lost or destroy an input. True if one is "-"."""
+    taken = {Path(path).resolve() for path in inputs if path is not None and Path(path).is_file()}
+    paths = [path for path in outputs if path is not None]
+    for path in paths:
+        if path.resolve() in taken:
+            raise InputError(
+                f"{path} is named twice, and would be overwritten. Give each output its own name."
+            )
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
+        taken.add(path.resolve())
+    return Path(STANDARD_OUTPUT) in paths
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:

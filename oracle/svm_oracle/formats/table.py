@@ -15,6 +15,7 @@ from svm_oracle.formats.dataset import Dataset, plain_labels
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Task
 
 MISSING = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null"}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -22,40 +23,42 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 Number = Callable[[str], float]
 
 
-def read_table(lines: Sequence[str], layout: Layout, *, are_targets: bool) -> Dataset:
+def read_table(lines: Sequence[str], layout: Layout, task: Task) -> Dataset:
     cells = read_cells(lines, layout)
-    label = None if layout.label_column is None else named_column(cells, layout.label_column)
+    is_unlabelled = task == "one-class" and layout.label_column == "none"
+    label = None if is_unlabelled or not layout.label_column else named_column(cells, layout.label_column)
     ignored = ignored_columns(cells, layout.ignore_columns) - {label}
-    if cells.width - len(ignored) < 2:
+    if cells.width - len(ignored) < (1 if task == "one-class" else 2):
         raise InputError(
             "it needs a column of labels and at least one of features. If it has them, name the character "
             "between cells with --delimiter."
         )
     has_commas = layout.decimal == "comma" if layout.decimal else _has_decimal_commas(cells, ignored)
     values = _columns(cells, ignored, _with_comma if has_commas else float)
-    if label is None:
-        label = find_label_column(cells, values, are_targets=are_targets)
+    if label is None and not is_unlabelled:
+        label = find_label_column(cells, values, task)
     if (text := next((j for j in values if j != label and values[j].dtype.kind == "U"), None)) is not None:
         raise InputError(
             f"line {min(cells.lines)}, {cells.column_name(text)}: {quoted(str(values[text][0]))} is not a "
             f"number. Encode the column as numbers, or leave it out with --ignore-columns {text + 1}."
         )
-    y = values.pop(label)
-    if y.dtype.kind == "U":
-        _refuse_two_spellings(cells, label, y.tolist())
+    y = np.ones(len(values[min(values)])) if label is None else values.pop(label)
+    if not values:
+        raise InputError("it has labels and no features. Add a column of features.")
+    if label is not None and y.dtype.kind == "U":
+        _refuse_two_spellings(cells, label, list(map(str, y)))
     delimiter = next((name for name, mark in DELIMITERS.items() if mark == cells.delimiter), None)
     how = [
         f"{delimiter or repr(cells.delimiter)}-separated",
         *["decimal commas"] * has_commas,
         f"data from line {min(cells.lines)}",
-        f"labels in {cells.column_name(label)}",
+        "no labels" if label is None else f"labels in {cells.column_name(label)}",
         *(f"{cells.column_name(j)} left out" for j in sorted(ignored)),
     ]
     return Dataset(
         np.column_stack(list(values.values())),
         y if y.dtype.kind == "U" else plain_labels(y),
         ", ".join(how),
-        names=tuple(cells.header[j] for j in values if cells.header),
     )
 
 

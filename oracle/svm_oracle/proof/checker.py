@@ -712,6 +712,8 @@ def describe(document: Any, claim: Claim) -> str:
 def _range(low: Fraction | None, high: Fraction | None) -> str:
     below = "-inf" if low is None else _decimal(low, ROUND_FLOOR)
     above = "inf" if high is None else _decimal(high, ROUND_CEILING)
+    if low is not None and low == high and below != above:
+        return f"{_decimal(low, ROUND_HALF_EVEN)} (rounded)"
     return below if below == above else f"from {below} to {above}"
 
 
