@@ -150,6 +150,7 @@ def test_the_declaration_is_read_from_the_parameters(estimator, declared):
         (SGDClassifier(loss="log_loss"), "log_loss"),
         (NuSVC, "NuSVC"),
         (3, "no candidate"),
+        (lambda X, y, C, kernel=lambda x, z: x @ z: None, "kernel is a function"),
         (lambda X, y, C, epochs: None, "requires epochs"),
     ],
 )

@@ -111,6 +111,7 @@ def test_a_lambda_takes_its_closure_along_and_closing_ends_it():
         ("import no_such_package", "no_such_package"),
         ("import os; os._exit(3)", "code 3"),
         ("fitt = 1", "mean fitt"),
+        ("import svm_oracle; svm_oracle.grade(__file__ + ':fit')", "grades itself"),
     ],
 )
 def test_a_candidate_that_cannot_load_is_bad_input(tmp_path, text, words):

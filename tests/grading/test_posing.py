@@ -113,6 +113,9 @@ def test_the_scaling_of_a_pipeline_is_read_from_it(scaler, name):
     results = grade(pipeline, *problems, level="strict")
     assert (statuses(results), results.declaration.feature_scaling) == (["pass", "pass"], name)
     assert name in results.objective
+    assert statuses(grade(pipeline, replace(FIVE, X=FIVE.X @ FIVE.X.T, kernel="precomputed"))) == [
+        "unsupported"
+    ]
     assert statuses(grade(pipeline, *problems, feature_scaling="none")) == ["fail", "fail"]
 
 

@@ -114,11 +114,15 @@ def _named(function: Any) -> dict[str, bool]:
         parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
         raise InputError(f"Its signature cannot be read. {WRAP_IT}") from None
+    if any(each.name == "kernel" and inspect.isfunction(each.default) for each in parameters):
+        raise InputError(f"Its kernel is a function, and a case gives the name of one. {WRAP_IT}")
     variadic = {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
     return {each.name: each.default is each.empty for each in parameters if each.kind not in variadic}
 
 
 def _versions(owner: Any) -> dict[str, str]:
+    if isinstance(stated := getattr(owner, "versions", None), dict):
+        return {str(name): str(version) for name, version in stated.items()}
     package = str(getattr(owner, "__module__", "")).partition(".")[0]
     version = getattr(sys.modules.get(package), "__version__", None)
     return {package: version} if isinstance(version, str) else {}

@@ -11,9 +11,13 @@ from typing import Any
 from svm_oracle.candidates.builtin import BUILT_IN
 from svm_oracle.problem.errors import InputError
 
+_being_loaded: set[str] = set()
+
 
 def locate(name: str) -> tuple[str, str]:
     """The file or module, and the name inside it. Runs none of the candidate's code."""
+    if name in _being_loaded:  # each worker would start another
+        raise InputError('It grades itself when it is imported. Do that under `if __name__ == "__main__":`.')
     home, _, attribute = BUILT_IN.get(name, name).rpartition(":")
     if not home or not all(part.isidentifier() for part in attribute.split(".")):
         close = [f"{name}:fit"] if name.endswith(".py") else get_close_matches(name, BUILT_IN, n=1)
@@ -29,7 +33,11 @@ def locate(name: str) -> tuple[str, str]:
 
 def load(name: str) -> Any:
     home, attribute = locate(name)
-    found: Any = _run_file(Path(home).resolve()) if home.endswith(".py") else _import(home)
+    _being_loaded.add(name)
+    try:
+        found: Any = _run_file(Path(home).resolve()) if home.endswith(".py") else _import(home)
+    finally:
+        _being_loaded.remove(name)
     for part in attribute.split("."):
         if not hasattr(found, part):
             close = get_close_matches(part, dir(found), n=1)

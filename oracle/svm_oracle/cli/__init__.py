@@ -27,6 +27,8 @@ def run(arguments: list[str]) -> int:
     except Undecided as error:
         print(f"undecided: {error}", file=sys.stderr)
         return ExitCode.UNDECIDED
+    except KeyboardInterrupt:
+        return ExitCode.INTERRUPTED
 
 
 def main() -> None:

@@ -1,20 +1,22 @@
 """`svm-oracle grade`."""
 
+import math
 import signal
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
 
 from svm_oracle.candidates.pool import Pool
-from svm_oracle.candidates.python import PythonCandidate
 from svm_oracle.cli.configured import apply_config
 from svm_oracle.cli.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.exit_code import ExitCode
+from svm_oracle.cli.naming import NO_PROGRAM, ProgramOptions, files_of
 from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.cli.selection import THE_CORE_SUITE, SelectionOptions
@@ -25,10 +27,11 @@ from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.replay import command
 from svm_oracle.grading.settings import Settings
-from svm_oracle.problem.errors import InputError
 
 if TYPE_CHECKING:
     from svm_oracle.grading.results import Results
+
+SECONDS_FOR_DATA = 300.0
 
 app = App(name="grade", config=apply_config)
 
@@ -39,10 +42,11 @@ def grade(
     *,
     level: Level = Settings.level,
     json: File = None,
-    time_limit: float = Settings.time_limit,
+    time_limit: float | None = None,
     jobs: int = Settings.jobs,
     seed: int = Settings.seed,
     no_config: Annotated[bool, Parameter(negative=())] = False,
+    program: ProgramOptions = NO_PROGRAM,
     selection: SelectionOptions = THE_CORE_SUITE,
     declaration: DeclarationOptions = AS_IT_DECLARES,
     options: ProblemOptions = NO_OPTIONS,
@@ -59,7 +63,7 @@ def grade(
     json
         Write the results; - is standard output.
     time_limit
-        Seconds for each fit.
+        Seconds for each fit. Default: 10, or 300 with --data.
     jobs
         How many fits to run at once.
     seed
@@ -67,13 +71,13 @@ def grade(
     no_config
         Read neither svm-oracle.toml nor pyproject.toml.
     """
-    if candidate is None:
-        raise InputError("Name a candidate, as in `svm-oracle grade my_svm.py:fit`, or configure one.")
-    solver = PythonCandidate(candidate)
+    solver = program.candidate(candidate)
     declared = declaration.declared(options)
+    if time_limit is None:
+        time_limit = Settings.time_limit if selection.data is None else SECONDS_FOR_DATA
     settings = Settings(level=level, seed=seed, time_limit=time_limit, jobs=jobs, declared=declared)
     selection.require_coherent(options)
-    inputs = [selection.data, options.sample_weight, Path(candidate.rpartition(":")[0])]
+    inputs = [selection.data, options.sample_weight, *files_of(solver)]
     is_piped = check_outputs([json, *views.paths], inputs=inputs)
     # A replay states every setting itself, and must not overwrite the configured reports.
     unconfigured = ["--no-config"] if is_configured() else []
@@ -85,6 +89,8 @@ def grade(
         # Only now, while the worker imports the solver.
         from svm_oracle.grading.run import Interrupted, Run
 
+        if selection.data and replace(pool.profile().declaration, **declared).needs_separable_data:
+            options = replace(options, C=math.inf)  # a range of C would pose one problem many times
         cases, name = selection.load(options)
         run = Run(solver, pool, settings, replay, lambda what, done, total: show(f"{done}/{total} {what}"))
         try:

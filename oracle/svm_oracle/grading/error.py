@@ -71,12 +71,13 @@ def target_at(posed: Posed, queries: Matrix) -> Target:
     """The queries must begin with the training rows."""
     problem, reference, scaling = posed.problem, posed.reference, posed.scaling
     points = scaling.apply(queries)
-    bounds = reference.scores(points)
+    bounds = reference.scores(points, TOLERANCES["precise"] / 20)
     # Each allowance comes from the optimum, so that no answer can buy a larger one.
     alpha = np.abs(reference.dual_coef)
     in_b = problem.intercept_scaling**2 * alpha.sum() if problem.intercept == "penalized" else 0.0
     terms = np.count_nonzero(alpha) + problem.d * (problem.degree if problem.kernel == "poly" else 1)
     dual_rounding = _rounding(_expansion_size(posed, alpha, points) + abs(reference.b) + in_b, terms)
+    dual_rounding = dual_rounding + reference.ridge * alpha.sum()  # K is known only up to its ridge
     target = Target(
         queries=queries,
         points=points,

@@ -16,7 +16,7 @@ from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
 
-class NotPosed(Exception):
+class NotPosed(InputError):
     """The declared problem has no answer on this case."""
 
 
@@ -29,8 +29,10 @@ class Scaling:
 
     @classmethod
     def of(cls, problem: Problem, kind: FeatureScaling) -> "Scaling":
-        if kind == "none" or problem.kernel == "precomputed":
+        if kind == "none":
             return IDENTITY
+        if problem.kernel == "precomputed":
+            raise NotPosed("A precomputed kernel has no features to scale.")
         X = dense(problem.X)
         ranges = np.ptp(X, axis=0)
         spread = ranges if kind == "min-max" else X.std(axis=0, ddof=int(kind == "z-score-sample"))

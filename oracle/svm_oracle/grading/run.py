@@ -84,7 +84,7 @@ class Run:
         self._progress(f"loading {self._candidate.name}", 0, len(cases))
         likely = Declaration(**self._settings.declared)
         for case in cases:  # importing a solver takes about as long as solving every small case
-            with suppress(NotPosed, Undecided, InputError):
+            with suppress(Undecided, InputError):
                 if self._pool.is_loading and case.problem.X.size <= 2000:
                     question_for(case, likely, self._settings.seed)
         profile = self._pool.profile()

@@ -19,7 +19,7 @@ MOST_JOBS = max(16, 2 * (os.cpu_count() or 1))
 class Settings:
     level: Level = "standard"
     seed: int = 0
-    time_limit: float = 30.0
+    time_limit: float = 10.0
     jobs: int = 1
     declared: Mapping[str, Any] = field(default_factory=dict)  # overrides the candidate's own declaration
 
