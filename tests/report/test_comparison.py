@@ -20,8 +20,8 @@ def test_each_run_has_its_counts_and_its_digits_by_kind(page):
     failing, passing = (
         dict(zip(kinds, page.texts(f".heat tr:nth-child({i}) td"), strict=True)) for i in (1, 2)
     )
-    assert failing == {"linear": "3.5×", "rbf": "16.0", "small": "0.0×", "untagged": "0.0×"}
-    assert passing == {"linear": "7.0", "rbf": "16.0", "small": "", "untagged": ""}
+    assert failing == {"linear": "3.5×", "rbf": "16.0", "small": "0.0×", "other": "0.0×"}
+    assert passing == {"linear": "7.0", "rbf": "16.0", "small": "", "other": ""}
 
 
 def test_a_finding_lists_its_input_in_full():

@@ -14,6 +14,7 @@ from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
 from svm_oracle.engine.repair import Ray
 from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
 from svm_oracle.engine.spaces.linear import LinearFunction
+from svm_oracle.engine.split import SplitSolution
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError
@@ -35,15 +36,17 @@ class Reference:
 
     @property
     def proof(self) -> Proof:
-        return "enclosure" if isinstance(self.found, EnclosedSolution) else "exact"
+        return "enclosure" if self.enclosure else "exact"
 
     @cached_property
     def exact(self) -> Exact | None:
-        return Exact(self.problem, self.found) if isinstance(self.found, ExactSolution) else None
+        return (
+            Exact(self.problem, self.found) if isinstance(self.found, ExactSolution | SplitSolution) else None
+        )
 
     @cached_property
     def enclosure(self) -> Enclosure | None:
-        return Enclosure(self.problem, self.found) if isinstance(self.found, EnclosedSolution) else None
+        return Enclosure(self.problem, self.found) if type(self.found) is EnclosedSolution else None
 
     @cached_property
     def overlap(self) -> dict[int, Fraction] | None:
@@ -67,28 +70,28 @@ class Reference:
 
     @cached_property
     def w(self) -> Floats | None:
-        function = self.proved.solution.point.function
+        function = self._near.solution.point.function
         return (
-            (function.w * (1 / self.proved.scale)).floats() if isinstance(function, LinearFunction) else None
+            (function.w * (1 / self._near.scale)).floats() if isinstance(function, LinearFunction) else None
         )
 
     @property
     def b(self) -> float:
-        return float(self.proved.b)
+        return float(self._near.b)
 
     @property
     def b_interval(self) -> tuple[float, float]:
         """The optimal intercepts. For an enclosure, bounds on them."""
-        low, high = self.proved.raw_b_interval
-        return float(low / self.proved.scale), float(high / self.proved.scale)
+        low, high = self._near.raw_b_interval
+        return float(low / self._near.scale), float(high / self._near.scale)
 
     @property
     def rho(self) -> float | None:
-        return None if self.proved.rho is None else float(self.proved.rho)
+        return None if self._near.rho is None else float(self._near.rho)
 
     @property
     def epsilon(self) -> float | None:
-        return None if self.proved.epsilon is None else float(self.proved.epsilon)
+        return None if self._near.epsilon is None else float(self._near.epsilon)
 
     @cached_property
     def alpha(self) -> Floats:
@@ -98,19 +101,17 @@ class Reference:
     @cached_property
     def dual_coef(self) -> Floats:
         """The signed coefficient of each row in f."""
-        return self._beta / float(self.proved.scale)
+        return self._beta / float(self._near.scale)
 
     @property
     def objective(self) -> float:
-        return float(sum(self.proved.solution.objective) / 2)
+        return float(sum(self._near.solution.objective) / 2)
 
     @cached_property
     def margin(self) -> float:
         """1/‖w‖, the distance from the boundary to f = ±1. Infinite where w = 0."""
-        norm_squared, _ = self.proved.solution.point.function.norm_squared(precise=self.exact is not None)
-        return (
-            abs(float(self.proved.scale)) / math.sqrt(norm_squared) if float(norm_squared) > 0 else math.inf
-        )
+        norm_squared, _ = self._near.solution.point.function.norm_squared(precise=self.exact is not None)
+        return abs(float(self._near.scale)) / math.sqrt(norm_squared) if float(norm_squared) > 0 else math.inf
 
     @property
     def margin_width(self) -> float:
@@ -120,7 +121,7 @@ class Reference:
     def slacks(self) -> Floats:
         """Each row's loss before any squaring, in the units of f."""
         rows, (value, _) = self._excess
-        return np.bincount(rows, np.maximum(-value, 0), self.problem.n) / abs(float(self.proved.scale))
+        return np.bincount(rows, np.maximum(-value, 0), self.problem.n) / abs(float(self._near.scale))
 
     @cached_property
     def point_status(self) -> tuple[str, ...]:
@@ -132,16 +133,14 @@ class Reference:
             return tuple(np.array(["outside-tube", "on-tube", "inside-tube"])[side + 1].tolist())
         if not self.problem.is_classification:
             return tuple(np.array(["outlier", "on-boundary", "inlier"])[side + 1].tolist())
-        solution, b = self.proved.solution, self.proved.raw_b
-        scores = solution.point.scores.shifted(b)
-        settled = solution.settled(scores, None, lambda close: solution.point.function.exact(close) + b)
+        settled = self._near.solution.settled_scores()
         depth = np.where(side < 0, 3 - self.problem.signs * np.sign(settled.value), 1 - side).astype(np.intp)
         return tuple(
             np.array(["outside", "on-margin", "inside", "on-boundary", "misclassified"])[depth].tolist()
         )
 
     def decision_function(self, X: Any) -> Floats:
-        """f at each row of X. For a precomputed kernel, a row holds its kernel values with the training rows."""
+        """f at each row of X. For a precomputed kernel, a row holds its values with the training rows."""
         return self.scores(X, 1e-11).value
 
     def scores(self, X: Any = None, tolerance: float = 1e-13) -> Bounds:
@@ -149,7 +148,7 @@ class Reference:
 
         Values that floats leave wider than the tolerance, beside the largest or 1, are worked out exactly.
         """
-        proved, X = self.proved, None if X is None else self._queries(X)
+        proved, X = self._near, None if X is None else self._queries(X)
         if proved.rho is not None and self.problem.task == "nu-svc" and proved.rho <= 0:
             raise InputError(
                 f"At nu = {self.problem.nu:g} the margin rho is 0, so f = (g + b)/rho is undefined. Raise nu."
@@ -175,7 +174,7 @@ class Reference:
         There is one for b, or with ν one for each side: b ∓ ρ, or b ± ε. `weight_slack` is the share of the
         smallest weight by which the weights are allowed to be off.
         """
-        solution = self.proved.solution
+        solution = self._near.solution
         dual, ranges = solution.point.dual, []
         for group, (center, (low, high)) in enumerate(zip(solution.centers, solution.intervals, strict=True)):
             down, up = float(center - low), float(high - center)
@@ -183,7 +182,7 @@ class Reference:
                 slack, moved = weight_slack * dual.prices.min(), float(solution.shifts[group] - center)
                 wider = reaches(solution.point, solution.gradient(), group, slack)
                 down, up = max(down, wider[0] - moved), max(up, wider[1] + moved)
-            ranges.append((-down / float(self.proved.scale), up / float(self.proved.scale)))
+            ranges.append((-down / float(self._near.scale), up / float(self._near.scale)))
         return ranges
 
     def b_shifts(self, weight_slack: float = 0.0) -> tuple[float, float]:
@@ -195,21 +194,32 @@ class Reference:
         answer = f", objective={self.objective!r}" if self.status == "optimal" else ""
         return f"Reference(status={self.status!r}, proof={self.proof!r}{answer})"
 
+    def __str__(self) -> str:
+        from svm_oracle.report.solution import solution_text
+
+        return solution_text(self)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from svm_oracle.report.notebook import show_reference
+
+        return show_reference(self)
+
+    @cached_property
+    def _near(self) -> Proved:
+        """The source of the floats, which need no long Fractions."""
+        return Proved(self.problem, self.proved.found)
+
     @cached_property
     def _beta(self) -> Floats:
-        point = self.proved.solution.point
+        point = self._near.solution.point
         return np.bincount(point.dual.rows, point.dual.signs * point.alpha, self.problem.n)
 
     @cached_property
     def _excess(self) -> tuple[Indices, Bounds]:
         """Of every row, those of weight 0 too. It is exactly 0 on the margin."""
-        solution = self.proved.solution
-        point, centers = solution.point, solution.centers
-        dual = point.dual.with_every_row(self.problem)
-        excess = point.excess(centers, dual)
-        return dual.rows, solution.settled(
-            excess, dual.rows, lambda close: point.exact_excess(close, centers, dual)
-        )
+        solution = self._near.solution
+        dual = solution.point.dual.with_every_row(self.problem)
+        return dual.rows, solution.settled_excess(dual)
 
     def _queries(self, X: Any) -> Matrix:
         X = as_matrix(X)

@@ -13,6 +13,7 @@ from svm_oracle.report.text import number
 WIDTH = 420
 TOP, RIGHT, BELOW = 10, 14, 44
 CHARACTER = 6.8  # the width of one in a label
+LARGEST = 1e300  # a wild answer is cut to this, so that differences do not overflow
 Marker = Literal["positive", "negative", "support", "violation", "value"]
 Line = Literal["band", "margin", "optimal", "candidate", "candidate-margin", "guide", "curve"]
 
@@ -126,9 +127,12 @@ class Chart:
         return [f"{x:g} {y:g}" for x, y in np.round(shares * (self.width, self.height), 1).tolist()]
 
 
+def marker_size(count: int) -> float:
+    return 4.5 if count <= 30 else 3 if count <= 120 else 2
+
+
 def _bounded(values: Any) -> NDArray[Any]:
-    """A wild answer may be so large that differences overflow."""
-    return np.asarray(values, dtype=float).clip(-1e300, 1e300)
+    return np.asarray(values, dtype=float).clip(-LARGEST, LARGEST)
 
 
 def _corners(line: NDArray[Any]) -> NDArray[Any]:

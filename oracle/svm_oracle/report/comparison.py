@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from svm_oracle.grading.results import Results, Verdict
 from svm_oracle.problem.errors import InputError
 from svm_oracle.report import summary
+from svm_oracle.report.groups import MOST_KINDS, Group, by_kind
 from svm_oracle.report.html import render_page
 
 if TYPE_CHECKING:
@@ -37,8 +38,8 @@ class Finding:
 class Entry:
     name: str
     results: Results
-    overall: summary.Group
-    kinds: dict[str, summary.Group]
+    overall: Group
+    kinds: dict[str, Group]
     findings: Sequence[Finding]
 
 
@@ -60,7 +61,7 @@ def render_comparison(
             name,
             run,
             summary.whole(run),
-            {kind.name: kind for kind in summary.by_kind(run)},
+            {kind.name: kind for kind in by_kind(run)},
             findings.get(run.candidate) or _smallest(run),
         )
         for name, run in zip(_distinct_names(runs), runs, strict=True)
@@ -71,7 +72,7 @@ def render_comparison(
         title=title,
         introduction=introduction,
         entries=entries,
-        kinds=[name for name, _ in kinds.most_common()],
+        kinds=[name for name, _ in kinds.most_common(MOST_KINDS)],
         is_alike=len({(run.suite, run.level) for run in runs}) == 1,
     )
 

@@ -45,7 +45,7 @@ def render_crosscheck(result: "Crosscheck", title: str = "") -> str:
 def plot_svg(ref: Reference, rival: optimum.Scores | None = None) -> str:
     """`rival` is another decision function to draw beside the optimal one, such as `lambda X: X @ w + b`."""
     if (chart := optimum.chart_of_optimum(ref, rival)) is None:
-        raise InputError("The classes overlap, so there is no boundary to draw. Solve with a finite C.")
+        raise InputError("This problem has no decision function to draw. Use a finite C, or a larger nu.")
     return render("plot.svg", chart=chart)
 
 
@@ -60,18 +60,20 @@ def _page(template: str, ref: Reference, title: str, **context: Any) -> str:
         ref=ref,
         title=title or f"{ref.problem.n:,} rows, {ref.problem.d:,} features",
         listed=listed,
-        coordinates=dense(ref.problem.X[listed]).tolist() if optimum.has_picture(ref.problem) else [],
-        sweep=trade_off.sweep(ref),
+        coordinates=dense(ref.problem.X[listed]).tolist()
+        if listed and optimum.has_picture(ref.problem)
+        else [],
+        sweep=trade_off.sweep(ref) if "C" in ref.problem.parameters else None,
         solution=solution,
         optimum=optimum,
-        total_loss=trade_off.total_loss,
+        trade_off=trade_off,
         **context,
     )
 
 
 def _listed(ref: Reference) -> list[int]:
     """Of too many rows, those that shape the solution most."""
-    if ref.status != "optimal":
+    if not optimum.has_scores(ref):
         return []
     order = np.lexsort((-ref.alpha, -ref.slacks))
     return sorted(order[:MOST_LISTED].tolist())

@@ -11,6 +11,7 @@ from svm_oracle.grading.results import Numbers, Plot
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_vector, dense
 from svm_oracle.problem.problem import Problem
 from svm_oracle.report.chart import Chart
+from svm_oracle.report.classless_plots import one_class_chart, regression_chart
 from svm_oracle.report.plots import chart_of, distribution_chart, overlap_chart
 
 MOST_DRAWN = 600
@@ -23,30 +24,39 @@ def has_picture(problem: Problem) -> bool:
 
 
 def chart_of_optimum(ref: Reference, rival: Scores | None = None) -> Chart | None:
-    """`rival` is another decision function to draw. None for overlapping classes in many dimensions."""
+    """`rival` is another decision function to draw. None where there is nothing to draw."""
     problem = ref.problem
     sample = np.random.default_rng(0).permutation(problem.n)[:MOST_DRAWN]
     rows = np.unique([*sample, *(ref.overlap or ())])
     axes = _axes(problem, is_curved=problem.kernel != "linear" or rival is not None)
-    if ref.overlap is None:
-        plot = _plot(ref, rows, axes, rival)
-        chart = chart_of(plot) if axes or rival else distribution_chart(plot)
-    elif axes:
-        chart = overlap_chart(
-            dense(problem.X[rows]), problem.signs[rows], np.isin(rows, list(ref.overlap)), axes
-        )
-    else:
+    if not has_scores(ref) and not (ref.overlap and axes):
         return None
+    if problem.is_regression:
+        return regression_chart(_plot(ref, rows, axes, rival), problem.y[rows], ref.epsilon or 0)
+    if not problem.is_classification:
+        return one_class_chart(_plot(ref, rows, axes, rival))
+    if ref.overlap:
+        in_proof = np.isin(rows, list(ref.overlap))
+        chart: Chart | None = overlap_chart(dense(problem.X[rows]), problem.signs[rows], in_proof, axes)
+    else:
+        chart = (chart_of if axes or rival else distribution_chart)(_plot(ref, rows, axes, rival))
     if chart and axes and problem.n <= MOST_NUMBERED:
         chart.number_points(np.column_stack([dense(problem.X), problem.signs])[:, :2])
     return chart
+
+
+def has_scores(ref: Reference) -> bool:
+    """There is no f for a hard margin on classes that overlap, nor for ν-SVC with ρ = 0."""
+    return ref.status == "optimal" and not (ref.problem.task == "nu-svc" and (ref.rho or 0) <= 0)
 
 
 def _plot(ref: Reference, rows: Indices, axes: tuple[Numbers, ...], rival: Scores | None) -> Plot:
     X = ref.problem.X[rows]
     grid = grid_points(tuple(map(np.array, axes))) if axes else None
     return Plot(
-        labels=tuple(map(int, ref.problem.signs[rows])),
+        labels=tuple(map(int, ref.problem.signs[rows]))
+        if ref.problem.is_classification
+        else (1,) * len(rows),
         support=tuple(ref.alpha[rows] > 0),
         candidate=_at(rival or ref.decision_function, X),
         reference=_at(ref.decision_function, X),

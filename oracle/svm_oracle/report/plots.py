@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
 from numpy.typing import NDArray
 
 from svm_oracle.grading.results import Numbers, Plot
-from svm_oracle.report.chart import Axis, Chart
+from svm_oracle.report.chart import Axis, Chart, marker_size
+from svm_oracle.report.surface import Surface, plane
 
 # A plot holds rounded scores, so a row this close to the margin is drawn on it.
 ON_MARGIN = 1e-5
@@ -19,41 +19,32 @@ def chart_of(plot: Plot, *, of_labels: bool = False) -> Chart | None:
     if not plot.labels:
         return None
     if plot.points and plot.reference_grid:
-        return _plane(plot) if len(plot.axes) == 2 else _line(plot, of_labels)
+        return _boundary(plot, of_labels) if len(plot.axes) == 2 else _line(plot, of_labels)
     return _scores(plot, of_labels)
 
 
 def overlap_chart(X: NDArray[Any], labels: Any, in_proof: NDArray[Any], axes: Sequence[Numbers]) -> Chart:
     description = "The training points, with those that prove that the classes overlap"
     if len(axes) == 2:
-        chart = _frame(description, axes)
+        chart = plane(description, axes)
     else:
         chart = Chart(description, Axis.around("x", axes[0], 0), Axis("label", -2, 2), 0.4)
         X = np.column_stack([X, labels])
     _classes(chart, labels, X)
-    chart.markers("support", "in the proof", X[in_proof], _size(labels))
+    chart.markers("support", "in the proof", X[in_proof], marker_size(len(labels)))
     return chart
 
 
-def _frame(description: str, axes: Sequence[Numbers]) -> Chart:
-    x, y = (Axis.around(name, values, 0) for name, values in zip(("x₁", "x₂"), axes, strict=True))
-    # Equal scales keep the margin at right angles to the boundary, unless they would leave a sliver.
-    return Chart(description, x, y, y.span / x.span if 0.4 <= y.span / x.span <= 1.25 else 0.8)
-
-
-def _plane(plot: Plot) -> Chart:
-    chart = _frame("The training points with the decision boundary and the margin", plot.axes)
-    optimal = _contours(plot, plot.reference_grid)
-    polygons, offsets = optimal.filled(-1, 1)
-    rings = [ring for each, at in zip(polygons, offsets, strict=True) for ring in np.split(each, at[1:-1])]
-    chart.lines("band", "", rings)
-    chart.lines("margin", "optimal f = ±1", _level(optimal, plot.reference_grid, -1, 1))
-    chart.lines("optimal", "optimal f = 0", _level(optimal, plot.reference_grid, 0))
+def _boundary(plot: Plot, of_labels: bool) -> Chart:
+    chart = plane("The training points with the decision boundary and the margin", plot.axes)
+    optimal = Surface(plot.axes, plot.reference_grid)
+    chart.lines("band", "", optimal.between(-1, 1))
+    chart.lines("margin", "optimal f = ±1", optimal.at(-1, 1))
+    chart.lines("optimal", "optimal f = 0", optimal.at(0))
     if plot.candidate_grid:
-        found = _contours(plot, plot.candidate_grid)
-        chart.lines("candidate", "candidate f = 0", _level(found, plot.candidate_grid, 0))
-        if not set(plot.candidate_grid) <= {-1, 1}:
-            chart.lines("candidate-margin", "candidate f = ±1", _level(found, plot.candidate_grid, -1, 1))
+        found = Surface(plot.axes, plot.candidate_grid)
+        chart.lines("candidate", "candidate f = 0", found.at(0))
+        chart.lines("candidate-margin", "candidate f = ±1", [] if of_labels else found.at(-1, 1))
     _rows(chart, plot, np.array(plot.points))
     return chart
 
@@ -91,7 +82,7 @@ def distribution_chart(plot: Plot) -> Chart:
     """Each class as the distribution of its optimal scores."""
     scores, labels, shares = np.array(plot.reference), np.array(plot.labels), np.zeros(len(plot.labels))
     for rows in (labels < 0, labels > 0):
-        shares[rows] = 100 * (scores[rows].argsort().argsort() + 0.5) / max(rows.sum(), 1)
+        shares[rows] = percentiles(scores[rows])
     x, y = Axis.around("optimal f(x)", [-1, 1, *scores]), Axis("percentile within the class", -4, 104)
     chart = Chart("The distribution of the optimal score in each class", x, y)
     chart.lines("band", "", [[(-1, y.low), (1, y.low), (1, y.high), (-1, y.high)]])
@@ -105,27 +96,15 @@ def _rows(chart: Chart, plot: Plot, places: NDArray[Any]) -> None:
     _classes(chart, plot.labels, places)
     violates = np.multiply(plot.labels, plot.reference) < 1 - ON_MARGIN
     support = np.array(plot.support)
-    chart.markers("support", "support vector", places[support & ~violates], _size(plot.labels))
-    chart.markers("violation", "violates the margin", places[violates], _size(plot.labels))
+    chart.markers("support", "support vector", places[support & ~violates], marker_size(len(plot.labels)))
+    chart.markers("violation", "violates the margin", places[violates], marker_size(len(plot.labels)))
 
 
 def _classes(chart: Chart, labels: Any, places: NDArray[Any]) -> None:
     is_positive = np.array(labels) > 0
-    chart.markers("positive", "y = +1", places[is_positive], _size(labels))
-    chart.markers("negative", "y = −1", places[~is_positive], _size(labels))
+    chart.markers("positive", "y = +1", places[is_positive], marker_size(len(labels)))
+    chart.markers("negative", "y = −1", places[~is_positive], marker_size(len(labels)))
 
 
-def _size(labels: Any) -> float:
-    return 4.5 if len(labels) <= 30 else 3 if len(labels) <= 120 else 2
-
-
-def _contours(plot: Plot, grid: tuple[float, ...]) -> Any:
-    x, y = plot.axes
-    heights = np.clip(grid, -1e300, 1e300).reshape(len(x), len(y)).T
-    return contour_generator(x, y, heights, line_type="Separate", fill_type="OuterOffset")
-
-
-def _level(contours: Any, grid: tuple[float, ...], *levels: float) -> list[NDArray[Any]]:
-    """Where f is constant, as it is for w = 0, its contours would trace rounding noise."""
-    is_constant = max(grid) - min(grid) <= 1e-12 * abs(grid[0])
-    return [] if is_constant else [line for level in levels for line in contours.lines(level)]
+def percentiles(scores: Any) -> Any:
+    return 100 * (np.argsort(scores).argsort() + 0.5) / max(len(scores), 1)

@@ -1,59 +1,21 @@
 """What every view says about a whole run: whether it passed, what is wrong and what to do."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import asdict, dataclass
-from statistics import median
 
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import FAILURES, CaseResult, Results
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.report.evidence import STATUS_WORDS, Outcome, is_silent
-from svm_oracle.report.text import counted, duration, number, one_line, tenths
+from svm_oracle.report.evidence import STATUS_WORDS, Outcome
+from svm_oracle.report.groups import Group, by_message, digits_of
+from svm_oracle.report.text import counted, duration, number, tenths
 
 
 @dataclass(frozen=True)
 class Step:
     text: str
     command: str = ""
-
-
-@dataclass(frozen=True)
-class Group:
-    """Cases that have something in common."""
-
-    name: str
-    cases: tuple[CaseResult, ...]
-
-    @property
-    def attempted(self) -> list[CaseResult]:
-        return [case for case in self.cases if case.status != "unsupported"]
-
-    @property
-    def passes(self) -> int:
-        return sum(case.passed for case in self.cases)
-
-    @property
-    def failures(self) -> int:
-        return sum(case.status in FAILURES for case in self.cases)
-
-    @property
-    def silent(self) -> int:
-        return sum(map(is_silent, self.cases))
-
-    @property
-    def digits(self) -> list[float]:
-        return [digits for case in self.cases if (digits := digits_of(case)) is not None]
-
-    @property
-    def median(self) -> float | None:
-        return median(self.digits) if self.digits else None
-
-
-def digits_of(case: CaseResult) -> float | None:
-    """A failure that left nothing to measure has no right digits."""
-    return 0.0 if case.digits is None and case.status in FAILURES else case.digits
 
 
 def whole(results: Results) -> Group:
@@ -132,21 +94,6 @@ def troubles(results: Results) -> list[CaseResult]:
     )
 
 
-def by_kind(results: Results) -> list[Group]:
-    """One group for each tag that has a measured case, worst first."""
-    groups = _grouped((tag, case) for case in results.cases for tag in case.tags or ("untagged",))
-    measured = [group for group in groups if group.digits]
-    return sorted(
-        measured, key=lambda group: (-group.failures / len(group.attempted), group.median, group.name)
-    )
-
-
-def by_message(cases: Iterable[CaseResult]) -> list[Group]:
-    """Thirty cases that end in one exception are one thing to read. The commonest comes first."""
-    groups = _grouped((one_line(case.message) or STATUS_WORDS[case.status], case) for case in cases)
-    return sorted(groups, key=lambda group: -len(group.cases))
-
-
 def unmeasured(results: Results) -> list[Group]:
     return by_message(case for case in troubles(results) if case.error is None)
 
@@ -193,10 +140,3 @@ def _ways_to_ask_more(results: Results) -> list[Step]:
     if results.suite == "core":
         steps.append(Step("--suite all adds bad scaling, extreme C and real data."))
     return steps
-
-
-def _grouped(named: Iterable[tuple[str, CaseResult]]) -> list[Group]:
-    groups = defaultdict(list)
-    for name, case in named:
-        groups[name].append(case)
-    return [Group(name, tuple(cases)) for name, cases in groups.items()]

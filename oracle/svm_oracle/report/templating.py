@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from svm_oracle.report import evidence, summary, text
+from svm_oracle.report import evidence, groups, summary, text
 
 
 def render(template: str, **context: Any) -> str:
@@ -35,7 +35,7 @@ def environment() -> Environment:
         text.markdown,
     )
     jinja.filters.update({each.__name__: each for each in filters})
-    jinja.globals.update(evidence=evidence, summary=summary)
+    jinja.globals.update(evidence=evidence, summary=summary, groups=groups)
     return jinja
 
 

@@ -8,6 +8,7 @@ from rich.text import Text
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Verdict
 from svm_oracle.report import evidence, summary
 from svm_oracle.report.evidence import STATUS_WORDS, Outcome
+from svm_oracle.report.groups import Group
 from svm_oracle.report.lines import columns, indented, plain, print_lines, section
 from svm_oracle.report.text import counted, duration, number, one_line, visible
 
@@ -91,7 +92,7 @@ def _row(case: CaseResult) -> tuple[str, str, str]:
     return case.id, f"error {number(case.error, 3)}", evidence.detail(case)
 
 
-def _groups(groups: Sequence[summary.Group]) -> Iterator[Text]:
+def _groups(groups: Sequence[Group]) -> Iterator[Text]:
     for group in groups[:MOST_ROWS]:
         first, others = group.cases[0], len(group.cases) - 1
         names = f"{first.id} and {others:,} more" if others else first.id

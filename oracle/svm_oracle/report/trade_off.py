@@ -26,11 +26,15 @@ class Sweep:
     unproved: int
 
     def charts(self, marked: float) -> list[Chart]:
-        widths = {each.problem.C: each.margin_width for each in self.solutions if math.isfinite(each.margin)}
+        sizes = {each.problem.C: size_of(each) for each in self.solutions if math.isfinite(size_of(each))}
         losses = {each.problem.C: total_loss(each) for each in self.solutions}
         x = Axis.around("C", np.log10(list(losses)), is_log=True)
-        curves = [("margin width 2/‖w‖", widths, True), ("total loss", losses, False)]
-        return [_curve(x, name, values, marked, is_log) for name, values, is_log in curves if values]
+        curves = {self.size_name: sizes, "total loss": losses}
+        return [_curve(x, name, values, marked) for name, values in curves.items() if values]
+
+    @property
+    def size_name(self) -> str:
+        return "margin width 2/‖w‖" if self.solutions[0].problem.is_classification else "‖w‖"
 
     def samples(self) -> list[Reference]:
         """A small, a middling and a large C."""
@@ -54,9 +58,15 @@ def sweep(reference: Reference, seconds: float = SECONDS) -> Sweep:
     )
 
 
+def size_of(reference: Reference) -> float:
+    return reference.margin_width if reference.problem.is_classification else 1 / reference.margin
+
+
 def total_loss(reference: Reference) -> float:
-    power = 2 if reference.problem.loss == "squared_hinge" else 1
-    return float(reference.problem.weights @ reference.slacks**power)
+    """What C multiplies in the objective."""
+    problem = reference.problem
+    tube = problem.nu * (reference.epsilon or 0) if problem.task == "nu-svr" else 0
+    return float(problem.weights @ (tube + reference.slacks ** (2 if problem.loss == "squared_hinge" else 1)))
 
 
 def _hardening(reference: Reference) -> float:
@@ -67,9 +77,9 @@ def _hardening(reference: Reference) -> float:
     return float(np.max(reference.alpha[weights > 0] / weights[weights > 0]))
 
 
-def _curve(x: Axis, name: str, values: dict[float, float], marked: float, is_log: bool) -> Chart:
+def _curve(x: Axis, name: str, values: dict[float, float], marked: float) -> Chart:
     heights = np.array(list(values.values()))
-    is_log = is_log and heights.max() > 100 * heights.min()
+    is_log = heights.max() > 100 * heights.min() > 0
     points = np.column_stack([np.log10(list(values)), np.log10(heights) if is_log else heights])
     y = Axis.around(name, points[:, 1] if is_log else [0, *heights], is_log=is_log)
     chart = Chart(f"The {name} as C varies", x, y, 0.55)

@@ -1,0 +1,115 @@
+import math
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from scipy import sparse
+from selenium.webdriver.support.select import Select
+
+import svm_oracle as so
+from report.samples import CONTROLS, MARKUP, X, Y, printed
+from svm_oracle.report import explain, trade_off
+from svm_oracle.report.explain import plot_svg, render_crosscheck, render_solution, save_plot
+
+WIDE = np.random.default_rng(0).normal(size=(5, 4))
+PROBLEMS = {
+    "one feature": so.Problem([[10000], [10001]], [-1, 1], C=10),
+    "w = 0": so.Problem([[1, 1], [1, -1], [-1, 1], [-1, -1]], [1, -1, -1, 1]),
+    "one place": so.Problem([[0, 0], [0, 0]], [1, -1]),
+    "rbf": so.Problem(X, Y, kernel="rbf"),
+    "precomputed": so.Problem([[2, 1], [1, 2]], [1, -1], kernel="precomputed"),
+    "sparse and wide": so.Problem(sparse.csr_array(WIDE), Y, sample_weight=[0, 1, 2, 1, 1]),
+    "hard margin": so.Problem(WIDE, Y, C=math.inf),
+    "overlap": so.Problem(X, Y, C=math.inf),
+    "overlap on a line": so.Problem([[0], [1], [2]], [1, -1, 1], C=math.inf),
+    "overlap in space": so.Problem([[1, 2, 3]] * 2, [1, -1], C=math.inf),
+    "regression on a line": so.Problem(WIDE[:, :1], WIDE[:, 1], task="epsilon-svr", kernel="rbf"),
+    "regression in space": so.Problem(WIDE[:, :3], WIDE[:, 3], task="nu-svr"),
+    "one class in the plane": so.Problem(X, None, task="one-class", kernel="rbf"),
+    "one class in space": so.Problem(WIDE, None, task="one-class"),
+    "nu": so.Problem(X, Y, task="nu-svc", nu=0.7),
+    "nu with no margin": so.Problem(X, Y, task="nu-svc", nu=0.1),
+}
+
+
+@pytest.fixture(scope="module")
+def five_point():
+    return so.solve(so.Problem(X, Y))
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_every_kind_of_problem_has_a_page(page, name):
+    ref = so.solve(PROBLEMS[name])
+    page.open(render_solution(ref, name), width=360)
+    assert page.texts("header .pill") == [ref.status]
+    assert len(page.texts("#sweep-table tbody tr")) == (11 if "C" in ref.problem.parameters else 0)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.complaints() == []
+
+
+def test_each_point_has_its_hinge_loss_and_its_status(page, five_point):
+    page.open(render_solution(five_point, "five-point"))
+    assert page.texts("#point-table td:nth-child(5)") == ["0", "1/2", "7/4", "0", "0"]
+    page.one("#point-table th:nth-child(5) button").click()
+    assert page.texts("#point-table td:nth-child(5)") == ["0", "0", "0", "1/2", "7/4"]
+    Select(page.one("[name=status]")).select_by_value("misclassified")
+    assert page.texts("#point-table td:nth-child(2)") == ["(2.5, 2.5)"]
+
+
+def test_the_trade_off_holds_the_known_solutions(five_point):
+    by_C = {each.problem.C: each for each in trade_off.sweep(five_point).solutions}
+    # At C = 10, w = (−1, 1) and the objective is 21.
+    assert [trade_off.total_loss(by_C[C]) for C in (1, 10)] == [9 / 4, 2]
+    assert by_C[10].margin_width == pytest.approx(2**0.5)
+
+
+@pytest.mark.parametrize("name", ["regression on a line", "regression in space", "sparse and wide"])
+def test_the_total_loss_is_what_c_multiplies(name):
+    ref = so.solve(PROBLEMS[name])
+    assert 0.5 / ref.margin**2 + trade_off.total_loss(ref) == pytest.approx(ref.objective)
+
+
+def test_a_hard_margin_is_reached_at_its_largest_multiplier():
+    # w = 1 = α₁ + α₂, so each α is 1/2.
+    assert trade_off.sweep(so.solve(so.Problem([[-1], [1]], [-1, 1], C=math.inf))).center == 0.5
+
+
+def test_values_of_c_that_there_was_no_time_for_are_counted(five_point):
+    sweep = trade_off.sweep(five_point, seconds=0)
+    assert (sweep.solutions, sweep.unproved) == ([five_point], 10)
+
+
+def test_of_too_many_rows_those_with_most_loss_are_listed(five_point, monkeypatch):
+    monkeypatch.setattr(explain, "MOST_LISTED", 1)
+    html = render_solution(five_point)
+    assert "(2.5, 2.5)" in html
+    assert "(2, 2)" not in html
+
+
+def test_labels_and_titles_stay_text(page):
+    text = MARKUP + CONTROLS
+    page.open(render_solution(so.solve(so.Problem([[0], [1]], ["<i>", "<u>"])), text))
+    assert page.texts("h1")[0].startswith(MARKUP)
+    assert page.texts("#point-table td:nth-child(3)") == ["<i>", "<u>"]
+    assert page.complaints() == []
+
+
+def test_a_crosscheck_adds_the_formulations(page):
+    found = so.crosscheck(so.Problem(X, Y))
+    page.open(render_crosscheck(found, "five-point"), width=360)
+    assert page.texts(".lead") == [found.conclusion]
+    assert {"hinge loss, C = 1", "dual, C = 1"} <= set(page.texts("#program-table tbody th"))
+    assert len(page.texts(".claims tbody tr")) == len(found.claims)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.complaints() == []
+
+
+def test_a_plot_is_saved_as_svg(five_point, tmp_path):
+    save_plot(five_point, tmp_path / "plot.svg", rival=printed)
+    layers = {path.get("class") for path in ElementTree.parse(tmp_path / "plot.svg").iterfind(".//{*}path")}
+    assert {"optimal", "margin", "candidate", "support", "violation"} <= layers
+
+
+def test_a_plot_that_does_not_exist_is_refused():
+    with pytest.raises(so.InputError, match="finite C"):
+        plot_svg(so.solve(PROBLEMS["overlap in space"]))
