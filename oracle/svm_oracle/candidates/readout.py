@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.problem.answer import Malformed, Model
-from svm_oracle.problem.arrays import Floats, dense
+from svm_oracle.problem.answer import Malformed, Model, as_array
+from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 
 KEYS = ("w", "b", "alpha", "decision_function", "predict", "converged")
@@ -48,7 +48,7 @@ def _alpha(estimator: Any, problem: Problem) -> Floats | None:
     signed = np.zeros(problem.n)
     try:
         rows = np.arange(problem.n)[estimator.support_] if len(estimator.support_) else np.arange(0)
-        np.add.at(signed, rows, dense(estimator.dual_coef_).reshape(len(rows)))
+        np.add.at(signed, rows, as_array(estimator.dual_coef_).reshape(len(rows)))
     except (IndexError, TypeError, ValueError) as error:
         raise Malformed(
             f"dual_coef_ must hold one number for each row that support_ names ({error})."

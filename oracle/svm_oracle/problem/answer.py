@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from svm_oracle.problem.arrays import Floats, Matrix, dense
+from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
@@ -84,6 +85,11 @@ def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **o
     return Answer(**given, converged=None if converged is None else bool(converged))
 
 
+def as_array(values: Any) -> NDArray[Any]:
+    """A model that was fitted to sparse data may hold sparse coefficients."""
+    return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+
+
 def _signs(predicted: Any, classes: tuple[Any, Any]) -> Floats:
     labels = np.asarray(predicted)
     return np.asarray((labels == classes[1]).astype(float) - (labels == classes[0]))
@@ -92,7 +98,7 @@ def _signs(predicted: Any, classes: tuple[Any, Any]) -> Floats:
 def _numbers(name: str, values: Any, count: int, each: str) -> Floats:
     name = {"scores": "The result of decision_function", "labels": "The result of predict"}.get(name, name)
     try:
-        given = dense(values)
+        given = as_array(values)
         numbers = given.astype(np.float64, casting="unsafe" if given.dtype == object else "same_kind")
     except (TypeError, ValueError, OverflowError, RuntimeError) as error:
         raise Malformed(f"{name} must hold real numbers ({error}).") from None
