@@ -144,3 +144,12 @@ def test_a_failure_carries_both_functions_on_a_grid(outputs):
     assert plot.candidate_grid == pytest.approx(x - 2, abs=1e-5)
     assert plot.reference_grid == pytest.approx(z - x / 2 - 0.5, abs=1e-5)
     assert plot.support == (False, True, True, True, True)
+
+
+def test_an_enclosure_is_narrowed_as_far_as_the_level_needs():
+    X = np.random.default_rng(0).normal(size=(600, 10))
+    problem = so.Problem(X, np.sin(9 * X[:, 0]) + X[:, 1] > 0, kernel="rbf")
+    coarse = so.solve(problem, digits=2)
+    assert coarse.enclosure.score_radius > 1e-10
+    fine = so.solve(problem, digits=13)
+    assert so.check(coarse, decision_function=fine.decision_function, level="precise")

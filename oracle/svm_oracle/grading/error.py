@@ -27,6 +27,7 @@ class Target:
     values: Floats
     radius: Floats  # f* is proved to lie this close to `values`
     shifts: tuple[float, float]  # adding any constant in this range leaves f* optimal
+    shift_radius: float  # how much wider than the true range an enclosure's may be
     is_flat: bool  # w* = 0
     rounding: Floats  # what stating and evaluating f in float64 may cost
     dual_rounding: Floats  # the same, where f is stated by its multipliers
@@ -85,6 +86,7 @@ def target_at(posed: Posed, queries: Matrix) -> Target:
         values=bounds.value,
         radius=bounds.radius,
         shifts=reference.b_shifts(weight_slack=WEIGHT_SLACK),
+        shift_radius=reference.enclosure.score_radius if reference.enclosure else 0.0,
         is_flat=reference.margin_width == math.inf,
         rounding=dual_rounding,
         dual_rounding=dual_rounding,
@@ -128,7 +130,7 @@ def _largest(target: Target, distances: Floats, shift: float, allowance: Floats 
     return Error(
         value=float(errors.max(initial=0)),
         least=float((errors - target.radius / units).max(initial=0)),
-        most=float(((distances - modest + target.radius) / units).max(initial=0)),
+        most=float(((distances - modest + target.radius + target.shift_radius) / units).max(initial=0)),
         shift=shift,
         worst=int(errors.argmax()),
     )

@@ -3,12 +3,14 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
+from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
@@ -66,12 +68,14 @@ class Posed:
     def must_refuse(self) -> bool:
         return self.reference.status == "infeasible"
 
-    @property
+    @cached_property
     def space(self) -> Space:
-        return self.reference.proved.solution.point.frame.space
+        return space_of(self.problem)
 
     def expansion(self, coefficients: Floats, points: Matrix) -> Floats:
         """Σ cᵢK(xᵢ, x) in floating point, at points that are already scaled."""
+        if self.problem.kernel == "precomputed":  # its space would prove convexity all over again
+            return np.asarray(points @ coefficients)
         rows = np.flatnonzero(coefficients)
         return self.space.apply(rows, coefficients[rows], points)
 

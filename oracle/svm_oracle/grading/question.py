@@ -1,14 +1,18 @@
 """A case made ready to put to a candidate: posed, solved and probed."""
 
+import math
 import zlib
 from dataclasses import dataclass, replace
 
 from svm_oracle.candidates.interface import Request
 from svm_oracle.corpus.case import Case
-from svm_oracle.grading.error import Target, target_of, with_boundary_probes
+from svm_oracle.engine.solve import solve
+from svm_oracle.grading.error import Target, target_at, target_of, with_boundary_probes
 from svm_oracle.grading.posing import NotPosed, Posed, content_hash, pose
 from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import Undecided
 
+SPARE_DIGITS = 3
 MOST_DENSE_ENTRIES = 50_000_000
 MOST_REMEMBERED = 1000
 LARGEST_REMEMBERED = 20_000  # entries of X
@@ -37,6 +41,18 @@ class Question:
             seed=self.seed,
             storage="csr" if is_huge else "dense",
         )
+
+    def sharpened(self, tolerance: float) -> "Question | None":
+        """The same queries against a narrower enclosure, if one can be proved."""
+        reference, target = self.posed.reference, self.target
+        if target is None or reference.enclosure is None:
+            return None
+        try:
+            finer = solve(reference.problem, digits=SPARE_DIGITS - math.log10(tolerance * target.scale()))
+        except Undecided:
+            return None
+        posed = replace(self.posed, reference=finer)
+        return Question(posed, target_at(posed, target.queries), self.seed)
 
     def for_labels(self) -> "Question":
         """Labels show an error only at points close to the boundary."""

@@ -14,7 +14,7 @@ from svm_oracle.grading.plot import plot_of
 from svm_oracle.grading.posing import Posed, in_words
 from svm_oracle.grading.probes import stacked
 from svm_oracle.grading.question import Question
-from svm_oracle.grading.results import Status, Verdict, WorstPoint
+from svm_oracle.grading.results import Diagnosis, Status, Verdict, WorstPoint
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats, dense
 
@@ -23,6 +23,7 @@ STATUSES: dict[str, Status] = {
     "unsupported": "unsupported",
     "raised": "crash",
     "died": "crash",
+    "broken": "crash",
     "timeout": "timeout",
     "malformed": "fail",
 }
@@ -32,6 +33,11 @@ LABELS_ONLY = (
 NO_INTERCEPT = "The answer has no b, so it was graded with the best one."
 NOT_SEPARABLE = (
     "The data is not separable, so a hard-margin solver must raise an error or report no convergence."
+)
+BROKEN_ADAPTER = Diagnosis(
+    code="broken-adapter",
+    message="The adapter broke the protocol. Those cases say nothing about the solver.",
+    remedy="Mend the adapter as the message of each case says. docs/protocol.md has the rules.",
 )
 
 
@@ -50,6 +56,13 @@ class Trial:
 
 
 def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> Trial:
+    trial = _judged(question, outcome, level, id)
+    if trial.verdict.status == "undecided" and (finer := question.sharpened(TOLERANCES[level])):
+        return _judged(finer, outcome, level, id)
+    return trial
+
+
+def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Trial:
     posed, target, request, answer = question.posed, question.target, question.request, outcome.answer
     verdict = Verdict(
         status=STATUSES.get(outcome.ending, "fail"),
@@ -58,6 +71,7 @@ def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> T
         problem=in_words(posed.given),
         objective=posed.declaration.objective(),
         proof=posed.reference.proof,
+        diagnoses=(BROKEN_ADAPTER,) if outcome.ending == "broken" else (),
         converged=answer.converged if answer else None,
     )
     trial = Trial(id=id, posed=posed, request=request, outcome=outcome, verdict=verdict, target=target)
