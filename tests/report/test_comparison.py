@@ -20,7 +20,7 @@ def test_each_run_has_its_counts_and_its_digits_by_kind(page):
     failing, passing = (
         dict(zip(kinds, page.texts(f".heat tr:nth-child({i}) td"), strict=True)) for i in (1, 2)
     )
-    assert failing == {"linear": "3.5×", "rbf": "16.0", "small": "0.0×", "other": "0.0×"}
+    assert failing == {"linear": "3.5 1 fail", "rbf": "16.0", "small": "0.0 1 fail", "other": "0.0 1 fail"}
     assert passing == {"linear": "7.0", "rbf": "16.0", "small": "", "other": ""}
 
 

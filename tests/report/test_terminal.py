@@ -94,3 +94,9 @@ def test_an_interrupted_run_claims_no_pass():
     assert results_text(results_of(RIGHT, complete=False)).startswith(
         "INTERRUPTED mine.py:fit: Interrupted after"
     )
+
+
+def test_a_failure_with_the_right_f_does_not_blame_f():
+    text = verdict_text(replace(WRONG, error=1e-9, message="α is negative."))
+    assert "is within level standard, but another check failed\n  α is negative." in text
+    assert "but the optimum has" not in text

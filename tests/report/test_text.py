@@ -11,6 +11,7 @@ from svm_oracle.report.text import duration, number, one_line, tenths, vector, v
         (number(1e-5), "1e-5"),
         (number(1.5e100), "1.5e100"),
         (number(-0.0), "0"),
+        (number(782, 2), "780"),
         (vector([1, 2, 3], longest=2), "(1, 2, …)"),
         (tenths(1.97), "1.9"),
         (tenths(2.0), "2.0"),

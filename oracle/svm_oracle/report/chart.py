@@ -12,8 +12,9 @@ from svm_oracle.report.text import number
 
 WIDTH = 420
 TOP, RIGHT, BELOW = 10, 14, 44
-CHARACTER = 6.8  # the width of one in a label
+CHARACTER = 7.3  # the width of one in a label
 LARGEST = 1e300  # a wild answer is cut to this, so that differences do not overflow
+MOST_TICKS = 7
 Marker = Literal["positive", "negative", "support", "violation", "value"]
 Line = Literal["band", "margin", "optimal", "candidate", "candidate-margin", "guide", "curve"]
 
@@ -41,16 +42,18 @@ class Axis:
         with np.errstate(over="ignore"):
             return np.asarray((_bounded(values) - self.low) / self.span).clip(-100, 100)
 
-    def ticks(self, most: int = 7) -> list[tuple[float, str]]:
+    def ticks(self) -> list[tuple[float, str]]:
         """Round values with their labels: fewer where the labels are long."""
-        unit = 10.0 ** math.floor(math.log10(self.span / most))
-        step = next(unit * factor for factor in (1, 2, 5, 10, 20) if self.span / (unit * factor) <= most)
+        unit = 10.0 ** math.floor(math.log10(self.span / MOST_TICKS))
+        step = next(
+            unit * factor for factor in (1, 2, 5, 10, 20) if self.span / (unit * factor) <= MOST_TICKS
+        )
         step = max(step, 1) if self.is_log else step
         values = [k * step for k in range(math.ceil(self.low / step), math.floor(self.high / step) + 1)]
         digits = max(5, math.ceil(math.log10(max(-self.low, self.high, step) / step)) + 1)
         labels = [number(10**value, 4) if self.is_log else number(value, digits) for value in values]
-        if most > 3 and max(map(len, labels), default=0) > 7:
-            return self.ticks(3)
+        if len(labels) > 3 and len("".join(labels)) > 32:
+            values, labels = values[:: len(values) // 2], labels[:: len(values) // 2]
         return [(float(self.share(value)), label) for value, label in zip(values, labels, strict=True)]
 
 
@@ -59,6 +62,7 @@ class Layer:
     style: Marker | Line
     label: str  # for the legend, if any
     path: str
+    thickness: float  # of a marker's outline
     sample: str  # the path of its symbol in the legend
 
 
@@ -83,7 +87,7 @@ class Chart:
     def lines(self, style: Line, label: str, lines: Iterable[Any]) -> None:
         """Each line is a sequence of (x, y)."""
         path = "".join("M" + " ".join(self._pixels(_corners(self._shares(line)))) for line in lines)
-        self._add(Layer(style, label, path, "M-9-5h18v10h-18z" if style == "band" else "M-9 0h18"))
+        self._add(Layer(style, label, path, 1, "M-9-5h18v10h-18z" if style == "band" else "M-9 0h18"))
 
     def rules(self, style: Line, label: str, *, x: Sequence[float] = (), y: Sequence[float] = ()) -> None:
         upright = [[(at, self.y.low), (at, self.y.high)] for at in x]
@@ -93,7 +97,7 @@ class Chart:
     def markers(self, style: Marker, label: str, points: Any, size: float = 4) -> None:
         shape = _shape(style, size)
         path = "".join(f"M{at}{shape}" for at in dict.fromkeys(self._pixels(self._shares(points))))
-        self._add(Layer(style, label, path, "M0 0" + _shape(style, 3.5)))
+        self._add(Layer(style, label, path, round(size / 4, 1), "M0 0" + _shape(style, 3.5)))
 
     def number_points(self, points: Any) -> None:
         for row, at in enumerate(self._pixels(self._shares(points)), 1):
@@ -104,7 +108,7 @@ class Chart:
         """Each labelled layer with its place, in rows under the axis."""
         placed, x, y = [], 18, TOP + self.height + BELOW + 10
         for layer in (layer for layer in self.layers if layer.label):
-            width = round(36 + 0.88 * CHARACTER * len(layer.label))
+            width = round(36 + 0.82 * CHARACTER * len(layer.label))
             if x + width > WIDTH + 20:
                 x, y = 18, y + 19
             placed.append((x, y, layer))
@@ -145,7 +149,7 @@ def _corners(line: NDArray[Any]) -> NDArray[Any]:
 
 def _shape(style: Marker, size: float) -> str:
     """Classes differ in shape as well as in color."""
-    r = round(size + 3 if style in {"support", "violation"} else size, 1)
+    r = round(size * 1.7 if style in {"support", "violation"} else size, 1)
     if style == "negative":
         return f"m0-{1.2 * r:.2g}l{1.1 * r:.2g} {2 * r:g}h-{2.2 * r:.2g}z"
     if style == "violation":

@@ -47,7 +47,7 @@ def anchor(case: CaseResult) -> str:
 
 def detail(case: CaseResult) -> str:
     """The few words beside a case in a table."""
-    if case.error is None or case.passed != (case.error <= case.tolerance):  # the error does not explain it
+    if case.error is None or case.status == "undecided" or failed_another_check(case):
         return case.message or case.problem
     return ", ".join(each.code for each in case.diagnoses) or case.problem
 
@@ -68,18 +68,22 @@ def circumstances(verdict: Verdict) -> list[tuple[str, str]]:
     ]
 
 
+def failed_another_check(verdict: Verdict) -> bool:
+    """Its f is right, and yet it failed: its α is infeasible, say."""
+    return verdict.status == "fail" and verdict.error is not None and verdict.error <= verdict.tolerance
+
+
 def error_against_level(verdict: Verdict) -> str:
     if verdict.error is None:
         return ""
-    error, allowed = (
-        number(verdict.error, _digits_apart(verdict.error, verdict.tolerance, 2)),
-        verdict.tolerance,
-    )
-    return f"error {error}, where level {verdict.level} allows {number(allowed)}"
+    error = number(verdict.error, _digits_apart(verdict.error, verdict.tolerance, 2))
+    if failed_another_check(verdict):
+        return f"error {error} is within level {verdict.level}, but another check failed"
+    return f"error {error}, where level {verdict.level} allows {number(verdict.tolerance)}"
 
 
 def worst_point(verdict: Verdict) -> str:
-    if (worst := verdict.worst) is None:
+    if (worst := verdict.worst) is None or failed_another_check(verdict):
         return ""
     place = "a probe x" if worst.row is None else f"X[{worst.row}]"
     digits = _digits_apart(worst.found, worst.required)

@@ -35,6 +35,7 @@ def environment() -> Environment:
         text.markdown,
     )
     jinja.filters.update({each.__name__: each for each in filters})
+    jinja.tests["failed_another_check"] = evidence.failed_another_check
     jinja.globals.update(evidence=evidence, summary=summary, groups=groups)
     return jinja
 

@@ -56,7 +56,8 @@ def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
     yield _status(
         verdict.status, ": ".join(filter(None, [one_line(name), evidence.error_against_level(verdict)]))
     )
-    yield from indented(verdict.message)
+    if all(verdict.message != each.message for each in verdict.diagnoses):
+        yield from indented(verdict.message)
     if verdict.passed:
         yield from indented(verdict.problem)
         return

@@ -28,6 +28,8 @@ def markdown(text: str, longest: int = 400) -> str:
 def number(value: float | None, digits: int = 6) -> str:
     if value is None:
         return MISSING
+    if abs(value) < 1e5:  # 780, not 7.8e2
+        value, digits = float(f"{value:.{digits}g}"), max(digits, 5)
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.{digits}g}")
 
 
