@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 
 Suite = Literal["core", "stress", "real"]
 Selection = Literal["core", "stress", "real", "all"]
+Ground = Literal["core", "stress"]  # where a hunt may go
 DataFormat = Literal["svmlight", "csv"]
 
 

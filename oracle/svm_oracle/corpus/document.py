@@ -17,6 +17,7 @@ VERSION = 1
 MOST_NUMBERS = 20_000_000
 ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 
+_KEYS = {"format", "version", "id", "suite", "tags", "catches", "credit", "problem", "answer"}
 _PROBLEM_KEYS = {"X", "y", "C", "kernel", "gamma", "degree", "coef0", "sample_weight"}
 
 
@@ -40,9 +41,9 @@ def require_storable(problem: Problem) -> Problem:
             f"A case stores its zeros too, and holds at most {MOST_NUMBERS:,} numbers, not {problem.n:,} × "
             f"{problem.d:,}. Keep fewer rows, or grade a model of this data with `svm-oracle check`."
         )
-    if (problem.loss, problem.intercept) != ("hinge", "free"):
+    if (problem.task, problem.loss, problem.intercept) != ("c-svc", "hinge", "free"):
         raise InputError(
-            "A case states the textbook problem: hinge loss and a free intercept. "
+            "A case states the textbook problem: C-SVC, the hinge loss and a free intercept. "
             "Store that one; grading adapts it to what each candidate declares."
         )
     return problem
@@ -82,6 +83,7 @@ def from_document(document: Any) -> Case:
             f"Its version is {document.get('version')!r}, and this svm-oracle reads version {VERSION}. "
             "Correct it, or upgrade svm-oracle."
         )
+    _require_known("It", document, _KEYS)
     name = require_id(_text(document, "id"))
     suite = document.get("suite", "core")
     if suite not in get_args(Suite):
@@ -114,11 +116,23 @@ def _text(document: dict[str, Any], key: str) -> str:
 def _problem(stated: Any) -> Problem:
     if not isinstance(stated, dict) or not {"X", "y", "C"} <= stated.keys():
         raise InputError('"problem" must be an object with at least "X", "y" and "C".')
-    if unknown := sorted(stated.keys() - _PROBLEM_KEYS):
-        raise InputError(
-            f'"problem" has the key {unknown[0]!r}. Use only {", ".join(sorted(_PROBLEM_KEYS))}.'
-        )
+    _require_known('"problem"', stated, _PROBLEM_KEYS)
     if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
         raise InputError('"y" must be a list of -1 and 1.')
     keywords: dict[str, Any] = {**stated, "C": math.inf if stated["C"] == "inf" else stated["C"]}
-    return Problem(**keywords)
+    problem = Problem(**keywords)
+    # Another program that reads the file would not know this one's defaults.
+    for name in KERNEL_PARAMETERS["poly"]:
+        if name in KERNEL_PARAMETERS.get(problem.kernel, ()):
+            if not isinstance(stated.get(name), int | float):
+                raise InputError(f'The {problem.kernel} kernel needs "{name}", as a number.')
+        elif name in stated:
+            raise InputError(
+                f'The {problem.kernel} kernel has no {name}. Remove it, or name another "kernel".'
+            )
+    return problem
+
+
+def _require_known(what: str, given: dict[str, Any], known: set[str]) -> None:
+    if unknown := sorted(given.keys() - known):
+        raise InputError(f"{what} has the key {unknown[0]!r}. Use only {', '.join(sorted(known))}.")

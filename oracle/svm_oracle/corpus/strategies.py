@@ -1,13 +1,17 @@
-"""Hypothesis strategies of problems. Each shrinks to a few points with short numbers."""
+"""Hypothesis strategies of problems. docs/hunt.md lists them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from random import Random
 from typing import Any, get_args
 
 import numpy as np
 from hypothesis import strategies as st
 
+from svm_oracle.corpus.case import Ground
+from svm_oracle.corpus.recipes.shapes import clouds
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.names import Intercept, KernelName, Loss
 from svm_oracle.problem.problem import Problem
@@ -46,6 +50,20 @@ def separable_problems(draw: st.DrawFn, *, gaps: Sequence[float] = (1.0, 2.0, 0.
     X[:2, 0] = 0
     X[:, 0] = problem.signs * (np.abs(X[:, 0]) + gap / 2) + draw(st.integers(-3, 3))
     return replace(problem, X=X, C=math.inf)
+
+
+@st.composite
+def cloud_problems(draw: st.DrawFn, *, max_rows: int = 60, max_features: int = 5) -> Problem:
+    """Two bell-shaped classes, as in tutorials: more rows than Hypothesis would draw one by one."""
+    shape = clouds(
+        draw(st.integers(6, max_rows)),
+        draw(st.integers(1, max_features)),
+        apart=draw(st.sampled_from([2, 1, 4])),
+        positive=draw(st.sampled_from([0.5, 0.2, 0.8])),
+        center=draw(st.sampled_from([0, 1, -2])),
+        step=4,
+    )
+    return replace(shape(Random(draw(st.integers(0, 2**32)))), C=draw(_USUAL_C))
 
 
 @st.composite
@@ -96,6 +114,12 @@ def _with_feature_scales(draw: st.DrawFn) -> Problem:
     return replace(problem, X=problem.X * [draw(_powers_of_ten(-8, 8)) for _ in range(problem.d)])
 
 
+@st.composite
+def _in_other_units(draw: st.DrawFn) -> Problem:
+    problem, power = draw(well_scaled_problems()), draw(st.integers(-8, 8))
+    return replace(problem, X=problem.X * 10.0**power, C=problem.C / 100.0**power)
+
+
 def _powers_of_ten(lowest: int, highest: int) -> st.SearchStrategy[float]:
     return st.integers(lowest, highest).map(lambda exponent: float(f"1e{exponent}"))
 
@@ -113,6 +137,7 @@ AWKWARD_KINDS: dict[str, Problems] = {
     "thin-margin": _with_thin_margin(),
     "offset": _with_offset(),
     "feature-scales": _with_feature_scales(),
+    "other-units": _in_other_units(),
     "extreme-c": st.builds(replace, well_scaled_problems(), C=_powers_of_ten(-12, 12)),
     "hard-margin": st.builds(replace, well_scaled_problems(), C=st.just(math.inf)),
 }
@@ -141,6 +166,27 @@ def variants(
     if changes["intercept"] == "penalized":
         changes["intercept_scaling"] = draw(st.sampled_from([1.0, 2.0, 0.5, 10.0]))
     return replace(problem, **changes, **(_weight_keywords(draw, problem) if weighted else {}))
+
+
+def hunting_problems(
+    suite: Ground = "core", *, kernels: Sequence[KernelName] = ("linear",), weighted: bool = False
+) -> Problems:
+    """The textbook problems that a hunt draws. In `core` it then skips those that are not well scaled."""
+    badly_scaled = ("offset", "feature-scales", "other-units", "extreme-c", "thin-margin")
+    degenerate = (
+        "repeated-rows",
+        "opposite-labels",
+        "one-decimal",
+        "collinear-features",
+        "constant-feature",
+        "wide",
+    )
+    groups = [well_scaled_problems(), cloud_problems(), separable_problems(), awkward_problems(*degenerate)]
+    if suite == "stress":
+        groups += [awkward_problems("zero-w", "no-free-multiplier"), *map(awkward_problems, badly_scaled)]
+    problems = st.sampled_from(groups).flatmap(lambda group: group)  # one_of would flatten the groups
+    textbook = partial(variants, problems, losses=["hinge"], intercepts=["free"])
+    return textbook(kernels=kernels[:1], weighted=False) | textbook(kernels=kernels, weighted=weighted)
 
 
 def _kernel_keywords(draw: st.DrawFn, problem: Problem, kernel: KernelName) -> dict[str, Any]:

@@ -26,10 +26,13 @@ def build(recipe: Recipe, suite: Suite) -> tuple[Case, Reference]:
     """The first draw that is what the recipe says it is. The id seeds the draws."""
     random = Random(recipe.id)
     for _ in range(MOST_DRAWS):
+        state = random.getstate()
         ref = solve(recipe.draw(random))
         if (shortfall := next(shortfalls(ref, suite, recipe.tags), None)) is None:
             tags = (*kind_tags(ref.problem), *recipe.tags)
             return Case(recipe.id, suite, tags, recipe.catches, ref.problem, recipe.credit), ref
+        if random.getstate() == state:  # its data is fixed
+            break
     raise ValueError(f"No draw of the recipe {recipe.id} will do. In the last, {shortfall}.")
 
 

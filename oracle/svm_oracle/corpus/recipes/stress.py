@@ -32,10 +32,11 @@ SEPARATE = clouds(16, apart=6, center=0)(Random("separate"))
 DISC = region(20, disc)(Random("disc"))
 
 
-def _slit(bits: int) -> Problem:
+def _slit(bits: int, at: float, *, stagger: float = 0) -> Problem:
     """The classes are 2^-bits apart along the first feature, and otherwise of ordinary size."""
-    edge = 1 + 2.0**-bits
-    return points(positive=[[edge, 0], [edge, 2], [3, 1]], negative=[[1, 1], [0, -1], [-1, 2]])
+    edge = at + 2.0**-bits
+    facing = [[edge, height] for height in sorted({at - stagger, at + stagger})]
+    return points(positive=[*facing, [3, 1], [4, 0]], negative=[[at, at], [-1, -1], [-1, 2]])
 
 
 # fmt: off
@@ -51,8 +52,11 @@ OFFSETS = [
           (3, "single-precision", "A float32 kernel, which keeps one digit of the differences between rows."),
           (5, "single-precision", "A float32 kernel, which keeps nothing of the differences between rows."),
           (7, "single-precision", "Rows stored in float32, which rounds them to whole numbers."),
-          (9, "single-precision", "Uncentred inner products, which lose the data even in float64."),
       ]],
+    recipe("offset-1e8", "Uncentred inner products, which lose the data even in float64.",
+           "offset", SEPARATE, shifted(1e8)),
+    recipe("two-points-at-1e9", "Features the size of Unix timestamps, on which LIBSVM does not stop.",
+           "offset", Problem([[1e9], [1e9 + 1]], [-1, 1]), C=10),
     recipe("offset-300-c100",
            "Rounding in the kernel multiplied by large α, at an offset that is safe at C = 1.",
            "offset single-precision", OVERLAPPING, shifted(300), C=100),
@@ -110,20 +114,21 @@ PRICES = [
            "extreme-c unbalanced", clouds(20, positive=0.25), C=1e-4),
     recipe("c-1e12-separable", "A huge C reported as unbounded, though the answer is the hard margin's.",
            "extreme-c separable", SEPARATE, C=1e12),
-    recipe("five-point-c1e9", "A regularizer lost in rounding beside a loss of 2e9.",
-           "extreme-c", FIVE_POINTS, C=1e9),
+    recipe("five-point-c1e6", "A relative tolerance under which ½‖w‖² vanishes beside the loss.",
+           "extreme-c", FIVE_POINTS, C=1e6),
 ]
 
 MARGINS = [
-    *[recipe(f"thin-margin-{bits}-bits", catches, "thin-margin", _slit(bits), C=inf)
-      for bits, catches in [
-          (6, "Perceptron-like methods, whose steps grow as the square of 1/margin."),
-          (12, "A float32 kernel: the squared gap is the last bit that it holds."),
-          (24, "Separable data that interior-point solvers call infeasible."),
-          (40, "Any float64 kernel: the squared gap is far below its rounding."),
-      ]],
+    recipe("thin-margin-6-bits", "Perceptron-like methods, whose steps grow as the square of 1/margin.",
+           "thin-margin", _slit(6, at=1, stagger=1), C=inf),
+    recipe("thin-margin-12-bits", "A float32 kernel, in whose last bit the squared gap is lost.",
+           "thin-margin single-precision", _slit(12, at=1), C=inf),
+    recipe("thin-margin-24-bits", "Separable data that interior-point solvers call infeasible.",
+           "thin-margin", _slit(24, at=0), C=inf),
+    recipe("thin-margin-40-bits", "Two rows taken for one, or a cap on α, which here passes 1e24.",
+           "thin-margin", _slit(40, at=0), C=inf),
     recipe("thin-margin-soft", "A hard margin forced through a slit that C = 100 cannot pay for.",
-           "thin-margin", _slit(12), C=100),
+           "thin-margin", _slit(12, at=1, stagger=1), C=100),
     recipe("five-point-hard", "A model returned for a hard margin that does not exist.",
            "not-separable", FIVE_POINTS, C=inf),
     recipe("xor-hard", "w = 0 and r = 0 passed off as a maximum margin.",
