@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from svm_oracle.api import assert_optimal as assert_optimal
     from svm_oracle.api import check as check
     from svm_oracle.api import grade as grade
+    from svm_oracle.candidates.program import Program as Program
     from svm_oracle.engine.reference import Reference as Reference
     from svm_oracle.engine.solve import solve as solve
     from svm_oracle.formulations.crosscheck import crosscheck as crosscheck
@@ -21,6 +22,7 @@ _HOMES = {
     "Declaration": "problem.declaration",
     "InputError": "problem.errors",
     "Problem": "problem.problem",
+    "Program": "candidates.program",
     "Reference": "engine.reference",
     "Undecided": "problem.errors",
     "assert_optimal": "api",

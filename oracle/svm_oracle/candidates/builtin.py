@@ -4,4 +4,7 @@ BUILT_IN = {
     "sklearn-svc": "sklearn.svm:SVC",
     "sklearn-linearsvc": "sklearn.svm:LinearSVC",
     "sklearn-sgd": "sklearn.linear_model:SGDClassifier",
+    "libsvm": "svm_oracle.candidates.libraries.libsvm:fit",
+    "liblinear": "svm_oracle.candidates.libraries.liblinear:fit",
+    "opencv": "svm_oracle.candidates.libraries.opencv:fit",
 }

@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 Storage = Literal["dense", "fortran", "integer", "csr", "csr-unsorted", "csr-repeated"]
 # raised: the solver reported an error. died: its process ended. malformed: NaN, a wrong shape, garbage.
-Ending = Literal["answered", "unsupported", "raised", "died", "timeout", "malformed"]
+# broken: its adapter broke the protocol, which says nothing of the solver.
+Ending = Literal["answered", "unsupported", "raised", "died", "timeout", "malformed", "broken"]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

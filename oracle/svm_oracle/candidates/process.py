@@ -69,10 +69,14 @@ class Process:
                 return self._printed.get(timeout=GRACE_SECONDS).decode(errors="replace")
         return ""
 
+    def exit_code(self, seconds: float = GRACE_SECONDS) -> int | None:
+        """None if it is still running after that long."""
+        with suppress(subprocess.TimeoutExpired):
+            return self._child.wait(seconds)
+        return None
+
     def cause_of_death(self) -> str:
-        try:
-            code = self._child.wait(GRACE_SECONDS)
-        except subprocess.TimeoutExpired:
+        if (code := self.exit_code()) is None:
             return "closed its output"
         if code < 0:
             return f"was killed by signal {-code} ({signal.strsignal(-code)})"

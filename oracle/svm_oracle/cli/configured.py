@@ -8,7 +8,7 @@ from cyclopts.config import Dict
 from svm_oracle.config import read_config
 
 # The file describes its own candidate. Its declaration must not be applied to another.
-NAMING_A_CANDIDATE = {"candidate"}
+NAMING_A_CANDIDATE = {"candidate", "command", "libsvm-cli", "liblinear-cli"}
 SELECTING_CASES = {"suite", "case", "data"}
 
 

@@ -1,0 +1,66 @@
+"""LIBSVM through its own Python binding."""
+
+import re
+import warnings
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.candidates.flags import libsvm_flags, number_flags, weight_flags
+from svm_oracle.candidates.libraries import optional
+from svm_oracle.problem.arrays import Floats, Matrix, dense
+from svm_oracle.problem.names import KernelName, Task
+
+libsvm = optional("libsvm.svmutil", "libsvm-official", "libsvm")
+MOST_ITERATIONS = 10_000_000  # or 100 for each row, if that is more
+
+
+def fit(
+    X: Matrix,
+    y: Floats | None,
+    C: float = 1.0,
+    *,
+    sample_weight: Floats | None = None,
+    kernel: KernelName = "linear",
+    gamma: float = 1.0,
+    degree: int = 3,
+    coef0: float = 0.0,
+    task: Task = "c-svc",
+    nu: float = 0.5,
+    epsilon: float = 0.1,
+    options: str = "",
+) -> dict[str, Any]:
+    n = X.shape[0]
+    y = np.ones(n) if y is None else y
+    flags = options.split() + libsvm_flags(task, kernel)
+    flags += number_flags(C=C, nu=nu, epsilon=epsilon, gamma=gamma, degree=degree, coef0=coef0)
+    flags += [] if sample_weight is None else weight_flags(task, y, sample_weight)
+
+    def rows(X: Matrix) -> Matrix:
+        """A precomputed row starts with its serial number."""
+        return np.c_[1 : X.shape[0] + 1, dense(X)] if kernel == "precomputed" else X
+
+    printed: list[bytes] = []
+    parameter = libsvm.svm_parameter(flags)
+    parameter.print_func = type(parameter.print_func)(printed.append)
+    model = libsvm.svm_train(libsvm.svm_problem(y, rows(X), isKernel=kernel == "precomputed"), parameter)
+    # Its own warning goes straight to C's standard error, where no caller can see it.
+    if int(re.findall(rb"#iter = (\d+)", b"".join(printed))[-1]) >= max(MOST_ITERATIONS, 100 * n):
+        warnings.warn("reaching max number of iterations", stacklevel=1)
+
+    def predicted(X: Matrix, part: int) -> Floats:
+        return np.ravel(libsvm.svm_predict([], rows(X), model, "-q")[part])
+
+    if task.endswith("svr"):
+        return {"decision_function": lambda X: predicted(X, 0)}
+    # With labels of ±1, LIBSVM always takes +1 for the positive class.
+    outputs = {"decision_function": lambda X: predicted(X, 2), "predict": lambda X: predicted(X, 0)}
+    if task != "c-svc":
+        return outputs
+    signed = np.zeros(n)
+    signed[np.array(model.get_sv_indices(), dtype=int) - 1] = np.ravel(model.get_sv_coef())
+    return outputs | {"alpha": signed * y, "b": -model.rho[0]}
+
+
+fit.versions = {"LIBSVM": version("libsvm-official")}  # type: ignore[attr-defined]
