@@ -1,17 +1,14 @@
-"""Rigorous bounds from a point that is nearly optimal, and its refinement until they are tight."""
+"""Rigorous bounds from a point that is nearly optimal."""
 
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
-from scipy.linalg import lapack
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
-from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.point import Frame, Point, Shifts
-from svm_oracle.engine.start import balanced, independent
-from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.engine.point import Point, Shifts
+from svm_oracle.problem.arrays import Floats
 
 # The checker works to 384 bits. What its rounding may add to the gap must fit in ours.
 _CHECKER_ROUNDING = 2.0**-360
@@ -79,61 +76,3 @@ def with_margins_met(state: Enclosed, precise: bool) -> Enclosed:
     stretched = replace(frame, dual=replace(frame.dual, unit=frame.dual.unit * stretch))
     point = Point(stretched, state.point.values * stretch)
     return enclosed(point, tuple(stretch * shift for shift in state.shifts), precise)
-
-
-class Refiner:
-    """Newton steps on the KKT equations of the basis: a float solve for a residual that may be exact."""
-
-    def __init__(self) -> None:
-        self._basis: Indices | None = None
-
-    def step(self, state: Enclosed) -> tuple[Point, Shifts]:
-        point = _with_violators(state) if self._basis is not None else state.point
-        dual, basis = point.dual, point.frame.basis
-        if not len(basis):
-            return point, state.shifts
-        if self._basis is None or not np.array_equal(basis, self._basis):
-            self._basis, self._factors = basis, lapack.dgetrf(_kkt_matrix(point.frame), overwrite_a=True)[:2]
-        residuals = np.append(-dual.signs[basis] * state.gradient.value[basis], np.zeros(len(dual.totals)))
-        change = np.nan_to_num(lapack.dgetrs(*self._factors, residuals)[0], posinf=0, neginf=0)
-        values = point.values + Rationals.of(dual.signs[basis] * change[: len(basis)])
-        shifts = tuple(a + Fraction(b) for a, b in zip(state.shifts, change[len(basis) :], strict=True))
-        return balanced(_clipped(Point(point.frame, values))), shifts
-
-
-def _kkt_matrix(frame: Frame) -> Floats:
-    dual, basis = frame.dual, frame.basis
-    members = 1.0 * (dual.groups[basis, None] == np.arange(len(dual.totals)))
-    gram = frame.space.gram(dual.rows[basis], dual.rows[basis]) + float(dual.constant)
-    gram.flat[:: len(basis) + 1] += dual.delta[basis]
-    return np.block([[gram, members], [members.T, np.zeros((len(dual.totals),) * 2)]]).T
-
-
-def _clipped(point: Point) -> Point:
-    values = Rationals(np.maximum(point.values.top, 0), point.values.bottom)
-    if point.dual.kind == "box":
-        values += Rationals(np.minimum(point.headroom.top, 0), point.headroom.bottom)
-    return Point(point.frame, values)
-
-
-def _with_violators(state: Enclosed) -> Point:
-    """The basis without the variables that press on a bound, and with those that clearly want to leave one."""
-    point, (value, radius) = state.point, state.gradient
-    frame, dual = point.frame, point.dual
-    inside = point.can_fall & point.can_rise
-    noise = 4 * np.abs(value[inside]).max(initial=0) * inside[frame.basis].all() + radius
-    wrong = ((value > noise) & point.can_fall) | ((value < -noise) & point.can_rise)
-    wanted = np.union1d(frame.basis[inside[frame.basis]], np.flatnonzero(wrong))
-    if len(wanted) > len(frame.basis) or wrong.any():
-        wanted = independent(dual, frame.space, wanted, np.where(inside[wanted], 1.0, 0.1))
-    lone = ~np.isin(dual.groups[frame.basis], dual.groups[wanted]) & bool(dual.totals)
-    basis = np.union1d(
-        wanted, frame.basis[lone][np.unique(dual.groups[frame.basis[lone]], return_index=True)[1]]
-    )
-    if np.array_equal(basis, np.sort(frame.basis)):
-        return point
-    leaving = np.setdiff1d(frame.basis, basis)
-    levels = np.where(point.can_rise[leaving], point.alpha[leaving] / float(dual.unit), dual.weights[leaving])
-    if dual.kind == "box":
-        levels = np.minimum(levels, dual.weights[leaving])
-    return Point(frame.with_levels(leaving, levels, basis), point.exact_alpha(basis))

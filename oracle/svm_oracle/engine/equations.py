@@ -4,13 +4,12 @@ from fractions import Fraction
 
 import numpy as np
 from flint import fmpz_mat
-from scipy import sparse
 
 from svm_oracle.engine.numbers.products import product, weighted_gram
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Frame, Point, Shifts
 from svm_oracle.engine.spaces.linear import LinearSpace
-from svm_oracle.problem.arrays import Indices
+from svm_oracle.problem.arrays import Indices, beside
 
 
 class Singular(ArithmeticError):
@@ -65,14 +64,13 @@ def _solve(frame: Frame, basis: Indices, wanted: Rationals, lacks: Rationals) ->
 
 
 def _solve_for_w(frame: Frame, wanted: Rationals, lacks: Rationals) -> tuple[Rationals, Shifts]:
-    """With F = [X, 1] and θ = (w, b), β = (wanted − Fθ)/δ, which leaves as many equations as F has columns."""
+    """With F = [X, 1] and θ = (w, b), β = (wanted − Fθ)/δ, which leaves one equation for each column of F."""
     dual, basis = frame.dual, frame.basis
     assert isinstance(frame.space, LinearSpace)
     F = frame.space.X[dual.rows[basis]]
     penalties = [Fraction(1)] * F.shape[1]
     if dual.totals or dual.constant:
-        ones = np.ones((len(basis), 1))
-        F = sparse.hstack([F, ones], format="csr") if sparse.issparse(F) else np.hstack([F, ones])
+        F = beside(F, np.ones((len(basis), 1)))
         penalties.append(dual.constant and 1 / dual.constant)
     slopes, diagonal = frame.prices(basis) * 2, Rationals.of_fractions(penalties)
     matrix = weighted_gram(F, dual.weights[basis]) * (2 * dual.unit)

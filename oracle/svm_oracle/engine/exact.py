@@ -8,8 +8,9 @@ import numpy as np
 
 from svm_oracle.engine.intervals import Interval
 from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
+from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution, mean
 from svm_oracle.engine.spaces.linear import LinearFunction
+from svm_oracle.engine.split import SplitSolution
 from svm_oracle.problem.arrays import Indices
 from svm_oracle.problem.problem import Problem
 
@@ -21,7 +22,11 @@ class Proved:
     """What both kinds of proof give. For ν-SVC nothing here is divided by ρ, unless it says so."""
 
     problem: Problem
-    solution: Solution
+    found: Solution
+
+    @property
+    def solution(self) -> Solution:
+        return self.found
 
     @cached_property
     def alpha(self) -> Fractions:
@@ -36,12 +41,12 @@ class Proved:
 
     @cached_property
     def raw_b(self) -> Fraction:
-        return Fraction(sum(self.solution.centers)) / len(self.solution.centers)
+        return mean(self.solution.centers)
 
     @cached_property
     def raw_b_interval(self) -> Interval:
         lows, highs = zip(*self.solution.intervals, strict=True)
-        return sum(lows) / len(lows), sum(highs) / len(highs)
+        return mean(lows), mean(highs)
 
     @cached_property
     def rho(self) -> Fraction | None:
@@ -58,9 +63,14 @@ class Proved:
         return Fraction(self.problem.epsilon) if self.problem.is_regression else None
 
     @cached_property
+    def has_margin(self) -> bool:
+        """False for a ν-SVC whose ρ is 0, or is lost in the radius of its enclosure."""
+        return self.problem.task != "nu-svc" or (self.rho or 0) > 10 * np.max(self.solution.drift(None))
+
+    @cached_property
     def scale(self) -> Fraction:
-        """f is (g + raw_b) / scale: ρ for ν-SVC unless that is 0, and otherwise 1."""
-        return (self.problem.task == "nu-svc" and self.rho) or Fraction(1)
+        """f is (g + raw_b) / scale: ρ for a ν-SVC that has a margin, and otherwise 1."""
+        return self.rho if self.problem.task == "nu-svc" and self.has_margin and self.rho else Fraction(1)
 
     @property
     def b(self) -> Fraction:
@@ -84,7 +94,11 @@ class Proved:
 
 
 class Exact(Proved):
-    solution: ExactSolution
+    found: ExactSolution | SplitSolution
+
+    @property
+    def solution(self) -> ExactSolution:
+        return self.found.expanded if isinstance(self.found, SplitSolution) else self.found
 
     @cached_property
     def w(self) -> Fractions | None:
@@ -125,7 +139,11 @@ class Exact(Proved):
 class Enclosure(Proved):
     """A feasible α, whose w is within `radius` of the optimal one."""
 
-    solution: EnclosedSolution
+    found: EnclosedSolution
+
+    @property
+    def solution(self) -> EnclosedSolution:
+        return self.found
 
     @property
     def objective(self) -> Interval:

@@ -48,7 +48,7 @@ def _reach(point: Point, gradient: Bounds, group: int, direction: int, slack: fl
     if slack:
         order = np.argsort(farthest[pushed])
         room: Floats = np.where(point.dual.signs == direction, point.alpha, point.room)[pushed][order]
-        reach = farthest[pushed][order[min(np.count_nonzero(np.cumsum(room) <= slack), len(order) - 1)]]
+        reach = farthest[pushed][order[np.count_nonzero(np.cumsum(room[:-1]) <= slack)]]
     return float(max(reach, farthest[held].max(initial=-np.inf)))
 
 

@@ -18,7 +18,7 @@ Shifts = tuple[Fraction, ...]  # λ: one for each group
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The variables outside the basis. α is dual.unit × level, so a level equal to the weight is the bound."""
+    """The variables outside the basis. α is dual.unit × level, so the weight is a level's bound."""
 
     dual: Dual
     space: Space

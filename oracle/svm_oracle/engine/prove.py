@@ -5,76 +5,119 @@ from fractions import Fraction
 
 import numpy as np
 
-from svm_oracle.engine.enclose import Enclosed, Refiner, enclosed, with_margins_met
-from svm_oracle.engine.equations import is_narrow
+from svm_oracle.engine.effort import Effort
+from svm_oracle.engine.enclose import Enclosed, enclosed, with_margins_met
+from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.intervals import reaches
 from svm_oracle.engine.numbers.bounds import Bounds
-from svm_oracle.engine.numbers.products import BITS, digits
-from svm_oracle.engine.point import Frame, Point, Shifts
+from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.point import Point, Shifts
+from svm_oracle.engine.refine import Refiner, with_violators
 from svm_oracle.engine.repair import Optimum, Ray, repair
-from svm_oracle.engine.solution import EnclosedSolution, ExactSolution
-from svm_oracle.engine.spaces.linear import LinearSpace
-from svm_oracle.engine.start import balanced
+from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
+from svm_oracle.engine.spaces.choose import space_of
+from svm_oracle.engine.spaces.space import Space
+from svm_oracle.engine.split import prove_split
+from svm_oracle.engine.start import balanced, starting_point
 from svm_oracle.engine.watch import tick
+from svm_oracle.problem.arrays import row_keys
+from svm_oracle.problem.dual import Dual, dual_of
+from svm_oracle.problem.errors import Undecided
+from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
 
-# Each is a few seconds of work.
-MOST_EXACT_WORK = 5e9  # equations³ × the bits of an entry
-MOST_KERNEL_VALUES = 250_000  # to many bits
-DEFAULT_DIGITS, OBJECTIVE_DIGITS = 13, 10
+SCORE_DIGITS = 13  # by default, where that is quick
+OBJECTIVE_DIGITS = 10  # elsewhere
 MOST_REFINEMENTS = 12
 
 
-def prove_exactly(start: Point) -> ExactSolution | Ray:
+def prove(problem: Problem, space: Space, proof: Proof | None, digits: float | None) -> Solution | Ray:
+    dual = dual_of(problem)
+    if dual.kind == "hard" and problem.kernel == "rbf" and (twins := _opposite_twins(problem, dual)):
+        return twins
+    tick("guessing the support vectors")
+    start = starting_point(dual, space, guess(dual, space))
+    effort = Effort(problem, start.frame)
+    if proof == "enclosure" or (proof is None and (problem.kernel == "rbf" or not effort.can_be_exact)):
+        return _enclosure(start, effort, digits)
+    if effort.is_worth_deferring and (split := prove_split(start)):
+        return split
     found = repair(start)
     return ExactSolution(found.point, found.shifts) if isinstance(found, Optimum) else found
 
 
-def is_exact_cheap(problem: Problem, frame: Frame) -> bool:
-    rows = frame.dual.rows[frame.basis]
-    bits = BITS * len(digits(problem.X[rows[:50]])[0]) if len(rows) else 0
-    bits *= {"linear": 2, "poly": 2 * problem.degree, "precomputed": 1, "rbf": 3}[problem.kernel]
-    if is_narrow(frame):
-        return max(problem.d**3, 200 * len(rows) * problem.d) * bits <= MOST_EXACT_WORK
-    return len(rows) ** 3 * bits <= MOST_EXACT_WORK and _is_small(frame, len(rows) + len(frame.support))
+def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSolution | Ray:
+    """Each way costs more than the one before, and is taken only if that one fell short."""
+    wanted = digits or (SCORE_DIGITS if effort.refines_quickly else None)
+    best = _refined(start, effort, wanted)
+    if wanted is None and not _is_enough(best, None) and effort.can_refine_precisely:
+        wanted = OBJECTIVE_DIGITS
+        best = _refined(start, effort, wanted) or best
+    if best is None or (effort.can_be_exact and not _is_enough(best, wanted)):
+        found = _around_exact_optimum(start, effort, wanted)
+        if isinstance(found, Ray):
+            return found
+        best = found or best
+    if best is None or (best.objective_digits < 1 and not _is_enough(best, wanted)):
+        raise Undecided("The problem is too ill-conditioned for an enclosure. Lower C, or rescale X.")
+    if digits and not _is_enough(best, digits):
+        raise Undecided(f"Only {best.score_digits:.1f} of {digits:g} digits were proved. Ask for fewer.")
+    return best
 
 
-def prove_enclosure(start: Point, wanted: float | None) -> EnclosedSolution | None:
-    """The tightest enclosure that refinement gives, stopping at the wanted digits of the scores.
+def _is_enough(solution: EnclosedSolution | None, wanted: float | None) -> bool:
+    """`wanted` is digits of the scores. Without it, those of the objective count."""
+    if solution is None:
+        return False
+    return solution.score_digits >= wanted if wanted else solution.objective_digits >= OBJECTIVE_DIGITS
 
-    By default those are DEFAULT_DIGITS where that is cheap. Elsewhere the digits of the objective decide.
-    """
-    frame = start.frame
-    precise = _is_small(frame, len(frame.basis)) or wanted is not None
-    precise_objective = _is_small(frame, len(frame.basis) + len(frame.support))
-    refiner, best = Refiner(), None
-    point, shifts = balanced(start), tuple(Fraction(0) for _ in frame.dual.totals)
+
+def _refined(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | None:
+    """The tightest enclosure that Newton steps give: to many bits if digits of the scores are wanted."""
+    refiner, best, precise = Refiner(), None, wanted is not None
+    point, shifts = balanced(start), tuple(Fraction(0) for _ in start.dual.totals)
     for step in range(MOST_REFINEMENTS + int(wanted or 0) // 4):
         tick(f"refinement {step + 1}")
         state = enclosed(point, shifts, precise and step > 0)
         if step:
-            solution = bounded(state, precise, precise_objective)
-            is_stuck = best is not None and solution is not None and solution.state.gap > best.state.gap / 2
-            if solution and (best is None or solution.state.gap < best.state.gap):
+            gap_before = best.state.gap if best else math.inf
+            if (solution := _bounded(state, effort, precise)) and solution.state.gap < gap_before:
                 best = solution
-            if best and (is_enough(best, wanted, precise) or (is_stuck and not precise and step > 3)):
+            is_stuck = best is not None and best.state.gap > gap_before / 2
+            if _is_enough(best, wanted) or (is_stuck and not precise and step > 3):
                 break
-        point, shifts = refiner.step(state)
+            point = with_violators(state)
+        point, shifts = refiner.step(point, shifts, state.gradient.value[point.frame.basis])
     return best
 
 
-def bounded(state: Enclosed, precise: bool, precise_objective: bool) -> EnclosedSolution | None:
-    """The solution with λ in the middle of its interval, unless the gap is infinite."""
+def _around_exact_optimum(
+    start: Point, effort: Effort, wanted: float | None
+) -> EnclosedSolution | Ray | None:
+    """Where floats cannot refine, exact steps can: for RBF, on kernel values that are rounded ever less."""
+    best = None
+    for bits in (192, 400, 1000) if effort.problem.kernel == "rbf" else (None,):
+        if bits:
+            start = starting_point(start.dual, space_of(effort.problem, bits), start.alpha)
+        found = repair(start)
+        if isinstance(found, Ray):
+            return found
+        start = found.point
+        best = _bounded(enclosed(start, found.shifts, True), effort, True) or best
+        if _is_enough(best, wanted):
+            break
+    return best
+
+
+def _bounded(state: Enclosed, effort: Effort, precise: bool) -> EnclosedSolution | None:
+    """The solution with each λ in the middle of its interval, unless the gap is infinite."""
     if (shifts := _centered(state)) != state.shifts:
         state = enclosed(state.point, shifts, precise)
     state = with_margins_met(state, precise)
-    return EnclosedSolution(state, precise_objective) if state.gap < math.inf else None
-
-
-def is_enough(solution: EnclosedSolution, wanted: float | None, precise: bool) -> bool:
-    if precise:
-        return solution.score_digits >= (wanted or DEFAULT_DIGITS)
-    return solution.objective_digits >= OBJECTIVE_DIGITS
+    worth = (
+        SCORE_DIGITS if effort.is_tiny else OBJECTIVE_DIGITS * (precise and effort.can_have_precise_objective)
+    )
+    return EnclosedSolution(state, worth) if state.gap < math.inf else None
 
 
 def _centered(state: Enclosed) -> Shifts:
@@ -88,7 +131,11 @@ def _centered(state: Enclosed) -> Shifts:
     return tuple(shifts)
 
 
-def _is_small(frame: Frame, rows: int) -> bool:
-    """Whether scores of so many rows are cheap to have to many bits."""
-    support = len(frame.basis) + len(frame.support)
-    return isinstance(frame.space, LinearSpace) or rows * support <= MOST_KERNEL_VALUES
+def _opposite_twins(problem: Problem, dual: Dual) -> Ray | None:
+    """An RBF kernel separates any rows, but for identical ones with opposite labels."""
+    first: dict[bytes, int] = {}
+    for variable, key in enumerate(row_keys(problem.X[dual.rows])):
+        twin = first.setdefault(key, variable)
+        if dual.signs[twin] != dual.signs[variable]:
+            return Ray(np.array([twin, variable]), Rationals.of(np.ones(2)))
+    return None

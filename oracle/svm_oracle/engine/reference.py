@@ -15,7 +15,7 @@ from svm_oracle.engine.repair import Ray
 from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
 from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.engine.split import SplitSolution
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix, sums_by
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import Proof
@@ -121,7 +121,7 @@ class Reference:
     def slacks(self) -> Floats:
         """Each row's loss before any squaring, in the units of f."""
         rows, (value, _) = self._excess
-        return np.bincount(rows, np.maximum(-value, 0), self.problem.n) / abs(float(self._near.scale))
+        return sums_by(rows, np.maximum(-value, 0), self.problem.n) / abs(float(self._near.scale))
 
     @cached_property
     def point_status(self) -> tuple[str, ...]:
@@ -149,7 +149,7 @@ class Reference:
         Values that floats leave wider than the tolerance, beside the largest or 1, are worked out exactly.
         """
         proved, X = self._near, None if X is None else self._queries(X)
-        if proved.rho is not None and self.problem.task == "nu-svc" and proved.rho <= 0:
+        if not proved.has_margin:
             raise InputError(
                 f"At nu = {self.problem.nu:g} the margin rho is 0, so f = (g + b)/rho is undefined. Raise nu."
             )
@@ -212,7 +212,7 @@ class Reference:
     @cached_property
     def _beta(self) -> Floats:
         point = self._near.solution.point
-        return np.bincount(point.dual.rows, point.dual.signs * point.alpha, self.problem.n)
+        return sums_by(point.dual.rows, point.dual.signs * point.alpha, self.problem.n)
 
     @cached_property
     def _excess(self) -> tuple[Indices, Bounds]:

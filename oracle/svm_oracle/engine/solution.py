@@ -1,6 +1,7 @@
 """What was proved about an optimum, in the terms of the dual. Reference puts it in those of the model."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -11,7 +12,8 @@ from svm_oracle.engine.enclose import Enclosed
 from svm_oracle.engine.intervals import Interval, exact_intervals, reaches
 from svm_oracle.engine.numbers.bounds import Bounds, Exactly, rounded
 from svm_oracle.engine.point import Point, Shifts
-from svm_oracle.problem.arrays import Floats, Indices, Matrix
+from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.dual import Dual
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class ExactSolution:
 
     @cached_property
     def centers(self) -> Shifts:
-        return tuple((low + high) / 2 for low, high in self.intervals)
+        return tuple(low if low == high else (low + high) / 2 for low, high in self.intervals)
 
     @cached_property
     def objective(self) -> Interval:
@@ -44,17 +46,29 @@ class ExactSolution:
     def gradient(self) -> Bounds:
         return self.point.gradient(self.shifts)
 
-    def settled(self, bounds: Bounds, rows: Indices | None, exactly: Exactly) -> Bounds:
-        """The bounds, with the right sign in every value, and at least 9 right digits."""
-        return bounds.sharpened(
-            ~(bounds.radius < 1e-9 * np.abs(bounds.value)), lambda close: rounded(exactly(close))
-        )
+    def settled_excess(self, dual: Dual) -> Bounds:
+        point, centers = self.point, self.centers
+        return _settled(point.excess(centers, dual), lambda close: point.exact_excess(close, centers, dual))
+
+    def settled_scores(self) -> Bounds:
+        b = mean(self.centers)
+        return _settled(self.point.scores.shifted(b), lambda close: self.point.function.exact(close) + b)
+
+
+def _settled(bounds: Bounds, exactly: Exactly) -> Bounds:
+    """With the right sign in every value, and at least 9 right digits."""
+    is_rough = ~(bounds.radius < 1e-9 * np.abs(bounds.value))
+    return bounds.sharpened(is_rough, lambda close: rounded(exactly(close)))
+
+
+def mean(numbers: Sequence[Fraction]) -> Fraction:
+    return numbers[0] if len(numbers) == 1 else Fraction(sum(numbers)) / len(numbers)
 
 
 @dataclass(frozen=True, eq=False)
 class EnclosedSolution:
     state: Enclosed
-    precise_objective: bool
+    objective_digits_worth: float  # below so many from floats, ‖w‖² is worth working out to many bits
 
     @property
     def point(self) -> Point:
@@ -82,7 +96,8 @@ class EnclosedSolution:
 
     @cached_property
     def objective(self) -> Interval:
-        return self.state.objective(self.precise_objective)
+        quick = self.state.objective(precise=False)
+        return quick if _digits(*quick) >= self.objective_digits_worth else self.state.objective(precise=True)
 
     def drift(self, X: Matrix | None) -> Floats:
         return self.state.drift(self.point.frame.space.diagonal(X))
@@ -92,22 +107,32 @@ class EnclosedSolution:
         value, radius = self.state.gradient
         return Bounds(value, radius + self.drift(None)[self.point.dual.rows])
 
-    def settled(self, bounds: Bounds, rows: Indices | None, exactly: Exactly) -> Bounds:
-        """The bounds, with 0 for each value whose sign the proof leaves open."""
-        radius = bounds.radius + self.drift(None)[slice(None) if rows is None else rows]
-        return Bounds(np.where(np.abs(bounds.value) > radius, bounds.value, 0), 2 * radius)
+    def settled_excess(self, dual: Dual) -> Bounds:
+        return _zero_in_doubt(self.point.excess(self.centers, dual), self.drift(None)[dual.rows])
+
+    def settled_scores(self) -> Bounds:
+        return _zero_in_doubt(self.point.scores.shifted(mean(self.centers)), self.drift(None))
 
     @cached_property
     def score_digits(self) -> float:
-        """Of the scores at the training rows, beside the largest of them."""
-        size = np.abs(self.point.scores.value + float(sum(self.centers) / len(self.centers))).max()
-        size = min(size, np.abs(self.point.dual.targets).max() or size) or 1.0
+        """Of the scores at the training rows, beside the largest of them or the largest target."""
+        dual, largest = self.point.dual, np.abs(self.point.scores.value + float(mean(self.centers))).max()
+        natural = np.abs(dual.targets).max() or dual.prices.min() * self.point.frame.space.diagonal().max()
+        size = max(min(largest, natural) if dual.targets.any() else largest, 1e-6 * natural)
         return -math.log10(max(4 * float(self.drift(None).max()) / size, 1e-300))
 
     @cached_property
     def objective_digits(self) -> float:
-        low, high = self.objective
-        return -math.log10(max(float((high - low) / (max(abs(low), abs(high)) or 1)), 1e-300))
+        return _digits(*self.objective)
+
+
+def _digits(low: Fraction, high: Fraction) -> float:
+    return -math.log10(max(float((high - low) / (max(abs(low), abs(high)) or 1)), 1e-300))
+
+
+def _zero_in_doubt(bounds: Bounds, drift: Floats) -> Bounds:
+    radius = bounds.radius + drift
+    return Bounds(np.where(np.abs(bounds.value) > radius, bounds.value, 0), 2 * radius)
 
 
 Solution = ExactSolution | EnclosedSolution

@@ -10,7 +10,7 @@ from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Frame, Point
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, scaled_rows
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, beside, dense
 from svm_oracle.problem.dual import Dual
 
 
@@ -70,16 +70,18 @@ def independent(dual: Dual, space: Space, variables: Indices, clearance: Floats)
     gram += members @ members.T * (np.median(gram.diagonal()) or 1.0)
     lengths = np.sqrt(np.maximum(gram.diagonal(), 1e-300)) / preference
     _, order, rank, _ = lapack.dpstrf((gram / lengths / lengths[:, None]).T, tol=1e-14, overwrite_a=True)
-    return variables[np.sort(order[:rank] - 1)]
+    return variables.take(np.sort(order[:rank] - 1))
 
 
 def _equilibrated(X: Matrix, members: Floats) -> Matrix:
     """The same dependences among the rows, with no offset or scale of a feature to hide them."""
-    if sparse.issparse(X):
-        X = sparse.hstack([X, members], format="csr")
-        return scaled_rows(X.T.tocsr(), 1 / np.maximum(dense(abs(X).max(axis=0)), 1e-300)).T.tocsr()
-    X = np.hstack([X - X[0] if members.size else X, members])
-    return X / np.maximum(np.abs(X).max(axis=0), 1e-300)
+    if not sparse.issparse(X):
+        X = beside(X - X[0] if members.size else X, members)
+        return X / np.maximum(np.abs(X).max(axis=0), 1e-300)
+    X, sizes = beside(X, members), np.zeros(X.shape[1] + members.shape[1])
+    np.maximum.at(sizes, X.indices, np.abs(X.data))
+    X.data /= sizes[X.indices]
+    return X[:, np.flatnonzero(sizes)] if sizes.any() else X
 
 
 def _independent_rows(X: Matrix, preference: Floats) -> Indices:

@@ -1,10 +1,15 @@
-"""The time limit and the progress reports of the solve that is running."""
+"""The conditions that a solve runs under: its time limit, its progress reports and its threads."""
 
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from time import monotonic
+
+import numpy as np
+import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the libraries are listed)
+from threadpoolctl import ThreadpoolController
 
 from svm_oracle.problem.errors import InputError, Undecided
 
@@ -30,3 +35,15 @@ def tick(stage: str | None = None) -> None:
         raise Undecided(f"Nothing was proved within {limit:g} s. Allow more time, or ask for an enclosure.")
     if progress and stage:
         progress(stage)
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """BLAS threads gain little on matrices this small, and lose a lot on a busy machine."""
+    with _blas().limit(limits=1), np.errstate(all="ignore"):
+        yield
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")

@@ -44,7 +44,7 @@ def as_vector(values: Any, name: str, length: int) -> Floats:
 
 
 def dense(matrix: Matrix) -> Floats:
-    return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
+    return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray())
 
 
 def entries(matrix: Matrix) -> Floats:
@@ -68,6 +68,16 @@ def scaled_rows(matrix: Matrix, factors: Floats) -> Matrix:
         return matrix * factors[:, None]
     values = matrix.data * np.repeat(factors, np.diff(matrix.indptr))
     return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def beside(matrix: Matrix, columns: Floats) -> Matrix:
+    if sparse.issparse(matrix):
+        return sparse.hstack([matrix, sparse.csr_array(columns)], format="csr")
+    return np.hstack([matrix, columns])
+
+
+def sums_by(index: Indices, values: Floats, length: int = 0) -> Floats:
+    return np.asarray(np.bincount(index, values, length), dtype=np.float64)
 
 
 def row_keys(matrix: Matrix) -> list[bytes]:

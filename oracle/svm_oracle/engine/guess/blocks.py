@@ -6,6 +6,7 @@ import numpy as np
 
 from svm_oracle.engine.guess.interior_point import interior_point
 from svm_oracle.engine.guess.program import Estimate, Program, program_of
+from svm_oracle.engine.guess.tall import spread_over_signs
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices
@@ -18,7 +19,7 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
     program = program_of(dual)
     alpha = _feasible(dual)
     scores = _scores(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
-    working = _first_block(dual)
+    working = np.arange(len(alpha)) if len(alpha) <= 1.5 * BLOCK else spread_over_signs(dual.signs, BLOCK)
     for _ in range(60 + 20 * len(alpha) // BLOCK):
         tick(f"interior point on {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
         gram = space.gram(dual.rows[working], dual.rows[working]) + float(dual.constant)
@@ -30,7 +31,7 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
         if len(working) == len(alpha) or (dual.kind == "hard" and not found.converged):
             break
         scores += _scores(dual, space, np.flatnonzero(alpha != before), dual.signs * (alpha - before))
-        gradient = dual.signs * (scores + program.F @ found.theta - program.targets) + dual.delta * alpha
+        gradient = dual.signs * (scores + program.F.times(found.theta) - program.targets) + dual.delta * alpha
         violation = np.maximum(
             np.where(alpha > 0, gradient, -np.inf), np.where(alpha < dual.upper, -gradient, -np.inf)
         )
@@ -42,7 +43,7 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
 
 
 def _scores(dual: Dual, space: Space, variables: Indices, beta: Floats) -> Floats:
-    return space.apply(dual.rows[variables], beta[variables])[dual.rows] + float(dual.constant) * beta.sum()
+    return space.apply(dual.rows[variables], beta[variables])[dual.rows] + float(dual.constant * beta.sum())
 
 
 def _feasible(dual: Dual) -> Floats:
@@ -53,13 +54,6 @@ def _feasible(dual: Dual) -> Floats:
             upper = dual.upper * (dual.groups == group)
             alpha += np.clip(abs(float(total)) - (np.cumsum(upper) - upper), 0, upper)
     return alpha
-
-
-def _first_block(dual: Dual) -> Indices:
-    if len(dual.rows) <= 1.5 * BLOCK:
-        return np.arange(len(dual.rows))
-    sides = [np.flatnonzero(dual.signs == sign) for sign in (-1, 1)]
-    return np.concatenate([side[:: 1 + 2 * len(side) // BLOCK] for side in sides])
 
 
 def _next_block(program: Program, alpha: Floats, violation: Floats, gradient: Floats) -> Indices:

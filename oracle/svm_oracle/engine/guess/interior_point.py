@@ -1,65 +1,73 @@
 """Mehrotra's interior-point method, run until it is clear which multipliers are at their bounds."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from svm_oracle.engine.guess.program import Cholesky, Estimate, Program, normal_matrix
+from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
+from svm_oracle.engine.guess.program import Estimate, Program
 from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, squared_lengths
 
-MOST_STEPS = 120
+MOST_STEPS = 150
 Newton = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
+class _Iterate(NamedTuple):
+    gap: float
+    x: Floats
+
+
 def interior_point(program: Program, tolerance: float = 1e-12) -> Estimate:
-    """x is α, over u − α where there is a bound, and z holds their multipliers: G = z[0] − z[1] in the end."""
-    signs, F, gram = program.signs, program.F, program.gram
+    """The rows of x are α and, if it is finite, u − α. Those of z are their multipliers."""
+    signs, F, transposed, gram = program.signs, program.F, program.F.T, program.gram
     sides = np.array([[1.0], [-1.0]] if np.isfinite(program.upper[0]) else [[1.0]])
     x, z, faintest = _start(program, sides)
     theta, shifts, targets = np.zeros(F.shape[1]), np.zeros(F.shape[1]), program.targets
-    history: list[tuple[float, Floats]] = []
-    infeasibility, converged = 1.0, False
+    factorize, infeasibility, converged = _newton_systems(program), 1.0, False
+    history: list[_Iterate] = []
     for _ in range(MOST_STEPS):
         tick()
-        beta = signs * x[0]
+        beta, gap = signs * x[0], float(np.vdot(x, z))
         scores = F @ theta if gram is None else gram @ beta
-        gradient = signs * (scores - targets) + program.delta * x[0]
-        gap = np.vdot(x, z)
-        history.append((gap, x / z))
+        history.append(_Iterate(gap, x))
         converged = infeasibility < 1e-9 and gap <= tolerance * x[0].sum() * max(np.ptp(scores), faintest)
-        if converged or not 0 < gap < 1e40 * history[0][0]:
+        if converged or not 0 < gap < 1e40 * history[0].gap:
             break
+        descent = signs * (targets - scores) - program.delta * x[0]
+        imbalance = transposed @ beta + program.pull - program.penalty * theta
         try:
-            newton = _newton(program, program.delta + (z / x).sum(axis=0))
+            newton = factorize(program.delta + (z / x).sum(axis=0))
         except FloatingPointError:
             break
-        imbalance = F.T @ beta + program.pull - program.penalty * theta
 
-        dx = sides * newton(-gradient, imbalance)[0]
-        dz = -z - z * dx / x
-        step = min(1.0, _longest_step(x, dx, z, dz))
-        centering = (np.vdot(x + step * dx, z + step * dz) / gap) ** 3
-        aim = (centering * gap / x.size - dx * dz) / x
-        d_alpha, d_theta = newton((sides * aim).sum(axis=0) - gradient, imbalance)
-        dx = sides * d_alpha
-        dz = aim - z - z * dx / x
-        step = min(1.0, 0.995 * _longest_step(x, dx, z, dz))
-        if not (step > 1e-12 and np.isfinite(d_theta).all()):
+        # Steps are held relative to x and z, which makes the longest one a single minimum.
+        inverse = sides / x
+        dx = newton(descent, imbalance)[0] * inverse
+        dz = -1 - dx
+        step, products = min(1.0, _longest_step(dx, dz)), x * z
+        centering = (np.vdot(products, (1 + step * dx) * (1 + step * dz)) / gap) ** 3
+        aim = centering * gap / x.size - products * dx * dz
+        d_alpha, d_theta = newton(descent + (aim * inverse).sum(axis=0), imbalance)
+        dx = d_alpha * inverse
+        dz = aim / products - 1 - dx
+        step = min(1.0, max(0.99, 1 - centering**0.5) * 0.9999 * _longest_step(dx, dz))
+        if not step > 1e-12:
             break
 
-        x, z, infeasibility = x + step * dx, z + step * dz, infeasibility * (1 - step)
+        x, z, infeasibility = x * (1 + step * dx), z * (1 + step * dz), infeasibility * (1 - step)
+        d_w = step * d_theta * program.penalty
+        theta, d_shifts = theta + d_w, step * d_theta - d_w
         # λ goes into the targets, so that it does not round away scores that are far smaller, as at a tiny C.
-        d_shifts = step * d_theta * (1 - program.penalty)
-        theta, shifts = theta + step * d_theta * program.penalty, shifts + d_shifts
-        targets = targets - F @ d_shifts
-    return Estimate(_snapped(program, x, z, history), theta + shifts, bool(converged))
+        shifts, targets = shifts + d_shifts, targets - F @ d_shifts
+    return Estimate(_snapped(program, history), theta + shifts, bool(converged))
 
 
 def _start(program: Program, sides: Floats) -> tuple[Floats, Floats, float]:
     """A start far from every bound, and the size below which scores count as 0."""
-    gram, width = program.gram, int(program.penalty.sum())
-    lengths = squared_lengths(program.F) - (width < len(program.penalty)) if gram is None else gram.diagonal()
+    gram, has_groups = program.gram, not program.penalty.all()
+    lengths = squared_lengths(program.F) - has_groups if gram is None else gram.diagonal()
     length = max(float(lengths.mean()), 1e-16 if gram is None else 1e-100)
     alpha = program.upper / 2 if len(sides) == 2 else 1 / (length + program.delta)
     reach = float(alpha.mean()) * length
@@ -70,35 +78,45 @@ def _start(program: Program, sides: Floats) -> tuple[Floats, Floats, float]:
     return np.tile(alpha, (len(sides), 1)), z, 1e-3 * min(size, reach)
 
 
-def _newton(program: Program, diagonal: Floats) -> Newton:
-    """Solves (gram + diagonal)Δβ + FΔθ = signs × first and penalty × Δθ − F'Δβ = second, for Δα and Δθ."""
-    F, signs = program.F, program.signs
-    if program.gram is None:
+def _newton_systems(program: Program) -> Callable[[Floats], Newton]:
+    """Each gives Δα, Δθ with (gram + diagonal)Δβ + FΔθ = signs × first and penalty × Δθ − F'Δβ = second."""
+    F, transposed, signs, gram = program.F, program.F.T, program.signs, program.gram
+
+    def by_features(diagonal: Floats) -> Newton:
         inverse = 1 / diagonal
-        divide, schur = inverse.__mul__, Cholesky(normal_matrix(F, inverse, program.penalty))
-    else:
-        matrix = program.gram.copy()
-        matrix.flat[:: len(matrix) + 1] += diagonal
-        divide = Cholesky(matrix.T).solve
-        divided_F = divide(F)
-        schur = Cholesky(F.T @ divided_F)
+        schur, signed = Cholesky(normal(inverse), program.penalty), signs * inverse
 
-    def solve(first: Floats, second: Floats) -> tuple[Floats, Floats]:
-        free = divide(signs * first)
-        d_theta = schur.solve(second + F.T @ free)
-        held = divide(F @ d_theta) if program.gram is None else divided_F @ d_theta
-        return signs * (free - held), d_theta
+        def solve(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+            d_theta = schur.solve(second + transposed @ (first * signed))
+            return first * inverse - (F @ d_theta) * signed, d_theta
 
-    return solve
+        return solve
+
+    def by_gram(diagonal: Floats) -> Newton:
+        assert gram is not None
+        divide = Cholesky(gram.T, diagonal).solve
+        divided = divide(F)
+        schur = Cholesky(transposed @ divided)
+
+        def solve(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+            free = divide(signs * first)
+            d_theta = schur.solve(second + transposed @ free)
+            return signs * (free - divided @ d_theta), d_theta
+
+        return solve
+
+    normal = normal_matrices(F)
+    return by_features if gram is None else by_gram
 
 
-def _longest_step(x: Floats, dx: Floats, z: Floats, dz: Floats) -> float:
-    return float(1 / max(-(dx / x).min(), -(dz / z).min(), 1e-300))
+def _longest_step(dx: Floats, dz: Floats) -> float:
+    return float(-1 / min(dx.min(), dz.min(), -1e-300))
 
 
-def _snapped(program: Program, x: Floats, z: Floats, history: list[tuple[float, Floats]]) -> Floats:
-    """A bound is active where its distance shrinks faster than its multiplier. That needs no scale."""
-    earlier = next((ratios for gap, ratios in reversed(history) if gap > 50 * history[-1][0]), history[0][1])
-    active = (x / z < earlier) & (x <= x.min(axis=0))
-    alpha = np.where(active[0], 0, np.minimum(x[0], program.upper))
-    return np.where(active[-1], program.upper, alpha) if len(x) == 2 else alpha
+def _snapped(program: Program, history: list[_Iterate]) -> Floats:
+    """A bound is active where the distance to it shrinks with the gap or its root: a test with no scale."""
+    last = history[-1]
+    earlier = next((each for each in reversed(history) if each.gap > 30 * last.gap), history[0])
+    active = (last.x < earlier.x * (last.gap / earlier.gap) ** 0.25) & (last.x <= last.x.min(axis=0))
+    alpha = np.where(active[0], 0, np.minimum(last.x[0], program.upper))
+    return np.where(active[-1], program.upper, alpha) if len(last.x) == 2 else alpha

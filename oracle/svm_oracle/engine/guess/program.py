@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import blas, lapack
 
-from svm_oracle.engine.memory import require_memory
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, scaled_rows
+from svm_oracle.engine.guess.normal import is_very_sparse
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, beside, dense, sums_by
 from svm_oracle.problem.dual import Dual
+
+_MOST_FILLED = 2**21  # entries of a sparse block that are filled in, where that is quicker
 
 
 class Estimate(NamedTuple):
@@ -19,36 +20,75 @@ class Estimate(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Features:
+    """The matrix [X[rows], extra], which is written out only for some rows at a time."""
+
+    X: Matrix
+    rows: Indices
+    extra: Floats
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), self.X.shape[1] + self.extra.shape[1]
+
+    def times(self, theta: Floats) -> Floats:
+        w, rest = np.split(theta, [self.X.shape[1]])
+        return np.asarray((self.X @ w)[self.rows] + self.extra.dot(rest))
+
+    def weighed_by(self, beta: Floats) -> Floats:
+        return np.append(sums_by(self.rows, beta, self.X.shape[0]) @ self.X, beta @ self.extra)
+
+    def take(self, variables: Indices) -> Matrix:
+        X = self.X[self.rows[variables]]
+        is_filled = X.shape[0] * X.shape[1] <= _MOST_FILLED and not is_very_sparse(X)
+        return beside(dense(X) if is_filled else X, self.extra[variables])
+
+
+@dataclass(frozen=True, eq=False)
 class Program:
     """G = signs × (Fθ + gram β − targets) + δα, and penalty × θ = F'β + pull.
 
-    θ is w, if F holds features, followed by the λ of each group: F ends in the groups' indicators, whose
-    penalty is 0 and whose pull is minus their total. The gram matrix stands for features that F does not hold.
+    θ is w, if F holds features, followed by the λ of each group. For those F ends in the groups' indicators,
+    with a penalty of 0 and a pull of minus their total. The gram matrix stands for features that F lacks.
     """
 
     signs: Floats
     targets: Floats
     upper: Floats
     delta: Floats
-    F: Matrix
+    F: Matrix  # Features in a whole program, and written out in a part
     penalty: Floats
     pull: Floats
     gram: Floats | None = None
 
-    def part(self, variables: Indices, alpha: Floats) -> "Program":
-        """The program over some variables, with the others fixed. The caller accounts for any gram matrix."""
-        fixed = self.signs * alpha
-        fixed[variables] = 0
-        columns = {
-            name: getattr(self, name)[variables] for name in ("signs", "targets", "upper", "delta", "F")
-        }
-        return replace(self, **columns, pull=self.pull + self.F.T @ fixed)
+    def part(self, variables: Indices, alpha: Floats | None = None) -> "Program":
+        """The program over some variables, with the others fixed at α. The caller adds any gram matrix."""
+        pull = self.pull
+        if alpha is not None and len(variables) < len(alpha):
+            fixed = self.signs * alpha
+            fixed[variables] = 0
+            pull = pull + self.F.weighed_by(fixed)
+        return replace(self.only(variables), F=self.F.take(variables), pull=pull)
+
+    def only(self, variables: Indices) -> "Program":
+        """Its vectors, for some variables."""
+        names = "signs", "targets", "upper", "delta"
+        return replace(self, **{name: getattr(self, name)[variables] for name in names})
+
+    def excess(self, theta: Floats) -> Floats:
+        return np.asarray(self.signs * (self.F.times(theta) - self.targets))
 
 
 def program_of(dual: Dual, X: Matrix | None = None) -> Program:
     """With the features X, or with none, for the caller to add a gram matrix."""
-    members = 1.0 * (dual.groups[:, None] == np.arange(len(dual.totals)))
-    F = members if X is None else _with_columns(X, dual, members)
+    extra = 1.0 * (dual.groups[:, None] == np.arange(len(dual.totals)))
+    if X is None:
+        X = np.empty((dual.rows.max() + 1, 0))
+    elif dual.constant:
+        extra = np.full((len(extra), 1), float(dual.constant) ** 0.5)
+    elif dual.totals and not sum(dual.totals):
+        X = _centered(X)
+    F = Features(X, dual.rows, extra)
     width = F.shape[1] - len(dual.totals)
     return Program(
         dual.signs,
@@ -61,44 +101,10 @@ def program_of(dual: Dual, X: Matrix | None = None) -> Program:
     )
 
 
-def _with_columns(X: Matrix, dual: Dual, members: Floats) -> Matrix:
-    if dual.constant:
-        members = np.full((len(members), 1), float(dual.constant) ** 0.5)
-    if len(dual.rows) != X.shape[0] or dual.rows[-1] != len(dual.rows) - 1:
-        X = X[dual.rows]
+def _centered(X: Matrix) -> Matrix:
+    """Where β sums to 0, moving the origin changes λ only. It removes an offset that would swamp the rest."""
     if sparse.issparse(X):
-        return sparse.hstack([X, members], format="csr")
-    F = np.empty((len(members), X.shape[1] + members.shape[1]))
-    # Where β sums to 0, moving the origin changes λ only, and it removes an offset that would swamp the rest.
-    center = X[:: 1 + len(X) // 1000].mean(axis=0) if dual.totals and not sum(dual.totals) else 0
-    np.subtract(X, center, out=F[:, : X.shape[1]])
-    F[:, X.shape[1] :] = members
-    return F
-
-
-def normal_matrix(F: Matrix, weights: Floats, penalty: Floats) -> Floats:
-    """The lower triangle of diag(penalty) + F' diag(weights) F."""
-    require_memory(24 * F.shape[1] ** 2, f"A problem with {F.shape[1]:,} features")
-    scaled = scaled_rows(F, np.sqrt(weights))
-    if sparse.issparse(F) or 0 in F.shape:
-        matrix = np.asfortranarray(dense(scaled.T @ scaled))
-    else:
-        matrix = blas.dsyrk(1.0, scaled.T, lower=True)
-    matrix.flat[:: len(matrix) + 1] += penalty
-    return matrix
-
-
-class Cholesky:
-    """Solves with a matrix that is positive definite, or that rounding has left just short of it."""
-
-    def __init__(self, lower: Floats) -> None:
-        for lift in (0, 1e-15, 1e-13, 1e-11, 1e-8):
-            lifted = lower.copy(order="F")
-            lifted.flat[:: len(lower) + 1] *= 1 + lift
-            self.factor, failure = lapack.dpotrf(lifted, lower=True, overwrite_a=True, clean=False)
-            if not failure:
-                return
-        raise FloatingPointError
-
-    def solve(self, right: Floats) -> Floats:
-        return np.asarray(lapack.dpotrs(self.factor, right, lower=True)[0]) if right.size else right
+        return X
+    sample = X[:: 1 + len(X) // 200]
+    center = sample.mean(axis=0)
+    return X - center if (np.abs(center) > 10 * np.ptp(sample, axis=0)).any() else X

@@ -39,7 +39,7 @@ def by_clarabel(program: Program) -> Floats | None:
 
 
 def by_overlap(program: Program) -> Floats:
-    """α along a ray of the hard margin's dual, with few rows: the nearest that the two classes' hulls come."""
+    """α along a ray of the hard margin's dual, with few rows: where the classes' hulls come nearest."""
     from scipy.optimize import nnls
 
     features = dense(program.F)
@@ -53,4 +53,4 @@ def by_overlap(program: Program) -> Floats:
     except RuntimeError:
         return np.zeros(len(features))
     # Far enough along the ray that the part of α which the targets call for is small beside it.
-    return np.asarray(weights * 2.0**60 / max(scales.min(), 1e-50) ** 2)
+    return np.asarray(weights * 2.0**60 / max(scales.min(initial=1), 1e-50) ** 2)

@@ -1,64 +1,137 @@
-"""Newton's method on the primal, with the corner of the hinge rounded off."""
+"""Newton's method on the primal, with the corner of the hinge rounded off over a band around the margin."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.engine.guess.program import Cholesky, Program, normal_matrix
+from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
+from svm_oracle.engine.guess.program import Estimate, Features, Program
 from svm_oracle.engine.watch import tick
-from svm_oracle.problem.arrays import Floats, Mask
+from svm_oracle.problem.arrays import Floats, Indices, Mask
+
+_STRIDE = 8
+_MOST_TAKEN = 2**20  # entries
 
 
-def multipliers(program: Program, excess: Floats, slopes: Floats) -> Floats:
-    """α as the derivative of the smoothed loss."""
-    return np.clip(-excess * slopes, 0, program.upper)
+def solve_squared(program: Program) -> Estimate:
+    """The squared hinge is smooth as it stands."""
+    newton = _Newton(program, np.zeros(program.F.shape[1]), 1 / program.delta)
+    return Estimate(newton.run(np.zeros(len(program.signs)), 1.0, 100, unsettled=0.0), newton.theta, True)
 
 
-def newton_steps(
-    program: Program, theta: Floats, excess: Floats, slopes: Floats, most_steps: int, tolerance: float
-) -> tuple[Floats, Floats, Mask]:
-    """θ, its excess, and the rows where the loss is curved, once a step moves no score by the tolerance."""
-    F, signs = program.F, program.signs
-    for _ in range(most_steps):
-        tick()
-        alpha = multipliers(program, excess, slopes)
-        curved = (alpha > 0) & (alpha < program.upper)
-        descent = F.T @ (signs * alpha) + program.pull - program.penalty * theta
-        # A free intercept has no curvature of its own.
-        penalty = np.maximum(program.penalty, 1e-3 * slopes.min())
-        direction = Cholesky(normal_matrix(F[np.flatnonzero(curved)], slopes[curved], penalty)).solve(descent)
-        change = signs * (F @ direction)
-        step = _line_search(program, excess, change, slopes, alpha, direction, descent)
-        theta, excess = theta + step * direction, excess + step * change
-        if np.abs(change).max() < tolerance:
+def near_margin(program: Program, size: int) -> tuple[Floats, Indices]:
+    """α at its likely bounds, and at least `size` variables that are too near the margin to say."""
+    newton, reach = _narrowed(program, size)
+    distance = np.where(newton.curved, 0, np.abs(newton.excess))
+    near = np.flatnonzero(distance <= max(reach, np.partition(distance, size)[size]))
+    return np.where(newton.excess < 0, program.upper, 0), near
+
+
+def _narrowed(program: Program, size: int) -> tuple["_Newton", float]:
+    """The method of multipliers: each pass rounds the corner less, and around the α of the pass before.
+
+    It stops when the scores have settled so far that few rows are within their reach of the margin.
+    """
+    count, width = program.F.shape
+    theta, alpha = np.zeros(width), np.zeros(count)
+    band = widest = 2 * float(np.abs(program.targets).mean()) or float(program.upper.mean())
+    if count > max(20 * _STRIDE * width, 5000):  # a sample gets as near as its own noise allows
+        sampled, reach = _narrowed(_sample(program), count // _STRIDE // 4)
+        theta, alpha, band = sampled.theta, program.upper / 2, max(min(band, 3 * reach), band / 50)
+    newton = _Newton(program, theta, program.upper)
+    for _ in range(16):
+        tick(f"smoothing the hinge over {band:.2g}, on {count:,} rows")
+        before = newton.excess
+        alpha = newton.run(alpha, band, most_steps=12, unsettled=0.4)
+        reach = float(np.linalg.norm(newton.excess - before)) / count**0.5
+        distance = np.abs(newton.excess)
+        crowd = np.count_nonzero(distance < reach / 8) if reach < widest / 40 else 0  # on the margin to stay
+        if np.count_nonzero(distance < reach) < max(size, 2 * crowd):
             break
-    return theta, excess, curved
+        band /= 3.5
+    return newton, reach
 
 
-def _line_search(
-    program: Program,
-    excess: Floats,
-    change: Floats,
-    slopes: Floats,
-    alpha: Floats,
-    direction: Floats,
-    descent: Floats,
-) -> float:
-    """Regula falsi on the derivative along the direction, which is rising and piecewise linear."""
-    curvature, first = direction @ (program.penalty * direction), -(descent @ direction)
-    constant = first + alpha @ change
+def _sample(program: Program) -> Program:
+    count = len(program.signs)
+    chosen = np.arange(0, count - _STRIDE, _STRIDE)
+    chosen += np.random.default_rng(0).integers(_STRIDE, size=len(chosen))  # so that no period can mislead
+    F = Features(program.F.X[program.F.rows[chosen]], np.arange(len(chosen)), program.F.extra[chosen])
+    return replace(program.only(chosen), F=F, upper=_STRIDE * program.upper[chosen])
 
-    def derivative(step: float) -> float:
-        return float(
-            constant + step * curvature - multipliers(program, excess + step * change, slopes) @ change
-        )
 
-    low, at_low, high, at_high = 0.0, first, 1.0, derivative(1.0)
-    step, at_step = high, at_high
-    for _ in range(30):
-        if at_high <= 0 or abs(at_step) <= -0.1 * first:
-            break
-        step = low + (high - low) * np.clip(at_low / (at_low - at_high), 0.1, 0.9)
-        at_step = derivative(step)
-        low, at_low, high, at_high = (
-            (step, at_step, high, at_high) if at_step < 0 else (low, at_low, step, at_step)
-        )
-    return step
+class _Newton:
+    """α is center − excess × stiffness / band, within its bounds, and `curved` is where it is within them."""
+
+    def __init__(self, program: Program, theta: Floats, stiffness: Floats) -> None:
+        self.program, self.theta, self.stiffness = program, theta, stiffness
+        self.excess = program.excess(theta)
+        self.curved = self.summed = np.zeros(len(stiffness), dtype=bool)
+        self.hessian = np.zeros((len(theta), len(theta)))  # Σ stiffness × FF' over `summed`
+
+    def run(self, center: Floats, band: float, most_steps: int, unsettled: float) -> Floats:
+        """α, once a long step moves at most the `unsettled` share of rows in or out of the curved part."""
+        program, slopes, step = self.program, self.stiffness / band, 0.0
+        for steps in range(most_steps + 1):
+            tick()
+            wish = center - self.excess * slopes
+            self.curved, alpha = (wish > 0) & (wish < program.upper), _clipped(wish, program.upper)
+            moved = int(np.count_nonzero(self.curved != self.summed))
+            if steps == most_steps or (step > 0.7 and moved <= unsettled * np.count_nonzero(self.curved)):
+                break
+            self._update_hessian(moved)
+            descent = (
+                program.F.weighed_by(program.signs * alpha) + program.pull - program.penalty * self.theta
+            )
+            penalty = np.maximum(
+                program.penalty, 1e-3 * slopes.min() * (program.penalty == 0)
+            )  # λ needs some
+            direction = Cholesky(self.hessian / band, penalty).solve(descent)
+            change = program.signs * program.F.times(direction)
+            step = self._step_length(wish, slopes * change, change, alpha, direction, descent)
+            self.theta, self.excess = self.theta + step * direction, self.excess + step * change
+        return alpha
+
+    def _update_hessian(self, moved: int) -> None:
+        if moved + 200 < np.count_nonzero(self.curved):
+            self.hessian += self._sum_over(self.curved & ~self.summed) - self._sum_over(
+                self.summed & ~self.curved
+            )
+        else:
+            self.hessian = self._sum_over(self.curved)
+        self.summed = self.curved
+
+    def _sum_over(self, chosen: Mask) -> Floats:
+        variables, total = np.flatnonzero(chosen), np.zeros_like(self.hessian)
+        height = max(2000, _MOST_TAKEN // len(total))
+        for start in range(0, len(variables), height):
+            block = variables[start : start + height]
+            total += normal_matrices(self.program.F.take(block))(self.stiffness[block])
+        return total
+
+    def _step_length(
+        self, wish: Floats, speed: Floats, change: Floats, alpha: Floats, direction: Floats, descent: Floats
+    ) -> float:
+        """Regula falsi on the derivative along the direction, which is rising and piecewise linear."""
+        program = self.program
+        curvature, first = float(direction @ (program.penalty * direction)), -float(descent @ direction)
+        constant = first + alpha @ change
+
+        def derivative(step: float) -> float:
+            return float(constant + step * curvature - _clipped(wish - step * speed, program.upper) @ change)
+
+        low, at_low, high, at_high = 0.0, first, 1.0, derivative(1.0)
+        step, at_step = high, at_high
+        for _ in range(30):
+            if at_high <= 0 or abs(at_step) <= -0.2 * first:
+                break
+            step = low + (high - low) * min(max(at_low / (at_low - at_high), 0.1), 0.9)
+            if (at_step := derivative(step)) < 0:
+                low, at_low = step, at_step
+            else:
+                high, at_high = step, at_step
+        return step
+
+
+def _clipped(wish: Floats, upper: Floats) -> Floats:
+    return np.minimum(np.maximum(wish, 0), upper)  # np.clip is several times slower with an array for a bound

@@ -1,62 +1,64 @@
 """Many rows and few features: only the rows near the margin get the interior-point method."""
 
+from contextlib import suppress
+from dataclasses import replace
+
 import numpy as np
 
 from svm_oracle.engine.guess.interior_point import interior_point
+from svm_oracle.engine.guess.normal import is_very_sparse
 from svm_oracle.engine.guess.program import Estimate, Program
-from svm_oracle.engine.guess.smoothing import multipliers, newton_steps
+from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
 from svm_oracle.engine.watch import tick
-from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.arrays import Floats, Indices, sums_by
 
 
 def solve_tall(program: Program) -> Estimate:
     count, width = program.F.shape
-    size = 3 * width + 200
-    if count <= 3 * size:
-        return interior_point(program)
-    theta, excess = np.zeros(width), -program.signs * program.targets
-    try:
-        if program.delta[0]:
-            theta, excess, _ = newton_steps(program, theta, excess, 1 / program.delta, 100, 1e-13)
-            return Estimate(multipliers(program, excess, 1 / program.delta), theta, True)
-        if np.isinf(program.upper[0]):
-            sides = [np.flatnonzero(program.signs == sign) for sign in (-1, 1)]
-            spread = np.concatenate([side[:: 1 + len(side) // size] for side in sides])
-            return _with_working_set(program, np.zeros(count), spread, size)
-        return _with_working_set(program, *_near_the_margin(program, theta, excess, size), size)
-    except FloatingPointError:
-        return interior_point(program)
+    size = 2 * width + 200
+    alpha, working = np.zeros(count), np.arange(count)
+    if count > size * (5 if is_very_sparse(program.F.X) else 3):
+        with suppress(FloatingPointError):
+            if program.delta[0]:
+                return solve_squared(program)
+            if np.isinf(program.upper[0]):
+                working = spread_over_signs(program.signs, 2 * size)
+            else:
+                alpha, working = near_margin(program, size)
+    return _with_working_set(program, alpha, working, size)
 
 
-def _near_the_margin(program: Program, theta: Floats, excess: Floats, size: int) -> tuple[Floats, Indices]:
-    """Narrow the rounded corner of the hinge until it holds few rows, or holds a crowd that will not part."""
-    band = 2 * (float(np.abs(program.targets).mean()) or 1.0)
-    for _ in range(12):
-        tick(f"smoothing the hinge over {band:.2g}")
-        slopes = program.upper / band
-        theta, excess, curved = newton_steps(program, theta, excess - band / 2, slopes, 8, band)
-        excess += band / 2
-        if np.count_nonzero(curved) < size:
-            break
-        band /= 4
-    distance = np.abs(excess)
-    reach = max(band, np.partition(distance, size)[size])
-    return np.where(excess < 0, program.upper, 0), np.flatnonzero(distance <= reach)
+def spread_over_signs(signs: Floats, count: int) -> Indices:
+    sides = [np.flatnonzero(signs == sign) for sign in (-1, 1)]
+    return np.concatenate([side[:: 1 + 2 * len(side) // count] for side in sides])
 
 
 def _with_working_set(program: Program, alpha: Floats, working: Indices, size: int) -> Estimate:
     """Solve with the other rows fixed at their bounds, and take in those that then want to move."""
     while True:
         tick(f"interior point on {len(working):,} rows")
-        found = interior_point(program.part(working, alpha))
+        found = _with_repeats_merged(program.part(working, alpha))
         alpha[working] = found.alpha
-        excess = program.signs * (program.F @ found.theta - program.targets)
+        if len(working) == len(alpha) or (np.isinf(program.upper[0]) and not found.converged):
+            return found._replace(alpha=alpha)
+        excess = program.excess(found.theta)
         violation = np.where(alpha > 0, excess, -excess)
         violation[working] = -np.inf
-        is_hard = np.isinf(program.upper[0])
-        if len(working) == len(alpha) or (violation.max() <= 1e-11 if found.converged else is_hard):
-            return Estimate(alpha, found.theta, found.converged)
-        wrong = np.count_nonzero(violation > 0) if found.converged else len(alpha)
+        wrong = np.count_nonzero(violation > 1e-10) if found.converged else len(alpha)
+        if not wrong:
+            return found._replace(alpha=alpha)
         more = min(max(size, len(working)), 2 * wrong + size // 4, len(alpha) - len(working))
-        # With many violators θ is far off, and the worst of them say little about the margin.
         working = np.append(working, np.argpartition(-violation, more - 1)[:more])
+
+
+def _with_repeats_merged(program: Program) -> Estimate:
+    """Equal rows act as one, with the sum of their bounds. A random projection tells which are equal."""
+    marks = program.F @ np.cos(np.arange(program.F.shape[1]) ** 2) + 1j * (
+        program.targets + 0.37 * program.signs
+    )
+    _, firsts, which = np.unique(marks, return_index=True, return_inverse=True)
+    if len(firsts) > 0.9 * len(marks) or not np.isfinite(program.upper[0]):
+        return interior_point(program)
+    upper = sums_by(which, program.upper)
+    found = interior_point(replace(program.only(firsts), F=program.F[firsts], upper=upper))
+    return found._replace(alpha=(found.alpha / upper)[which] * program.upper)

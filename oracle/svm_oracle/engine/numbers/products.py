@@ -6,15 +6,12 @@ Both factors are cut into digits of 16 bits, held as floats. A product of two di
 
 import math
 from fractions import Fraction
-from functools import reduce
-from itertools import repeat
-from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from svm_oracle.engine.numbers.rationals import Integers, Rationals
+from svm_oracle.engine.numbers.rationals import Integers, Rationals, total
 from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Matrix, dense, entries, scaled_rows
 
@@ -36,9 +33,7 @@ def product(left: Matrix, right: Matrix | Rationals) -> Rationals:
     size = max(1, entries(left).size)
     span = min(_MOST_TERMS, max(_TILE * inner // size, 64 * columns, 2048))
     if inner > span:
-        return reduce(
-            add, (product(left[:, i : i + span], right[i : i + span]) for i in range(0, inner, span))
-        )
+        return total(product(left[:, i : i + span], right[i : i + span]) for i in range(0, inner, span))
     factors, unit = _right_digits(right)
     width = columns * (len(factors) if len(shape) == 2 else factors[0].shape[1])
     height = max(16, min(4 * _TILE // width, _TILE * rows // size))
@@ -53,8 +48,7 @@ def dot(left: Floats, right: Floats) -> Fraction:
 def weighted_gram(matrix: Matrix, weights: Floats) -> Rationals:
     """matrix' diag(weights) matrix."""
     (planes, unit), (factors, weight_unit) = digits(matrix), digits(weights)
-    return reduce(
-        add,
+    return total(
         (
             product(matrix.T, scaled_rows(plane, factor)) * (unit * weight_unit * 2 ** (BITS * (i + j)))
             for i, plane in enumerate(planes)
@@ -107,10 +101,10 @@ def _multiply(left: Matrix, factors: list[Matrix], is_matrix: bool) -> Rationals
 
 def _assemble(sums: NDArray[np.int64]) -> Integers:
     """Σ sums[..., k] × 2^(16k). Every fourth entry starts a new 64-bit word, so those need no carry."""
-    total = _words(sums[..., ::4])
+    whole = _words(sums[..., ::4])
     for k in range(1, min(4, sums.shape[-1])):
-        total = total + (_words(sums[..., k::4]) << BITS * k)
-    return total
+        whole = whole + (_words(sums[..., k::4]) << BITS * k)
+    return whole
 
 
 def _words(words: NDArray[np.int64]) -> Integers:
@@ -118,6 +112,6 @@ def _words(words: NDArray[np.int64]) -> Integers:
     if count == 1:
         return words[..., 0].astype(object)
     biased = np.ascontiguousarray(words.view(np.uint64) ^ np.uint64(2**63), dtype="<u8")
-    numbers = map(int.from_bytes, biased.view(f"V{8 * count}").ravel().tolist(), repeat("little"))
+    numbers = [int.from_bytes(raw, "little") for raw in biased.view(f"V{8 * count}").ravel().tolist()]
     bias = int.from_bytes((2**63).to_bytes(8, "little") * count, "little")
-    return np.array(list(numbers), dtype=object).reshape(words.shape[:-1]) - bias
+    return np.asarray(np.array(numbers, dtype=object).reshape(words.shape[:-1]) - bias)

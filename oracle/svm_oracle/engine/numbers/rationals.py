@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -99,11 +100,9 @@ class Rationals:
         common = math.gcd(self.bottom, *self.top.flat)
         return Rationals(self.top // common, self.bottom // common)
 
-    def shortened(self, bits: int) -> "Rationals":
-        """Rounded down to about so many bits of the largest entry: within 1/bottom of the truth."""
-        largest = max(map(int.bit_length, self.top), default=0)
-        shift = max(0, bits + self.bottom.bit_length() - largest)
-        return Rationals((self.top << shift) // self.bottom, 1 << shift)
+
+def total(parts: Iterable[Rationals]) -> Rationals:
+    return reduce(Rationals.__add__, parts)
 
 
 def fraction(top: int, bottom: int) -> Fraction:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
-from operator import add
 
 import numpy as np
 
 from svm_oracle.engine.memory import require_memory
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
-from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices, Matrix
 
@@ -38,7 +37,7 @@ class KernelSpace(ABC):
 
     @abstractmethod
     def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
-        """Bounds on Σⱼ sizesⱼ × the error of `values`. masses[k] is Σⱼ |Kᵢⱼ| sizesⱼ spreadⱼᵏ, for k = 0, 1."""
+        """Bounds on Σⱼ sizesⱼ × the error of Kᵢⱼ. masses[k] is Σⱼ |Kᵢⱼ| sizesⱼ spreadⱼᵏ, for k = 0, 1."""
 
     @abstractmethod
     def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals: ...
@@ -149,17 +148,17 @@ class KernelFunction:
         return Bounds(value, radius + 2 * self.error)  # so that they hold the exact values too
 
     def exact(self, rows: Indices, X: Matrix | None = None) -> Rationals:
-        return reduce(add, (term.exact(rows, X) for term in self.terms))
+        return total(term.exact(rows, X) for term in self.terms)
 
     def norm_squared(self, precise: bool = True) -> tuple[Fraction, float]:
         if precise:
             # K is symmetric, so each cross term is taken from the side with the shorter coefficients.
             pairs = ((a, b) for i, b in enumerate(self.terms) for a in self.terms[: i + 1])
-            total = sum((b.coefficients @ a.exact(b.rows, None)) * (1 if a is b else 2) for a, b in pairs)
-            return Fraction(total), self.error * sum(term.mass for term in self.terms)
-        value, radius = self.bounds()
-        total = sum(term.coefficients @ Rationals.of(value[term.rows]) for term in self.terms)
-        return Fraction(total), 1.01 * sum(
+            value = sum((b.coefficients @ a.exact(b.rows, None)) * (1 if a is b else 2) for a, b in pairs)
+            return Fraction(value), self.error * sum(term.mass for term in self.terms)
+        scores, radius = self.bounds()
+        value = sum(term.coefficients @ Rationals.of(scores[term.rows]) for term in self.terms)
+        return Fraction(value), 1.01 * sum(
             float(np.abs(t.floats) @ radius[t.rows]) for t in self.terms
         ) + TINY
 

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, reduce
-from operator import add
+from functools import cached_property
 
 import numpy as np
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.products import product
-from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms, row_blocks, squared_lengths
 
 
@@ -20,7 +19,7 @@ class LinearSpace:
 
     def function(self, rows: Indices, coefficients: Floats | Rationals, unit: Fraction) -> "LinearFunction":
         blocks = row_blocks(self.X, len(rows))
-        w = reduce(add, (product(self.X[rows[block]].T, coefficients[block]) for block in blocks))
+        w = total(product(self.X[rows[block]].T, coefficients[block]) for block in blocks)
         return LinearFunction(self.X, w * unit)
 
     def diagonal(self, X: Matrix | None = None) -> Floats:

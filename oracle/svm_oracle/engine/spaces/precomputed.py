@@ -8,6 +8,7 @@ from flint import fmpz_mat
 from scipy.linalg import eigh, lapack
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY
+from svm_oracle.engine.numbers.definite import cholesky_error, is_definite
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
@@ -46,45 +47,28 @@ class PrecomputedSpace(KernelSpace):
 
 def _sufficient_ridge(gram: Floats) -> float:
     """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough."""
-    if _is_definite(gram, 0.0) or _is_singular_semidefinite(gram):
+    if is_definite(gram) or _is_singular_semidefinite(gram):
         return 0.0
-    ridge = 2.0 ** math.ceil(math.log2(2 * _cholesky_error(gram)))
+    ridge = 2.0 ** math.ceil(math.log2(2 * cholesky_error(gram)))
     most = max(ridge, 2 * len(gram) * rounding_of(gram) * np.abs(gram).max())
-    if not _is_definite(gram, most):
+    if not is_definite(gram, most):
         lowest = eigh(gram, eigvals_only=True, subset_by_index=[0, 0])[0]
         raise InputError(
             f"The precomputed kernel has the eigenvalue {lowest:.3g}, which rounding does not explain. It is "
             f"not positive semidefinite, {NOT_CONVEX}. Pass a matrix of inner products."
         )
-    while not _is_definite(gram, ridge):
+    while not is_definite(gram, ridge):
         ridge *= 4
     return ridge
 
 
-def _cholesky_error(gram: Floats, ridge: float = 0.0) -> float:
-    """A float Cholesky factorization that runs to its end is exact for a matrix within this, in the 2-norm.
-
-    Entry (i, j) errs by at most n + 1 roundings of |L||L'|, whose norm is at most about the trace. Three more
-    roundings cover the shift of the diagonal, and a division that is done by a reciprocal.
-    """
-    trace = float(np.abs(gram.diagonal()).sum()) + len(gram) * ridge
-    return (len(gram) + 4) * ROUNDING * trace + TINY * len(gram)
-
-
-def _is_definite(gram: Floats, ridge: float) -> bool:
-    shifted = gram.copy()
-    np.fill_diagonal(shifted, gram.diagonal() + (ridge - _cholesky_error(gram, ridge)))
-    factor, failure = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True, clean=False)
-    return not failure and bool(np.isfinite(factor.diagonal()).all())
-
-
 def _is_singular_semidefinite(gram: Floats) -> bool:
-    """Whether some definite block gives all of the matrix, exactly. Repeated rows and whole numbers do that."""
+    """Whether a definite block has the exact rank of the matrix, as with repeated rows or whole numbers."""
     _, order, rank, _ = lapack.dpstrf(gram)
     if rank == 0:
         return not gram.any()
     chosen = order[:rank] - 1
-    if not _is_definite(gram[np.ix_(chosen, chosen)], 0.0):
+    if not is_definite(gram[np.ix_(chosen, chosen)]):
         return False
     if len(np.unique(gram, axis=0)) == rank:
         return True

@@ -11,7 +11,7 @@ from svm_oracle.engine.numbers.bounds import ROUNDING
 from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms, squared_lengths
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, beside, dense, most_terms, squared_lengths
 
 
 class RbfSpace(KernelSpace):
@@ -25,8 +25,8 @@ class RbfSpace(KernelSpace):
         self._queries = self._augmented(X)
         self._spread = self._spread_of(None)
         # One matrix product then gives STEPS × γ(‖x‖² + ‖z‖² − 2x·z).
-        self._columns = exponential.STEPS * _beside(
-            self._queries[:, :-2] * (-2 * gamma), np.ones(X.shape[0]), self._spread
+        self._columns = exponential.STEPS * beside(
+            self._queries[:, :-2] * (-2 * gamma), np.column_stack([np.ones(X.shape[0]), self._spread])
         )
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
@@ -41,7 +41,7 @@ class RbfSpace(KernelSpace):
         return exponential.decay(dense(queries @ (dense(chosen) if is_narrow else chosen).T))
 
     def spread(self, columns: Indices) -> Floats:
-        return self._spread[columns]
+        return self._spread.take(columns)
 
     def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
         # The argument errs by `slip` × γ(‖x‖² + ‖z‖²): 2(k + 2) roundings in the product of k + 2 terms,
@@ -62,15 +62,10 @@ class RbfSpace(KernelSpace):
 
     def _augmented(self, X: Matrix) -> Matrix:
         X = sparse.csr_array(X) if self._center is None else dense(X) - self._center
-        return _beside(X, self.gamma * squared_lengths(X), np.ones(X.shape[0]))
+        return beside(X, np.column_stack([self.gamma * squared_lengths(X), np.ones(X.shape[0])]))
 
     def _spread_of(self, X: Matrix | None) -> Floats:
         return dense(self.queries(X)[:, [-2]])[:, 0]
-
-
-def _beside(X: Matrix, *columns: Floats) -> Matrix:
-    extra = np.column_stack(columns)
-    return sparse.hstack([X, extra], format="csr") if sparse.issparse(X) else np.hstack([X, extra])
 
 
 def _exact_lengths(X: Matrix) -> Rationals:
