@@ -62,6 +62,13 @@ def test_a_function_is_offered_what_it_names(function, supported):
         assert fit(function, problem).ending == ("answered" if problem in supported else "unsupported")
 
 
+def test_a_predictor_of_single_rows_is_told_what_it_gets():
+    outcome = fit(lambda X, y, C: {"predict": lambda x: 1 if x[0] > 0 else -1})
+    assert outcome.ending == "raised"
+    assert "one row a point" in outcome.message
+    assert "ambiguous" in outcome.output
+
+
 def test_a_function_may_decline():
     def choosy(X, y, C):
         raise NotImplementedError("too few rows")

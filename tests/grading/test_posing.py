@@ -83,6 +83,12 @@ def test_data_that_is_not_separable_must_be_refused(converged, status):
     assert not results.passed
 
 
+@pytest.mark.parametrize("outputs", [{}, {"w": [math.nan] * 2, "b": None}])
+def test_a_refusal_needs_no_model_but_separable_data_does(outputs):
+    results = grade(lambda X, y: {"converged": False, **outputs}, FIVE, FOUR, form="max-r")
+    assert statuses(results) == ["pass", "fail"]
+
+
 def test_a_solver_without_C_must_declare_its_form():
     with pytest.raises(so.InputError, match="hard-margin"):
         grade(hard_margin, FOUR)

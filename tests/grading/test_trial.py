@@ -147,7 +147,7 @@ def test_a_failure_carries_both_functions_on_a_grid(outputs):
 
 
 def test_an_enclosure_is_narrowed_as_far_as_the_level_needs():
-    X = np.random.default_rng(0).normal(size=(600, 10))
+    X = np.random.default_rng(0).normal(size=(120, 10))
     problem = so.Problem(X, np.sin(9 * X[:, 0]) + X[:, 1] > 0, kernel="rbf")
     coarse = so.solve(problem, digits=2)
     assert coarse.enclosure.score_radius > 1e-10

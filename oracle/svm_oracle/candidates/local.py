@@ -69,7 +69,14 @@ class LocalSession:
                 decision_function=_batched(model.decision_function, request.batch),
                 predict=_batched(model.predict, request.batch),
             )
-        answer = model.answer(request.problem, queries_for(request), request.classes)
+        queries = queries_for(request)
+        try:
+            answer = model.answer(request.problem, queries, request.classes)
+        except (ValueError, IndexError, TypeError) as error:
+            if isinstance(error, Malformed):
+                raise
+            message = f"Its model raised {type(error).__name__} when it was given a matrix, one row a point."
+            return Outcome(ending="raised", message=message, output=own_traceback(error))
         mutated = inputs.differences(Inputs.of(request.problem, request))
         return Outcome(ending="answered", answer=answer, mutated=mutated)
 

@@ -30,6 +30,7 @@ STATUSES: dict[str, Status] = {
 LABELS_ONLY = (
     "Graded on labels alone, which is weaker: they show where the boundary lies, but not the margin."
 )
+GAVE_UP = "It reported no convergence and gave no model, but the data is separable."
 NO_INTERCEPT = "The answer has no b, so it was graded with the best one."
 NOT_SEPARABLE = (
     "The data is not separable, so a hard-margin solver must raise an error or report no convergence."
@@ -79,6 +80,8 @@ def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Tria
         return replace(trial, verdict=_refusal(verdict, outcome))
     if answer is None:
         return trial
+    if answer.is_empty:
+        return replace(trial, verdict=replace(verdict, message=GAVE_UP))
     with np.errstate(all="ignore"):  # a wild answer may overflow, and is then simply far off
         return _measured(trial, target, answer)
 

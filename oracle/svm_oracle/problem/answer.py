@@ -30,7 +30,12 @@ class Answer:
 
     @property
     def has_only_labels(self) -> bool:
-        return self.w is None and self.alpha is None and self.scores is None
+        return self.labels is not None and self.w is None and self.alpha is None and self.scores is None
+
+    @property
+    def is_empty(self) -> bool:
+        """Only a solver that says that it did not converge may leave f unstated."""
+        return all(each is None for each in (self.w, self.alpha, self.scores, self.labels))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -67,6 +72,16 @@ class Model:
 
 def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **outputs: Any) -> Answer:
     """The answer with these fields, for so many queries. Raises Malformed."""
+    converged = None if converged is None else bool(converged)
+    try:
+        return Answer(**_checked(problem, queries, outputs), converged=converged)
+    except Malformed:
+        if converged is False and problem.is_hard_margin:  # the right reply to data that is not separable
+            return Answer(converged=False)
+        raise
+
+
+def _checked(problem: Problem, queries: int, outputs: dict[str, Any]) -> dict[str, Any]:
     if problem.kernel != "linear":
         outputs["w"] = None  # it cannot state f, and many solvers fill it in regardless
     counts = {"w": (problem.d, "feature"), "b": (1, "model"), "alpha": (problem.n, "training row")}
@@ -82,7 +97,7 @@ def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **o
         raise Malformed(f"The answer does not state f. Give {linear}alpha, decision_function or predict.")
     if "w" in given and not given.keys() & {"b", "scores"} and problem.intercept != "none":
         raise Malformed('The answer has w but no b. Give b too, or declare intercept="none".')
-    return Answer(**given, converged=None if converged is None else bool(converged))
+    return given
 
 
 def as_array(values: Any) -> NDArray[Any]:
