@@ -17,7 +17,7 @@ Rows = list[list[float]]
 Number = float | Literal["NaN", "NA", "Inf", "-Inf", "Infinity", "-Infinity"] | None
 Declared: Any = msgspec.defstruct(
     "Declaration",
-    [(field.name, field.type, field.default) for field in fields(Declaration)],  # type: ignore[misc]
+    [(field.name, field.type, field.default) for field in fields(Declaration)],
     namespace={"__doc__": "What the solver minimizes. The defaults are the textbook SVM."},
     forbid_unknown_fields=True,
 )
