@@ -1,5 +1,6 @@
 """The command line. Each command lives in a module of its own, and loads NumPy only when it runs."""
 
+import io
 import sys
 
 from cyclopts import App, CycloptsError
@@ -10,8 +11,10 @@ from svm_oracle.problem.errors import InputError, Undecided
 app = App(name="svm-oracle", help="Prove the solution of an SVM problem, and grade solvers against it.")
 app.command("svm_oracle.cli.solve:solve")
 app.command("svm_oracle.cli.verify:verify")
+app.command("svm_oracle.cli.check:check")
 app.command("svm_oracle.cli.grade:app", name="grade", help="Grade an implementation against proved solutions.")
 app.command("svm_oracle.cli.crosscheck:crosscheck")
+app.command("svm_oracle.cli.hunt:app", name="hunt", help="Find a small problem that a solver gets wrong.")
 app.command("svm_oracle.cli.report:report")
 app.command("svm_oracle.cli.cases:cases", help="List, show and export the cases, or add your own.")
 
@@ -32,4 +35,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # a pipe on Windows would otherwise refuse ‖w‖
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

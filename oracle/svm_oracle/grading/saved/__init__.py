@@ -1,0 +1,1 @@
+"""From a saved model to the problems that it should solve, and its answer to each."""

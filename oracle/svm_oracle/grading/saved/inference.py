@@ -1,0 +1,109 @@
+"""The parameters that model files leave out: C, class weights, ν and ε."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.engine.approximate import approximate
+from svm_oracle.formats.saved import Function, printed
+from svm_oracle.grading.error import SMALLEST_SCALE, midrange
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.problem import Problem
+
+NOISE = 1e-7  # of an approximate solve
+
+
+def bounds_by_class(
+    functions: Sequence[Function], weigh: Callable[[Any], float]
+) -> tuple[float, dict[Any, float]]:
+    """C, and the share of it at which each class that seems to have a lower weight stops.
+
+    A bound that no multiplier reaches can be lowered to the largest one with no change in the optimum. So
+    the largest coefficient serves as C whether or not it is at its bound.
+    """
+    sizes: dict[Any, list[Floats]] = {}
+    for function in functions:
+        assert function.coefficients is not None
+        for side, label in zip((1, -1), function.labels or (None, None), strict=True):
+            own = side * function.coefficients
+            sizes.setdefault(label, []).append(own[own > 0] / (weigh(label) or math.inf))
+    tops = {label: max(each.max(initial=0) for each in parts) for label, parts in sizes.items()}
+    C = float(max(tops.values())) or 1.0
+    repeated = [
+        label for label, parts in sizes.items() if any((each == tops[label]).sum() > 1 for each in parts)
+    ]
+    return C, {label: float(tops[label] / C) for label in repeated if tops[label] < C * (1 - 1e-12)}
+
+
+def nu_of(function: Function, problem: Problem) -> float:
+    """The multipliers sum to ν times the sum of their bounds. For ν-SVC, both are divided by ρ."""
+    assert function.coefficients is not None
+    sizes = np.abs(function.coefficients)
+    bound = {"nu-svc": sizes.max(initial=0) / problem.weights.max(), "nu-svr": problem.C}.get(problem.task, 1)
+    return min(1.0, printed(sizes.sum() / (bound * problem.weights.sum()), 12)) if sizes.any() else problem.nu
+
+
+def epsilon_of(function: Function, problem: Problem, scores: Floats, tolerance: float) -> float:
+    """The support vectors are the rows farthest from f, and the nearest of them is on the tube's edge."""
+    assert function.coefficients is not None
+    misses, sizes = np.sort(np.abs(problem.y - scores))[::-1], np.abs(function.coefficients)
+    if not 0 < len(sizes) <= problem.n:
+        return printed(misses[0], 12)
+    bounded = np.count_nonzero(sizes >= problem.C)
+    # With no free support vector, the edge is anywhere up to the next row.
+    edge = misses[bounded : len(sizes)] if bounded < len(sizes) else np.append(misses, 0)[bounded - 1 :][:2]
+    low, high = edge.min(), edge.max()
+    slack = 1e-9 * high + min(tolerance * high, 1e-3) * (bounded < len(sizes))
+    return next(each for each in (0.0, *_roundings((low + high) / 2)) if low - slack <= each <= high + slack)
+
+
+def fitted_C(problem: Problem, scores: Floats, tolerance: float) -> float:
+    """The C whose optimum is nearest to these scores, rounded as far as the fit allows."""
+
+    @cache
+    def distance(C: float) -> float:
+        optimal = approximate(replace(problem, C=C)).decision_function(problem.X)
+        shift = midrange(scores - optimal) if problem.intercept == "free" else 0.0
+        unit = np.maximum(min(1.0, max(SMALLEST_SCALE, np.abs(optimal).max())), np.abs(optimal))
+        return max(NOISE, float((np.abs(scores - optimal - shift) / unit).max()))
+
+    if distance(1.0) <= max(NOISE, tolerance / 10):
+        return 1.0
+    best = _minimum(distance, _walk(distance), tolerance)
+    allowed = 2 * distance(best) if distance(best) > tolerance else min(2 * distance(best), tolerance)
+    return next(C for C in _roundings(best) if distance(C) <= max(allowed, 2 * NOISE))
+
+
+def _walk(distance: Callable[[float], float]) -> float:
+    """The best power of 10. The range grows while its ends are as good as any."""
+    powers = list(range(-3, 4))
+    for _ in range(2 * 9):
+        least = min(distance(10.0**power) for power in powers)
+        ends = [(end, side) for end, side in ((min(powers), -1), (max(powers), 1)) if abs(end) < 12]
+        powers += [end + side for end, side in ends if _still_falls(distance, end, side, least)]
+    return min(
+        (10.0**power for power in sorted(powers, key=abs)), key=lambda C: round(math.log(distance(C)), 3)
+    )
+
+
+def _still_falls(distance: Callable[[float], float], end: int, side: int, least: float) -> bool:
+    return distance(10.0**end) <= least < distance(10.0 ** (end - side))
+
+
+def _minimum(distance: Callable[[float], float], near: float, tolerance: float) -> float:
+    from scipy.optimize import minimize_scalar
+
+    options = {"xatol": max(NOISE, min(1e-3, tolerance / 10)), "maxiter": 40}
+    found = minimize_scalar(lambda power: distance(near * 10**power), bounds=(-1, 1), options=options)
+    return min(near, float(near * 10**found.x), key=distance)
+
+
+def _roundings(number: float) -> Iterator[float]:
+    """What a person may have typed, likeliest first."""
+    if number > 0:
+        yield from (10.0 ** round(math.log10(number)), printed(number, 1), 2.0 ** round(math.log2(number)))
+    yield from (printed(number, digits) for digits in range(2, 18))

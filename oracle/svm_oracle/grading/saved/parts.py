@@ -1,0 +1,124 @@
+"""Each function of a saved model, beside the problem that it should solve."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from svm_oracle.formats.dataset import Dataset
+from svm_oracle.formats.saved import ALL_DIGITS, Function, SavedModel, printed
+from svm_oracle.grading.saved import inference
+from svm_oracle.grading.saved.scoring import OTHER_DATA, Scorer
+from svm_oracle.problem.answer import Model
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.kernel import named_gamma
+from svm_oracle.problem.labels import as_weights
+from svm_oracle.problem.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    name: str  # empty where the model has one function
+    problem: Problem
+    model: Model
+    inferred: dict[str, Any]
+    strangers: int  # support vectors that are no rows of the data
+
+
+def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], tolerance: float) -> Iterator[Part]:
+    """`given` are keywords of Problem. They override the file's, and what neither states is inferred."""
+    _require_labels(saved, data)
+    saved = _with_full_gamma(saved, data, given.get("gamma"))
+    scorer, stated = Scorer(saved, data), {**saved.keywords, **given}
+    if stated.get("class_weight") == "balanced":  # over all the classes, not each pair
+        labels, counts = np.unique(data.y, return_counts=True)
+        stated["class_weight"] = dict(zip(labels.tolist(), len(data.y) / (len(labels) * counts), strict=True))
+    shared = _from_bounds(saved, stated)
+    for function in saved.functions:
+        problem = _problem(function, data, stated | shared)
+        if function.w is not None and problem.kernel != "linear":
+            raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
+        is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
+        model, strangers = scorer.model(function, -1 if is_flipped else 1)
+        if problem.n < len(data.y) and problem.kernel == "precomputed":
+            model = _on_columns(model, np.isin(data.y, function.labels))
+        missing = [name for name in problem.parameters if name not in stated | shared]
+        own = _from_function(function, problem, model, missing, tolerance)
+        name = " against ".join(map(str, (*function.labels, "the rest")[:2])) * (len(saved.functions) > 1)
+        yield Part(name, replace(problem, **own), model, shared | own, strangers)
+
+
+def _require_labels(saved: SavedModel, data: Dataset) -> None:
+    found = np.unique(data.y).tolist() if saved.labels else []
+    if set(found) != set(saved.labels):
+        raise InputError(
+            f"The model's labels are {sorted(saved.labels)[:10]}, and the data's {found[:10]}. {OTHER_DATA}"
+        )
+
+
+def _with_full_gamma(saved: SavedModel, data: Dataset, given: Any) -> SavedModel:
+    """An old file has 6 digits of gamma. Where the given one, or LIBSVM's default, prints so, it is that."""
+    if "gamma" in saved.keywords and saved.digits.header < ALL_DIGITS:
+        gamma = given if isinstance(given, float) else named_gamma(given or "auto", data.X)
+        if printed(gamma, saved.digits.header) == saved.keywords["gamma"]:
+            return replace(saved, keywords={**saved.keywords, "gamma": gamma})
+    return saved
+
+
+def _from_bounds(saved: SavedModel, stated: dict[str, Any]) -> dict[str, Any]:
+    """C and class weights, where the file has multipliers and they are not scaled."""
+    if "C" in stated or saved.functions[0].coefficients is None or stated["task"] in {"nu-svc", "one-class"}:
+        return {}
+    if "sample_weight" in stated:
+        raise InputError("C cannot be inferred where rows have weights. Pass -C.")
+    weights = stated.get("class_weight", {})
+    C, shares = inference.bounds_by_class(saved.functions, lambda label: weights.get(label, 1.0))
+    return {"C": C, **({"class_weight": shares} if shares and not weights else {})}
+
+
+def _problem(function: Function, data: Dataset, keywords: dict[str, Any]) -> Problem:
+    if not function.labels:
+        return Problem(data.X, data.y, **keywords)
+    weights = keywords.get("class_weight", {})
+    if unknown := weights.keys() - set(data.y.tolist()):
+        raise InputError(f"--class-weight names {unknown.pop()!r}, which is no label. Name only the data's.")
+    if len(function.labels) == 1:  # LIBLINEAR leaves the rest unweighted
+        own: dict[str, Any] = {"class_weight": {1: weights.get(function.labels[0], 1.0)}}
+        return Problem(data.X, np.where(data.y == function.labels[0], 1, -1), **keywords | own)
+    rows = np.flatnonzero(np.isin(data.y, function.labels))
+    own = {"class_weight": {label: weights.get(label, 1.0) for label in function.labels}}
+    if "sample_weight" in keywords:
+        own["sample_weight"] = as_weights(keywords["sample_weight"], "sample_weight", len(data.y))[rows]
+    X = data.X[rows][:, rows] if keywords.get("kernel") == "precomputed" else data.X[rows]
+    return Problem(X, data.y[rows], **keywords | own)
+
+
+def _on_columns(model: Model, used: Any) -> Model:
+    """A pair of classes has kernel values with its own rows only."""
+    spread = sparse.eye_array(len(used), format="csr")[np.flatnonzero(used)]
+    score, rounding = model.decision_function, model.rounding
+    assert score
+    assert rounding
+    return replace(
+        model, decision_function=lambda X: score(X @ spread), rounding=lambda X: rounding(X @ spread)
+    )
+
+
+def _from_function(
+    function: Function, problem: Problem, model: Model, missing: list[str], tolerance: float
+) -> dict[str, Any]:
+    def scores() -> Floats:
+        score = model.decision_function or (lambda X: X @ model.w + (model.b or 0))
+        return np.asarray(score(problem.X))
+
+    if function.coefficients is None:
+        if "nu" in missing:
+            raise InputError("nu cannot be inferred from w and b. Pass --nu.")
+        assumed = {"epsilon": problem.epsilon} if "epsilon" in missing else {}
+        return assumed | ({"C": inference.fitted_C(problem, scores(), tolerance)} if "C" in missing else {})
+    if "epsilon" in missing:
+        return {"epsilon": inference.epsilon_of(function, problem, scores(), tolerance)}
+    return {"nu": inference.nu_of(function, problem)} if "nu" in missing else {}

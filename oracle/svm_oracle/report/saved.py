@@ -1,0 +1,70 @@
+"""The verdicts on the functions of a saved model."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from svm_oracle.grading.results import Verdict
+from svm_oracle.grading.saved.parts import Part
+from svm_oracle.grading.stored import to_document
+from svm_oracle.report.lines import columns, indented, print_lines
+from svm_oracle.report.terminal import print_verdict
+from svm_oracle.report.text import counted, number
+
+Graded = Sequence[tuple[Part, Verdict]]
+
+
+def worst(graded: Graded) -> tuple[Part, Verdict]:
+    """The part that decides for the whole model."""
+    return max(
+        graded, key=lambda each: ({"pass": 0, "undecided": 1}.get(each[1].status, 2), each[1].error or 0)
+    )
+
+
+def print_checked(kind: str, data: str, graded: Graded, *, stderr: bool = False) -> None:
+    console = Console(stderr=stderr)
+    print_verdict(worst(graded)[1], console)
+    print_lines(_context(kind, data, graded), console)
+
+
+def saved_document(kind: str, graded: Graded) -> dict[str, Any]:
+    """The verdict that decides, with what was inferred and the outcome of each part."""
+    parts = [
+        {"name": part.name, "status": verdict.status, "error": verdict.error, "inferred": part.inferred}
+        for part, verdict in graded
+    ]
+    part, verdict = worst(graded)
+    return to_document(verdict) | {"model": kind, "inferred": part.inferred, "parts": parts}
+
+
+def _context(kind: str, data: str, graded: Graded) -> Iterator[Text]:
+    part, verdict = worst(graded)
+    yield from indented(f"Data: {data}")
+    yield from indented(f"Model: {kind}")
+    if part.inferred:
+        them = "it" if len(part.inferred) == 1 else "them"
+        yield from indented(f"Inferred: {_inferred(part)}. The file does not record {them}.")
+    if part.strangers and not verdict.passed:
+        yield from indented(
+            f"The data has no row for {counted(part.strangers, 'support vector')}. "
+            "Was the model trained on other rows, or on scaled ones?"
+        )
+    if len(graded) > 1:
+        yield from indented(f"The verdict is that of {part.name}, the worst of {len(graded):,}:")
+        yield from columns(
+            [(own.name, v.status, f"error {number(v.error, 3)}", _inferred(own)) for own, v in graded]
+        )
+
+
+def _inferred(part: Part) -> str:
+    def shown(value: Any) -> str:
+        if isinstance(value, dict):
+            return ",".join(f"{label}={shown(weight)}" for label, weight in value.items())
+        return value if isinstance(value, str) else number(value, 10)
+
+    return " ".join(
+        f"{'-C' if name == 'C' else '--' + name.replace('_', '-')} {shown(value)}"
+        for name, value in part.inferred.items()
+    )

@@ -1,0 +1,194 @@
+"""Saved models from the real trainers, and from files written out here."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+
+from svm_oracle import solve
+from svm_oracle.cli import run
+from svm_oracle.formats.data import read_data
+from svm_oracle.formats.model import read_model
+from svm_oracle.grading.saved.parts import parts_of
+from svm_oracle.grading.saved.scoring import Scorer
+from svm_oracle.problem.arrays import dense
+
+GENERATOR = np.random.default_rng(0)
+X = GENERATOR.normal(size=(60, 3))
+TARGETS = X @ [1, -1, 0.5] + GENERATOR.normal(size=60)
+IRIS, SPECIES = load_iris(return_X_y=True)
+
+
+def svmlight(rows, labels, first=1):
+    pairs = (" ".join(f"{j}:{value!r}" for j, value in enumerate(row, first)) for row in rows.tolist())
+    return "".join(f"{label} {row}\n" for label, row in zip(labels, pairs, strict=True))
+
+
+DATA = {
+    "low label first": svmlight(X, 1 + ((TARGETS > 0) != (TARGETS[0] > 0))),
+    "high label first": svmlight(X, 1 + ((TARGETS > 0) == (TARGETS[0] > 0))),
+    "from 0": svmlight(X, np.sign(TARGETS).astype(int), 0),
+    "separable": svmlight(IRIS[:100], SPECIES[:100]),
+    "iris": svmlight(IRIS[::-2], SPECIES[::-2]),
+    "gram": svmlight(np.column_stack([np.arange(1, 31), IRIS[::5] @ IRIS[::5].T]), SPECIES[::5], 0),
+    "targets": svmlight(X, TARGETS),
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def train(folder, command, data):
+    program, *options = command.split()
+    if not shutil.which(program):
+        pytest.skip(f"needs {program}")
+    (folder / "data").write_text(DATA[data])
+    subprocess.run([program, "-q", *options, "data", "model"], check=True)
+
+
+def checked(capsys, *words, data="data"):
+    code = run(["check", data, "model", "--json", "-", *words])
+    verdict = json.loads(capsys.readouterr().out)
+    assert code == {"pass": 0, "fail": 1, "undecided": 3}[verdict["status"]]
+    return verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "data", "inferred"),
+    [
+        ("svm-train -t 0 -c 0.25", "low label first", {"C": 0.25}),
+        ("svm-train -t 1 -d 2 -r 1 -c 2", "high label first", {"C": 2}),
+        ("svm-train -g 0.5", "from 0", {"C": 1}),
+        ("svm-train -w1 4", "low label first", {"C": 4, "class_weight": {"2": 0.25}}),
+        ("svm-train -c 2", "iris", {"C": 2}),
+        ("svm-train -t 4 -c 0.125", "gram", {"C": 0.125}),
+        ("liblinear-train -s 3 -c 0.03 -B 2", "low label first", {"C": 0.03}),
+        ("liblinear-train -s 2 -c 0.125", "high label first", {"C": 0.125}),
+        ("liblinear-train -s 1 -c 0.00001", "high label first", {"C": 1e-5}),
+        ("liblinear-train -s 2 -c 4 -B 1", "iris", {"C": 4}),
+    ],
+)
+def test_a_converged_model_passes_and_fails_at_another_c(capsys, folder, command, data, inferred):
+    train(folder, f"{command} -e 1e-8", data)
+    verdict = checked(capsys)
+    assert (verdict["passed"], verdict["inferred"]) == (True, inferred)
+    assert verdict["error"] < 1e-4
+    assert not checked(capsys, "-C", str(inferred["C"] / 5))["passed"]
+
+
+def test_with_no_multiplier_at_its_bound_the_largest_serves_as_c(capsys, folder):
+    train(folder, "svm-train -t 0 -c 1000 -e 1e-8", "separable")
+    assert checked(capsys)["passed"]
+    assert checked(capsys, "-C", "inf")["passed"]
+
+
+@pytest.mark.parametrize(
+    ("command", "data", "inferred"),
+    [
+        ("svm-train -s 1 -n 0.625", "low label first", {"nu": 0.625}),
+        ("svm-train -s 2 -n 0.25", "targets", {"nu": 0.25}),
+        ("svm-train -s 3 -c 2 -p 0.25", "targets", {"C": 2, "epsilon": 0.25}),
+        ("svm-train -s 4 -t 0 -c 2 -n 0.375", "targets", {"C": 2, "nu": 0.375}),
+        ("liblinear-train -s 11 -c 0.05 -p 0.1 -B 1", "targets", {"C": 0.05, "epsilon": 0.1}),
+    ],
+)
+def test_the_other_tasks_give_their_problem_and_its_optimum(folder, command, data, inferred):
+    train(folder, f"{command} -e 1e-9", data)
+    (part,) = parts_of(read_model("model"), read_data("data"), {}, 1e-2)
+    assert part.inferred == inferred
+    scores = X @ part.model.w + part.model.b if part.model.w is not None else part.model.decision_function(X)
+    assert scores == pytest.approx(solve(part.problem).decision_function(X), abs=1e-4)
+
+
+def libsvm(kernel, rho, vectors):
+    head = (
+        f"svm_type c_svc\nkernel_type {kernel}\nnr_class 2\ntotal_sv 2\nrho {rho}\nlabel 1 -1\nnr_sv 1 1\nSV"
+    )
+    return "\n".join([head, *vectors])
+
+
+def test_rounded_support_vectors_are_restored_from_the_data(capsys, folder):
+    """Points a half apart give α = 8 and w = 4. As printed they are 0.5 apart too, but 0.004 off."""
+    (folder / "data").write_text("1 1:123456.50390625\n-1 1:123456.00390625\n")
+    (folder / "model").write_text(libsvm("linear", "493825.015625", ["8 1:123456.5", "-8 1:123456"]))
+    assert checked(capsys, "--level", "strict")["passed"]
+    (folder / "model").write_text(libsvm("linear", "493825.115625", ["8 1:123456.5", "-8 1:123456"]))
+    assert checked(capsys)["status"] == "fail"
+
+
+def test_an_old_files_six_digits_of_rho_are_not_the_solvers_fault(capsys, folder):
+    (folder / "data").write_text("1 1:10000.37\n-1 1:9999.37\n")  # w = 2 and rho = 19999.74
+    (folder / "model").write_text(libsvm("linear", "19999.7", ["2 1:10000.37", "-2 1:9999.37"]))
+    assert checked(capsys, "-C", "10")["status"] == "undecided"
+    assert checked(capsys, "-C", "10", "--level", "loose")["passed"]
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf\ngamma {}", "polynomial\ndegree 3\ngamma {}\ncoef0 0"])
+def test_the_bound_on_printing_holds(folder, kernel):
+    (folder / "data").write_text(DATA["from 0"])
+    models = []
+    for head, weight, entry in [(17, 17, 17), (6, 16, 8)]:
+        vectors = [
+            f"{sign * np.e:.{weight}g} 0:{np.pi / 3:.{entry}g} 2:{sign / 0.97:.{entry}g}" for sign in (1, -1)
+        ]
+        (folder / "model").write_text(libsvm(kernel.format(f"{1 / 9.7:.{head}g}"), 0, vectors))
+        saved = read_model("model")
+        models.append(Scorer(saved, read_data("data")).model(saved.functions[0], 1)[0])
+    full, short = (X @ each.w if each.w is not None else each.decision_function(X) for each in models)
+    moved, bound = np.abs(full - short), dense(models[1].rounding(X))
+    assert (moved <= bound).all()
+    assert moved.max() > bound.max() / 1000
+
+
+def test_json_on_the_five_points(capsys, folder):
+    (folder / "model").write_text('{"w": [-0.5, 1], "b": -0.5}')
+    assert checked(capsys, "--level", "precise", data="five-point")["passed"]
+    assert not checked(capsys, "-C", "10", data="five-point")["passed"]
+    (folder / "model").write_text('{"w": [0.67, 0.67], "b": -2}')
+    assert checked(capsys, data="five-point")["error"] > 1
+
+
+def test_liblinears_free_intercept_is_tried(capsys, folder):
+    """With -R and C = 1/4, points at 4 and 6 give w = 1/2 and b = −5/2."""
+    (folder / "data").write_text("1 1:6\n-1 1:4\n")
+    head = "solver_type L2R_L2LOSS_SVC\nnr_class 2\nlabel 1 -1\nnr_feature 1\nbias 1\nw\n"
+    (folder / "model").write_text(head + "0.5\n-2.5\n")
+    assert checked(capsys, "-C", "0.25")["inferred"] == {"intercept": "free"}
+    assert not checked(capsys, "-C", "0.25", "--intercept", "penalized")["passed"]
+
+
+@pytest.mark.parametrize(
+    ("model", "code", "said"),
+    [
+        ('{"w": [1, 2, 3], "b": 0}', 2, "3 features, and the data has 2"),
+        ('{"w": [1], "b": 0}', 2, "the data has 2"),
+        (libsvm("linear", 0, ["1 9:1", "-1"]), 2, "9 features"),
+        (libsvm("linear", 0, ["1 1:1", "-1"]).replace("label 1 -1", "label 1 2"), 2, "labels are [1, 2]"),
+        (libsvm("linear", 0, ["1 1:0.1", "-1 1:2 2:2"]), 1, "no row for 1 support vector"),
+    ],
+    ids=range(5),
+)
+def test_a_model_of_other_data(capsys, folder, model, code, said):
+    (folder / "model").write_text(model)
+    assert run(["check", "five-point", "model"]) == code
+    assert said in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize(
+    ("name", "level"),
+    [
+        ("heart_scale.libsvm", "standard"),
+        ("a1a.libsvm", "standard"),
+        ("heart_scale.liblinear-l2loss", "loose"),
+    ],
+)
+def test_published_models(capsys, data_dir, name, level):
+    shutil.copy(data_dir / "models" / f"{name}.model", "model")
+    verdict = checked(capsys, "--level", level, data=str(data_dir / name.split(".")[0]))
+    assert (verdict["passed"], verdict["inferred"]) == (True, {"C": 1})
