@@ -65,7 +65,9 @@ class Proved:
     @cached_property
     def has_margin(self) -> bool:
         """False for a ν-SVC whose ρ is 0, or is lost in the radius of its enclosure."""
-        return self.problem.task != "nu-svc" or (self.rho or 0) > 10 * np.max(self.solution.drift(None))
+        return self.problem.task != "nu-svc" or (self.rho or 0) > 10 * float(
+            np.max(self.solution.drift(None))
+        )
 
     @cached_property
     def scale(self) -> Fraction:
@@ -104,7 +106,10 @@ class Exact(Proved):
     def w(self) -> Fractions | None:
         """Divided by ρ for ν-SVC. None unless the kernel is linear."""
         function = self.solution.point.function
-        return (function.w * (1 / self.scale)).fractions() if isinstance(function, LinearFunction) else None
+        if not isinstance(function, LinearFunction):
+            return None
+        w = np.array((function.w * (1 / self.scale)).fractions())
+        return tuple(function.space.in_all_columns(w, self.problem.d, Fraction(0)))
 
     @property
     def b_interval(self) -> Interval:

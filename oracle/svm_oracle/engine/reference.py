@@ -71,8 +71,10 @@ class Reference:
     @cached_property
     def w(self) -> Floats | None:
         function = self._near.solution.point.function
-        return (
-            (function.w * (1 / self._near.scale)).floats() if isinstance(function, LinearFunction) else None
+        if not isinstance(function, LinearFunction):
+            return None
+        return function.space.in_all_columns(
+            (function.w * (1 / self._near.scale)).floats(), self.problem.d, 0.0
         )
 
     @property

@@ -107,7 +107,7 @@ def _rounds_alike(solution: SplitSolution, alpha_error: float) -> bool:
     """Whether w, λ, α and the objective are known well enough to be correctly rounded."""
     point, function = solution.point, solution.point.function
     assert isinstance(function, LinearFunction)
-    moves = np.flatnonzero(abs(function.X[point.dual.rows[point.frame.basis]]).sum(axis=0))
+    moves = np.flatnonzero(abs(function.space.X[point.dual.rows[point.frame.basis]]).sum(axis=0))
     numbers = (function.w[moves], solution.state.radius), (point.values, alpha_error)
     return all(
         np.array_equal((each - Fraction(error)).floats(), (each + Fraction(error)).floats())

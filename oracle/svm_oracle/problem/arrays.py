@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.memory import require_memory
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
@@ -97,8 +98,11 @@ def row_blocks(matrix: Matrix, count: int) -> list[slice]:
 def _as_floats(values: Any, name: str) -> Floats:
     try:
         given = np.asarray(values)
+        require_memory(2.5 * 8 * given.size, f"A problem with {given.size:,} numbers in {name}")
         _refuse_complex(given, name)
         floats = np.array(given, dtype=np.float64, order="C")
+    except InputError:
+        raise
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(
             f"{name} must hold real numbers only, in rows of one length ({error}). "
@@ -110,7 +114,7 @@ def _as_floats(values: Any, name: str) -> Floats:
 
 def _refuse_complex(array: Any, name: str) -> None:
     if array.dtype.kind == "c":
-        raise InputError(f"{name} is complex")
+        raise InputError(f"{name} holds complex numbers. Give the real and imaginary parts as two features.")
 
 
 def _require_finite(array: Matrix, name: str) -> None:

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.memory import require_memory
 
 NOT_CONVEX = "so the problem is not convex, and the KKT conditions would prove nothing"
 
@@ -35,6 +36,7 @@ def symmetric_gram(matrix: Any) -> Floats:
             f"A precomputed kernel must be square, but its shape is {matrix.shape}. "
             "Pass the kernel values between all pairs of training rows."
         )
+    require_memory(40 * matrix.shape[0] ** 2, f"A precomputed kernel of {matrix.shape[0]:,} rows")
     gram = dense(matrix)
     skew = np.abs(gram - gram.T)
     if skew.max() > rounding_of(gram) * np.abs(gram).max():

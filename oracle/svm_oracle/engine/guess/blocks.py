@@ -11,11 +11,16 @@ from svm_oracle.engine.spaces.space import Space
 from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices
 from svm_oracle.problem.dual import Dual
+from svm_oracle.problem.memory import require_memory
 
 BLOCK = 400
 
 
 def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
+    count = len(dual.rows)
+    require_memory(
+        32 * (count / 10) ** 2, f"With a tenth of its {count:,} variables on the margin, this problem"
+    )
     program = program_of(dual)
     alpha = _feasible(dual)
     scores = _scores(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
@@ -36,7 +41,8 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
             np.where(alpha > 0, gradient, -np.inf), np.where(alpha < dual.upper, -gradient, -np.inf)
         )
         violation[working] = np.minimum(violation[working], 0)
-        if violation.max() <= 1e-11 * np.ptp(scores):
+        noise = 1e-15 * alpha.sum() * gram.diagonal().max()  # what rounding leaves in the scores
+        if violation.max() <= 1e-11 * np.ptp(scores) + noise:
             break
         working = _next_block(program, alpha, violation, gradient)
     return Estimate(alpha, found.theta, found.converged)

@@ -18,7 +18,7 @@ def space_of(problem: Problem, bits: int = 192) -> Space:
     X = dense(problem.X) if problem.n * problem.d <= _ONE_BLOCK else problem.X
     match problem.kernel:
         case "linear":
-            return LinearSpace(X)
+            return LinearSpace.of(X)
         case "poly":
             return PolynomialSpace(X, problem.gamma, problem.degree, problem.coef0)
         case "rbf":

@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.products import product
@@ -15,22 +18,41 @@ from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms
 @dataclass(frozen=True, eq=False)
 class LinearSpace:
     X: Matrix
+    used: Indices | None = None  # the columns that X keeps, where the others are all 0
     ridge = 0.0
+
+    @staticmethod
+    def of(X: Matrix) -> "LinearSpace":
+        """Hashed features leave most columns empty."""
+        used = np.unique(X.indices) if sparse.issparse(X) else None
+        return (
+            LinearSpace(X[:, used], used)
+            if used is not None and 0 < len(used) < X.shape[1]
+            else LinearSpace(X)
+        )
+
+    def queries(self, X: Matrix | None) -> Matrix:
+        return self.X if X is None else X if self.used is None else X[:, self.used]
+
+    def in_all_columns(self, w: NDArray[Any], width: int, zero: Any) -> NDArray[Any]:
+        whole = np.full(width, zero)
+        whole[slice(None) if self.used is None else self.used] = w
+        return whole
 
     def function(self, rows: Indices, coefficients: Floats | Rationals, unit: Fraction) -> "LinearFunction":
         blocks = row_blocks(self.X, len(rows))
         w = total(product(self.X[rows[block]].T, coefficients[block]) for block in blocks)
-        return LinearFunction(self.X, w * unit)
+        return LinearFunction(self, w * unit)
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
-        X = self.X if X is None else X
+        X = self.queries(X)  # w is 0 in the other columns, and so is the optimal w
         return squared_lengths(X) * (1 + (most_terms(X) + 2) * ROUNDING) + TINY
 
     def gram(self, rows: Indices, columns: Indices) -> Floats:
         return dense(self.X[rows] @ self.X[columns].T)
 
     def apply(self, rows: Indices, coefficients: Floats, X: Matrix | None = None) -> Floats:
-        return np.asarray((self.X if X is None else X) @ (self.X[rows].T @ coefficients))
+        return np.asarray(self.queries(X) @ (self.X[rows].T @ coefficients))
 
     def exact_gram(self, rows: Indices, columns: Indices) -> Rationals:
         return product(self.X[rows], self.X[columns].T)
@@ -38,19 +60,19 @@ class LinearSpace:
 
 @dataclass(frozen=True, eq=False)
 class LinearFunction:
-    X: Matrix
+    space: LinearSpace
     w: Rationals
     error = 0.0
 
     def plus(self, other: "LinearFunction") -> "LinearFunction":
-        return LinearFunction(self.X, self.w + other.w)
+        return LinearFunction(self.space, self.w + other.w)
 
     @cached_property
     def rounded_w(self) -> Floats:
         return self.w.floats()
 
     def bounds(self, X: Matrix | None = None) -> Bounds:
-        X = self.X if X is None else X
+        X = self.space.queries(X)
         sizes = (most_terms(X) + 1) * ROUNDING * np.abs(self.rounded_w) + TINY
         blocks = row_blocks(X, X.shape[0])
         tiles = [X] if len(blocks) == 1 else (X[block] for block in blocks)
@@ -58,7 +80,7 @@ class LinearFunction:
         return Bounds(*map(np.concatenate, zip(*pairs, strict=True)))
 
     def exact(self, rows: Indices, X: Matrix | None = None) -> Rationals:
-        return product((self.X if X is None else X)[rows], self.w)
+        return product(self.space.queries(X)[rows], self.w)
 
     def norm_squared(self, precise: bool = True) -> tuple[Fraction, float]:
         return self.w @ self.w, 0.0

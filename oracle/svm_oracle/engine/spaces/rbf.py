@@ -41,7 +41,7 @@ class RbfSpace(KernelSpace):
         return exponential.decay(dense(queries @ (dense(chosen) if is_narrow else chosen).T))
 
     def spread(self, columns: Indices) -> Floats:
-        return self._spread.take(columns)
+        return np.asarray(self._spread[columns])
 
     def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
         # The argument errs by `slip` × γ(‖x‖² + ‖z‖²): 2(k + 2) roundings in the product of k + 2 terms,

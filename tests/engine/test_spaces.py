@@ -1,0 +1,64 @@
+from decimal import Context
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from scipy import sparse
+
+from svm_oracle import InputError, Problem, solve
+from svm_oracle.engine.spaces.linear import LinearSpace
+from svm_oracle.engine.spaces.polynomial import PolynomialSpace
+from svm_oracle.engine.spaces.rbf import RbfSpace
+
+CONTEXT = Context(prec=90)
+
+
+def inner(x, z):
+    return sum(Fraction(a) * Fraction(b) for a, b in zip(x, z, strict=True))
+
+
+def rbf(x, z):
+    argument = Fraction(0.3) * (inner(x, x) + inner(z, z) - 2 * inner(x, z))
+    return Fraction(
+        CONTEXT.exp(CONTEXT.divide(-min(argument, 500).numerator, min(argument, 500).denominator))
+    )
+
+
+KERNELS = {
+    "linear": (LinearSpace, inner),
+    "poly": (
+        lambda X: PolynomialSpace(X, 0.3, 3, 1.1),
+        lambda x, z: (Fraction(0.3) * inner(x, z) + Fraction(1.1)) ** 3,
+    ),
+    "rbf": (lambda X: RbfSpace(X, 0.3, 192), rbf),
+}
+
+
+@pytest.mark.parametrize("name", KERNELS)
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e4), (1, 1e9), (1e-8, 0), (1e8, 0)])
+def test_the_bounds_and_the_exact_values_hold_the_truth(name, store, scale, offset):
+    make, kernel = KERNELS[name]
+    rng = np.random.default_rng(3)
+    X, queries = np.split(rng.normal(size=(44, 3)) * scale + offset, [40])
+    beta = rng.normal(size=40) * 1e6
+    function = make(store(X)).function(np.arange(40), beta, Fraction(1, 3))
+    for points, given in ((X[:4], None), (queries, store(queries))):
+        bounds, exact = function.bounds(given), function.exact(np.arange(4), given).fractions()
+        for i, x in enumerate(points):
+            truth = sum(Fraction(b) * kernel(x, z) for b, z in zip(beta, X, strict=True)) / 3
+            assert abs(Fraction(bounds.value[i]) - truth) <= bounds.radius[i]
+            assert abs(exact[i] - truth) <= function.error
+
+
+def test_a_gram_matrix_gets_a_ridge_only_where_rounding_calls_for_one():
+    X, y = np.random.default_rng(0).normal(size=(30, 3)), [0, 1] * 15
+
+    def ridge(gram):
+        return solve(Problem(gram, y, kernel="precomputed")).ridge
+
+    assert 0 < ridge(X @ X.T) < 1e-11
+    assert ridge(X.round() @ X.round().T) == 0
+    assert ridge(X @ X.T + np.eye(30)) == 0
+    with pytest.raises(InputError, match="not positive semidefinite"):
+        ridge(X @ X.T - 1e-6 * np.eye(30))
