@@ -12,8 +12,8 @@ from svm_oracle import solve
 from svm_oracle.cli import run
 from svm_oracle.formats.data import read_data
 from svm_oracle.formats.model import read_model
+from svm_oracle.formats.scoring import Scorer
 from svm_oracle.grading.saved.parts import parts_of
-from svm_oracle.grading.saved.scoring import Scorer
 from svm_oracle.problem.arrays import dense
 
 GENERATOR = np.random.default_rng(0)

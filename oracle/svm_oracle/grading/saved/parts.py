@@ -9,8 +9,8 @@ from scipy import sparse
 
 from svm_oracle.formats.dataset import Dataset
 from svm_oracle.formats.saved import ALL_DIGITS, Function, SavedModel, printed
+from svm_oracle.formats.scoring import OTHER_DATA, Scorer
 from svm_oracle.grading.saved import inference
-from svm_oracle.grading.saved.scoring import OTHER_DATA, Scorer
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
