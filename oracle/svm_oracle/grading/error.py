@@ -77,7 +77,7 @@ def target_at(posed: Posed, queries: Matrix) -> Target:
     alpha = np.abs(reference.dual_coef)
     in_b = problem.intercept_scaling**2 * alpha.sum() if problem.intercept == "penalized" else 0.0
     terms = np.count_nonzero(alpha) + problem.d * (problem.degree if problem.kernel == "poly" else 1)
-    dual_rounding = _rounding(_expansion_size(posed, alpha, points) + abs(reference.b) + in_b, terms)
+    dual_rounding = _rounding(expansion_size(posed, alpha, points) + abs(reference.b) + in_b, terms)
     dual_rounding = dual_rounding + reference.ridge * alpha.sum()  # K is known only up to its ridge
     target = Target(
         queries=queries,
@@ -85,7 +85,7 @@ def target_at(posed: Posed, queries: Matrix) -> Target:
         rows=problem.n,
         values=bounds.value,
         radius=bounds.radius,
-        shifts=reference.b_shifts(weight_slack=WEIGHT_SLACK),
+        shifts=reference.b_shifts(weight_slack=WEIGHT_SLACK if np.ptp(problem.weights) else 0.0),
         shift_radius=reference.enclosure.score_radius if reference.enclosure else 0.0,
         is_flat=reference.margin_width == math.inf,
         rounding=dual_rounding,
@@ -100,7 +100,9 @@ def target_at(posed: Posed, queries: Matrix) -> Target:
 
 def score_error(target: Target, scores: Floats, allowance: Floats | None = None) -> Error:
     differences = finite(scores) - target.values
-    shift = target.nearest_shift(midrange(differences))
+    allowance = target.rounding if allowance is None else allowance
+    # The midrange of what rounding does not explain: noise at a far point must not move b.
+    shift = target.nearest_shift(float(np.max(differences - allowance) + np.min(differences + allowance)) / 2)
     return _largest(target, np.abs(differences - shift), shift, allowance)
 
 
@@ -136,7 +138,7 @@ def _largest(target: Target, distances: Floats, shift: float, allowance: Floats 
     )
 
 
-def _expansion_size(posed: Posed, alpha: Floats, points: Matrix) -> Floats:
+def expansion_size(posed: Posed, alpha: Floats, points: Matrix) -> Floats:
     """An upper bound on Σ αᵢ|K(xᵢ, x)|, by Cauchy-Schwarz."""
     if posed.problem.kernel == "precomputed":
         return np.asarray(abs(points) @ alpha)

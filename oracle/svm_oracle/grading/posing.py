@@ -3,11 +3,13 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from svm_oracle.engine.numbers.bounds import rounded
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
 from svm_oracle.engine.spaces.choose import space_of
@@ -77,7 +79,14 @@ class Posed:
         if self.problem.kernel == "precomputed":  # its space would prove convexity all over again
             return np.asarray(points @ coefficients)
         rows = np.flatnonzero(coefficients)
-        return self.space.apply(rows, coefficients[rows], points)
+        if self.problem.kernel != "rbf" or not len(rows):
+            return self.space.apply(rows, coefficients[rows], points)
+        # The quick RBF values cancel where γ‖x‖² is large, which would be our error and not the answer's.
+        size = float(np.abs(coefficients).max())
+        g = self.space.function(rows, coefficients[rows], Fraction(1))
+        bounds = g.bounds(points)
+        is_loose = ~(bounds.radius <= 1e-12 * len(rows) * size) & (size < LARGEST)
+        return bounds.sharpened(is_loose, lambda loose: rounded(g.exact(loose, points))).value
 
     @property
     def unit(self) -> float:
