@@ -18,7 +18,7 @@ def chart_of(plot: Plot, *, of_labels: bool = False) -> Chart | None:
     """`of_labels` says that the candidate's numbers are labels."""
     if not plot.labels:
         return None
-    if plot.points and plot.reference_grid:
+    if len(plot.axes) in {1, 2} and min(map(len, plot.axes)) > 1:
         return _boundary(plot, of_labels) if len(plot.axes) == 2 else _line(plot, of_labels)
     return _scores(plot, of_labels)
 

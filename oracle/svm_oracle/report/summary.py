@@ -113,7 +113,7 @@ def smallest_failure(results: Results) -> CaseResult | None:
 
 def next_steps(results: Results) -> list[Step]:
     steps = [Step(remedy) for remedy in dict.fromkeys(each.remedy for each in results.diagnoses) if remedy]
-    if (case := smallest_failure(results)) is not None:
+    if (case := smallest_failure(results)) is not None and len(results.cases) > 1:
         steps.append(Step(f"Start with the case {case.id}{':' if case.replay else '.'}", case.replay))
     if results.counts["timeout"]:
         limit = number(results.time_limit)
