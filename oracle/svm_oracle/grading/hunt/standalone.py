@@ -1,0 +1,97 @@
+"""The part of a replay script that is the same for every case. It is copied there, so it needs NumPy only."""
+
+import faulthandler
+import random
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from importlib import import_module
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+
+def load(name: str) -> Any:
+    """The solver called file.py:name or module:name."""
+    home, _, attribute = name.rpartition(":")
+    if home.endswith(".py"):
+        top = file = Path(home).resolve()
+        while (top.parent / "__init__.py").is_file():
+            top = top.parent
+        sys.path[:0] = [str(file.parent), str(top.parent)]
+        home = ".".join(file.relative_to(top.parent).with_suffix("").parts)
+    sys.path.append(str(Path.cwd()))
+    return attrgetter(attribute)(import_module(home))
+
+
+def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: float) -> bool:
+    """Whether the answer is right. A fit that raises or hangs ends the script with a traceback."""
+    random.seed(seed)
+    np.random.seed(seed)
+    faulthandler.dump_traceback_later(seconds, exit=True)
+    try:
+        given = outputs(fit(), y)
+    except Exception as refusal:
+        if optimum:
+            raise
+        print(f"It refused data that is not separable, as it should: {refusal!r}")
+        return True
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+    if not optimum:
+        print("The data is not separable, and the solver returned", given)
+        return "converged" in given and not given["converged"]
+    checks = list(compare(given, y, optimum))
+    for name, found, required, error in checks:
+        print(f"{name}: error {error:.3g}\n  found    {found}\n  required {required}")
+    return bool(checks) and all(error <= optimum.tolerance for *_, error in checks)
+
+
+def outputs(model: Any, y: Any) -> dict[str, Any]:
+    if isinstance(model, tuple | list):
+        model = {"w": model[0], "b": model[1]}
+    if not isinstance(model, Mapping):
+        names = {
+            "w": "coef_",
+            "b": "intercept_",
+            "decision_function": "decision_function",
+            "predict": "predict",
+        }
+        estimator, model = model, {key: getattr(model, name, None) for key, name in names.items()}
+        if hasattr(estimator, "dual_coef_") and hasattr(estimator, "support_"):
+            model["alpha"] = y * np.bincount(estimator.support_, np.ravel(estimator.dual_coef_), len(y))
+    return {name: value for name, value in model.items() if value is not None}
+
+
+def compare(given: dict[str, Any], y: Any, optimum: Any) -> Iterator[tuple[str, Any, Any, float]]:
+    """Each output that states f or α: what it gives, what it should, and how far apart they are."""
+    points, b = np.array(optimum.points), np.ravel(given.get("b", 0.0))
+    if "decision_function" in given:
+        yield "decision_function", *distance(np.ravel(given["decision_function"](points.copy())), optimum)
+    if "w" in given and optimum.is_linear:
+        yield "w.x + b", *distance(points @ np.ravel(given["w"]) + b, optimum, any_b="b" not in given)
+    if "alpha" in given:
+        alpha = np.ravel(given["alpha"])
+        any_b = "b" not in given or "w" in given
+        yield "f from alpha", *distance(optimum.kernel @ (alpha * y) + b, optimum, any_b=any_b)
+        excess = [*-alpha, *(alpha - optimum.bounds), abs(alpha @ y) * optimum.has_free_b]
+        yield "alpha", alpha, "feasible in the dual", max(excess) / (np.abs(alpha).max() or 1)
+    if "predict" in given:
+        labels = np.ravel(given["predict"](points.copy())).astype(float)
+        nearest = np.array(optimum.f) + np.where(labels > 0, optimum.shifts[1], optimum.shifts[0])
+        errors = np.where(
+            np.abs(labels) == 1, -labels * nearest / np.maximum(optimum.scale, abs(nearest)), np.inf
+        )
+        yield "predict", labels, np.where(nearest > 0, 1.0, -1.0), errors.max(initial=0)
+
+
+def distance(f: Any, optimum: Any, *, any_b: bool = False) -> tuple[Any, Any, float]:
+    """In margin units, from the optimal f whose b is nearest."""
+    gaps = f - optimum.f
+    middle = (gaps.min() + gaps.max()) / 2
+    if any_b:
+        f, middle = f - middle, 0
+    required = np.array(optimum.f) + np.clip(middle, *optimum.shifts)
+    errors = (np.abs(f - required) - optimum.rounding) / np.maximum(optimum.scale, np.abs(required))
+    return f, required, errors.max(initial=0)
