@@ -12,4 +12,4 @@ def default(X, y, lambda_1, **settings):
     return LinearSVC(lambda_1=lambda_1, n_threads=1, **settings).fit(X, y)
 
 
-tight = partial(default, tol=1e-12, max_iter=50_000)
+tight = partial(default, tol=1e-12, max_iter=10_000)

@@ -23,4 +23,4 @@ def default(X, y, C, **settings):
     return {"w": list(f.weights), "b": -f.bias, "decision_function": lambda X: [f(x) for x in vectors(X)]}
 
 
-tight = partial(default, epsilon=1e-10, max_iterations=100_000)
+tight = partial(default, epsilon=1e-10)

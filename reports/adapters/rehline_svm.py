@@ -15,4 +15,4 @@ def default(X, y, C, sample_weight=None, **settings):
     return plq_Ridge_Classifier(loss={"name": "svm"}, C=C, **settings).fit(X, y, sample_weight)
 
 
-tight = partial(default, tol=1e-10, max_iter=1_000_000)
+tight = partial(default, tol=1e-10, max_iter=100_000)

@@ -64,10 +64,5 @@ def liblinear_problem(options: Sequence[str]) -> tuple[Task, Declaration]:
     return task, Declaration(loss=loss, intercept="penalized", intercept_scaling=scaling)
 
 
-def warnings_in(printed: str) -> tuple[str, ...]:
-    lines = (line.strip(".* \r") for line in printed.splitlines())
-    return tuple(dict.fromkeys(line for line in lines if line.upper().startswith("WARNING")))
-
-
 def hit_the_limit(warnings: Sequence[str]) -> bool:
     return any("reaching max number of" in warning for warning in warnings)

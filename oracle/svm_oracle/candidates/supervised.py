@@ -1,5 +1,6 @@
 """A solver in a process of its own, reused from fit to fit and replaced when it dies or hangs."""
 
+import re
 import threading
 import time
 from abc import ABC, abstractmethod
@@ -16,6 +17,11 @@ class Broken(Exception):
 
 def too_slow(time_limit: float) -> str:
     return f"It gave no answer in {time_limit:g} s. If it is only slow, raise the time limit."
+
+
+def warnings_in(printed: str) -> tuple[str, ...]:
+    """C libraries print their warnings. An answer that came with one is not silent."""
+    return (*dict.fromkeys(re.findall(r"(?i)\bwarning ?: [^\x00-\x1f]{1,200}", printed)),)[:3]
 
 
 class SupervisedSession(ABC):
@@ -58,7 +64,9 @@ class SupervisedSession(ABC):
             return self._lost("died", f"Its process {self._process.cause_of_death()}.", seconds)
         except Broken as error:
             return self._lost("broken", str(error), time.perf_counter() - started)
-        return replace(outcome, output=self._process.output() + outcome.output)
+        printed = self._process.output()
+        warnings = outcome.warnings or warnings_in(printed)
+        return replace(outcome, output=printed + outcome.output, warnings=warnings)
 
     def close(self) -> None:
         with self._launching:

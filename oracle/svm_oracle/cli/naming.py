@@ -10,6 +10,7 @@ from svm_oracle.candidates.command import words_of
 from svm_oracle.candidates.interface import Candidate
 from svm_oracle.candidates.program import Program
 from svm_oracle.candidates.python import PythonCandidate
+from svm_oracle.candidates.trainer import LiblinearProgram, LibsvmProgram
 from svm_oracle.problem.errors import InputError
 
 
@@ -22,15 +23,23 @@ class ProgramOptions:
     ----------
     command
         An adapter in any language, which speaks the JSON-lines protocol.
+    libsvm_cli
+        A program that is called as LIBSVM's svm-train is.
+    liblinear_cli
+        A program that is called as LIBLINEAR's train is, with its -s and -B.
     """
 
     command: str | None = None
+    libsvm_cli: str | None = None
+    liblinear_cli: str | None = None
 
     def candidate(self, python: str | None) -> Candidate:
         """The one that is named, by an option or by the argument CANDIDATE."""
         kinds = (
             (PythonCandidate, python),
             (Program, self.command),
+            (LibsvmProgram, self.libsvm_cli),
+            (LiblinearProgram, self.liblinear_cli),
         )
         named: list[Candidate] = [kind(text) for kind, text in kinds if text is not None]
         if not named:

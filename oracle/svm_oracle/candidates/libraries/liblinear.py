@@ -11,10 +11,10 @@ from svm_oracle.candidates.flags import (
     hit_the_limit,
     liblinear_problem,
     number_flags,
-    warnings_in,
     weight_flags,
 )
 from svm_oracle.candidates.libraries import optional
+from svm_oracle.candidates.supervised import warnings_in
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.names import Task
 
@@ -51,7 +51,7 @@ def with_options(options: str) -> Callable[..., dict[str, Any]]:
             "w": np.pad(w, (0, X.shape[1] - len(w))),
             "b": b,
             "predict": lambda X: liblinear.predict([], X, model, "-q")[0],
-            "converged": not hit_the_limit(warned),
+            "converged": False if hit_the_limit(warned) else None,
         }
 
     vars(fit).update(declaration=declaration, versions={"LIBLINEAR": version("liblinear-official")})

@@ -1,7 +1,5 @@
 """LIBSVM through its own Python binding."""
 
-import re
-import warnings
 from importlib.metadata import version
 from typing import Any
 
@@ -13,7 +11,6 @@ from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.names import KernelName, Task
 
 libsvm = optional("libsvm.svmutil", "libsvm-official", "libsvm")
-MOST_ITERATIONS = 10_000_000  # or 100 for each row, if that is more
 
 
 def fit(
@@ -41,13 +38,8 @@ def fit(
         """A precomputed row starts with its serial number."""
         return np.c_[1 : X.shape[0] + 1, dense(X)] if kernel == "precomputed" else X
 
-    printed: list[bytes] = []
-    parameter = libsvm.svm_parameter(flags)
-    parameter.print_func = type(parameter.print_func)(printed.append)
-    model = libsvm.svm_train(libsvm.svm_problem(y, rows(X), isKernel=kernel == "precomputed"), parameter)
-    # Its own warning goes straight to C's standard error, where no caller can see it.
-    if int(re.findall(rb"#iter = (\d+)", b"".join(printed))[-1]) >= max(MOST_ITERATIONS, 100 * n):
-        warnings.warn("reaching max number of iterations", stacklevel=1)
+    problem = libsvm.svm_problem(y, rows(X), isKernel=kernel == "precomputed")
+    model = libsvm.svm_train(problem, ["-q", *flags])
 
     def predicted(X: Matrix, part: int) -> Floats:
         return np.ravel(libsvm.svm_predict([], rows(X), model, "-q")[part])
