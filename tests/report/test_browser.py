@@ -4,9 +4,22 @@ import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
 
-from report.samples import CONTROLS, FAILING, MARKUP, PASSING, WRONG, results_of, saying
+from report.samples import (
+    CONTROLS,
+    FAILING,
+    MARKUP,
+    PASSING,
+    PLOT,
+    WRONG,
+    X,
+    optimal,
+    printed,
+    results_of,
+    saying,
+)
 from svm_oracle.report.comparison import render_comparison
 from svm_oracle.report.html import render_results
+from svm_oracle.report.plots import chart_of
 
 CASES = "#case-table tbody th"
 PAGES = {
@@ -109,3 +122,14 @@ def test_names_stay_text(page, render):
     Select(page.one("form select:last-of-type")).select_by_index(1)
     assert page.texts("output")[0].startswith("1 of")
     assert page.complaints() == []
+
+
+def test_the_shading_covers_where_the_labels_differ(page):
+    chart = chart_of(PLOT)
+    page.open(render_results(FAILING))
+    for point, found, required in zip(X, printed(X), optimal(X), strict=True):
+        x, y = chart.x.share(point[0]) * chart.width, (1 - chart.y.share(point[1])) * chart.height
+        is_shaded = page.evaluate(
+            f"document.querySelector('.difference').isPointInFill(new DOMPoint({x}, {y}))"
+        )
+        assert is_shaded == (found * required < 0)

@@ -16,7 +16,7 @@ CHARACTER = 7.3  # the width of one in a label
 LARGEST = 1e300  # a wild answer is cut to this, so that differences do not overflow
 MOST_TICKS = 7
 Marker = Literal["positive", "negative", "support", "violation", "value"]
-Line = Literal["band", "margin", "optimal", "candidate", "candidate-margin", "guide", "curve"]
+Line = Literal["band", "difference", "margin", "optimal", "candidate", "candidate-margin", "guide", "curve"]
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,11 @@ class Chart:
     def lines(self, style: Line, label: str, lines: Iterable[Any]) -> None:
         """Each line is a sequence of (x, y)."""
         path = "".join("M" + " ".join(self._pixels(_corners(self._shares(line)))) for line in lines)
-        self._add(Layer(style, label, path, 1, "M-9-5h18v10h-18z" if style == "band" else "M-9 0h18"))
+        self._add(
+            Layer(
+                style, label, path, 1, "M-9-5h18v10h-18z" if style in {"band", "difference"} else "M-9 0h18"
+            )
+        )
 
     def rules(self, style: Line, label: str, *, x: Sequence[float] = (), y: Sequence[float] = ()) -> None:
         upright = [[(at, self.y.low), (at, self.y.high)] for at in x]

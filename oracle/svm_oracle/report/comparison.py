@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from svm_oracle.grading.results import Results, Verdict
 from svm_oracle.problem.errors import InputError
 from svm_oracle.report import summary
-from svm_oracle.report.groups import MOST_KINDS, Group, by_kind
+from svm_oracle.report.groups import Group, by_kind
 from svm_oracle.report.html import render_page
 
 if TYPE_CHECKING:
     from svm_oracle.problem.problem import Problem
+
+MOST_COLUMNS = 24
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def render_comparison(
         title=title,
         introduction=introduction,
         entries=entries,
-        kinds=[name for name, _ in kinds.most_common(MOST_KINDS)],
+        kinds=[name for name, _ in kinds.most_common(MOST_COLUMNS)],
         is_alike=len({(run.suite, run.level) for run in runs}) == 1,
     )
 

@@ -9,7 +9,7 @@ from svm_oracle.grading.results import FAILURES, CaseResult, Results
 from svm_oracle.report.evidence import STATUS_WORDS, is_silent
 from svm_oracle.report.text import one_line
 
-MOST_KINDS = 24
+MOST_KINDS = 16
 # These tags name the fault that a case would expose. Beside a count of failures they would read as diagnoses.
 FAULT_TAGS = {
     "absolute-threshold",
@@ -84,8 +84,8 @@ def by_kind(results: Results) -> list[Group]:
 
 
 def main_kinds(results: Results) -> list[Group]:
-    """As many as a chart holds, worst first. Kinds with a failure keep their place first, then large ones."""
-    chosen = sorted(by_kind(results), key=lambda kind: (not kind.failures, -len(kind.attempted)))[:MOST_KINDS]
+    """The largest kinds, worst first. A failure counts twice towards a place in the chart."""
+    chosen = sorted(by_kind(results), key=lambda kind: -len(kind.attempted) - kind.failures)[:MOST_KINDS]
     return sorted(chosen, key=lambda kind: (-kind.failures / len(kind.attempted), kind.median, kind.name))
 
 

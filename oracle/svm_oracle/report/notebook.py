@@ -19,7 +19,7 @@ def show_verdict(verdict: Verdict) -> dict[str, str]:
 
 
 def show_results(results: Results) -> dict[str, str]:
-    case = summary.smallest_failure(results)
+    case = summary.clearest_failure(results)
     if case is None:
         return _bundle(results_text(results), None)
     return _bundle(results_text(results), chart_for(case), f"The case {case.id}")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svm_oracle.grading.results import Numbers, Plot
-from svm_oracle.report.chart import Axis, Chart, marker_size
+from svm_oracle.report.chart import LARGEST, Axis, Chart, marker_size
 from svm_oracle.report.surface import Surface, plane
 
 # A plot holds rounded scores, so a row this close to the margin is drawn on it.
@@ -43,6 +43,10 @@ def _boundary(plot: Plot, of_labels: bool) -> Chart:
     chart.lines("optimal", "optimal f = 0", optimal.at(0))
     if plot.candidate_grid:
         found = Surface(plot.axes, plot.candidate_grid)
+        # Under the even-odd rule, the two positive regions fill where exactly one of them lies.
+        positive = [*optimal.between(0, LARGEST), *found.between(0, LARGEST)]
+        if np.any(np.sign(plot.candidate_grid) * np.sign(plot.reference_grid) < 0):
+            chart.lines("difference", "labels differ", positive)
         chart.lines("candidate", "candidate f = 0", found.at(0))
         chart.lines("candidate-margin", "candidate f = ±1", [] if of_labels else found.at(-1, 1))
     _rows(chart, plot, np.array(plot.points))

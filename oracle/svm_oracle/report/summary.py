@@ -111,6 +111,19 @@ def smallest_failure(results: Results) -> CaseResult | None:
     return min((case for case in troubles(results) if case.status in FAILURES), key=size, default=None)
 
 
+def clearest_failure(results: Results) -> CaseResult | None:
+    """To draw first: the worst of those with few points in the plane, and boundaries that differ."""
+
+    def rank(case: CaseResult) -> tuple[int, bool, bool, bool]:
+        assert case.plot is not None
+        has_boundary = min(case.plot.candidate, default=0) < 0 < max(case.plot.candidate, default=0)
+        is_alike = not case.measures.changed_predictions
+        return -len(case.plot.axes), not has_boundary, is_alike, not 8 <= len(case.plot.labels) <= 40
+
+    visible = [case for case in troubles(results) if case.plot and (case.error or 0) > 0.1]
+    return min(visible, key=rank, default=None)
+
+
 def next_steps(results: Results) -> list[Step]:
     steps = [Step(remedy) for remedy in dict.fromkeys(each.remedy for each in results.diagnoses) if remedy]
     if (case := smallest_failure(results)) is not None and len(results.cases) > 1:

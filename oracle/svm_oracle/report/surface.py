@@ -13,7 +13,7 @@ from svm_oracle.report.chart import LARGEST, Axis, Chart
 class Surface:
     def __init__(self, axes: Sequence[Numbers], grid: Numbers) -> None:
         x, y = axes
-        heights = np.clip(grid, -LARGEST, LARGEST).reshape(len(x), len(y)).T
+        heights = np.clip(grid, -LARGEST / 2, LARGEST / 2).reshape(len(x), len(y)).T
         self._is_constant = np.ptp(heights) <= 1e-12 * abs(grid[0])
         self._contours: Any = contour_generator(x, y, heights, line_type="Separate", fill_type="OuterOffset")
 
