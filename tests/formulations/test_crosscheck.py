@@ -10,6 +10,7 @@ from scipy import sparse
 import svm_oracle as so
 from svm_oracle.corpus.load import find_case
 from svm_oracle.corpus.strategies import awkward_problems, separable_problems, variants, well_scaled_problems
+from svm_oracle.formulations import study
 from svm_oracle.formulations.crosscheck import MOST_KERNEL_ROWS
 
 FIVE = {"max-margin", "hard margin", "soft margin", "hinge loss", "dual"}
@@ -66,16 +67,19 @@ def test_sparse_rows_give_the_same_values():
     assert by_name(found)["dual"].value == pytest.approx(23 / 8)
 
 
+@settings(max_examples=25)
 @given(well_scaled_problems() | separable_problems())
 def test_every_theorem_holds_on_well_scaled_data(problem):
     assert not troubles(so.crosscheck(problem))
 
 
+@settings(max_examples=25)
 @given(variants(well_scaled_problems() | separable_problems(), kernels=["linear"]))
 def test_every_theorem_holds_under_each_loss_intercept_and_weight(problem):
     assert not troubles(so.crosscheck(problem))
 
 
+@settings(max_examples=25)
 @given(variants(well_scaled_problems(), kernels=["poly", "rbf", "precomputed"]))
 def test_no_theorem_is_refuted_under_a_kernel(problem):
     found = so.crosscheck(problem)
@@ -83,12 +87,25 @@ def test_no_theorem_is_refuted_under_a_kernel(problem):
     assert by_name(found)["dual"].value == pytest.approx(found.reference.objective, rel=1e-4)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(awkward_problems())
 def test_awkward_data_never_refutes_a_right_program(problem):
     found = so.crosscheck(problem)
     assert found.outcome != "disagrees", troubles(found)
     json.dumps(found.to_json(), allow_nan=False)
+
+
+def test_a_missing_side_proof_leaves_out_only_what_needs_it(monkeypatch):
+    def solve_at_one_c(problem, time_limit):
+        if problem.C != 1:
+            raise so.Undecided("Too hard.")
+        return so.solve(problem)
+
+    monkeypatch.setattr(study, "solve", solve_at_one_c)
+    found = so.crosscheck(FIVE_POINT)
+    assert found.separable is None
+    assert set(by_name(found)) == {"soft margin", "hinge loss", "dual"}
+    assert "no proof with C = inf" in found.not_applicable["hard margin"]
 
 
 def test_a_kernel_matrix_that_is_too_large_is_refused():

@@ -1,5 +1,7 @@
 """`svm-oracle crosscheck`."""
 
+from pathlib import Path
+
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions, load_described
 from svm_oracle.cli.progress import progress_line
@@ -49,5 +51,5 @@ def crosscheck(
     if html:
         from svm_oracle.report.explain import render_crosscheck
 
-        write_text(html, render_crosscheck(found, description))
+        write_text(html, render_crosscheck(found, Path(data).name))
     return _EXIT_CODES[found.outcome]

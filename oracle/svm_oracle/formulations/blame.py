@@ -81,17 +81,26 @@ def doubt(best: Optimum, found: Solution, dual_price: float = 0.0) -> float:
     """How far rounding, in the proof's floats and in the evaluation, can move the objective."""
     p = best.setting
     mass, norm = float(best.alpha.sum() + np.abs(found.alpha).sum()), best.norm + found.norm
-    in_alpha = p.rounding * mass
-    in_w = in_alpha * p.reach + best.w_radius
-    constants = (
-        best.unit + sum(abs(x.b) + abs(x.level) for x in (best, found)) + np.abs(p.y).max() * p.is_regression
-    )
-    in_f = p.rounding * (constants + p.reach * norm) + best.f_radius
-    if p.K is not None:  # w* was formed from alpha, in features that only round to the kernel
-        in_f += p.reach * in_w
-    slope = mass + _loss_price(best) * (1 if p.loss == "hinge" else 1 + best.xi.max() + in_f)
-    of_sum = p.rounding * best.size
-    return float(4 * (in_f * slope + in_w * (norm + in_w) + in_alpha * dual_price + of_sum))
+    in_w, in_f = _doubt_in_w_and_f(best, found, mass)
+    slope = mass + _loss_price(best) * (1 if p.loss == "hinge" else best.xi.max() + in_f)
+    of_sums = p.rounding * (mass * dual_price + best.size)
+    return float(4 * (in_f * slope + in_w * (norm + in_w) + of_sums))
+
+
+def blur(best: Optimum) -> float:
+    """How much of the proved objective, w or f can be lost when the proof is rounded to floats."""
+    in_w, in_f = _doubt_in_w_and_f(best, best, float(best.alpha.sum()))
+    return max(doubt(best, best) / best.size, in_w / best.w_size, in_f / best.unit)
+
+
+def _doubt_in_w_and_f(best: Optimum, found: Solution, mass: float) -> tuple[float, float]:
+    p = best.setting
+    in_w = p.rounding * mass * p.reach + best.w_radius
+    terms = sum(p.reach * x.norm + abs(x.b) + abs(x.level) for x in (best, found))
+    targets = float(np.abs(p.y).max()) if p.is_regression else 0.0
+    in_f = p.rounding * (terms + targets) + best.f_radius
+    # Under a kernel, w* was formed from alpha, in features that only round to it.
+    return in_w, in_f if p.K is None else in_f + p.reach * in_w
 
 
 def _loss_price(best: Optimum) -> float:

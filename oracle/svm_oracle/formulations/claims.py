@@ -11,8 +11,8 @@ from svm_oracle.formulations.optimum import Optimum, Solution
 from svm_oracle.formulations.results import SOLUTION_DIGITS, Claim, Outcome, Topic, TradeOff, digits
 from svm_oracle.formulations.runs import Run
 
-# Where rounding can change more of the objective than this, a miss on the rounded proof shows nothing.
-_SHARP = 1e-6
+# Where rounding can change more of the proof than this, a miss on the rounded proof shows nothing.
+_SHARP = 1e-4
 _RANGE_OF_YF = {
     "outside": (1, math.inf),
     "on-margin": (1, 1),

@@ -13,7 +13,7 @@ from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
 MOST_ENTRIES = 20_000_000
-MOST_KERNEL_ROWS = 5_000
+MOST_KERNEL_ROWS = 4_000
 
 
 def crosscheck(

@@ -11,7 +11,7 @@ from svm_oracle.formulations.optimum import Optimum, Solution
 from svm_oracle.formulations.results import Claim
 from svm_oracle.formulations.runs import Run
 from svm_oracle.formulations.study import Study
-from svm_oracle.problem.arrays import LARGEST
+from svm_oracle.problem.arrays import LARGEST, Mask
 
 _MODELS = {"epsilon-svr": "ε-SVR", "nu-svr": "ν-SVR", "nu-svc": "ν-SVC", "one-class": "one-class"}
 
@@ -28,7 +28,7 @@ def study_family(study: Study, reference: Reference) -> None:
         _as_epsilon_svr(study, best, primal)
 
 
-def _brackets(study: Study, best: Optimum, has_slack: np.ndarray) -> Iterator[Claim]:
+def _brackets(study: Study, best: Optimum, has_slack: Mask) -> Iterator[Claim]:
     """A row with slack has α at its bound, no row has more, and Σα is ν times the sum of the bounds."""
     p = best.setting
     errors, support = (
@@ -47,10 +47,12 @@ def _brackets(study: Study, best: Optimum, has_slack: np.ndarray) -> Iterator[Cl
 
 def _as_c_svc(study: Study, best: Optimum, primal: Run) -> None:
     rho, budget = best.level, best.setting.budget
-    if rho <= max(best.setting.rounding * best.unit, 1 / LARGEST):
-        study.skip("ρ is 0 to within rounding, so no C is implied", "ν-SVC = C-SVC")
+    if not best.has_rho:
+        study.skip("ρ cannot be told from 0, so no C is implied", "ν-SVC = C-SVC")
         return
-    implied = study.optimum(study.prove(task="c-svc", C=max(1 / rho, 1 / LARGEST)))
+    if not (reference := study.prove_for("ν-SVC = C-SVC", task="c-svc", C=max(1 / rho, 1 / LARGEST))):
+        return
+    implied = study.optimum(reference)
 
     def apart(x: Solution, z: Solution) -> float:
         value = (x.value + budget * rho) / rho**2
@@ -62,11 +64,12 @@ def _as_c_svc(study: Study, best: Optimum, primal: Run) -> None:
 
 def _as_epsilon_svr(study: Study, best: Optimum, primal: Run) -> None:
     epsilon = -best.level if -best.level >= 1 / LARGEST else 0.0
-    implied = study.optimum(study.prove(task="epsilon-svr", epsilon=epsilon))
+    if not (reference := study.prove_for("ν-SVR = ε-SVR", task="epsilon-svr", epsilon=epsilon)):
+        return
 
     def apart(x: Solution, z: Solution) -> float:
         value = z.value + best.setting.budget * epsilon
         return max(best.value_error(x.value, value), best.w_error(x.w, z.w))
 
-    tube = study.run("ε-SVR primal", implied)
+    tube = study.run("ε-SVR primal", study.optimum(reference))
     study.claims.append(claim(f"ν-SVR = ε-SVR at the ε that it finds, {epsilon:.6g}", [primal, tube], apart))

@@ -11,15 +11,16 @@ from svm_oracle.formulations.kkt import kkt_claims
 from svm_oracle.formulations.optimum import Optimum
 from svm_oracle.formulations.results import TradeOff
 from svm_oracle.formulations.runs import Run
-from svm_oracle.formulations.solver import seconds_until
+from svm_oracle.formulations.setting import Setting
 from svm_oracle.formulations.study import Study
 from svm_oracle.problem.arrays import LARGEST
-from svm_oracle.problem.errors import Undecided
 
 _HARD = ("max-margin", "hard margin")
 _SOFT = ("soft margin", "hinge loss")
 # Rounding K moves a hard margin's f by about 1e-16/(r/reach)², which is 1e-6 at this ratio.
 _THINNEST_KERNEL_MARGIN = 1e-5
+# So many digits of the objective give half as many of ‖w‖.
+_DIGITS_TO_ORDER = 8
 
 
 def study_five(study: Study, reference: Reference) -> None:
@@ -27,12 +28,7 @@ def study_five(study: Study, reference: Reference) -> None:
         _hard_margin(study, reference)
         return
     _soft_margin(study, reference)
-    try:
-        hard = study.prove(C=math.inf)
-    except Undecided as error:
-        seconds_until(study.deadline)
-        study.skip(f"there is no proof of whether the classes are separable ({error})", *_HARD)
-    else:
+    if hard := study.prove_for(*_HARD, C=math.inf):
         _hard_margin(study, hard)
 
 
@@ -41,9 +37,19 @@ def _soft_margin(study: Study, reference: Reference) -> None:
     soft, hinge = (study.run(name, best) for name in _SOFT)
     study.claims += claims.hinge_claims(best, soft, hinge)
     _duality(study, best, soft)
-    C = study.problem.C
-    for each in (study.prove(C=max(C / 4, 1 / LARGEST)), reference, study.prove(C=min(4 * C, LARGEST))):
-        p = best.setting
+    _trade_off(study, reference, best.setting)
+
+
+def _trade_off(study: Study, reference: Reference, p: Setting) -> None:
+    name = "the trade-off as C grows"
+    smaller, larger = (study.prove_for(name, C=C) for C in (max(p.C / 4, 1 / LARGEST), min(4 * p.C, LARGEST)))
+    if not (smaller and larger):
+        return
+    path = (smaller, reference, larger)
+    if any(each.enclosure and each.enclosure.objective_digits < _DIGITS_TO_ORDER for each in path):
+        study.skip("the enclosures are too wide to put in order", name)
+        return
+    for each in path:
         norm = p.norm(np.array(1 / each.margin), each.b)
         study.trade_off.append(TradeOff(each.problem.C, norm, p.total_loss(each.slacks[p.rows])))
     study.claims += claims.trade_off_claims(study.trade_off)

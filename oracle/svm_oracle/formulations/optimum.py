@@ -9,7 +9,7 @@ import numpy as np
 from svm_oracle.engine.reference import Reference
 from svm_oracle.formulations.setting import Setting
 from svm_oracle.formulations.solver import Point
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import LARGEST, Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,20 @@ class Optimum(Solution):
         )
 
     @property
+    def has_rho(self) -> bool:
+        """Whether this is a ν-SVC whose ρ can be told from 0."""
+        p = self.setting
+        return p.task == "nu-svc" and self.level > max(
+            p.rounding * self.unit, 10 * self.f_radius, 1 / LARGEST
+        )
+
+    @property
+    def w_size(self) -> float:
+        """‖w*‖, with a floor, for w* may be 0."""
+        floor = min(self.unit / self.setting.reach, math.sqrt(2 * self.size)) / 10
+        return max(float(np.linalg.norm(self.w)), floor)
+
+    @property
     def mass(self) -> float:
         """The natural size of Σα."""
         return max(float(self.alpha.sum()), self.size / self.unit)
@@ -89,9 +103,7 @@ class Optimum(Solution):
         return abs(one - other) / self.size
 
     def w_error(self, one: Floats, other: Floats) -> float:
-        """Relative to ‖w*‖, with a floor, for w* may be 0."""
-        floor = min(self.unit / self.setting.reach, math.sqrt(2 * self.size)) / 10
-        return float(np.linalg.norm(one - other) / max(float(np.linalg.norm(self.w)), floor))
+        return float(np.linalg.norm(one - other)) / self.w_size
 
     def aligned_f(self, found: Solution) -> Floats:
         """f, less the part of b − b* that stays within the interval of optimal b."""
@@ -112,7 +124,7 @@ def optimum_of(reference: Reference, p: Setting) -> Optimum:
     alpha = sides[..., p.rows]
     w = p.w_of(alpha) if reference.w is None else reference.w * scale
     level = _level({"rho": reference.rho, "epsilon": reference.epsilon}, p)
-    if p.task == "nu-svc" and level <= 0:  # f has no scale, and w is 0 to within the proof's radius
+    if not proved.has_margin:  # ν-SVC with ρ = 0: f has no scale, and w is 0 to within the proof's radius
         scores, radius = p.X @ w + b, abs(scale) * (enclosure.score_radius if enclosure else 0.0)
     else:
         bounds = reference.scores()

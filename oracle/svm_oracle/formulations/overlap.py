@@ -10,37 +10,40 @@ from svm_oracle.formulations.programs import PROGRAMS
 from svm_oracle.formulations.results import VALUE_DIGITS, Claim, Solved, digits
 from svm_oracle.formulations.runs import verdict
 from svm_oracle.formulations.setting import Setting
-from svm_oracle.formulations.solver import Point, evaluate, run_clarabel
+from svm_oracle.formulations.solver import Attempt, Point, ask_clarabel, evaluate
 from svm_oracle.problem.arrays import Floats
 
 
 def max_margin_is_zero(p: Setting, deadline: float) -> Solved:
     """With ‖w‖ ≤ 1 the optimum is r = 0, as at w = 0."""
+
+    def zero_digits(attempt: Attempt) -> float:
+        return digits(abs(attempt.point["r"]) / p.reach) if attempt.point else 0.0
+
     program = PROGRAMS["max-margin"](p)
-    attempt = run_clarabel(program, deadline)
+    attempt = ask_clarabel(program, deadline, lambda each: zero_digits(each) >= VALUE_DIGITS)
     target = Target({"w": np.zeros(p.X.shape[1]), "b": 0.0, "r": 0.0}, 0.0, 1.0, lambda x: _f_doubt(p, x))
     fault = contradiction(program, target, attempt.point, deadline)
-    r = float(attempt.point["r"]) if attempt.point else None
-    figure = None if r is None else digits(abs(r) / p.reach)
-    outcome, evidence = verdict(fault, (figure or 0) >= VALUE_DIGITS, attempt)
+    r, figure = (float(attempt.point["r"]), zero_digits(attempt)) if attempt.point else (None, None)
+    outcome, evidence = verdict(fault, zero_digits(attempt) >= VALUE_DIGITS, attempt)
     return Solved("max-margin", p.C, attempt.status, outcome, evidence, r, 0.0, figure)
 
 
 def hard_margin_is_infeasible(p: Setting, deadline: float) -> Solved:
     """Every (w, b) leaves some yᵢf(xᵢ) at 0 or below, which is a violation of 1 or more."""
     program = PROGRAMS["hard margin"](p)
-    attempt = run_clarabel(program, deadline)
+    attempt = ask_clarabel(program, deadline, lambda each: each.is_infeasible)
     fault = None
     if attempt.point and evaluate(program, attempt.point)[1] + _f_doubt(p, attempt.point) < 1 / 2:
         fault = "It admits a point, although the classes are proved to overlap."
-    judged = verdict(fault, "PrimalInfeasible" in attempt.status, attempt, "It is proved infeasible.")
+    judged = verdict(fault, attempt.is_infeasible, attempt, "It is proved infeasible.")
     return Solved("hard margin", p.C, attempt.status, *judged)
 
 
 def dual_is_unbounded(p: Setting, overlap: Floats, deadline: float) -> Solved:
     """Along α = tλ the dual is feasible and equal to Σα."""
     program = PROGRAMS["dual"](p)
-    attempt = run_clarabel(program, deadline)
+    attempt = ask_clarabel(program, deadline, lambda each: each.is_unbounded)
     fault = None
     if attempt.point:
         beyond = 2 * (abs(evaluate(program, attempt.point)[0]) + np.abs(attempt.point["alpha"]).sum())
@@ -48,7 +51,7 @@ def dual_is_unbounded(p: Setting, overlap: Floats, deadline: float) -> Solved:
         (value, violation), mass = evaluate(program, {"alpha": alpha}), alpha.sum()
         if abs(value - mass) + violation > p.rounding * mass * (1 + mass * p.reach**2):
             fault = "It stops the ray along which the dual is proved to grow without bound."
-    judged = verdict(fault, "DualInfeasible" in attempt.status, attempt, "It is proved unbounded.")
+    judged = verdict(fault, attempt.is_unbounded, attempt, "It is proved unbounded.")
     return Solved("dual", p.C, attempt.status, *judged)
 
 

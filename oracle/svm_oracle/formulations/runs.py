@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from svm_oracle.formulations.blame import contradiction, target_of
+from svm_oracle.formulations.blame import blur, contradiction, target_of
 from svm_oracle.formulations.optimum import Optimum, Solution, solution_of
 from svm_oracle.formulations.programs import PROGRAMS
 from svm_oracle.formulations.results import SOLUTION_DIGITS, VALUE_DIGITS, Outcome, Solved, digits
@@ -14,10 +14,7 @@ _NOT_AT_FAULT = "The proved optimum is feasible in this program, and Clarabel fo
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """One program at the proved optimum, and at Clarabel's answer if it gave one.
-
-    `blur` is how much of the objective the rounding of the proof can change, relative to its size.
-    """
+    """One program at the proved optimum, and at Clarabel's answer if it gave one."""
 
     solved: Solved
     proved: Solution
@@ -40,7 +37,7 @@ def run_program(name: str, best: Optimum, deadline: float) -> Run:
     solved = Solved(name, C, attempt.status, *verdict(fault, False, attempt), proved_value=target.value)
     if found is not None:
         solved = _compared(solved, found / unit, best, abs(found.value - target.value) / size)
-    return Run(solved, proved, found, target.doubt(target.point) / size)
+    return Run(solved, proved, found, blur(best))
 
 
 def verdict(
@@ -56,7 +53,7 @@ def _compared(solved: Solved, found: Solution, best: Optimum, value_error: float
     in_f = digits(best.f_error(best.aligned_f(found) - best.scores))
     if solved.outcome == "fell-short" and in_value >= VALUE_DIGITS and min(in_w, in_f) >= SOLUTION_DIGITS:
         solved = replace(solved, outcome="agrees", evidence="")
-    shown = found / best.level if best.setting.task == "nu-svc" and best.level > 0 else found
+    shown = found / best.level if best.has_rho else found
     w = tuple(shown.w.tolist()) if best.setting.K is None else None
     value = found.value if math.isfinite(found.value) else None
     return replace(solved, value=value, value_digits=in_value, w_digits=in_w, f_digits=in_f, w=w, b=shown.b)

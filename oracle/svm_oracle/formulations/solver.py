@@ -3,8 +3,9 @@
 import math
 import time
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from typing import Any, TypeAlias
 
 import cvxpy as cp
@@ -15,11 +16,11 @@ from svm_oracle.problem.errors import Undecided
 # A value for each variable, by its name in the programs.
 Point: TypeAlias = Mapping[str, Any]
 
+# With accept_unknown, CVXPY keeps the last point of a run that stalled.
+_ALWAYS = {"max_threads": 1, "accept_unknown": True}
 _TIGHT = {
     **dict.fromkeys(["tol_gap_abs", "tol_gap_rel", "tol_feas"], 1e-13),
     **dict.fromkeys(["tol_infeas_abs", "tol_infeas_rel"], 1e-12),
-    "max_threads": 1,
-    "accept_unknown": True,  # CVXPY then keeps the last point of a run that stalled
 }
 # Tried in turn while Clarabel's own figures are poor. The proof has no say in the choice.
 _SETTINGS = (
@@ -27,7 +28,9 @@ _SETTINGS = (
     {**_TIGHT, "static_regularization_constant": 1e-8, "max_step_fraction": 0.9},
     {**_TIGHT, "static_regularization_constant": 1e-14, "equilibrate_enable": False},
 )
-_GOOD_ENOUGH = 1e-10
+_GOOD_ENOUGH = 1e-9
+# At the tip of the cone, where w = 0, Clarabel often breaks down near the end. This keeps its last point.
+_QUICK = {"reduced_tol_feas": 1e-2}
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,17 @@ class Attempt:
     point: Point | None
 
     @property
+    def is_infeasible(self) -> bool:
+        return self.status.endswith("PrimalInfeasible")
+
+    @property
+    def is_unbounded(self) -> bool:
+        return self.status.endswith("DualInfeasible")
+
+    @property
     def inaccuracy(self) -> float:
         # A claim that there is no solution stands only if no other setting comes near to one.
-        if self.status.endswith("Infeasible"):
+        if self.is_infeasible or self.is_unbounded:
             return 1e-6
         return math.inf if self.point is None else max(self.gap, self.residual)
 
@@ -53,18 +64,18 @@ class Attempt:
 
 def seconds_until(deadline: float) -> float:
     if (seconds := deadline - time.monotonic()) <= 0:
-        raise Undecided("The time limit passed before every program was solved. Raise it, or use fewer rows.")
+        raise Undecided("The time limit passed with programs left to solve. Raise it, or use fewer rows.")
     return seconds
 
 
-def run_clarabel(program: Any, deadline: float = math.inf) -> Attempt:
-    attempts = []
-    for settings in _SETTINGS:
-        attempts.append(_attempt(program, {**settings, "time_limit": seconds_until(deadline)}))
-        seconds_until(deadline)
-        if attempts[-1].inaccuracy <= _GOOD_ENOUGH:
-            break
-    return min(attempts, key=lambda attempt: attempt.inaccuracy)
+def run_clarabel(program: Any, deadline: float) -> Attempt:
+    """The most accurate attempt, by Clarabel's own figures."""
+    return _best(program, deadline, _SETTINGS, lambda attempt: attempt.inaccuracy <= _GOOD_ENOUGH)
+
+
+def ask_clarabel(program: Any, deadline: float, settles: Callable[[Attempt], bool]) -> Attempt:
+    """For a question of yes or no, which the default settings answer soonest."""
+    return _best(program, deadline, (_QUICK, *_SETTINGS), settles)
 
 
 def evaluate(program: Any, point: Point) -> tuple[float, float]:
@@ -75,10 +86,23 @@ def evaluate(program: Any, point: Point) -> tuple[float, float]:
     return float(program.objective.value), max(violations, default=0.0)
 
 
+def _best(
+    program: Any, deadline: float, choices: Sequence[dict[str, Any]], is_enough: Callable[[Attempt], bool]
+) -> Attempt:
+    attempts = []
+    for settings in choices:
+        attempt = _attempt(program, {**_ALWAYS, **settings, "time_limit": seconds_until(deadline)})
+        seconds_until(deadline)
+        if is_enough(attempt):
+            return attempt
+        attempts.append(attempt)
+    return min(attempts, key=lambda attempt: attempt.inaccuracy)
+
+
 def _attempt(program: Any, settings: dict[str, Any]) -> Attempt:
     # The three steps of Problem.solve, taken apart to keep Clarabel's own result.
     data, chain, inverse = program.get_problem_data(cp.CLARABEL, solver_opts=settings)
-    raw = chain.solve_via_data(program, data, solver_opts=settings)
+    raw = _interruptibly(lambda: chain.solve_via_data(program, data, solver_opts=settings))
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Solution may be inaccurate")
@@ -88,6 +112,15 @@ def _attempt(program: Any, settings: dict[str, Any]) -> Attempt:
         point = None
     gap = abs(raw.obj_val - raw.obj_val_dual) / max(1.0, abs(raw.obj_val))
     return Attempt(str(raw.status), gap, max(raw.r_prim, raw.r_dual), point)
+
+
+def _interruptibly(work: Callable[[], Any]) -> Any:
+    """Clarabel is deaf to Ctrl-C, so it works in a daemon thread while this one waits."""
+    with ThreadPool(1) as pool:
+        pending = pool.apply_async(work)
+        while not pending.ready():  # on Windows only a wait with a timeout lets Ctrl-C through
+            pending.wait(0.1)
+        return pending.get()
 
 
 def _point(program: Any) -> Point | None:

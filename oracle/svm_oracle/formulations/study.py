@@ -12,6 +12,7 @@ from svm_oracle.formulations.results import Claim, Solved, TradeOff
 from svm_oracle.formulations.runs import Run, run_program
 from svm_oracle.formulations.setting import Setting, setting_of
 from svm_oracle.formulations.solver import seconds_until
+from svm_oracle.problem.errors import Undecided
 from svm_oracle.problem.problem import Problem
 
 
@@ -27,10 +28,18 @@ class Study:
     not_applicable: dict[str, str] = field(default_factory=dict)
 
     def prove(self, **changes: Any) -> Reference:
-        """The proved solution of the problem, or of a variant of it."""
-        self.progress("proving the solution" + "".join(f", {name} = {to}" for name, to in changes.items()))
+        self.progress(f"proving the solution{' with ' * bool(changes)}{_written(changes)}")
         limit = None if math.isinf(self.deadline) else seconds_until(self.deadline)
         return solve(replace(self.problem, **changes) if changes else self.problem, time_limit=limit)
+
+    def prove_for(self, *needs: str, **changes: Any) -> Reference | None:
+        """The proof of a variant. Without it, only the programs or theorems that need it are left out."""
+        try:
+            return self.prove(**changes)
+        except Undecided as error:
+            seconds_until(self.deadline)
+            self.skip(f"there is no proof with {_written(changes)}. {error}", *needs)
+            return None
 
     def setting(self, reference: Reference) -> Setting:
         return setting_of(reference.problem, reference.ridge)
@@ -46,3 +55,7 @@ class Study:
 
     def skip(self, reason: str, *names: str) -> None:
         self.not_applicable.update(dict.fromkeys(names, reason))
+
+
+def _written(changes: dict[str, Any]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in changes.items())
