@@ -6,6 +6,7 @@ import pytest
 from sklearn.datasets import load_breast_cancer
 
 from svm_oracle.cli import run
+from svm_oracle.corpus.load import corpus_root
 from svm_oracle.engine import solve as engine
 
 FIVE = "1,2,yes\n2,2,yes\n2.5,2.5,no\n3,1,no\n3,3,yes\n"
@@ -51,6 +52,10 @@ def test_the_json(capsys):
     found = solved(capsys, "five-point", "-C", "10")
     assert (found["status"], found["proof"], found["objective"]) == ("optimal", "exact", 21)
     assert (found["w"], found["b"], found["claim"]["w"]) == ([-1, 1], 1, ["-1", "1"])
+
+
+def test_a_case_file_brings_its_own_problem(capsys):
+    assert solved(capsys, str(corpus_root() / "core" / "five-point-c10.json"))["objective"] == 21
 
 
 def test_a_flat_solution_and_an_overlap_are_strict_json(capsys, folder):

@@ -135,6 +135,7 @@ def test_it_says_how_it_read_the_file(read):
         ('"1,500",2,1\n"2,250",3,0\n', "decimals or thousands"),
         ("1,5;2.5;1\n2,5;3;0\n3,5;3;0\n", "line 1, column 2: '2.5'"),
         ("Größe,b,c\n1,2,1".encode("cp1252"), "--encoding"),
+        (CSV.encode("utf-16-le"), "NUL byte.*--encoding"),
         ("1 1:1\n\n-1 1:x\n", "line 3 .*'x'"),
         ("1 1:1\n-1 2 3:1\n", "line 2 .*INDEX:VALUE"),
         ("1 1:1\n-1 1:1 1:2\n", "line 2 .*repeated"),

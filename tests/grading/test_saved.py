@@ -168,11 +168,12 @@ def test_liblinears_free_intercept_is_tried(capsys, folder):
     [
         ('{"w": [1, 2, 3], "b": 0}', 2, "3 features, and the data has 2"),
         ('{"w": [1], "b": 0}', 2, "the data has 2"),
+        ('{"w": [1, 2], "bias": 1}', 2, 'no key "b"'),
         (libsvm("linear", 0, ["1 9:1", "-1"]), 2, "9 features"),
         (libsvm("linear", 0, ["1 1:1", "-1"]).replace("label 1 -1", "label 1 2"), 2, "labels are [1, 2]"),
         (libsvm("linear", 0, ["1 1:0.1", "-1 1:2 2:2"]), 1, "no row for 1 support vector"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_model_of_other_data(capsys, folder, model, code, said):
     (folder / "model").write_text(model)

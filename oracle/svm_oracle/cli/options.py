@@ -96,16 +96,17 @@ def load_rows(data: str, options: ProblemOptions) -> tuple["Dataset", "Problem |
     from svm_oracle.formats.data import read_data, without_serial_numbers
     from svm_oracle.formats.dataset import Dataset
 
-    if Path(data).exists():
+    path = Path(data)
+    if path.exists() and path.suffix.lower() != ".json":
         read = read_data(data, options.layout, task=options.task or "c-svc")
         return without_serial_numbers(read) if options.kernel == "precomputed" else read, None
 
-    from svm_oracle.corpus.load import find_case
+    from svm_oracle.corpus.load import find_case, read_case
 
     try:
-        own = find_case(data).problem
+        own = (read_case(path) if path.exists() else find_case(data)).problem
     except InputError as error:
-        raise InputError(f"There is no file {data!r}. {error}") from None
+        raise InputError(f"There is no file {data!r}. " * (not path.exists()) + str(error)) from None
     return Dataset(own.X, own.y, f"case {data}"), own
 
 

@@ -23,6 +23,8 @@ def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
 def lines_of(content: bytes, encoding: str | None = None) -> list[str]:
     try:
         text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
+        if "\0" in text:
+            raise UnicodeError("it holds a NUL byte")
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"it is not {encoding or 'UTF-8'} text ({error}). Save it as UTF-8, or name its encoding with "

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import Any, NoReturn
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,7 +102,7 @@ def _columns(cells: Cells, ignored: set[int], number: Number) -> dict[int, NDArr
 
     def collector(column: list[str]) -> Callable[[str], float]:
         def collect(cell: str) -> float:
-            column.append(" ".join(cell.split()).strip('"'))
+            column.append(normalize("NFC", " ".join(cell.split()).strip('"')))
             return 0.0
 
         return collect

@@ -41,6 +41,8 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
         problem = _problem(function, data, stated | shared)
         if function.w is not None and problem.kernel != "linear":
             raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
+        if function.b is None and problem.intercept != "none":
+            raise InputError('The model has no key "b". Add it, or pass --intercept none.')
         is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
         model, strangers = scorer.model(function, -1 if is_flipped else 1)
         if problem.n < len(data.y) and problem.kernel == "precomputed":
