@@ -10,6 +10,7 @@ from svm_oracle.problem.errors import InputError
 from svm_oracle.report import summary
 from svm_oracle.report.groups import Group, by_kind
 from svm_oracle.report.html import render_page
+from svm_oracle.report.text import MISSING
 
 if TYPE_CHECKING:
     from svm_oracle.problem.problem import Problem
@@ -27,13 +28,14 @@ class Finding:
     note: str = ""
 
     @property
-    def rows(self) -> list[tuple[list[float], float, float]]:
-        """Each row's features, label and weight."""
+    def rows(self) -> list[tuple[list[float], object, float]]:
+        """Each row's features, label or target, and weight."""
         if (p := self.problem) is None:
             return []
         from svm_oracle.problem.arrays import dense
 
-        return list(zip(dense(p.X).tolist(), p.signs.tolist(), p.weights.tolist(), strict=True))
+        labels = [MISSING] * p.n if p.y is None else p.y.tolist()
+        return list(zip(dense(p.X).tolist(), labels, p.weights.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
