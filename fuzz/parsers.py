@@ -111,11 +111,11 @@ def main(count: int = 10_000, first: int = 0) -> int:
         resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
     kinds, outcomes = samples(), Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "five-point.json"
         for seed in range(first, first + count):
             draw = random.Random(seed)
             kind = draw.choice([*kinds, "certificate", "model", "data"])
             reader, texts = kinds[kind]
+            path = Path(folder) / ("five-point.json" if kind == "case" else "damaged")
             path.write_bytes(damaged(draw.choice(texts), draw))
             faulthandler.dump_traceback_later(30 * SECONDS, exit=True)
             fault = attempt(reader, path)

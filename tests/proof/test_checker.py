@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -11,7 +12,6 @@ from sklearn.svm import SVR, NuSVC, NuSVR, OneClassSVM
 from proof.derived import ALL, EXACT, MIRRORED, document, exact, problem
 from svm_oracle.proof import checker
 from svm_oracle.proof.checker import Malformed, Refused, describe, verify
-from svm_oracle.proof.exact_text import from_text, to_text
 
 FIVE = EXACT["five points"]
 
@@ -47,12 +47,12 @@ def test_a_stationary_point_of_an_indefinite_kernel_is_no_proof():
 
 def long_certificate():
     """Any b from −1/2 to 1/2 is optimal, so one of 5,000 digits is."""
-    return claiming(EXACT["an interval of b"], b=to_text(Fraction(10**5000 + 1, 3 * 10**5000)))
+    return claiming(EXACT["an interval of b"], b=f"1{'0' * 4999}1/3{'0' * 5000}")
 
 
 def test_numbers_past_the_interpreters_limit():
-    limit, number = sys.get_int_max_str_digits(), Fraction(-(7**9000), 11**7000)
-    assert from_text(to_text(number)) == number
+    limit = sys.get_int_max_str_digits()
+    assert checker.fraction(f"-{Decimal(7**9000)}/{Decimal(11**7000)}") == Fraction(-(7**9000), 11**7000)
     assert verify(long_certificate()).status == "optimal"
     assert sys.get_int_max_str_digits() == limit
 
