@@ -50,7 +50,8 @@ class RbfSpace(KernelSpace):
         slip, own = (3 * terms + 10) * ROUNDING, self._spread_of(X)
         errors = (exponential.RELATIVE_ERROR + slip * own) * masses[0] + slip * masses[1]
         is_slight = slip * (own + self._spread[columns].max(initial=0)) < 1e-3  # then eˢ − 1 < 1.001 s
-        return np.where(is_slight, errors + exponential.ABSOLUTE_ERROR * sizes.sum(), 1.01 * sizes.sum())
+        errors[~is_slight] = 1.01 * sizes.sum()  # every value is between 0 and 1
+        return np.asarray(errors + exponential.ABSOLUTE_ERROR * sizes.sum())
 
     def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals:
         left, right = (self.X if X is None else X)[rows], self.X[columns]
