@@ -11,6 +11,8 @@ DEGENERATE = ("repeated-rows", "opposite-labels", "one-decimal", "collinear-feat
 DATA = well_scaled_problems() | awkward_problems(*DEGENERATE)
 STORAGE = st.sampled_from([np.asarray, sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
 PROBES = 4
+# Rounding a weight or ν can shrink an interval of optimal b to a point, by a difference that no solver sees.
+WEIGHT_SLACK = 1e-9
 
 
 def kernel_parameters(draw, kernel):

@@ -11,7 +11,7 @@ import svm_oracle as so
 from svm_oracle.corpus.load import find_case
 from svm_oracle.corpus.strategies import awkward_problems, separable_problems, variants, well_scaled_problems
 from svm_oracle.formulations import study
-from svm_oracle.formulations.crosscheck import MOST_KERNEL_ROWS
+from svm_oracle.formulations.crosscheck import LONGEST_SIDE
 
 FIVE = {"max-margin", "hard margin", "soft margin", "hinge loss", "dual"}
 FIVE_POINT = find_case("five-point").problem
@@ -61,10 +61,11 @@ def test_any_optimal_intercept_agrees():
     assert so.crosscheck(so.Problem([[1.0], [-1.0]], [1, -1], C=1 / 4)).passed  # b is in [-1/2, 1/2]
 
 
-def test_sparse_rows_give_the_same_values():
-    found = so.crosscheck(replace(FIVE_POINT, X=sparse.coo_array(FIVE_POINT.X)))
+@pytest.mark.parametrize("store", [np.asarray, sparse.coo_array])
+def test_empty_columns_keep_their_place_in_w(store):
+    found = so.crosscheck(replace(FIVE_POINT, X=store(np.insert(FIVE_POINT.X, [0, 1], 0, axis=1))))
     assert found.passed
-    assert by_name(found)["dual"].value == pytest.approx(23 / 8)
+    assert by_name(found)["dual"].w == pytest.approx((0, -1 / 2, 0, 1), abs=1e-5)
 
 
 @settings(max_examples=25)
@@ -108,11 +109,18 @@ def test_a_missing_side_proof_leaves_out_only_what_needs_it(monkeypatch):
     assert "no proof with C = inf" in found.not_applicable["hard margin"]
 
 
-def test_a_kernel_matrix_that_is_too_large_is_refused():
-    rows = MOST_KERNEL_ROWS + 1
-    problem = so.Problem(np.arange(rows)[:, None], np.arange(rows) % 2, kernel="rbf")
-    with pytest.raises(so.InputError, match="sample of the rows"):
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_a_matrix_too_large_to_factor_is_refused(kernel):
+    rows = LONGEST_SIDE + 1
+    problem = so.Problem(sparse.eye_array(rows), np.arange(rows) % 2, kernel=kernel)
+    with pytest.raises(so.InputError, match=r"4,001 × 4,001 .* sample of the rows"):
         so.crosscheck(problem)
+
+
+def test_too_many_numbers_are_refused(monkeypatch):
+    monkeypatch.setattr("svm_oracle.formulations.crosscheck.MOST_ENTRIES", 9)
+    with pytest.raises(so.InputError, match="10 numbers"):
+        so.crosscheck(FIVE_POINT)
 
 
 def test_the_time_limit_ends_it():

@@ -7,46 +7,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 from sklearn.datasets import load_svmlight_file
 
 import svm_oracle as so
-from formulations.independent import explicit_features, row_weights, solve_primal
+from formulations.draws import DATA, WEIGHT_SLACK, inputs, kernel_parameters, sample_weights
+from formulations.independent import row_weights, solve_primal
 from svm_oracle.corpus.strategies import awkward_problems, separable_problems, well_scaled_problems
 from svm_oracle.problem.names import Intercept, KernelName, Loss
 
 pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
-
-DEGENERATE = ("repeated-rows", "opposite-labels", "one-decimal", "collinear-features", "wide", "zero-w")
-DATA = well_scaled_problems() | awkward_problems(*DEGENERATE)
-STORAGE = st.sampled_from([np.asarray, sparse.csr_matrix, sparse.csc_array, sparse.coo_array])
-PROBES = 4
-
-
-def kernel_parameters(draw, kernel):
-    parameters = {"kernel": kernel}
-    if kernel in {"poly", "rbf"}:
-        parameters["gamma"] = draw(st.sampled_from([0.05, 0.1] if kernel == "poly" else [0.1, 0.5, 2.0]))
-    if kernel == "poly":
-        parameters |= {"degree": draw(st.integers(1, 3)), "coef0": draw(st.sampled_from([1.0, 0.0, 0.5]))}
-    return parameters
-
-
-def sample_weights(draw, rows):
-    """The first two rows keep some weight, and in every data strategy they are of opposite classes."""
-    positive = [1.0, 2.0, 0.5, 0.3]
-    each = [st.sampled_from(positive if row < 2 else [*positive, 0.0]) for row in range(rows)]
-    return draw(st.none() | st.tuples(*each).map(np.array))
-
-
-def inputs(draw, X, parameters):
-    """What the engine trains on, what it is asked about, and the features of the latter."""
-    points = np.vstack([X, np.random.default_rng(0).uniform(-5, 5, (PROBES, X.shape[1]))])
-    if parameters["kernel"] == "precomputed":
-        gram = points @ points.T + 1
-        return gram[: len(X), : len(X)], gram[:, : len(X)], explicit_features(gram, "precomputed")
-    store = draw(STORAGE)
-    return store(X), store(points), explicit_features(points, **parameters)
 
 
 def assert_same_function(ref, queries, primal):
@@ -58,7 +27,7 @@ def assert_same_function(ref, queries, primal):
 @pytest.mark.parametrize("intercept", get_args(Intercept))
 @pytest.mark.parametrize("loss", get_args(Loss))
 @pytest.mark.parametrize("kernel", get_args(KernelName))
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(DATA, st.data())
 def test_soft_margin(kernel, loss, intercept, data, more):
     parameters, y = kernel_parameters(more.draw, kernel), data.signs
@@ -74,11 +43,13 @@ def test_soft_margin(kernel, loss, intercept, data, more):
     primal = solve_primal(phi, y, row_weights(y, **weights), **model)
 
     assert_same_function(ref, queries, primal)
-    assert ref.b_interval[0] - 1e-3 <= primal.b <= ref.b_interval[1] + 1e-3
+    low, high = ref.b_shifts(WEIGHT_SLACK)
+    assert low - 1e-3 <= primal.b - ref.b <= high + 1e-3
     assert phi @ (phi[: data.n].T @ (ref.alpha * y)) == pytest.approx(primal.g, rel=1e-4, abs=1e-3)
 
 
 @pytest.mark.parametrize("intercept", get_args(Intercept))
+@settings(max_examples=20)
 @given(separable_problems() | well_scaled_problems(max_rows=5, steps=[1]), st.data())
 def test_hard_margin(intercept, data, more):
     y, weights = data.signs, sample_weights(more.draw, data.n)

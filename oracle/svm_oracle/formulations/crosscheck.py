@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from svm_oracle.formulations.family import study_family
+from svm_oracle.formulations.features import used_columns
 from svm_oracle.formulations.five import study_five
 from svm_oracle.formulations.results import Crosscheck
 from svm_oracle.formulations.study import Study
@@ -12,8 +13,8 @@ from svm_oracle.problem.arrays import entries
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
-MOST_ENTRIES = 20_000_000
-MOST_KERNEL_ROWS = 4_000
+MOST_ENTRIES = 10_000_000
+LONGEST_SIDE = 4_000
 
 
 def crosscheck(
@@ -44,13 +45,12 @@ def crosscheck(
 
 
 def _require_affordable(problem: Problem) -> None:
+    """At each step Clarabel factors a matrix that fills in: n × n, or d × d if that is smaller."""
     remedy = "Cross-check a sample of the rows; solve has no such limit."
-    if problem.kernel != "linear" and problem.n > MOST_KERNEL_ROWS:
+    is_linear = problem.kernel == "linear"
+    if (side := min(problem.n, len(used_columns(problem.X))) if is_linear else problem.n) > LONGEST_SIDE:
         raise InputError(
-            f"With a kernel, Clarabel needs the whole {problem.n:,} × {problem.n:,} matrix, and the limit "
-            f"is {MOST_KERNEL_ROWS:,} rows. {remedy}"
+            f"Clarabel would factor a {side:,} × {side:,} matrix, and the limit is {LONGEST_SIDE:,}. {remedy}"
         )
-    if problem.kernel == "linear" and (stored := entries(problem.X).size) > MOST_ENTRIES:
-        raise InputError(
-            f"X holds {stored:,} numbers, and the limit for Clarabel is {MOST_ENTRIES:,}. {remedy}"
-        )
+    if is_linear and (stored := entries(problem.X).size) > MOST_ENTRIES:
+        raise InputError(f"X holds {stored:,} numbers, and the limit is {MOST_ENTRIES:,}. {remedy}")

@@ -1,6 +1,7 @@
 """A kernel as a matrix, and as explicit features. Written apart from the engine, so a mistake would show."""
 
 import numpy as np
+from scipy import sparse
 from scipy.linalg.lapack import dpstrf
 from scipy.spatial.distance import cdist
 
@@ -25,9 +26,15 @@ def features(K: Floats) -> Floats:
     return np.asarray(np.tril(factor)[np.argsort(pivots), : max(rank, 1)])
 
 
+def used_columns(X: Matrix) -> Indices:
+    """Those that are not all 0, for w is 0 in the others; at least one."""
+    used = np.unique(X.indices) if sparse.issparse(X) else np.flatnonzero(X.any(axis=0))
+    return used if len(used) else np.arange(1)
+
+
 def _squared_distances(X: Matrix) -> Floats:
     """Sums of squared differences, which keep their digits far from the origin."""
-    used = np.flatnonzero(abs(X).sum(axis=0))
+    used = used_columns(X)
     distances = np.zeros((X.shape[0], X.shape[0]))
     for start in range(0, len(used), _COLUMNS_AT_A_TIME):
         part = dense(X[:, used[start : start + _COLUMNS_AT_A_TIME]])

@@ -122,7 +122,7 @@ def optimum_of(reference: Reference, p: Setting) -> Optimum:
     scale, b = float(proved.scale), float(proved.raw_b)
     sides = np.array([proved.alpha, proved.alpha_star], dtype=float) if p.is_regression else reference.alpha
     alpha = sides[..., p.rows]
-    w = p.w_of(alpha) if reference.w is None else reference.w * scale
+    w = p.w_of(alpha) if reference.w is None else reference.w[p.columns] * scale
     level = _level({"rho": reference.rho, "epsilon": reference.epsilon}, p)
     if not proved.has_margin:  # ν-SVC with ρ = 0: f has no scale, and w is 0 to within the proof's radius
         scores, radius = p.X @ w + b, abs(scale) * (enclosure.score_radius if enclosure else 0.0)

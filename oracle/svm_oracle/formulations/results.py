@@ -38,7 +38,8 @@ class Solved:
     """One program as Clarabel solved it. The digits are against the proof; None is nothing to compare.
 
     `C` is None for a model that has none. `status` is Clarabel's own. `evidence` explains any outcome
-    but "agrees". `w` and `b` are the answer mapped to the scale of the proof; a kernel has no `w`.
+    but "agrees". `w` and `b` are the answer mapped to the scale of the proof. `w` is None
+    under a kernel, and where it is too long to list.
     """
 
     name: str

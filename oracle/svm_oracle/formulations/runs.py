@@ -3,12 +3,15 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from svm_oracle.formulations.blame import blur, contradiction, target_of
 from svm_oracle.formulations.optimum import Optimum, Solution, solution_of
 from svm_oracle.formulations.programs import PROGRAMS
 from svm_oracle.formulations.results import SOLUTION_DIGITS, VALUE_DIGITS, Outcome, Solved, digits
 from svm_oracle.formulations.solver import Attempt, evaluate, run_clarabel
 
+MOST_LISTED_WEIGHTS = 10_000
 _NOT_AT_FAULT = "The proved optimum is feasible in this program, and Clarabel found no better point."
 
 
@@ -54,6 +57,13 @@ def _compared(solved: Solved, found: Solution, best: Optimum, value_error: float
     if solved.outcome == "fell-short" and in_value >= VALUE_DIGITS and min(in_w, in_f) >= SOLUTION_DIGITS:
         solved = replace(solved, outcome="agrees", evidence="")
     shown = found / best.level if best.has_rho else found
-    w = tuple(shown.w.tolist()) if best.setting.K is None else None
+    w = _in_every_column(shown)
     value = found.value if math.isfinite(found.value) else None
     return replace(solved, value=value, value_digits=in_value, w_digits=in_w, f_digits=in_f, w=w, b=shown.b)
+
+
+def _in_every_column(found: Solution) -> tuple[float, ...] | None:
+    p = found.setting
+    if p.K is not None or p.d > MOST_LISTED_WEIGHTS:
+        return None
+    return tuple(np.bincount(p.columns, found.w, p.d).tolist())

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_oracle.formulations.features import features, kernel_matrix
+from svm_oracle.formulations.features import features, kernel_matrix, used_columns
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, squared_lengths
 from svm_oracle.problem.names import Intercept, Loss, Task
 from svm_oracle.problem.problem import TASK_PARAMETERS, Problem
@@ -14,7 +14,7 @@ from svm_oracle.problem.problem import TASK_PARAMETERS, Problem
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """The rows of weight above 0. Under a kernel K, the rows of X are features with XX' = K.
+    """The rows of weight above 0, in the columns in use. Under a kernel K, X holds features with XX' = K.
 
     y holds the signs, the targets of a regression, or ones. A regression has two constraints a row, so its
     α, ξ and margins have two rows: one for f too low, one for f too high. A model without C has C = 1.
@@ -22,6 +22,8 @@ class Setting:
 
     task: Task
     rows: Indices
+    columns: Indices
+    d: int
     X: Matrix
     K: Floats | None
     y: Floats
@@ -76,12 +78,14 @@ class Setting:
 
 
 def setting_of(problem: Problem, ridge: float = 0.0) -> Setting:
-    rows = np.flatnonzero(problem.weights)
+    rows, columns = np.flatnonzero(problem.weights), used_columns(problem.X)
     K = None if problem.kernel == "linear" else kernel_matrix(problem, rows) + ridge * np.eye(len(rows))
     return Setting(
         task=problem.task,
         rows=rows,
-        X=problem.X[rows] if K is None else features(K),
+        columns=columns,
+        d=problem.d,
+        X=problem.X[rows][:, columns] if K is None else features(K),
         K=K,
         y=_targets(problem)[rows],
         s=problem.weights[rows],
