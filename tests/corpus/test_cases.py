@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 
+import svm_oracle as so
 from svm_oracle.corpus.document import to_document
 from svm_oracle.corpus.load import corpus_root, find_case, load_cases, stored_answer, stored_certificate
 from svm_oracle.corpus.recipes.build import RECIPES, build
@@ -56,6 +57,12 @@ def test_stored_scores_follow_from_the_stored_multipliers(case):
     assert answer["scores"] == pytest.approx(
         kernel @ (problem.signs * answer["alpha"]) + answer["b"], abs=1e-10
     )
+
+
+@pytest.mark.parametrize("case", [case for case in CORE if "rbf" in case.tags], ids=lambda case: case.id)
+def test_an_enclosure_in_core_proves_twelve_digits_of_f(case):
+    ref = so.solve(case.problem)
+    assert ref.scores().radius.max() + np.ptp(ref.b_shifts()) - np.ptp(ref.b_interval) <= 1e-12
 
 
 @every_case

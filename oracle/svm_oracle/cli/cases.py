@@ -15,10 +15,15 @@ cases = App(name="cases", help="List, show and export the cases, or add your own
 
 Folders = Annotated[
     tuple[Path, ...],
-    Parameter(name="--cases", negative=(), help="A folder of your own cases; may be repeated."),
+    Parameter(
+        name="--cases", negative=(), show_default=False, help="A folder of your own cases; may be repeated."
+    ),
 ]
 Tags = Annotated[
-    tuple[str, ...], Parameter(name="--tag", negative=(), help="Only cases with this tag; may be repeated.")
+    tuple[str, ...],
+    Parameter(
+        name="--tag", negative=(), show_default=False, help="Only cases with this tag; may be repeated."
+    ),
 ]
 
 

@@ -120,6 +120,7 @@ def _problem(stated: Any) -> Problem:
     if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
         raise InputError('"y" must be a list of -1 and 1.')
     keywords: dict[str, Any] = {**stated, "C": math.inf if stated["C"] == "inf" else stated["C"]}
+    keywords["y"] = list(map(int, stated["y"]))
     problem = Problem(**keywords)
     # Another program that reads the file would not know this one's defaults.
     for name in KERNEL_PARAMETERS["poly"]:

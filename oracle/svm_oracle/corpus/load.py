@@ -51,6 +51,10 @@ def stored_certificate(case: Case) -> dict[str, Any] | None:
     return _read_json(file) if file and file.is_file() else None
 
 
+def read_case(file: Path) -> Case:
+    return _read_case(file.parent, file.stem)
+
+
 def read_folder(folder: Traversable) -> list[Case]:
     return [_read_case(folder, name) for name in _names_in(folder)]
 

@@ -43,10 +43,10 @@ def case_lines(case: Case) -> Iterator[Text]:
     yield Text()
 
 
-def data_lines(problem: Problem) -> Iterator[Text]:
+def data_lines(problem: Problem, *, as_indices: bool = False) -> Iterator[Text]:
     shown = dense(problem.X[:MOST_ROWS]).tolist()
     table = {
-        "row": [str(row) for row in range(1, len(shown) + 1)],
+        "row": [f"X[{row}]" if as_indices else str(row + 1) for row in range(len(shown))],
         "K" if problem.kernel == "precomputed" else "x": [vector(x, 15) for x in shown],
         "label": [f"{sign:+g}" for sign in problem.signs[:MOST_ROWS]],
     }

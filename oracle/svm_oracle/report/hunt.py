@@ -66,7 +66,7 @@ def _finding(finding: Finding) -> Iterator[Text]:
         yield from indented(
             "A fresh process got it right: the solver keeps state between fits, or is random."
         )
-    yield from section("The problem", data_lines(finding.case.problem))
+    yield from section("The problem", data_lines(finding.case.problem, as_indices=True))
     yield Text()
     yield Text(verdict_text(finding.verdict))
     ref = finding.reference

@@ -35,13 +35,13 @@ def is_right_by_the_script(finding, solver, folder):
     ("solver", "mended", "most_rows"),
     [
         (quarry.mean_loss, quarry.right, 2),
-        (quarry.b_from_every_support_vector, quarry.right, 4),
+        (quarry.b_from_every_support_vector, quarry.right, 5),
         (quarry.first_seven_rows, quarry.right, 8),
         (quarry.labels_without_b, quarry.right, 2),
         (quarry.sign_as_label, quarry.right, 2),
         (quarry.NegatedB, lambda C: SVC(C=C, kernel="linear"), 2),
         (quarry.negated_b, SVC(kernel="linear"), 2),
-        (quarry.doubled_gamma, lambda X, y, C, gamma: quarry.doubled_gamma(X, y, C, gamma / 2), 2),
+        (quarry.doubled_gamma, lambda X, y, C, gamma: quarry.doubled_gamma(X, y, C, gamma / 2), 4),
         (
             quarry.squared_weights,
             lambda X, y, C, sample_weight: quarry.squared_weights(X, y, C, sample_weight**0.5),

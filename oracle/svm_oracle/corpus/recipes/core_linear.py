@@ -3,6 +3,7 @@
 from math import inf
 
 from svm_oracle.corpus.recipes.changes import (
+    mapped,
     rows,
     scaled,
     shifted,
@@ -77,7 +78,7 @@ INTERCEPTS = [
            "positive-b penalized-intercept intercept-sign no-intercept", clouds(24, center=4)),
     recipe("large-negative-b", "b folded into w, or reported as ρ = −b, where b is large and negative.",
            "negative-b penalized-intercept intercept-sign no-intercept", clouds(18, 3, center=3), C=0.5),
-    recipe("far-intercept", "A penalty on b so weak that only |b| near 10 shows it.",
+    recipe("far-intercept", "A penalty on b so weak that only |b| near 8 shows it.",
            "penalized-intercept one-feature", clouds(16, 1, apart=2.5, center=8), C=0.5),
 ]
 
@@ -100,7 +101,7 @@ PRICES = [
 
 LOSSES = [
     recipe("far-outlier", "A squared hinge, which one far mislabelled point pulls much harder.",
-           "squared-hinge outlier", clouds(20, apart=4, center=0), with_row(9, [4, -3], 1)),
+           "squared-hinge large-slack", clouds(20, apart=4, center=0), with_row(9, [4, -3], 1)),
     recipe("label-noise", "Early stopping on a count of mistakes: the classes overlap heavily.",
            "squared-hinge", clouds(40, apart=1.2, center=0.5), C=0.5),
     recipe("separable-but-soft", "A hard margin used whenever the data allows one, though C is too small.",
@@ -148,7 +149,7 @@ FEATURES = [
     recipe("sparse-binary", "Sparse code paths: the features are 0 or 1, and mostly 0.",
            "sparse integers", words(24, 12, density=0.3), C=0.5),
     recipe("correlated-features", "Too few iterations: the features nearly coincide, so descent zigzags.",
-           "ill-conditioned", clouds(40, apart=3, step=4), with_column(lambda X: 3 * X[:, 0] + X[:, 1] / 4),
+           "ill-conditioned", clouds(40, apart=3, step=4), mapped(lambda X: X[:, :1] + X * [0, 0.25]),
            C=5),
 ]
 

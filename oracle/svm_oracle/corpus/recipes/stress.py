@@ -197,7 +197,7 @@ KERNELS = [
            "scale", DISC, kernel="rbf", gamma=1e3, C=10),
     recipe("rbf-c-1e4", "Interpolating mislabelled rows, with a nearly singular kernel matrix.",
            "extreme-c ill-conditioned", region(30, disc, flipped=3), kernel="rbf", gamma=0.2, C=1e4),
-    recipe("poly-degree-8", "Kernel values that span seven orders of magnitude.",
+    recipe("poly-degree-8", "Kernel values that span six orders of magnitude.",
            "scale ill-conditioned", region(14, cubic, step=4), kernel="poly", degree=8, gamma=1, coef0=1),
     recipe("poly-unscaled", "A cubic kernel on raw features near 100, whose values pass 1e12.",
            "offset single-precision", FOUR_POINTS, shifted(100), kernel="poly", degree=3, gamma=1, coef0=1),

@@ -120,6 +120,7 @@ TRAITS: dict[str, Callable[[Reference], bool]] = {
     "bounded-first": lambda ref: bool(_margins(ref)[0] < 0.5),
     "degenerate": _is_degenerate,
     "first-row-matters": _exposes(_without(0)),
+    "large-slack": lambda ref: bool(_margins(ref).min() < -2),
     "last-row-matters": _exposes(_without(-1)),
     "negative-b": lambda ref: ref.b < -3,
     "no-bounded-vector": lambda ref: bool((ref.alpha < ref.problem.C).all()),

@@ -144,7 +144,8 @@ def _telling_queries(trial: Trial, target: Target) -> Indices:
         gaps = statement.scores - optimal
         chosen += [int(gaps.argmin()), int(gaps.argmax()), int(np.argmax(np.abs(gaps) / units))]
     if answer.labels is not None:
-        chosen.append(int(np.where(answer.labels == 0, math.inf, -answer.labels * optimal / units).argmax()))
+        for label in (-1, 0, 1):
+            chosen.append(int(np.where(answer.labels == label, -label * optimal, -math.inf).argmax()))
     return np.unique([*chosen, trial.error.worst])
 
 

@@ -139,7 +139,7 @@ def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
     def takes(problem: Problem) -> bool:
         return hunter.failure is None and hunter.attempt(problem) not in {None, "unsupported"}
 
-    pair = Problem(np.eye(2), [-1, 1], C=2, gamma=2, degree=2, coef0=1)  # it is a kernel matrix too
+    pair = Problem(np.eye(2), [-1, 1], C=0.25, gamma=2, degree=2, coef0=1)  # also a Gram matrix
     kernels = [kernel for kernel in get_args(KernelName) if takes(replace(pair, kernel=kernel))]
     return kernels, bool(kernels) and takes(replace(pair, kernel=kernels[0], sample_weight=[2, 3]))
 

@@ -79,10 +79,11 @@ def compare(given: dict[str, Any], y: Any, optimum: Any) -> Iterator[tuple[str, 
         yield "alpha", alpha, "feasible in the dual", max(excess) / (np.abs(alpha).max() or 1)
     if "predict" in given:
         labels = np.ravel(given["predict"](points.copy())).astype(float)
-        nearest = np.array(optimum.f) + np.where(labels > 0, optimum.shifts[1], optimum.shifts[0])
-        errors = np.where(
-            np.abs(labels) == 1, -labels * nearest / np.maximum(optimum.scale, abs(nearest)), np.inf
-        )
+        f = np.array(optimum.f)
+        middle = (f[labels > 0].min(initial=1e9) + f[labels < 0].max(initial=-1e9)) / 2
+        nearest = f + np.clip(-middle, *optimum.shifts)
+        errors = -labels * nearest / np.maximum(optimum.scale, np.abs(nearest))
+        errors[np.abs(labels) != 1] = np.inf  # it is neither class
         yield "predict", labels, np.where(nearest > 0, 1.0, -1.0), errors.max(initial=0)
 
 
