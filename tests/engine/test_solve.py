@@ -130,3 +130,14 @@ def test_a_problem_too_large_for_memory_is_refused_with_the_estimate():
         Problem(np.broadcast_to(0.0, (10**7, 10**5)), [0, 1])
     with pytest.raises(InputError, match=r"needs about [\d,.]+ GiB"):
         solve(Problem(np.arange(4e6)[:, None], np.arange(4 * 10**6) % 2, kernel="rbf"))
+
+
+def test_rounding_in_huge_kernel_values_does_not_widen_the_interval_of_b():
+    X, y = np.random.default_rng(0).normal(size=(12, 1)) * 1e8, [1, 1, -1] * 4
+    ref = solve(Problem(X, y, kernel="poly", gamma=1, sample_weight=np.linspace(1, 2, 12)))
+    assert ref.b_shifts(1e-9) == pytest.approx(ref.b_shifts(), abs=1e-9)
+
+
+def test_an_optimum_of_zero_has_an_enclosure():
+    low, high = solve(Problem(np.zeros((2, 3)), task="one-class"), proof="enclosure").enclosure.objective
+    assert -1e-100 < low <= 0 <= high < 1e-100

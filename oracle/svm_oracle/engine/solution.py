@@ -44,7 +44,9 @@ class ExactSolution:
         return 0.0
 
     def gradient(self) -> Bounds:
-        return self.point.gradient(self.shifts)
+        point, bounds = self.point, self.point.gradient(self.shifts)
+        is_rough = ~(bounds.radius < 1e-12 * np.maximum(1, np.abs(bounds.value)))
+        return bounds.sharpened(is_rough, lambda close: point.precise_gradient(close, self.shifts))
 
     def settled_excess(self, dual: Dual) -> Bounds:
         point, centers = self.point, self.centers
@@ -118,7 +120,7 @@ class EnclosedSolution:
         """Of the scores at the training rows, beside the largest of them or the largest target."""
         dual, largest = self.point.dual, np.abs(self.point.scores.value + float(mean(self.centers))).max()
         natural = np.abs(dual.targets).max() or dual.prices.min() * self.point.frame.space.diagonal().max()
-        size = max(min(largest, natural) if dual.targets.any() else largest, 1e-6 * natural)
+        size = max(min(largest, natural) if dual.targets.any() else largest, 1e-6 * natural, 1e-150)
         return -math.log10(max(4 * float(self.drift(None).max()) / size, 1e-300))
 
     @cached_property
