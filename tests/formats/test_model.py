@@ -77,6 +77,7 @@ def test_json(read, text):
         (THREE_CLASSES.replace("7 5 6", "7 5 7"), "repeats a label"),
         (THREE_CLASSES.replace("nr_class 3", "nr_class 1e9"), "nr_class"),
         (THREE_CLASSES.replace("0 23", "23"), "line 15"),
+        (THREE_CLASSES.replace("0 23", "0 1e308"), "line 15 .*in size"),
         (THREE_CLASSES[:80], "cut short"),
         (LINEAR.replace("L2R_L2LOSS_SVC", "MCSVM_CS"), "Crammer-Singer"),
         (LINEAR.replace("L2R_L2LOSS_SVC", "L2R_LR"), "logistic regression"),
@@ -88,7 +89,7 @@ def test_json(read, text):
         ("\x80\x04junk", "pickle is never opened"),
         ("1 1:2\n", "data first"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_what_cannot_be_checked_is_refused_by_name(read, text, message):
     with pytest.raises(InputError, match=f"model: .*{message}"):

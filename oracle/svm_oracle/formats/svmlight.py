@@ -12,7 +12,7 @@ from scipy import sparse
 
 from svm_oracle.formats.dataset import Dataset, plain_labels
 from svm_oracle.formats.source import quoted
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import LARGEST, Floats, Matrix
 from svm_oracle.problem.errors import InputError
 
 HIGHEST_INDEX = 10**8
@@ -69,8 +69,8 @@ def _parse(rows: list[str], leading: int) -> tuple[Floats, Matrix]:
         is_number = "convert" in str(error)
         raise ValueError(error if is_number else "a feature is not of the form INDEX:VALUE") from None
     indices, values = pairs["index"].copy(), pairs["value"].copy()
-    if not (np.isfinite(heads).all() and np.isfinite(values).all()):
-        raise ValueError("a number is NaN or infinite")
+    if not (np.abs(np.append(heads, values)) <= LARGEST).all():
+        raise ValueError(f"a number is NaN, or over {LARGEST:g} in size")
     if indices.min(initial=0) < 0 or indices.max(initial=0) > HIGHEST_INDEX:
         raise ValueError(f"an index is not from 0 to {HIGHEST_INDEX:,}")
     starts = np.cumsum([0, *(tail.count(":") for tail in tails)])
