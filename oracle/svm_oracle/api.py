@@ -15,6 +15,7 @@ from svm_oracle.candidates.scikit import declaration_of, problem_of, unwrapped
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import find_case, load_cases
 from svm_oracle.engine.reference import Reference
+from svm_oracle.grading.diagnosis.diagnose import diagnose
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.posing import as_stated
 from svm_oracle.grading.question import Question
@@ -72,8 +73,8 @@ def check(
         question = question.for_labels()
         outcome = ask(question.request)
     trial = illustrated(judge(question, outcome, level), ask)
-    # The diagnosis of one answer belongs here.
-    return trial.verdict
+    (diagnosed,), _ = diagnose([trial])
+    return diagnosed.verdict
 
 
 def assert_optimal(

@@ -12,6 +12,8 @@ from importlib.metadata import version
 from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
+from svm_oracle.grading.diagnosis.diagnose import diagnose
+from svm_oracle.grading.paired import with_invariances
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
 from svm_oracle.grading.question import Question, question_for
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
@@ -74,9 +76,13 @@ class Run:
                 graded.append((case, finish()))
             self._progress("diagnosing", len(cases), len(cases))
             trials = [each for _, each in graded if isinstance(each, Trial)]
-            # The diagnosis belongs here: it has every trial, and self._pool is a live Session.
-            found = {each.code: each for trial in reversed(trials) for each in trial.verdict.diagnoses}
-            return results(tuple(found.values()))
+            core = {case.id for case in cases if case.suite == "core"}
+            is_estimator = self._pool.profile().is_estimator
+            trials = with_invariances(trials, core, self._pool.fit, is_estimator=is_estimator)
+            trials, diagnoses = diagnose(trials, core, self._pool.fit)
+            in_order = iter(trials)
+            graded[:] = [(case, next(in_order) if isinstance(each, Trial) else each) for case, each in graded]
+            return results(diagnoses)
         except KeyboardInterrupt:
             raise Interrupted(replace(results(), complete=False)) from None
 

@@ -1,0 +1,192 @@
+"""One answer, held against the optimum of any rival problem."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svm_oracle.engine.approximate import approximate
+from svm_oracle.grading.diagnosis.alteration import Explanation, Rival
+from svm_oracle.grading.error import HUGE, Target, label_error, midrange, score_error
+from svm_oracle.grading.trial import Trial
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.dual import dual_of
+from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.problem import Problem
+
+MOST_FREEDOM = 4
+AT_BOUND = 1e-7
+
+
+class Exhausted(Exception):
+    """The budget is spent."""
+
+
+@dataclass
+class Budget:
+    """Counted in small solves, not in seconds, so that a diagnosis is the same on every machine."""
+
+    left: float
+
+    def spend(self, problem: Problem) -> None:
+        is_tall = problem.kernel == "linear" and problem.d < problem.n
+        cost = 1 + (problem.X.size / 1500 if is_tall else (problem.n / 45) ** 2 + problem.X.size / 10_000)
+        if cost > self.left:
+            raise Exhausted
+        self.left -= cost
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """Of a rival problem, at the queries of an observation."""
+
+    problem: Problem
+    target: Target
+    b: float
+    alpha: Floats
+    norm: float
+    is_proved: bool = False  # only that of the stated problem is
+
+    @property
+    def is_free(self) -> NDArray[np.bool]:
+        is_boxed = self.problem.loss == "hinge" and not self.problem.is_hard_margin
+        upper = self.problem.C * self.problem.weights if is_boxed else np.inf
+        return np.asarray((self.alpha > AT_BOUND * self.alpha.max()) & (self.alpha < (1 - AT_BOUND) * upper))
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """found ≈ sign × scale × (the optimum's values + shift)."""
+
+    optimum: Optimum
+    found: Floats  # with the sign and the scale taken out
+    is_labels: bool
+    sign: int
+    scale: float
+    shift: float
+    residuals: Floats  # at the best shift, whether or not that b is optimal
+
+    @cached_property
+    def g_error(self) -> float:
+        return float(np.abs(self.residuals).max())
+
+    @cached_property
+    def f_error(self) -> float:
+        return (label_error if self.is_labels else score_error)(self.optimum.target, self.found).value
+
+    @property
+    def b(self) -> float:
+        return self.optimum.b + self.shift
+
+
+@dataclass(eq=False)
+class Observation:
+    trial: Trial
+    target: Target
+    found: Floats  # scores, or labels
+    error: float
+    budget: Budget
+    _optima: dict[object, Optimum | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, trial: Trial, budget: Budget) -> "Observation | None":
+        answer = trial.outcome.answer
+        if answer is None or trial.target is None or trial.error is None:
+            return None
+        found = answer.labels if trial.scores is None else trial.scores
+        return None if found is None else cls(trial, trial.target, found, trial.error.value, budget)
+
+    @classmethod
+    def unanswered(cls, trial: Trial) -> "Observation":
+        """For its optima alone."""
+        assert trial.target is not None
+        return cls(trial, trial.target, trial.target.values, math.inf, Budget(10))
+
+    @property
+    def problem(self) -> Problem:
+        return self.trial.posed.problem
+
+    @property
+    def is_labels(self) -> bool:
+        return self.trial.scores is None
+
+    @cached_property
+    def freedom(self) -> int:
+        """How many numbers the answer gives about g: so many must agree by chance for a false fit."""
+        if not np.ptp(self.found):
+            return 0
+        rank = min(self.problem.d, self.problem.n - 1) if self.problem.kernel == "linear" else MOST_FREEDOM
+        return min(rank - self.is_labels, MOST_FREEDOM)
+
+    def match(self, explanation: Explanation) -> Match | None:
+        """None where the rival has no optimum. Raises Exhausted."""
+        terms = [term for term in explanation if term.alteration.applies(self.problem)]
+        if (optimum := self.optimum(tuple(terms))) is None:
+            return None
+        rescales = ((term.alteration.rescale, term.factor(self.trial.posed)) for term in terms)
+        scale = math.prod(rescale(factor, optimum.norm or 1) for rescale, factor in rescales if rescale)
+        if not 0 < scale < math.inf:
+            return None
+        values = optimum.target.values
+        agreement = (self.found - self.found.mean()) @ (values - values.mean())
+        sign = -1 if agreement < 0 and not optimum.target.is_flat else 1
+        found = sign * self.found / (1 if self.is_labels else scale)
+        if self.is_labels:
+            low, high = np.max(-values[found > 0], initial=-HUGE), np.min(-values[found < 0], initial=HUGE)
+            shift = min(max(0.0, low), high) if abs(low + high) > HUGE / 2 else (low + high) / 2
+            differences = np.maximum(-found * (values + shift), 0)
+        else:
+            shift = midrange(found - values)
+            differences = found - values - shift
+        units = optimum.target.units(optimum.target.nearest_shift(shift))
+        # A b that is free to move must not excuse a g that is wrong, however large it makes f.
+        units = np.minimum(units, (np.ptp(values) or 1) if self.is_labels else max(1 / scale, np.ptp(found)))
+        return Match(optimum, found, self.is_labels, sign, scale, float(shift), differences / units)
+
+    def optimum(self, explanation: Explanation) -> Optimum | None:
+        key = tuple(
+            (term.alteration, term.factor(self.trial.posed))
+            for term in explanation
+            if term.alteration.applies(self.problem) and not term.alteration.rescale
+        )
+        if not key:
+            return self._proved
+        if key not in self._optima:
+            self.budget.spend(self.problem)
+            try:
+                rival = Rival(self.problem, self.target.points)
+                for alteration, factor in key:
+                    rival = alteration.change(rival, factor)
+                self._optima[key] = self._solved(rival)
+            except (InputError, Undecided, ArithmeticError):
+                self._optima[key] = None
+        return self._optima[key]
+
+    @cached_property
+    def _proved(self) -> Optimum:
+        reference = self.trial.posed.reference
+        return Optimum(self.problem, self.target, reference.b, reference.alpha, 1 / reference.margin, True)
+
+    def _solved(self, rival: Rival) -> Optimum | None:
+        problem, solved = rival.problem, approximate(rival.problem)
+        values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
+        if not np.isfinite(values).all():
+            return None
+        alpha, reach = np.abs(solved.dual_coef), 0.0
+        if problem.intercept == "free" and (dual := dual_of(problem)).kind == "box":
+            # b may move until a row crosses the margin, and `approximate` gives the middle of that range.
+            used = alpha[dual.rows]
+            may_fall = np.where(
+                dual.signs > 0, used > AT_BOUND * used.max(), used < (1 - AT_BOUND) * dual.upper
+            )
+            reach = max(0.0, np.min((dual.targets - g[dual.rows])[may_fall], initial=np.inf) - solved.b)
+        is_flat = bool(np.ptp(values) < 1e-9)
+        target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat)
+        return Optimum(problem, target, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
+
+
+def is_explained(residue: float, error: float) -> bool:
+    """Whether what an explanation leaves of an error is small, in itself and beside that error."""
+    return residue <= min(error / 3, max(0.03, error / 8), 0.1)

@@ -1,0 +1,88 @@
+"""What is still wrong when every cause has been tried: too few iterations, or something unknown."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median
+
+import numpy as np
+
+from svm_oracle.grading.diagnosis.observation import AT_BOUND
+from svm_oracle.grading.diagnosis.scene import Finding, Scene, alpha_of, finding, named, typical
+from svm_oracle.grading.trial import Trial
+
+NEAR = 0.15
+SMALL_SHARE = 0.25
+
+
+def infeasible_dual(scene: Scene) -> Iterator[Finding]:
+    """Multipliers that left their constraints are reason enough for a wrong f."""
+    wrong = [trial for trial in scene.open if trial.error]
+    found = {trial: d for trial in wrong for d in trial.verdict.diagnoses if d.code == "infeasible-dual"}
+    if len(found) > len(wrong) / 2 and not scene.is_altered:
+        evidence = f"It does so on {named(found)}, where f is wrong too."
+        yield Finding(replace(next(iter(found.values())), evidence=(evidence,)), tuple(found))
+
+
+def not_converged(scene: Scene) -> Iterator[Finding]:
+    wrong = _worth_a_word(scene)
+    if not any(trial in scene.well_scaled for trial in wrong):  # badly scaled cases fail each in its own way
+        wrong = [trial for trial in wrong if trial.verdict.converged is False or scene.error(trial) <= NEAR]
+    if wrong and (reason := _sign_of_stopping_early(scene, wrong)):
+        yield finding(
+            "not-converged",
+            "Your solver stops short of the optimum, and no altered problem fits better.",
+            (f"The typical error is {typical(map(scene.error, wrong))} on {named(wrong)}.", reason),
+            "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.",
+            wrong,
+        )
+
+
+def unknown(scene: Scene) -> Iterator[Finding]:
+    if wrong := _worth_a_word(scene):
+        yield finding(
+            "unknown",
+            f"{'Some answers are still' if scene.codes else 'f is'} wrong, and no known fault fits.",
+            f"The typical error is {typical(map(scene.error, wrong))} on {named(wrong)}.",
+            "Compare the answer with the optimum on a small case: `svm-oracle hunt` finds the smallest.",
+            wrong,
+        )
+
+
+def _worth_a_word(scene: Scene) -> list[Trial]:
+    """Beside a known cause, badly scaled cases and a few ordinary ones are no sign of another fault."""
+    wrong = [trial for trial in scene.open if trial.error]
+    if not scene.codes:
+        return wrong
+    ordinary = [trial for trial in wrong if trial in scene.well_scaled]
+    failed = sum(not trial.verdict.passed and trial.error is not None for trial in scene.well_scaled)
+    return ordinary if len(ordinary) > SMALL_SHARE * failed else []
+
+
+def _sign_of_stopping_early(scene: Scene, wrong: list[Trial]) -> str:
+    if (admitted := sum(trial.verdict.converged is False for trial in wrong)) > len(wrong) / 2:
+        return f"It says itself that it did not converge, on {admitted} of {len(wrong)}."
+    if median(map(scene.error, wrong)) <= NEAR:
+        return "That is near the optimum, but outside the level."
+    if _is_inexact_on_easy_cases(scene) and median(map(scene.error, wrong)) <= 4 * NEAR:
+        return "It comes near the optimum but misses it, even where the loss is 0 and cannot be at fault."
+    if (unfinished := sum(map(_is_unfinished, wrong))) > len(wrong) / 2:
+        return f"On {unfinished} of {len(wrong)} its α are feasible, but its own f shows which of them must move."
+    return ""
+
+
+def _is_inexact_on_easy_cases(scene: Scene) -> bool:
+    """A solver that converges on other rows or other prices is either exact on these, or far off."""
+    easy = [t for t in scene.well_scaled if t.error and t.posed.reference.slacks.max() < 1e-9]
+    errors = [scene.error(trial) for trial in easy]
+    return len(errors) >= 8 and sum(1e-3 < error <= 2 * NEAR for error in errors) >= len(errors) / 4
+
+
+def _is_unfinished(trial: Trial) -> bool:
+    """At the optimum of any box or kernel, rows with α = 0 are outside the margin, and the others are not."""
+    problem, alpha = trial.posed.problem, alpha_of(trial)
+    if alpha is None or trial.scores is None or trial.verdict.diagnoses:
+        return False
+    wishes = (problem.signs - trial.scores[: problem.n])[problem.weights > 0]
+    is_floor = ((alpha > AT_BOUND * alpha.max()) == (problem.signs < 0))[problem.weights > 0]
+    lowest, highest = np.max(wishes[is_floor], initial=-np.inf), np.min(wishes[~is_floor], initial=np.inf)
+    return bool(lowest > highest + trial.verdict.tolerance)

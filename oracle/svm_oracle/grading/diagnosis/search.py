@@ -1,0 +1,195 @@
+"""Finding the fewest alterations under which the answers to one kind of case have the right g."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+
+from svm_oracle.grading.diagnosis import data, kernels, objectives
+from svm_oracle.grading.diagnosis.alteration import Alteration, Explanation, Term, complexity, joined
+from svm_oracle.grading.diagnosis.fitting import fitted_alone, laws, refined
+from svm_oracle.grading.diagnosis.observation import Exhausted, Observation, is_explained
+
+ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS)
+PANEL = 8  # cases on which constants are estimated
+JURY = 16  # suspects, and as many others, on which an explanation is tested
+MAJORITY = 0.6
+CLEARLY_BETTER = math.log10(3)
+USUAL_NOISE = 0.01
+LEAST_SURPRISE = 3.0  # digits that agree, beyond those that fitted constants can buy
+ENOUGH_FREEDOM = 8  # with less, g alone is too easily matched, and b must fit too
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    explanation: Explanation
+    ties: tuple[Explanation, ...] = ()  # rivals that fit equally well, so that none was named
+
+
+def explain(group: Sequence[Observation], known: Sequence[Term], tolerance: float) -> Conclusion:
+    """`known` terms were found on other kinds of case, and are kept where they hold on these too."""
+    base: Explanation = ()
+    with suppress(Exhausted):
+        base = _inherited(group, known, tolerance)
+        for _ in range(3):
+            search = Search(group, base, max(tolerance, USUAL_NOISE) if base else tolerance)
+            best = search.best() if search.suspects else []
+            if len(best) != 1:
+                return Conclusion(base, tuple(best))
+            base = best[0]
+    return Conclusion(base)
+
+
+class Search:
+    """For what `base` leaves unexplained. The suspects are the cases whose g it misses."""
+
+    def __init__(self, group: Sequence[Observation], base: Explanation, tolerance: float) -> None:
+        self._base, self._tolerance = base, tolerance
+        self._errors = {seen: _error(seen, base) for seen in group}
+        suspects = [seen for seen in group if self._errors[seen] > tolerance]
+        self.suspects = self._in_order_of_merit(suspects)[:JURY]
+        self._others = [seen for seen in group if self._errors[seen] <= tolerance][:JURY]
+        self._promise: dict[Alteration, float] = {}  # the digits of error that each leaves alone
+        self._needs_b = sum(seen.freedom for seen in suspects) < ENOUGH_FREEDOM
+
+    def best(self) -> list[Explanation]:
+        """One for each set of codes that fits best. A more complex explanation must fit clearly better."""
+        scores: dict[Explanation, float] = {}
+        with suppress(Exhausted):
+            for level in self._levels():
+                for added in level:
+                    if (found := self._fitted(added)) and self._holds(found):
+                        for each in filter(self._holds, self._parts(found, added)):
+                            scores[each] = self._score(each)
+                if scores and (min(scores.values()) < math.log10(USUAL_NOISE / 3) or len(level[0]) > 1):
+                    break
+        close = [each for each in scores if scores[each] <= min(scores.values()) + CLEARLY_BETTER]
+        simplest = [each for each in close if complexity(each) == min(map(complexity, close))]
+        best: dict[frozenset[str], Explanation] = {}
+        for each in simplest:
+            first = best.setdefault(codes := frozenset(term.code for term in each), each)
+            if scores[each] < scores[first] - CLEARLY_BETTER / 2:
+                best[codes] = each
+        return list(best.values())
+
+    def _parts(self, found: Explanation, added: tuple[Alteration, ...]) -> Iterator[Explanation]:
+        """The whole, and the whole but for each new term: a fitted constant may have made it idle."""
+        yield found
+        for idle in added if len(added) > 1 else ():
+            yield joined(self._base, (term for term in found if term.alteration is not idle))
+
+    def _in_order_of_merit(self, suspects: list[Observation]) -> list[Observation]:
+        """By turns a case with many support vectors, whose optimum moves with every constant, and one with
+        few, on which even a weak solver converges."""
+
+        def merit(seen: Observation) -> tuple[float, int]:
+            return min(self._errors[seen], 10 * self._tolerance), min(seen.freedom, 2)
+
+        best = sorted(suspects, key=lambda seen: (merit(seen), seen.problem.n >= 8), reverse=True)
+        count = sum(merit(seen) == merit(best[0]) and seen.problem.n >= 8 for seen in best)
+        ranked = sorted(best[:count], key=lambda seen: np.count_nonzero(seen.trial.posed.reference.alpha))
+        return [*dict.fromkeys(itertools.chain(*zip(reversed(ranked), ranked, strict=True), best))]
+
+    def _levels(self) -> Iterator[list[tuple[Alteration, ...]]]:
+        used = {term.alteration for term in self._base}
+        usable = [
+            each
+            for each in sorted(ALTERATIONS, key=lambda each: bool(each.forms))
+            if (each.forms or each not in used) and all(each.applies(seen.problem) for seen in self.suspects)
+            if not (each.rescale and self.suspects[0].is_labels)
+        ]
+        common = [each for each in usable if each.is_common]
+        # What an explanation leaves is mostly noise, which is not worth a long search.
+        for pool, count in ((usable, 1), (common, 2), (usable, 2), (common, 3))[: 1 if self._base else None]:
+            sets = [
+                each for each in itertools.combinations(pool, count) if len({a.slot for a in each}) == count
+            ]
+            if sets:
+                yield sorted(sets, key=lambda each: sum(self._promise.get(a, 0) for a in each))
+
+    def _fitted(self, added: tuple[Alteration, ...]) -> Explanation | None:
+        """Most candidates are wrong, and are dropped after two or three cases."""
+        estimates: dict[Observation, list[Term]] = {}
+        misses, patience = 0, 2 + (len(added) == 1) + all(each.is_common for each in added)
+        for seen in self.suspects[:PANEL]:
+            terms = fitted_alone(self._base, added, seen)
+            error = _error(seen, joined(self._base, terms))
+            if len(added) == 1 and misses + len(estimates) < 3:
+                gain = math.log10(min(max(error / self._errors[seen], 0.1), 10))
+                self._promise[added[0]] = self._promise.get(added[0], 0) + gain
+            if is_explained(error, self._errors[seen]):
+                estimates[seen] = terms
+            elif (misses := misses + 1) >= patience + len(estimates) // 2:
+                return None
+        if not estimates:
+            return None
+        panel = self.suspects[:PANEL]
+        best = min(
+            (joined(self._base, law) for law in laws(estimates)), key=lambda each: _digits(panel, each)
+        )
+        is_promising = sum(_error(seen, best) < self._errors[seen] / 2 for seen in panel) > len(panel) / 2
+        return refined(best, panel) if is_promising else None
+
+    def _holds(self, explanation: Explanation) -> bool:
+        residues = {seen: _error(seen, explanation, with_b=self._needs_b) for seen in self.suspects}
+        explained = [seen for seen in self.suspects if is_explained(residues[seen], self._errors[seen])]
+        if len(explained) < MAJORITY * len(self.suspects):
+            return False
+        gains = [math.log10(self._errors[seen] / max(residues[seen], _floor(seen))) for seen in explained]
+        agreeing = sum(
+            gain * (seen.freedom + self._needs_b) for gain, seen in zip(gains, explained, strict=True)
+        )
+        known = {term.alteration for term in self._base}
+        added = [term for term in explanation if term.alteration not in known]
+        bought = max(gains) * sum(bool(term.alteration.forms) for term in added)
+        if agreeing - bought < LEAST_SURPRISE * len(added) or (len(explained) < 3 and min(gains) < 1):
+            return False
+        spoiled = sum(
+            _error(seen, explanation) > 3 * max(self._tolerance, USUAL_NOISE) for seen in self._others
+        )
+        return spoiled <= min(len(self._others), len(explained)) / 5
+
+    def _score(self, explanation: Explanation) -> float:
+        return _digits(self.suspects, explanation, with_b=self._needs_b)
+
+
+def _inherited(group: Sequence[Observation], known: Sequence[Term], tolerance: float) -> Explanation:
+    suspects = [seen for seen in group if _error(seen, ()) > tolerance][:PANEL]
+    usable = [term for term in known if term.alteration.applies(group[0].problem)]
+    subsets = [
+        joined((), each) for size in range(len(usable) + 1) for each in itertools.combinations(usable, size)
+    ]
+    fitting = [
+        each
+        for each in subsets
+        if sum(is_explained(_error(seen, each), _error(seen, ())) for seen in suspects)
+        >= MAJORITY * len(suspects)
+    ]
+    if suspects and fitting:
+        return min(fitting, key=lambda each: _digits(suspects, each) + CLEARLY_BETTER * complexity(each) / 3)
+    # A fault of its own may hide the inherited ones, which hold for every kernel and weight.
+    return joined(
+        (), [term for term in usable if suspects and term.alteration.slot not in {"gamma", "kernel"}]
+    )
+
+
+def _error(seen: Observation, explanation: Explanation, *, with_b: bool = False) -> float:
+    match = seen.match(explanation)
+    if match is None:
+        return math.inf
+    return match.f_error if with_b else min(match.g_error, seen.error if not explanation else math.inf)
+
+
+def _floor(seen: Observation) -> float:
+    """Below this, a closer fit is no further evidence."""
+    return 1e-3 if seen.is_labels else 1e-6
+
+
+def _digits(cases: Sequence[Observation], explanation: Explanation, *, with_b: bool = False) -> float:
+    """The mean logarithm of the errors, which a few wild cases cannot sway."""
+    errors = ((_error(seen, explanation, with_b=with_b), _floor(seen)) for seen in cases)
+    return fmean(math.log10(min(max(error, floor), 10)) for error, floor in errors)

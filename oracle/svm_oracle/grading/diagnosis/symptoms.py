@@ -1,0 +1,197 @@
+"""Faults that no altered problem describes, each shown by an experiment on the cases that are left."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from statistics import median
+
+import numpy as np
+
+from svm_oracle.grading.diagnosis.alteration import is_weighted
+from svm_oracle.grading.diagnosis.scene import Finding, Scene, finding, named, typical
+from svm_oracle.grading.diagnosis.search import MAJORITY
+from svm_oracle.grading.error import midrange
+from svm_oracle.grading.invariances import REFIT, ROW_ORDER, ZERO_WEIGHT, Twin, of_rows, other_data, rescaled
+from svm_oracle.grading.paired import Pair, breach, run_twin
+from svm_oracle.grading.trial import Fit, Trial
+
+TRIES = 3
+TINY_ALPHA = 1e-3
+FAR = 0.1
+
+
+def zero_weight(scene: Scene) -> Iterator[Finding]:
+    def without_them(trial: Trial) -> Twin:
+        return of_rows(trial.posed.given, np.flatnonzero(trial.posed.given.weights))
+
+    weightless = [trial for trial in scene.open if not trial.posed.given.weights.all()]
+    if cured := [trial for trial in weightless[: 2 * TRIES] if _is_cured(scene, trial, without_them(trial))]:
+        evidence = f"On {named(cured)} it fails, and passes once the rows of weight 0 are deleted."
+        message = "A row of weight 0 does not act as a deleted row."
+        yield finding(ZERO_WEIGHT.code, message, evidence, ZERO_WEIGHT.remedy, cured)
+
+
+def absolute_threshold(scene: Scene) -> Iterator[Finding]:
+    """f(sX, C/s²) = f(X, C), and its multipliers are α/s²."""
+    smallest = {trial: _multipliers(trial)[0] for trial in scene.open if trial.target}
+    cut = [trial for trial in smallest if _is_cut_off(trial)]
+    small = sorted((t for t in smallest if smallest[t] < TINY_ALPHA or t in cut), key=smallest.__getitem__)
+    if scene.fit is None:
+        shown = [trial for trial in cut if smallest[trial] < TINY_ALPHA]
+        evidence = "f is the optimum with its smallest multipliers set to 0."
+    else:
+        factors = {trial: 2.0 ** round(np.log2(_multipliers(trial)[-1]) / 2) for trial in small}
+        factors |= {
+            trial: 2.0 ** round(np.log2(smallest[trial]) / 2) for trial in cut if factors[trial] > 0.1
+        }
+        tried = [trial for trial in small if trial in cut or _may_have_lost_alpha(scene, trial)][: 2 * TRIES]
+        shown = [trial for trial in tried if _is_cured(scene, trial, rescaled(trial, factors[trial]))]
+        evidence = "It passes the same problem in units that make α about 1: X times s, and C over s²."
+    if shown:
+        yield finding(
+            "absolute-threshold",
+            "Your solver loses multipliers that are small in absolute terms.",
+            (
+                f"On {named(shown)} the smallest optimal α is {typical(map(smallest.__getitem__, shown))}.",
+                evidence,
+            ),
+            "Compare α with a share of the largest α, or with 0 exactly, never with a constant such as 1e-5.",
+            small,
+        )
+
+
+def stateful(scene: Scene) -> Iterator[Finding]:
+    """State that outlives the instance: the same fit gives one answer after A, and another after B."""
+    for trial in _far_off(scene)[:1]:
+        assert scene.fit is not None
+        runs = [_after(trial, scene.fit, is_other=is_other) for is_other in (True, False, True, False)]
+        if (
+            Pair(runs[0], runs[2]).change + Pair(runs[1], runs[3]).change
+            < 1e-9
+            < FAR
+            < Pair(runs[0], runs[1]).change
+        ):
+            message = "The answer depends on which problem the process solved before."
+            evidence = (
+                f"On {trial.id} it moves by {Pair(runs[0], runs[1]).change:.3g}, the same in two attempts."
+            )
+            yield finding(REFIT.code, message, evidence, REFIT.remedy, scene.open)
+
+
+def c_ignored(scene: Scene) -> Iterator[Finding]:
+    shown = []
+    rescaled_cases = [
+        t for t in scene.well_scaled if t.error and t.error.value > FAR and "c-rescaled" in scene.codes
+    ]
+    for trial in (rescaled_cases or _far_off(scene))[:TRIES]:
+        if scene.fit is None:
+            return
+        problem = trial.posed.given
+        asked = [] if problem.is_hard_margin else [replace(problem, C=problem.C * k) for k in (1e-3, 30)]
+        pairs = [run_twin(trial, Twin(asking={"problem": each}), scene.fit) for each in asked]
+        if not pairs or not all(pair and pair.second.error and pair.change < 1e-6 for pair in pairs):
+            return
+        shown.append(trial)
+    if shown:
+        evidence = f"On {named(shown)} it is the same at C/1000, C and 30·C."
+        remedy = "Pass C on to the loss. If the solver has no C, declare it: --form hard-margin"
+        yield finding(
+            "c-ignored", "The answer does not depend on C.", evidence, remedy, [*rescaled_cases, *scene.open]
+        )
+
+
+def other_weights(scene: Scene) -> Iterator[Finding]:
+    if failed := _only_where(scene, [t for t in scene.well_scaled if is_weighted(t.posed.given)]):
+        yield finding(
+            "weights-misapplied",
+            "The weights change the answer, but not as they should.",
+            f"What is left wrong is in weighted cases only: {named(failed)}.",
+            "Multiply the loss of row i by its weight, and keep the weights with their rows.",
+            (trial for trial in scene.open if is_weighted(trial.posed.given)),
+        )
+
+
+def other_kernel(scene: Scene) -> Iterator[Finding]:
+    for kernel in ("rbf", "poly"):
+        failed = _only_where(scene, [t for t in scene.well_scaled if t.posed.given.kernel == kernel])
+        if len(outside := [trial for trial in failed if _distance_from_span(trial) > 1e-3]) > len(failed) / 3:
+            yield finding(
+                "wrong-kernel",
+                f"Your solver's {kernel} kernel is another function than the stated one.",
+                f"On {named(outside)} no multipliers and no b give its f with the stated kernel.",
+                "Compare its kernel matrix with sklearn.metrics.pairwise_kernels on a few rows.",
+                (trial for trial in scene.open if trial.posed.given.kernel == kernel),
+            )
+
+
+def order_dependent(scene: Scene) -> Iterator[Finding]:
+    found = (breach(ROW_ORDER, trial, scene.fit) for trial in _far_off(scene)[:TRIES] if scene.fit)
+    if len(breaches := list(filter(None, found))) >= 2:
+        yield Finding(breaches[0], tuple(scene.open))
+
+
+def _is_cured(scene: Scene, trial: Trial, twin: Twin | None) -> bool:
+    pair = run_twin(trial, twin, scene.fit) if scene.fit else None
+    return bool(pair and pair.second.verdict.passed)
+
+
+def _may_have_lost_alpha(scene: Scene, trial: Trial) -> bool:
+    """A step size that suits ordinary units also fails here, but by diverging, and it has no α."""
+    outcome, target = trial.outcome, trial.target
+    if outcome.answer is None or target is None:
+        return outcome.ending != "timeout" and not any("overflow" in text for text in outcome.warnings)
+    is_g_right = trial.scores is not None and np.ptp(trial.scores - target.values) < scene.error(trial) / 100
+    is_clear = scene.error(trial) > 3 * scene.tolerance and trial.verdict.converged is not False
+    return bool(is_clear and (is_g_right or outcome.answer.alpha is not None))
+
+
+def _far_off(scene: Scene) -> list[Trial]:
+    """Ordinary cases that are clearly wrong, if the solver can be asked again and no cause is known."""
+    far = [t for t in scene.open if t in scene.well_scaled and t.error and scene.error(t) > FAR]
+    small = [trial for trial in far if 8 <= trial.posed.given.n <= 100]
+    return small if scene.fit and not scene.codes - {"flipped"} else []
+
+
+def _only_where(scene: Scene, kind: list[Trial]) -> list[Trial]:
+    """Those of a kind that are far off, if most of them are and the plain linear cases are not."""
+    failed = [trial for trial in kind if trial in scene.open and trial.error]
+    plain = [
+        t for t in scene.well_scaled if t.posed.given.kernel == "linear" and not is_weighted(t.posed.given)
+    ]
+    is_apart = len(plain) >= 5 and sum(trial in scene.open for trial in plain) <= len(plain) / 10
+    is_most = len(failed) >= max(3, MAJORITY * sum(trial.error is not None for trial in kind))
+    return failed if is_apart and is_most and median(map(scene.error, failed)) > FAR else []
+
+
+def _multipliers(trial: Trial) -> list[float]:
+    alpha = trial.posed.reference.alpha
+    return sorted(set(alpha[alpha > 1e-14 * alpha.max()].tolist()))
+
+
+def _is_cut_off(trial: Trial) -> bool:
+    posed, target = trial.posed, trial.target
+    if trial.scores is None or target is None or trial.error is None or posed.problem.n > 200:
+        return False
+    before = trial.scores - target.values
+    for limit in [each for each in _multipliers(trial) if each < 0.1][:6]:
+        lost = posed.reference.dual_coef * (posed.reference.alpha <= limit)
+        after = before + posed.expansion(lost, target.points)
+        if np.ptp(after) < np.ptp(before) / 30 and (limit < TINY_ALPHA or np.ptp(trial.scores)):
+            return bool(np.abs(before - midrange(before)).max() > trial.error.value / 100)
+    return False
+
+
+def _distance_from_span(trial: Trial) -> float:
+    posed, target = trial.posed, trial.target
+    if trial.scores is None or target is None or posed.problem.n > 60:
+        return 0.0
+    columns = [posed.expansion(row, target.points) for row in np.eye(posed.problem.n)]
+    basis = np.column_stack([*columns, np.ones(len(trial.scores))])
+    nearest = basis @ np.linalg.lstsq(basis, trial.scores, rcond=1e-10)[0]
+    return float(np.abs(trial.scores - nearest).max() / max(1, np.abs(trial.scores).max()))
+
+
+def _after(trial: Trial, fit: Fit, *, is_other: bool) -> Trial:
+    problem = trial.posed.given
+    fit(replace(trial.request, problem=other_data(problem) if is_other else problem))
+    pair = run_twin(trial, Twin(), fit)
+    return pair.second if pair else trial

@@ -1,0 +1,231 @@
+"""Ways to put one problem twice that must not change f. paired.py runs them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.candidates.interface import Storage
+from svm_oracle.grading.trial import Trial
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
+from svm_oracle.problem.problem import Problem
+
+
+@dataclass(frozen=True, eq=False)
+class Twin:
+    """The second run of a pair. Its optimal f at move(x) is sign × the first run's at x."""
+
+    problem: Problem | None = None  # None for the same one
+    move: Callable[[Matrix], Matrix] = lambda X: X
+    sign: int = 1
+    asking: Mapping[str, Any] = field(default_factory=dict)  # fields of the Request
+
+
+@dataclass(frozen=True)
+class Invariance:
+    when: str  # completes "f changes when"
+    code: str
+    remedy: str
+    twin: Callable[[Trial], Twin | None]  # None where the declared problem lacks this invariance
+    is_same_problem: bool = False
+    is_stress: bool = False  # not asked of a case of `core`
+    may_refuse: bool = False  # by raising an error, which misleads nobody
+    for_estimators: bool = False
+
+
+def with_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Problem:
+    X = problem.X[np.ix_(rows, rows)] if problem.kernel == "precomputed" else problem.X[rows]
+    weights = problem.weights[rows] if weights is None else weights
+    return replace(problem, X=X, y=problem.y[rows], sample_weight=weights, class_weight=None)
+
+
+def of_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Twin:
+    """A query of a precomputed kernel has a column for each training row."""
+    is_precomputed = problem.kernel == "precomputed"
+    return Twin(with_rows(problem, rows, weights), lambda X: X[:, rows] if is_precomputed else X)
+
+
+def rescaled(trial: Trial, factor: float) -> Twin | None:
+    """A penalty on b would have to scale too, and the max-r form measures f in units of X."""
+    problem = trial.posed.given
+    if (
+        problem.kernel != "linear"
+        or problem.intercept == "penalized"
+        or trial.posed.declaration.form == "max-r"
+    ):
+        return None
+    return _moved(trial, lambda X: X * factor, C=problem.C / factor**2) if _is_unscaled(trial) else None
+
+
+def _moved(trial: Trial, move: Callable[[Floats], Floats], **changes: Any) -> Twin | None:
+    problem = trial.posed.given
+    if problem.kernel == "precomputed":
+        return None
+    return Twin(replace(problem, X=move(dense(problem.X)), **changes), lambda X: move(dense(X)))
+
+
+def _is_unscaled(trial: Trial) -> bool:
+    """A solver that scales features takes their spreads from the rows, whatever their weights."""
+    return trial.posed.declaration.feature_scaling == "none"
+
+
+def _random(trial: Trial) -> np.random.Generator:
+    return np.random.default_rng(trial.request.seed)
+
+
+def _shuffled(trial: Trial) -> Twin:
+    problem = trial.posed.given
+    rows = _random(trial).permutation(problem.n)
+    # The other class comes first, since solvers like to take the first label for the positive one.
+    return of_rows(problem, np.roll(rows, -int(np.argmax(problem.y[rows] != problem.y[0]))))
+
+
+def _columns_reversed(trial: Trial) -> Twin | None:
+    return _moved(trial, lambda X: X[:, ::-1].copy()) if trial.posed.given.d > 1 else None
+
+
+def _classes_exchanged(trial: Trial) -> Twin:
+    problem = trial.posed.given
+    return Twin(replace(problem, y=-problem.signs, sample_weight=problem.weights, class_weight=None), sign=-1)
+
+
+def _translated(trial: Trial) -> Twin | None:
+    problem = trial.posed.given
+    is_absorbed = problem.kernel == "rbf" or (problem.kernel, problem.intercept) == ("linear", "free")
+    center = 2 * dense(problem.X).mean(axis=0)  # to the far side of the origin: no harder a problem
+    return _moved(trial, lambda X: X - center) if is_absorbed or not _is_unscaled(trial) else None
+
+
+def _rotated(trial: Trial) -> Twin | None:
+    d = trial.posed.given.d
+    rotation = np.linalg.qr(_random(trial).standard_normal((d, d))).Q
+    return _moved(trial, lambda X: X @ rotation) if _is_unscaled(trial) and d > 1 else None
+
+
+def _repeated(trial: Trial) -> Twin | None:
+    problem = trial.posed.given
+    counts = problem.weights.astype(int)
+    if not _is_unscaled(trial) or (counts != problem.weights).any() or not 1 < counts.max() <= 10:
+        return None
+    return of_rows(problem, np.repeat(np.arange(problem.n), counts), np.ones(counts.sum()))
+
+
+def _with_weightless_row(trial: Trial) -> Twin | None:
+    """It comes first, and is the row that the optimum is surest of, mislabelled."""
+    problem = trial.posed.given
+    if not _is_unscaled(trial) or problem.kernel == "precomputed" or (problem.weights == 1).all():
+        return None
+    rows = np.append(np.argmax(problem.signs * trial.posed.reference.scores().value), np.arange(problem.n))
+    longer = with_rows(problem, rows, np.append(0, problem.weights))
+    return Twin(replace(longer, y=np.append(-longer.signs[0], longer.signs[1:])))
+
+
+def _with_distant_rows(trial: Trial) -> Twin | None:
+    problem, target = trial.posed.given, trial.target
+    if target is None or not _is_unscaled(trial) or problem.kernel == "precomputed":
+        return None
+    is_clear = np.abs(target.values) > 1.2 + max(-target.shifts[0], target.shifts[1])
+    if not len(added := problem.n + np.flatnonzero(is_clear[problem.n :])[:5]):
+        return None
+    X = np.vstack([dense(problem.X), dense(target.queries[added])])
+    y, weights = (
+        np.append(problem.signs, np.sign(target.values[added])),
+        np.append(problem.weights, added > 0),
+    )
+    return Twin(replace(problem, X=X, y=y, sample_weight=weights, class_weight=None))
+
+
+def other_data(problem: Problem) -> Problem:
+    """Of the same shape, so that nothing stale can give itself away by its size."""
+    backwards = with_rows(problem, np.arange(problem.n)[::-1])
+    return replace(backwards, X=1.5 * backwards.X, y=-backwards.signs)
+
+
+def _asked(when: str, code: str, remedy: str, asking: Callable[[Trial], Any], **more: bool) -> Invariance:
+    def twin(trial: Trial) -> Twin | None:
+        return Twin(asking=changes) if (changes := asking(trial)) else None
+
+    return Invariance(when, code, remedy, twin, is_same_problem=True, **more)
+
+
+def _stored(storage: Storage, words: str) -> Invariance:
+    def asking(trial: Trial) -> dict[str, Storage]:
+        X = dense(trial.posed.given.X)
+        return {} if (X % 1).any() and storage == "integer" else {"storage": storage}
+
+    remedy = "Convert X on entry: to float64 in C order, or to CSR with sum_duplicates() called."
+    is_sparse = storage.startswith("csr")
+    return _asked(f"X is {words}", "storage-dependent", remedy, asking, is_stress=is_sparse, may_refuse=True)
+
+
+def _labelled(negative: Any, positive: Any) -> Invariance:
+    return _asked(
+        f"the labels are {negative!r} and {positive!r}",
+        "label-coding",
+        "Map the two labels to −1 and +1 in fit and back in predict, or raise an error on any others.",
+        lambda _: {"classes": (negative, positive)},
+        may_refuse=True,
+        for_estimators=True,
+    )
+
+
+def _batched(words: str, size: Callable[[int], int]) -> Invariance:
+    def asking(trial: Trial) -> dict[str, int]:
+        answer = trial.outcome.answer
+        is_asked = answer and (answer.scores is not None or answer.labels is not None)
+        return {"batch": size(trial.request.queries.shape[0])} if is_asked else {}
+
+    remedy = "Score each row by the fitted model alone, with no statistic of the other query rows."
+    return _asked(words, "batch-dependent", remedy, asking, may_refuse=True)
+
+
+GEOMETRY = "Look for a step that depends on the coordinates, such as a fixed start, step size or bound on w."
+ROW_ORDER = Invariance(
+    "the rows are shuffled",
+    "order-dependent",
+    "Treat every row alike, and iterate until no row breaks the KKT conditions.",
+    _shuffled,
+)
+REFIT = _asked(
+    "it was fitted to other data before",
+    "stateful",
+    "Start each fit afresh: reset every multiplier, weight and cache.",
+    lambda trial: {"earlier": other_data(trial.posed.given)},
+)
+ZERO_WEIGHT = Invariance(
+    "a row of weight 0 is added",
+    "weights-misapplied",
+    "Make a row of weight 0 act as a deleted one, and keep indices pointing into the rows as given.",
+    _with_weightless_row,
+    is_stress=True,
+)
+INVARIANCES = (
+    REFIT,
+    _batched("the queries are asked 16 at a time", lambda _: 16),
+    _batched("the last query is asked alone", lambda count: count - 1),
+    _labelled(0, 1),
+    _labelled(1, 2),
+    _labelled("no", "yes"),
+    _stored("fortran", "in Fortran order"),
+    _stored("integer", "an array of integers"),
+    _stored("csr", "a CSR matrix"),
+    _stored("csr-unsorted", "a CSR matrix with unsorted columns"),
+    _stored("csr-repeated", "a CSR matrix that stores each entry as two halves"),
+    ROW_ORDER,
+    Invariance(
+        "the columns are reversed", "order-dependent", "Treat every feature alike.", _columns_reversed
+    ),
+    Invariance("the classes are exchanged", "unknown", "Treat both classes alike.", _classes_exchanged),
+    Invariance("the data is translated", "unknown", GEOMETRY, _translated),
+    Invariance("the data is rotated", "unknown", GEOMETRY, _rotated),
+    Invariance("X is doubled and C divided by 4", "unknown", GEOMETRY, lambda trial: rescaled(trial, 2)),
+    Invariance("weights are replaced by repeated rows", "unknown", "Count every copy of a row.", _repeated),
+    Invariance(
+        "rows are added outside the margin",
+        "unknown",
+        "Let only rows with α > 0 shape f.",
+        _with_distant_rows,
+    ),
+    ZERO_WEIGHT,
+)

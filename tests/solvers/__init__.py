@@ -1,0 +1,1 @@
+"""Solvers that grade the grader. They share no code with the package."""

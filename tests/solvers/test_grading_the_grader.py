@@ -1,0 +1,57 @@
+from functools import cache
+
+import pytest
+
+import svm_oracle as so
+from solvers import formulations, numerics, readouts  # noqa: F401  (they fill FAULTY)
+from solvers.correct import CORRECT
+from solvers.registry import FAULTY
+
+CODES = """wrong-intercept c-rescaled flipped not-converged penalized-intercept gamma-convention
+weights-ignored intercept-sign squared-hinge no-intercept single-precision inconsistent-outputs wrong-kernel
+weights-misapplied features-rescaled score-scale c-ignored dropped-rows absolute-threshold infeasible-dual
+label-coding storage-dependent order-dependent batch-dependent stateful mutates-input unknown"""
+
+
+@cache
+def graded(name):
+    return so.grade(FAULTY[name].solver, FAULTY[name].suite, isolate=False)
+
+
+def test_every_code_has_a_solver_with_that_fault_alone():
+    assert {code for each in FAULTY.values() if len(each.codes) == 1 for code in each.codes} == {
+        *CODES.split()
+    }
+
+
+@pytest.mark.parametrize("name", CORRECT)
+def test_a_correct_solver_passes(name):
+    results = so.grade(CORRECT[name], isolate=False)
+    assert results.passed, str(results)
+    assert not results.diagnoses
+
+
+@pytest.mark.parametrize("name", FAULTY)
+def test_a_faulty_solver_is_told_each_of_its_faults_once_and_no_other(name):
+    expected, results = FAULTY[name], graded(name)
+    assert not results.passed
+    assert sorted(each.code for each in results.diagnoses) == sorted(expected.codes), str(results)
+    assert all(each.evidence and each.remedy for each in results.diagnoses)
+    assert any(expected.says in each.message for each in results.diagnoses)
+    constants = {each.code: each.constant for each in results.diagnoses if each.code in expected.constants}
+    assert constants == pytest.approx(expected.constants, rel=0.005)
+    assert {each.code for case in results.cases for each in case.diagnoses} == expected.codes
+
+
+@pytest.mark.parametrize(
+    "name", ["c_taken_for_lambda", "mean_loss_with_a_constant_feature", "ridge_on_the_diagonal"]
+)
+def test_under_the_declaration_that_it_is_offered_a_solver_passes(name):
+    words = [
+        word for each in graded(name).diagnoses for word in each.remedy.partition("problem: ")[2].split()
+    ]
+    declared = {
+        option[2:].replace("-", "_"): float(value) if option.endswith(("factor", "scaling")) else value
+        for option, value in zip(words[::2], words[1::2], strict=True)
+    }
+    assert so.grade(FAULTY[name].solver, isolate=False, **declared).passed
