@@ -123,9 +123,10 @@ def test_a_candidate_that_cannot_load_is_bad_input(tmp_path, text, words):
 def test_a_file_in_a_package_can_import_its_neighbours(tmp_path):
     (package := tmp_path / "my package" / "mine").mkdir(parents=True)
     (package / "__init__.py").write_text("")
-    (package / "answer.py").write_text("W = [-0.5, 1]")
+    (package / "answer.py").write_text("W = [0.25]")
     (package / "svm.py").write_text("from .answer import W\nfit = lambda X, y, C: (W, -0.5)")
-    assert so.grade(f"{package / 'svm.py'}:fit", cases=["five-point"])
+    with closing(as_candidate(f"{package / 'svm.py'}:fit").start(time_limit=30)) as session:
+        assert session.fit(request(1)).answer.w == [0.25]
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,14 @@ import pytest
 from processes import has_ended
 from svm_oracle.cli import run
 
-# The optimum of the case five-point, whatever it is asked.
-CONSTANT = "def fit(X, y, C):\n    print('chatter')\n    return [-0.5, 1], -0.5\n"
+# It is right for C up to 1.
+CAPPED = """
+import svm_oracle as so
+def fit(X, y, C):
+    print("chatter")
+    ref = so.solve(so.Problem(X, y, min(C, 1)))
+    return ref.w, ref.b
+"""
 HANGING = """
 import pathlib, time
 def fit(X, y, C):
@@ -27,7 +33,7 @@ def fit(X, y, C):
 @pytest.fixture(autouse=True)
 def project(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("my svm.py").write_text(CONSTANT)
+    Path("my svm.py").write_text(CAPPED)
 
 
 def graded(capsys, *arguments):
@@ -43,27 +49,30 @@ def test_a_failure_is_replayed_by_its_own_command(capsys):
     assert (code, [case["status"] for case in results["cases"]]) == (1, ["pass", "fail"])
     assert "five-point-c10" in Path("r.html").read_text()
     _, again = graded(capsys, *shlex.split(results["cases"][1]["replay"])[2:])
-    assert again["cases"] == [results["cases"][1] | {"seconds": again["cases"][0]["seconds"]}]
+    (replayed,) = again["cases"]
+    for key in ("id", "status", "level", "error", "worst"):
+        assert replayed[key] == results["cases"][1][key]
+    assert again["seed"] == 5
 
 
 def test_the_users_data_is_graded_over_a_range_of_C(capsys):
     Path("five.csv").write_text("kind;a;b\nyes;1;2\nyes;2;2\nno;2,5;2,5\nno;3;1\nyes;3;3\n")
     _, results = graded(capsys, "my svm.py:fit", "--data", "five.csv", "--label-column", "kind", "--header")
     passes = {case["id"]: case["status"] == "pass" for case in results["cases"]}
-    assert passes == {f"five.csv-c{C}": C == 1 for C in (0.01, 0.1, 1, 10, 100)}
-    _, again = graded(capsys, *shlex.split(results["cases"][0]["replay"])[2:])
-    assert [case["error"] for case in again["cases"]] == [results["cases"][0]["error"]]
+    assert passes == {f"five.csv-c{C}": C <= 1 for C in (0.01, 0.1, 1, 10, 100)}
+    _, again = graded(capsys, *shlex.split(results["cases"][-1]["replay"])[2:])
+    assert [case["error"] for case in again["cases"]] == [results["cases"][-1]["error"]]
 
 
 @pytest.mark.parametrize(("file", "head"), [("svm-oracle.toml", ""), ("pyproject.toml", "[tool.svm-oracle]")])
 def test_a_bare_command_reads_the_configuration_and_options_win(capsys, file, head):
     settings = (
-        'candidate = "my svm.py:fit"\ncase = ["five-point"]\nlevel = "loose"\nseed = 3\nparameter = "nC"'
+        'candidate = "my svm.py:fit"\ncase = ["five-point"]\nlevel = "loose"\nseed = 3\nintercept-scaling = 2'
     )
     Path(file).write_text(f"{head}\n{settings}\ntime-limit = 9")
     code, results = graded(capsys, "--level", "precise")
     assert (code, results["level"], results["seed"], results["time_limit"]) == (0, "precise", 3, 9)
-    assert results["declaration"]["parameter"] == "nC"
+    assert results["declaration"]["intercept_scaling"] == 2
     assert "--no-config" in results["cases"][0]["replay"]
 
 
