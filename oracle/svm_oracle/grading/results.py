@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from svm_oracle.grading.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.names import Proof
@@ -141,6 +142,9 @@ class CaseResult(Verdict):
     tags: tuple[str, ...] = ()
     catches: str = ""
     content_hash: str = ""
+    own: bool = False  # not one of the built-in cases
+    passed_repeats: int | None = None  # with repeats, the rest describes the worst of them
+    best_digits: float | None = None  # likewise only with repeats
     seconds: float = 0.0  # spent in the candidate
     warnings: tuple[str, ...] = ()
     output: str = ""  # the end of what it printed, with any traceback
@@ -157,12 +161,14 @@ class Results:
     level: Level
     suite: str
     seed: int
+    repeats: int = 1  # fits of each case, each under another seed
     time_limit: float  # seconds a case
     versions: dict[str, str]
     started: str  # ISO 8601, UTC
     seconds: float
     complete: bool = True  # False after Ctrl-C: the cases are those graded until then
     diagnoses: tuple[Diagnosis, ...] = ()
+    baseline: Comparison | None = None
     cases: tuple[CaseResult, ...] = field(repr=False)
 
     @property
@@ -180,6 +186,9 @@ class Results:
 
     @property
     def passed(self) -> bool:
+        """With a baseline, the failures that it knows are allowed."""
+        if self.baseline is not None:
+            return self.complete and self.baseline.passed and not self.graded_nothing
         return self.complete and not (self.failures or self.counts["undecided"] or self.graded_nothing)
 
     @property
