@@ -111,9 +111,13 @@ class Reference:
 
     @cached_property
     def margin(self) -> float:
-        """1/‖w‖, the distance from the boundary to f = ±1. Infinite where w = 0."""
-        norm_squared, _ = self._near.solution.point.function.norm_squared(precise=self.exact is not None)
-        return abs(float(self._near.scale)) / math.sqrt(norm_squared) if float(norm_squared) > 0 else math.inf
+        """1/‖w‖, the distance from the boundary to f = ±1. Infinite where w is 0, or may be."""
+        function = self._near.solution.point.function
+        norm_squared, error = function.norm_squared(precise=self.exact is not None)
+        if error > 1e-6 * norm_squared:
+            norm_squared, error = function.norm_squared()
+        least = float(norm_squared) - error - (float(self.enclosure.radius) ** 2 if self.enclosure else 0)
+        return float(self._near.scale) / math.sqrt(norm_squared) if least > 0 else math.inf
 
     @property
     def margin_width(self) -> float:

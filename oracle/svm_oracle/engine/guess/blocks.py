@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.engine.guess.interior_point import interior_point
+from svm_oracle.engine.guess.pivoting import by_pivoting
 from svm_oracle.engine.guess.program import Estimate, Program, program_of
 from svm_oracle.engine.guess.tall import spread_over_signs
 from svm_oracle.engine.spaces.space import Space
@@ -23,6 +24,7 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
     )
     program = program_of(dual)
     alpha = _feasible(dual)
+    found: Estimate | None = None
     scores = _scores(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
     working = np.arange(len(alpha)) if len(alpha) <= 1.5 * BLOCK else spread_over_signs(dual.signs, BLOCK)
     for _ in range(60 + 20 * len(alpha) // BLOCK):
@@ -30,7 +32,8 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
         gram = space.gram(dual.rows[working], dual.rows[working]) + float(dual.constant)
         others = scores[working] - gram @ (dual.signs * alpha)[working]
         part = program.part(working, alpha)
-        found = interior_point(replace(part, gram=gram, targets=part.targets - others))
+        part = replace(part, gram=gram, targets=part.targets - others)
+        found = (found and by_pivoting(part, alpha[working], found.theta)) or interior_point(part)
         before = alpha.copy()
         alpha[working] = found.alpha
         if len(working) == len(alpha) or (dual.kind == "hard" and not found.converged):
@@ -45,7 +48,8 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
         if violation.max() <= 1e-11 * np.ptp(scores) + noise:
             break
         working = _next_block(program, alpha, violation, gradient)
-    return Estimate(alpha, found.theta, found.converged)
+    assert found is not None
+    return found._replace(alpha=alpha)
 
 
 def _scores(dual: Dual, space: Space, variables: Indices, beta: Floats) -> Floats:

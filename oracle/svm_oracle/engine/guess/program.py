@@ -1,6 +1,7 @@
 """The dual in floats, as the solvers of this package take it."""
 
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -86,8 +87,10 @@ def program_of(dual: Dual, X: Matrix | None = None) -> Program:
         X = np.empty((dual.rows.max() + 1, 0))
     elif dual.constant:
         extra = np.full((len(extra), 1), float(dual.constant) ** 0.5)
-    elif dual.totals and not sum(dual.totals):
-        X = _centered(X)
+    if (center := _offset(X)) is not None and dual.totals and not sum(dual.totals):
+        X = X - center  # where β sums to 0, moving the origin changes λ only
+    elif center is not None:
+        X, extra = _turned(X, center, dual.constant), extra[:, : len(dual.totals)]
     F = Features(X, dual.rows, extra)
     width = F.shape[1] - len(dual.totals)
     return Program(
@@ -101,10 +104,22 @@ def program_of(dual: Dual, X: Matrix | None = None) -> Program:
     )
 
 
-def _centered(X: Matrix) -> Matrix:
-    """Where β sums to 0, moving the origin changes λ only. It removes an offset that would swamp the rest."""
+def _offset(X: Matrix) -> Floats | None:
+    """The center of the rows, if it is so far out that it would swamp their differences."""
     if sparse.issparse(X):
-        return X
+        return None
     sample = X[:: 1 + len(X) // 200]
     center = sample.mean(axis=0)
-    return X - center if (np.abs(center) > 10 * np.ptp(sample, axis=0)).any() else X
+    return center if (np.abs(center) > 10 * np.ptp(sample, axis=0)).any() else None
+
+
+def _turned(X: Floats, center: Floats, constant: Fraction) -> Floats:
+    """The rows, with the constant feature, reflected so that all of the offset lies along one axis."""
+    center = np.append(center, float(constant) ** 0.5)
+    axis = np.abs(center).argmax()
+    length = np.copysign(np.linalg.norm(center), center[axis])
+    mirror = center + length * (np.arange(len(center)) == axis)
+    turned = beside(X - center[:-1], np.zeros((len(X), 1)))
+    turned -= np.outer(turned @ mirror, 2 * mirror / (mirror @ mirror))
+    turned[:, axis] -= length
+    return np.asarray(turned)
