@@ -83,6 +83,14 @@ def test_a_wrong_implied_c_is_refuted(monkeypatch):
     assert ["C = 1/ρ" in each.statement for each in found.claims if each.outcome == "disagrees"] == [True]
 
 
+def test_rounding_of_a_steep_squared_loss_refutes_nothing():
+    X, y = [[-3 - 2**-13, -3, -2.5], [-3 + 2**-13, -3, -2.5]], [1.6, 2.1]
+    assert (
+        so.crosscheck(so.Problem(X, y, C=1e12, task="epsilon-svr", loss="squared_hinge")).outcome
+        != "disagrees"
+    )
+
+
 def test_rounding_of_huge_multipliers_refutes_nothing():
     X, y = [[1.0, 2.5, 4.75], [1.0, 2.5, 4.75], [1.0, 2.5, 2.5]], [-0.8, 2.9, 2.7]
     found = so.crosscheck(so.Problem(X, y, C=1e12, task="epsilon-svr", epsilon=1, intercept="none"))

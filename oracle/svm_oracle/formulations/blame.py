@@ -72,7 +72,8 @@ def target_of(name: str, best: Optimum) -> Target:
         price = float(np.abs(best.level - best.margins).sum() + abs(best.b) + abs(best.level) + best.unit)
         point = {"alpha": best.alpha, "b": best.b}
         return Target(point, best.value, price, lambda x: doubt(best, model(x), price), toll)
-    price = float(best.alpha.sum()) + _loss_price(best)
+    # Only the plain hinge puts multipliers on ξᵢ ≥ 0.
+    price = best.mass + (_loss_price(best) if p.loss == "hinge" else 0.0)
     point = {"w": best.w, "b": best.b, "xi": best.xi, "rho": best.level, "epsilon": -best.level}
     return Target(point, best.value, price, lambda x: doubt(best, model(x)), toll)
 
@@ -82,7 +83,7 @@ def doubt(best: Optimum, found: Solution, dual_price: float = 0.0) -> float:
     p = best.setting
     mass, norm = float(best.alpha.sum() + np.abs(found.alpha).sum()), best.norm + found.norm
     in_w, in_f = _doubt_in_w_and_f(best, found, mass)
-    slope = mass + _loss_price(best) * (1 if p.loss == "hinge" else best.xi.max() + in_f)
+    slope = mass + best.mass + _loss_price(best) * (1 if p.loss == "hinge" else best.xi.max() + in_f)
     of_sums = p.rounding * (mass * dual_price + best.size)
     return float(4 * (in_f * slope + in_w * (norm + in_w) + of_sums))
 
