@@ -7,20 +7,21 @@ from contextlib import closing
 from dataclasses import asdict, replace
 from typing import Any
 
+from svm_oracle.candidates.fitted import Fitted, fitted_parts
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python import as_candidate
 from svm_oracle.candidates.readout import model_of
-from svm_oracle.candidates.scikit import declaration_of, problem_of, unwrapped
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import find_case, load_cases
 from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.diagnosis.diagnose import diagnose
+from svm_oracle.grading.gate import Gate
 from svm_oracle.grading.levels import Level
-from svm_oracle.grading.posing import as_stated
+from svm_oracle.grading.posing import as_stated, in_words
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.replay import replay
-from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.grading.results import Results, Verdict, severity
 from svm_oracle.grading.run import Progress, Run
 from svm_oracle.grading.settings import Settings
 from svm_oracle.grading.trial import illustrated, judge
@@ -63,7 +64,8 @@ def check(
         given = request.problem
         try:
             read = outputs if model is None else model_of(model, given)
-            return Outcome(ending="answered", answer=read.answer(given, request.queries, given.classes))
+            classes = given.classes if given.is_classification else (-1, 1)
+            return Outcome(ending="answered", answer=read.answer(given, request.queries, classes))
         except Malformed as error:
             return Outcome(ending="malformed", message=str(error))
 
@@ -80,7 +82,7 @@ def check(
 def assert_optimal(
     estimator: Any,
     X: Any,
-    y: Any,
+    y: Any = None,
     sample_weight: Any = None,
     *,
     level: Level = "standard",
@@ -90,19 +92,24 @@ def assert_optimal(
     """Raise AssertionError unless the estimator, fitted to this data, solves the problem that it states.
 
     It may be a Pipeline that ends in an SVM. Keywords of Declaration override what its parameters say.
+    With more than two classes, each binary problem is graded, and the verdict is the worst.
     Raises Undecided where the oracle cannot tell.
     """
     __tracebackhide__ = True
     Settings(declared=declared)
-    svm, features = unwrapped(estimator, X)
-    declaration = replace(declaration_of(svm), **declared)
-    problem = problem_of(svm, features, y, sample_weight, declaration)
-    form = declaration.form if declaration.needs_separable_data else None
+
+    def graded(part: Fitted) -> Verdict:
+        stated = part.declaration
+        form = stated.form if stated.needs_separable_data else None
+        own = check(part.problem, part.model, level=level, seed=seed, form=form, feature_scaling=stated.feature_scaling)
+        return replace(own, problem=in_words(part.problem, part.contest))
+
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")  # probes have none
-        verdict = check(
-            problem, svm, level=level, seed=seed, form=form, feature_scaling=declaration.feature_scaling
-        )
+        try:
+            verdict = max(map(graded, fitted_parts(estimator, X, y, sample_weight, declared)), key=severity)
+        except Malformed as error:
+            verdict = Verdict(status="fail", level=level, message=str(error))
     if verdict.passed:
         return verdict
     from svm_oracle.report.terminal import verdict_text
@@ -121,6 +128,9 @@ def grade(
     time_limit: float = Settings.time_limit,
     jobs: int = 1,
     seed: int = 0,
+    repeats: int = 1,
+    baseline: str | os.PathLike[str] | None = None,
+    update_baseline: bool = False,
     isolate: bool = True,
     progress: Progress | None = None,
     **declared: Any,
@@ -129,18 +139,25 @@ def grade(
 
     `cases` are ids or Case objects to grade in place of a suite, and `folders` hold cases of your own.
     `declaration` replaces the candidate's own, and keywords of Declaration change single fields of it.
+    `repeats` fits each case under that many seeds, and grades the worst. With a `baseline` file the run
+    fails only on a regression against it; update_baseline=True writes the file.
     isolate=False runs it in this process, for a debugger: there is then no time limit.
     Ctrl-C raises a KeyboardInterrupt whose `results` are those so far.
     """
     declared = (asdict(declaration) if declaration else {}) | declared
-    settings = Settings(level=level, seed=seed, time_limit=time_limit, jobs=jobs, declared=declared)
+    settings = Settings(
+        level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
+    )
     if jobs > 1 and not isolate:
         raise InputError("Several jobs need worker processes. Leave out jobs, or isolate=False.")
     solver = as_candidate(candidate, isolate=isolate)
     own = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
+    gate = Gate(baseline, solver.name, update=update_baseline)
+    gate.require_fitting(suite if cases is None else "selected", settings)
     with closing(Pool(solver, time_limit, jobs)) as pool:
         run = Run(solver, pool, settings, lambda case: replay(solver, settings, case.id, own), progress)
         if cases is None:
-            return run.grade(load_cases(suite, own), suite)
+            return gate.apply(run.grade(load_cases(suite, own), suite))
         named = [cases] if isinstance(cases, str | Case) else dict.fromkeys(cases)
-        return run.grade([find_case(c, own) if isinstance(c, str) else c for c in named], "selected")
+        selected = [find_case(c, own) if isinstance(c, str) else c for c in named]
+        return gate.apply(run.grade(selected, "selected"))

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from svm_oracle.grading.results import Results
 
 SECONDS_FOR_DATA = 300.0
+Flag = Annotated[bool, Parameter(negative=())]
 
 app = App(name="grade", config=apply_config)
 
@@ -45,7 +46,11 @@ def grade(
     time_limit: float | None = None,
     jobs: int = Settings.jobs,
     seed: int = Settings.seed,
-    no_config: Annotated[bool, Parameter(negative=())] = False,
+    repeats: int = Settings.repeats,
+    baseline: Path | None = None,
+    update_baseline: Flag = False,
+    no_baseline: Flag = False,
+    no_config: Flag = False,
     program: ProgramOptions = NO_PROGRAM,
     selection: SelectionOptions = THE_CORE_SUITE,
     declaration: DeclarationOptions = AS_IT_DECLARES,
@@ -68,6 +73,14 @@ def grade(
         How many fits to run at once.
     seed
         For the probes, and the candidate's global random generators.
+    repeats
+        Fit each case under this many seeds, and grade the worst: for stochastic solvers.
+    baseline
+        Fail only on a regression against this file.
+    update_baseline
+        Write this run to the baseline file.
+    no_baseline
+        Grade without the configured baseline.
     no_config
         Read neither svm-oracle.toml nor pyproject.toml.
     """
@@ -75,10 +88,14 @@ def grade(
     declared = declaration.declared(options)
     if time_limit is None:
         time_limit = Settings.time_limit if selection.data is None else SECONDS_FOR_DATA
-    settings = Settings(level=level, seed=seed, time_limit=time_limit, jobs=jobs, declared=declared)
+    settings = Settings(
+        level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
+    )
     selection.require_coherent(options)
     inputs = [selection.data, options.sample_weight, *files_of(solver)]
-    is_piped = check_outputs([json, *views.paths], inputs=inputs)
+    baseline = None if no_baseline else baseline
+    is_piped = check_outputs([json, *views.paths, baseline if update_baseline else None], inputs=inputs)
+    check_outputs([json, *views.paths], inputs=[baseline])
     # A replay states every setting itself, and must not overwrite the configured reports.
     unconfigured = ["--no-config"] if is_configured() else []
 
@@ -87,14 +104,17 @@ def grade(
 
     with _ending_gently(), closing(Pool(solver, time_limit, jobs)) as pool, progress_line("starting") as show:
         # Only now, while the worker imports the solver.
+        from svm_oracle.grading.gate import Gate
         from svm_oracle.grading.run import Interrupted, Run
 
+        gate = Gate(baseline, solver.name, update=update_baseline)
         if selection.data and replace(pool.profile().declaration, **declared).needs_separable_data:
             options = replace(options, C=math.inf)  # a range of C would pose one problem many times
         cases, name = selection.load(options)
+        gate.require_fitting(name, settings)
         run = Run(solver, pool, settings, replay, lambda what, done, total: show(f"{done}/{total} {what}"))
         try:
-            results = run.grade(cases, name)
+            results = gate.apply(run.grade(cases, name))
         except Interrupted as interruption:
             results = interruption.results
     if selection.data is not None:
@@ -118,7 +138,7 @@ def _publish(results: "Results", json: Path | None, views: ViewOptions, *, is_pi
 def _exit_code(results: "Results") -> ExitCode:
     if not results.complete:
         return ExitCode.INTERRUPTED
-    if results.counts["undecided"] and not results.failures:
+    if results.counts["undecided"] and not (results.failures or results.baseline):
         return ExitCode.UNDECIDED
     return ExitCode.PASSED if results.passed else ExitCode.FAILED
 

@@ -41,6 +41,10 @@ def find_case(id: str, folders: Folders = ()) -> Case:
     raise InputError(f"There is no case {id!r}. {hint}`svm-oracle cases` lists them.")
 
 
+def built_in_ids() -> set[str]:
+    return set(_built_in_files(get_args(Suite)))
+
+
 def stored_answer(case: Case) -> dict[str, Any] | None:
     """The answer in the case's file. A user's case need not have one."""
     return _read_json(case.folder / f"{case.id}.json").get("answer") if case.folder else None

@@ -29,7 +29,7 @@ def command(candidate: Candidate, settings: Settings, selection: Sequence[str]) 
 
 def _unusual(settings: Settings) -> dict[str, Any]:
     usual = Settings()
-    own = {name: getattr(settings, name) for name in ("level", "seed", "time_limit")}
+    own = {name: getattr(settings, name) for name in ("level", "seed", "repeats", "time_limit")}
     return {name: value for name, value in own.items() if value != getattr(usual, name)} | {
         **settings.declared
     }

@@ -12,10 +12,12 @@ from importlib.metadata import version
 from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
+from svm_oracle.corpus.load import built_in_ids
 from svm_oracle.grading.diagnosis.diagnose import diagnose
 from svm_oracle.grading.paired import with_invariances
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
 from svm_oracle.grading.question import Question, question_for
+from svm_oracle.grading.repeats import Spread, reseeded, worst_of
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
 from svm_oracle.grading.settings import Settings
 from svm_oracle.grading.trial import Trial, illustrated, judge
@@ -47,6 +49,8 @@ class Run:
         self._candidate, self._pool, self._settings, self._replay = candidate, pool, settings, replay
         self._progress = progress or (lambda *_: None)
         self._gives_only_labels = False
+        self._built_in = built_in_ids()
+        self._spreads: dict[str, Spread] = {}
 
     def grade(self, cases: Sequence[Case], suite: str) -> Results:
         """Raises Interrupted on Ctrl-C."""
@@ -62,6 +66,7 @@ class Run:
                 level=self._settings.level,
                 suite=suite,
                 seed=int(self._settings.seed),
+                repeats=int(self._settings.repeats),
                 time_limit=float(self._settings.time_limit),
                 versions=self._pool.profile().versions | _own_versions(),
                 started=started.isoformat(timespec="seconds"),
@@ -95,7 +100,7 @@ class Run:
                     question_for(case, likely, self._settings.seed)
         profile = self._pool.profile()
         declaration = replace(profile.declaration, **self._settings.declared)
-        if not profile.takes_C and not declaration.needs_separable_data:
+        if not profile.takes_C and declaration.needs_C:
             raise InputError(
                 f"{self._candidate.name} takes no C. Wrap it in a function fit(X, y, C), or declare its "
                 "form to be hard-margin or max-r."
@@ -123,16 +128,24 @@ class Run:
             return lambda: verdict
         is_for_labels = self._gives_only_labels
         question = question.for_labels() if is_for_labels else question
-        wait = self._pool.submit(question.request)
-        return lambda: self._finish(case, question, wait(), is_for_labels=is_for_labels)
+        asked = [
+            (each, self._pool.submit(each.request)) for each in reseeded(question, self._settings.repeats)
+        ]
+        return lambda: self._finish(
+            case, [self._judge(case, each, wait(), is_for_labels=is_for_labels) for each, wait in asked]
+        )
 
-    def _finish(self, case: Case, question: Question, outcome: Outcome, *, is_for_labels: bool) -> Trial:
+    def _finish(self, case: Case, repeats: list[Trial]) -> Trial:
+        if len(repeats) > 1:
+            self._spreads[case.id] = Spread.of(repeats)
+        return illustrated(worst_of(repeats), self._pool.fit)
+
+    def _judge(self, case: Case, question: Question, outcome: Outcome, *, is_for_labels: bool) -> Trial:
         if outcome.answer and outcome.answer.has_only_labels and not is_for_labels:
             self._gives_only_labels = True
             question = question.for_labels()
             outcome = self._pool.fit(question.request)
-        trial = judge(question, outcome, self._settings.level, case.id)
-        return illustrated(trial, self._pool.fit)
+        return judge(question, outcome, self._settings.level, case.id)
 
     def _result(self, case: Case, graded: Trial | Verdict) -> CaseResult:
         verdict = graded.verdict if isinstance(graded, Trial) else graded
@@ -144,6 +157,8 @@ class Run:
             tags=case.tags,
             catches=case.catches,
             content_hash=content_hash(case.problem),
+            own=case.id not in self._built_in,
+            **vars(self._spreads.get(case.id, Spread())),
             seconds=outcome.seconds,
             warnings=outcome.warnings,
             output=outcome.output,

@@ -13,6 +13,7 @@ from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
 MOST_JOBS = max(16, 2 * (os.cpu_count() or 1))
+MOST_REPEATS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +22,7 @@ class Settings:
     seed: int = 0
     time_limit: float = 10.0
     jobs: int = 1
+    repeats: int = 1
     declared: Mapping[str, Any] = field(default_factory=dict)  # overrides the candidate's own declaration
 
     def __post_init__(self) -> None:
@@ -31,6 +33,10 @@ class Settings:
             raise InputError(f"The time limit must be a positive number of seconds, not {self.time_limit!r}.")
         if self.jobs not in range(1, MOST_JOBS + 1):
             raise InputError(f"jobs must be a whole number from 1 to {MOST_JOBS}, not {self.jobs!r}.")
+        if not isinstance(self.repeats, Integral) or not 1 <= int(self.repeats) <= MOST_REPEATS:
+            raise InputError(
+                f"repeats must be a whole number from 1 to {MOST_REPEATS}, not {self.repeats!r}."
+            )
         require_known(self.declared, [each.name for each in fields(Declaration)], "setting")
         Declaration(**self.declared)
 

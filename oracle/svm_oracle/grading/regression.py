@@ -1,0 +1,168 @@
+"""Which differences between two runs are the solver's doing, and which are noise or another corpus."""
+
+import math
+from dataclasses import dataclass
+from statistics import quantiles
+from typing import get_args
+
+from svm_oracle.corpus.case import Selection
+from svm_oracle.grading.baseline import Baseline, Entry
+from svm_oracle.grading.changes import KINDS, Change, Comparison, Kind
+from svm_oracle.grading.levels import TOLERANCES
+from svm_oracle.grading.results import FAILURES
+from svm_oracle.grading.settings import Settings
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError
+
+# All in digits. docs/ci.md has the measurements behind them.
+ROUNDING = 12.0  # more than this differ from machine to machine
+EDGE_ABOVE, EDGE_BELOW = 1.0, 0.5  # around the level, where rounding can turn a pass into a failure
+LOSS_ALONE, LOSS_TOGETHER = 1.5, 0.5
+CHANCE = 1e-4  # that so many cases lose digits together, and so few gain, by luck
+
+
+def compare(old: Baseline, new: Baseline, file: str) -> Comparison:
+    """Raises InputError where the two answer different questions."""
+    require_same_way(old, file, new.suite, new, new.declaration)
+    before, after = ({case.id: case for case in each.cases} for each in (old, new))
+    pairs = [
+        (before[id], now) for id, now in after.items() if id in before and before[id].content == now.content
+    ]
+    if not pairs:
+        raise InputError(
+            f"{file} has no case in common with this run. Write it again with --update-baseline."
+        )
+    rules = Rules.of(old, new, pairs)
+    kinds: dict[str, Kind | None] = {id: "changed case" if id in before else "new case" for id in after}
+    kinds |= {was.id: rules.kind(was, now) for was, now in pairs}
+    if not is_part(new.suite, old):
+        kinds |= {id: _absence(was, old) for id, was in before.items() if id not in after}
+    changes = [
+        Change(id=id, kind=kind, before=str(before.get(id, "")), after=str(after.get(id, "")))
+        for id, kind in kinds.items()
+        if kind
+    ]
+    changes.sort(key=lambda change: (KINDS.index(change.kind), change.id))
+    return Comparison(file=file, compared=len(pairs), changes=tuple(changes))
+
+
+def is_part(suite: str, whole: Baseline) -> bool:
+    """A look at a few cases of a suite says nothing of the others."""
+    return suite == "selected" != whole.suite
+
+
+def require_same_way(
+    old: Baseline, file: str, suite: str, settings: Baseline | Settings, declaration: Declaration
+) -> None:
+    was = vars(old) | vars(old.declaration)
+    now = {name: getattr(settings, name) for name in ("level", "seed", "repeats")} | vars(declaration)
+    now["suite"] = old.suite if is_part(suite, old) else suite
+    if differences := [f"{name} {was[name]!r}, not {now[name]!r}" for name in now if was[name] != now[name]]:
+        raise InputError(
+            f"{file} was graded with {'; '.join(differences)}. Grade in the same way, write it again with "
+            "--update-baseline, or pass --no-baseline."
+        )
+
+
+def _absence(was: Entry, old: Baseline) -> Kind | None:
+    """A whole suite holds every built-in case that there still is."""
+    if old.suite in get_args(Selection) and not was.own:
+        return "retired case"
+    return "retired case" if was.status == "unsupported" else "no longer graded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """Taken alone, a case is worse only if its best repeat now is worse than its worst one then."""
+
+    required: float
+    usual_before: float
+    usual_after: float
+    is_general_loss: bool
+    is_general_gain: bool
+    causes: frozenset[str]
+
+    @classmethod
+    def of(cls, old: Baseline, new: Baseline, pairs: list[tuple[Entry, Entry]]) -> "Rules":
+        losses = sum(_is_lower(was, now) for was, now in pairs)
+        gains = sum(_is_lower(now, was) for was, now in pairs)
+        return cls(
+            required=-math.log10(TOLERANCES[old.level]),
+            usual_before=_usual(old),
+            usual_after=_usual(new),
+            is_general_loss=_is_lopsided(losses, gains),
+            is_general_gain=_is_lopsided(gains, losses),
+            causes=frozenset(code for case in old.cases for code in case.causes),
+        )
+
+    def kind(self, was: Entry, now: Entry) -> Kind | None:
+        if was.status != now.status and (kind := self._of_status(was, now)):
+            return kind
+        if _is_real(was, now, self.usual_before, is_general=self.is_general_loss):
+            return "lost digits"
+        if _is_real(now, was, self.usual_after, is_general=self.is_general_gain):
+            return "gained digits"
+        return None
+
+    def _of_status(self, was: Entry, now: Entry) -> Kind | None:
+        if now.status == "unsupported":
+            return "no longer graded"
+        if was.status == "unsupported":
+            return "new failure" if now.status in FAILURES else "newly graded"
+        if self._is_borderline(was, now) or self._is_borderline(now, was):
+            if self.is_general_loss and was.status == "pass" and _is_lower(was, now):
+                return "new failure"
+            return None if was.status in FAILURES and now.status in FAILURES else "borderline"
+        if now.status == "pass":
+            return "fixed"
+        if now.status == "undecided":
+            return "no longer graded"
+        if was.status in FAILURES:  # an answer, though wrong, is more than none
+            return "new failure" if was.digits is not None and _best(now) is None else None
+        return "known cause" if self._has_known_cause(now) else "new failure"
+
+    def _is_borderline(self, better: Entry, worse: Entry) -> bool:
+        if worse.sometimes_passes or (better.slow and worse.status == "timeout"):
+            return True
+        high, low = better.digits, _best(worse)
+        if high is None or low is None:
+            return False
+        if "undecided" in {better.status, worse.status} and abs(high - low) <= EDGE_BELOW:
+            return True
+        is_near = high < self.required + EDGE_ABOVE and self.required - EDGE_BELOW <= low < self.required
+        return better.status == "pass" and is_near
+
+    def _has_known_cause(self, now: Entry) -> bool:
+        """An invariance is tried on a few cases only, and which ones depends on the others in the run."""
+        from svm_oracle.grading.invariances import INVARIANCES
+
+        known = self.causes & {each.code for each in INVARIANCES}
+        return (now.digits or 0) >= self.required and not known.isdisjoint(now.causes)
+
+
+def _best(case: Entry) -> float | None:
+    return case.digits if case.best_digits is None else case.best_digits
+
+
+def _fall(high: float | None, low: float | None, ceiling: float = ROUNDING) -> float:
+    return 0.0 if high is None or low is None else round(min(high, ceiling) - low, 1)
+
+
+def _is_lower(high: Entry, low: Entry) -> bool:
+    """Worst repeat against worst repeat: for an unchanged solver, either is as likely to be the lower."""
+    return _fall(high.digits, 0.0 if low.status == "crash" else low.digits) >= LOSS_TOGETHER
+
+
+def _is_real(high: Entry, low: Entry, usual: float, *, is_general: bool) -> bool:
+    return _fall(high.digits, _best(low), usual) >= LOSS_ALONE or (is_general and _is_lower(high, low))
+
+
+def _usual(run: Baseline) -> float:
+    """The lower quartile. An iterative solver that lands on the very optimum of one case was lucky."""
+    digits = [case.digits for case in run.cases if case.status == "pass" and case.digits is not None]
+    return min(ROUNDING, quantiles(digits, method="inclusive")[0]) if len(digits) > 1 else ROUNDING
+
+
+def _is_lopsided(many: int, few: int) -> bool:
+    """The sign test."""
+    return bool(sum(math.comb(many + few, k) for k in range(few + 1)) / 2 ** (many + few) < CHANCE)
