@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from svm_oracle.grading.results import Results, Verdict
@@ -58,6 +58,7 @@ def render_comparison(
     if not runs:
         raise InputError("There is nothing to compare. Pass the results of at least one run.")
     findings = findings or {}
+    runs = [replace(run, baseline=None) for run in runs]  # what one team accepts is no ground to compare on
     if strangers := set(findings) - {run.candidate for run in runs}:
         raise InputError(f"There are findings for {min(strangers)!r}, but no run has that name.")
     entries = [

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import CaseResult, Solution, Status, Verdict
-from svm_oracle.report.text import MISSING, number, vector
+from svm_oracle.report.text import MISSING, number, tenths, vector
 
 Outcome = Status | Literal["interrupted"]
 STATUS_WORDS: dict[Outcome, str] = {
@@ -52,6 +52,13 @@ def detail(case: CaseResult) -> str:
     return ", ".join(each.code for each in case.diagnoses) or case.problem
 
 
+def repeats(verdict: Verdict) -> str:
+    if not isinstance(verdict, CaseResult) or verdict.passed_repeats is None:
+        return ""
+    best = "" if verdict.best_digits is None else f", and the best had {tenths(verdict.best_digits)} digits"
+    return f"this is the worst; {verdict.passed_repeats:,} passed{best}"
+
+
 def circumstances(verdict: Verdict) -> list[tuple[str, str]]:
     converged = {True: "that it converged", False: "that it did not converge", None: ""}[verdict.converged]
     return [
@@ -65,6 +72,7 @@ def circumstances(verdict: Verdict) -> list[tuple[str, str]]:
             else "",
         ),
         ("It reported", converged),
+        ("Repeats", repeats(verdict)),
     ]
 
 

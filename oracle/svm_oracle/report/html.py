@@ -7,7 +7,8 @@ from typing import Any
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.results import Results, Verdict
 from svm_oracle.report.chart import Chart
-from svm_oracle.report.plots import chart_of
+from svm_oracle.report.classless_plots import one_class_chart, regression_chart
+from svm_oracle.report.plots import chart_of, score_chart
 from svm_oracle.report.templating import render
 
 
@@ -25,4 +26,12 @@ def render_page(template: str, **context: Any) -> str:
 
 
 def chart_for(verdict: Verdict) -> Chart | None:
-    return chart_of(verdict.plot, of_labels=verdict.graded_on == "labels") if verdict.plot else None
+    plot, of_labels = verdict.plot, verdict.graded_on == "labels"
+    if plot is None or not plot.labels:
+        return None
+    is_drawn = all(len(axis) > 1 for axis in plot.axes)
+    if plot.targets and len(plot.axes) == 1 and is_drawn:
+        return regression_chart(plot, plot.targets, plot.epsilon)
+    if plot.task == "one-class" and len(plot.axes) == 2 and is_drawn:
+        return one_class_chart(plot)
+    return chart_of(plot, of_labels=of_labels) if plot.task.endswith("svc") else score_chart(plot, of_labels)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from svm_oracle.grading.changes import Change
 from svm_oracle.grading.results import CaseResult, Results, Status
-from svm_oracle.report import evidence, summary
+from svm_oracle.report import changes, evidence, summary
 from svm_oracle.report.terminal import results_text, verdict_text
 from svm_oracle.report.text import one_line, visible
 
@@ -36,7 +37,12 @@ def _suite(results: Results) -> Element:
     settings = {"suite": results.suite, "level": results.level, "seed": str(results.seed)}
     for key, value in {**results.versions, **settings}.items():
         SubElement(properties, "property", name=one_line(key), value=one_line(value))
-    suite.extend([_test(case, name) for case in results.cases])
+    suite.extend([_test(case, name, results) for case in results.cases])
+    present = {case.id for case in results.cases}
+    for change in changes.blamed(results).values():
+        if change.id not in present:
+            test = SubElement(suite, "testcase", classname=name, name=one_line(change.id), time="0")
+            SubElement(test, "failure", message=_described(change))
     is_red = bool(suite.findall("*/failure") + suite.findall("*/error"))
     if not (results.passed or (is_red and results.complete)):
         test = SubElement(suite, "testcase", classname=name, name="the whole run", time="0")
@@ -45,11 +51,20 @@ def _suite(results: Results) -> Element:
     return suite
 
 
-def _test(case: CaseResult, candidate: str) -> Element:
+def _test(case: CaseResult, candidate: str, results: Results) -> Element:
     test = Element("testcase", classname=candidate, name=one_line(case.id), time=f"{case.seconds:.3f}")
-    if tag := TAGS.get(case.status):
-        message = one_line(case.message or evidence.error_against_level(case) or case.status)
+    message = one_line(case.message or evidence.error_against_level(case) or case.status)
+    tag = TAGS.get(case.status)
+    if change := changes.blamed(results).get(case.id):
+        tag, message = "failure", _described(change)
+    elif results.baseline and tag in {"failure", "error"}:
+        tag, message = "skipped", f"known failure: {message}"
+    if tag:
         SubElement(test, tag, message=message, type=case.status).text = verdict_text(case)
     if case.output:
         SubElement(test, "system-out").text = visible(case.output)
     return test
+
+
+def _described(change: Change) -> str:
+    return one_line(f"{change.kind}: {changes.transition(change)}")

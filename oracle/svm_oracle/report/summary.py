@@ -1,21 +1,16 @@
-"""What every view says about a whole run: whether it passed, what is wrong and what to do."""
+"""What every view says about a whole run: whether it passed, and what is wrong."""
 
 import math
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import FAILURES, CaseResult, Results
 from svm_oracle.problem.declaration import Declaration
+from svm_oracle.report import changes
 from svm_oracle.report.evidence import STATUS_WORDS, Outcome
 from svm_oracle.report.groups import Group, by_message, digits_of
 from svm_oracle.report.text import counted, duration, number, tenths
-
-
-@dataclass(frozen=True)
-class Step:
-    text: str
-    command: str = ""
 
 
 def whole(results: Results) -> Group:
@@ -27,10 +22,15 @@ def outcome(results: Results) -> Outcome:
         return "interrupted"
     if results.passed:
         return "pass"
-    return "undecided" if results.counts["undecided"] and not results.failures else "fail"
+    is_open = results.counts["undecided"] and not results.failures and results.baseline is None
+    return "undecided" if is_open else "fail"
 
 
 def headline(results: Results) -> str:
+    return f"{changes.headline(results.baseline)} {_count(results)}" if results.baseline else _count(results)
+
+
+def _count(results: Results) -> str:
     graded = len(whole(results).attempted)
     level = f"at level {results.level} (error at most {number(results.tolerance)})"
     if not results.complete:
@@ -74,6 +74,7 @@ def circumstances(results: Results) -> list[tuple[str, str]]:
         ("Suite and level", f"{results.suite}, {results.level} (error at most {number(results.tolerance)})"),
         ("Proofs", ", ".join(f"{count:,} {proof}" for proof, count in proofs.most_common())),
         ("Seed", str(results.seed)),
+        ("Repeats", f"{results.repeats}; each case shows its worst" if results.repeats > 1 else ""),
         ("Time limit", f"{number(results.time_limit)} s a case"),
         ("Run", f"started {results.started}, took {duration(results.seconds)}"),
         ("Versions", ", ".join(f"{name} {version}" for name, version in results.versions.items())),
@@ -87,15 +88,21 @@ def within_levels(results: Results) -> dict[Level, int]:
 
 
 def troubles(results: Results) -> list[CaseResult]:
-    """The cases that keep the run from passing, worst first."""
+    """The cases that did not pass, worst first."""
     cases = [case for case in results.cases if case.status not in {"pass", "unsupported"}]
     return sorted(
         cases, key=lambda case: (case.status == "undecided", digits_of(case) or 0, -(case.error or 0))
     )
 
 
+def in_focus(results: Results) -> list[CaseResult]:
+    """Where there are regressions, the known failures step back."""
+    blamed = changes.blamed(results)
+    return [case for case in troubles(results) if not blamed or case.id in blamed]
+
+
 def unmeasured(results: Results) -> list[Group]:
-    return by_message(case for case in troubles(results) if case.error is None)
+    return by_message(case for case in in_focus(results) if case.error is None)
 
 
 def unsupported(results: Results) -> list[Group]:
@@ -108,7 +115,7 @@ def smallest_failure(results: Results) -> CaseResult | None:
     def size(case: CaseResult) -> tuple[bool, float]:
         return (not case.plot.points, len(case.plot.labels)) if case.plot else (True, math.inf)
 
-    return min((case for case in troubles(results) if case.status in FAILURES), key=size, default=None)
+    return min((case for case in in_focus(results) if case.status in FAILURES), key=size, default=None)
 
 
 def clearest_failure(results: Results) -> CaseResult | None:
@@ -120,36 +127,5 @@ def clearest_failure(results: Results) -> CaseResult | None:
         is_alike = not case.measures.changed_predictions
         return -len(case.plot.axes), not has_boundary, is_alike, not 8 <= len(case.plot.labels) <= 40
 
-    visible = [case for case in troubles(results) if case.plot and (case.error or 0) > 0.1]
+    visible = [case for case in in_focus(results) if case.plot and (case.error or 0) > 0.1]
     return min(visible, key=rank, default=None)
-
-
-def next_steps(results: Results) -> list[Step]:
-    steps = [Step(remedy) for remedy in dict.fromkeys(each.remedy for each in results.diagnoses) if remedy]
-    if (case := smallest_failure(results)) is not None and len(results.cases) > 1:
-        steps.append(Step(f"Start with the case {case.id}{':' if case.replay else '.'}", case.replay))
-    if results.counts["timeout"]:
-        limit = number(results.time_limit)
-        steps.append(Step(f"If the solver is slow and not stuck, raise --time-limit from {limit} seconds."))
-    if results.counts["undecided"]:
-        steps.append(Step("An undecided case is no evidence against the solver. Try a looser --level."))
-    if not results.complete:
-        steps.append(Step("Grade it again, to the end."))
-    elif results.graded_nothing and not troubles(results):
-        steps.append(
-            Step("Choose cases that the candidate supports, or let it take the keywords that they need.")
-        )
-    return _ways_to_ask_more(results) if results.passed and not results.failures else steps
-
-
-def _ways_to_ask_more(results: Results) -> list[Step]:
-    steps = []
-    within = within_levels(results)
-    tightest = min(
-        (level for level in within if within[level] >= within[results.level]), key=TOLERANCES.__getitem__
-    )
-    if tightest != results.level and all(case.graded_on != "labels" for case in results.cases):
-        steps.append(Step(f"Every error is also within level {tightest}: --level {tightest} keeps it so."))
-    if results.suite == "core":
-        steps.append(Step("--suite all adds bad scaling, extreme C and real data."))
-    return steps

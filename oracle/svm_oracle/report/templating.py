@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from svm_oracle.report import evidence, groups, summary, text
+from svm_oracle.report import advice, changes, evidence, groups, summary, text
 
 
 def render(template: str, **context: Any) -> str:
@@ -36,7 +36,7 @@ def environment() -> Environment:
     )
     jinja.filters.update({each.__name__: each for each in filters})
     jinja.tests["failed_another_check"] = evidence.failed_another_check
-    jinja.globals.update(evidence=evidence, summary=summary, groups=groups)
+    jinja.globals.update(advice=advice, changes=changes, evidence=evidence, summary=summary, groups=groups)
     return jinja
 
 

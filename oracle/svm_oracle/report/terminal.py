@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from svm_oracle.grading.changes import Comparison
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Verdict
-from svm_oracle.report import evidence, summary
+from svm_oracle.report import advice, changes, evidence, summary
 from svm_oracle.report.evidence import STATUS_WORDS, Outcome
 from svm_oracle.report.groups import Group
 from svm_oracle.report.lines import columns, indented, plain, print_lines, section
@@ -29,6 +30,11 @@ def print_verdict(verdict: Verdict, console: Console | None = None) -> None:
     print_lines(_verdict_lines(verdict), console)
 
 
+def print_comparison(comparison: Comparison, console: Console | None = None) -> None:
+    status = _status("pass" if comparison.passed else "fail", one_line(changes.headline(comparison)))
+    print_lines([status, *_changes(comparison, len(comparison.changes))], console)
+
+
 def results_text(results: Results) -> str:
     return plain(_results_lines(results))
 
@@ -38,17 +44,23 @@ def verdict_text(verdict: Verdict) -> str:
 
 
 def _results_lines(results: Results) -> Iterator[Text]:
-    yield _status(summary.outcome(results), f"{one_line(results.candidate)}: {summary.headline(results)}")
+    yield _status(
+        summary.outcome(results),
+        f"{one_line(results.candidate)}: {one_line(summary.headline(results), 1000)}",
+    )
     counts = ", ".join(words for _, words in summary.tally(results)) or "no cases"
     yield from indented(f"Suite {results.suite}: {counts}, in {duration(results.seconds)}.")
     yield from indented(f"{summary.accuracy(results)} {summary.silence(results)}")
-    yield from section("What is wrong", _diagnoses(results.diagnoses))
-    yield from section("Cases", _troubles(results))
+    if results.baseline and (results.baseline.changes or not results.baseline.updated):
+        yield from section("Against the baseline", _changes(results.baseline, 2 * MOST_ROWS))
+    yield from section("Known causes" if results.passed else "What is wrong", _diagnoses(results.diagnoses))
+    if not results.passed:
+        yield from section("Cases", _troubles(results))
     if len(results.cases) == 1 and results.failures:
         yield from section("Evidence", _evidence(results.cases[0]))
     if not results.failures:
         yield from section("Not graded", _groups(summary.unsupported(results)))
-    yield from section("What to do next", _steps(summary.next_steps(results)))
+    yield from section("What to do next", _steps(advice.next_steps(results)))
 
 
 def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
@@ -66,7 +78,7 @@ def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
         yield from indented(diagnosis.remedy)
     yield from _evidence(verdict)
     if isinstance(verdict, CaseResult) and verdict.replay:
-        yield from _steps([summary.Step("Replay it:", verdict.replay)])
+        yield from _steps([advice.Step("Replay it:", verdict.replay)])
 
 
 def _evidence(verdict: Verdict) -> Iterator[Text]:
@@ -75,6 +87,8 @@ def _evidence(verdict: Verdict) -> Iterator[Text]:
         yield from columns([("", "found", "optimal"), *rows])
     yield from indented(verdict.problem and f"Problem: {verdict.problem}")
     yield from indented(verdict.objective and f"Graded on: {verdict.objective}")
+    if repeats := evidence.repeats(verdict):
+        yield from indented(f"Repeats: {repeats}")
     if isinstance(verdict, CaseResult):
         for warning in verdict.warnings[:MOST_ROWS]:
             yield from indented(f"Warning: {warning}")
@@ -83,10 +97,16 @@ def _evidence(verdict: Verdict) -> Iterator[Text]:
 
 
 def _troubles(results: Results) -> Iterator[Text]:
-    measured = [case for case in summary.troubles(results) if case.error is not None]
+    measured = [case for case in summary.in_focus(results) if case.error is not None]
     yield from columns([_row(case) for case in measured[:MOST_ROWS]])
     yield from _rest(len(measured), "case")
     yield from _groups(summary.unmeasured(results))
+
+
+def _changes(comparison: Comparison, most: int) -> Iterator[Text]:
+    yield from indented(changes.tally(comparison))
+    yield from columns([(each.id, each.kind, changes.transition(each)) for each in comparison.changes[:most]])
+    yield from _rest(len(comparison.changes), "change", most)
 
 
 def _row(case: CaseResult) -> tuple[str, str, str]:
@@ -108,7 +128,7 @@ def _diagnoses(diagnoses: Iterable[Diagnosis]) -> Iterator[Text]:
             yield Text(f"    {one_line(line)}", "dim")
 
 
-def _steps(steps: Iterable[summary.Step]) -> Iterator[Text]:
+def _steps(steps: Iterable[advice.Step]) -> Iterator[Text]:
     for step in steps:
         yield from indented(step.text)
         for line in visible(step.command).splitlines():
@@ -120,6 +140,6 @@ def _status(status: Outcome, rest: str) -> Text:
     return word + f" {rest}" if rest else word
 
 
-def _rest(total: int, noun: str) -> Iterator[Text]:
-    if total > MOST_ROWS:
-        yield Text(f"  and {counted(total - MOST_ROWS, f'more {noun}')}; --html shows them all", "dim")
+def _rest(total: int, noun: str, shown: int = MOST_ROWS) -> Iterator[Text]:
+    if total > shown:
+        yield Text(f"  and {counted(total - shown, f'more {noun}')}; --html shows them all", "dim")

@@ -1,0 +1,34 @@
+"""What every view says about a run beside its baseline."""
+
+from collections import Counter
+
+from svm_oracle.grading.changes import Change, Comparison
+from svm_oracle.grading.results import Results
+from svm_oracle.report.text import counted
+
+
+def headline(comparison: Comparison) -> str:
+    if comparison.updated:
+        return f"Wrote {comparison.file}."
+    if comparison.regressions:
+        return f"{counted(len(comparison.regressions), 'regression')} against {comparison.file}."
+    if not comparison.compared:
+        return f"No case could be compared with {comparison.file}."
+    return f"No regression against {comparison.file}."
+
+
+def tally(comparison: Comparison) -> str:
+    kinds = Counter(change.kind for change in comparison.changes)
+    listed = "; ".join(f"{kind}: {count:,}" for kind, count in kinds.items()) or "nothing changed"
+    return f"{counted(comparison.compared, 'case')} compared; {listed}."
+
+
+def transition(change: Change) -> str:
+    return f"{change.before or 'absent'} → {change.after or 'absent'}"
+
+
+def blamed(results: Results) -> dict[str, Change]:
+    """The regressions that fail the run, by case. Writing the baseline accepts them all."""
+    if results.baseline is None or results.baseline.updated:
+        return {}
+    return {change.id: change for change in results.baseline.regressions}
