@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 import svm_oracle as so
 from svm_oracle.corpus.case import Case
-from svm_oracle.grading.posing import content_hash, pose
+from svm_oracle.grading.posing import NotPosed, content_hash, pose
 
 FIVE = so.Problem([[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1])
 FOUR = so.Problem([[1, 2], [2, 2], [3, 1], [3, 3]], [1, 1, -1, 1], C=math.inf)  # w = (−1, 1), b = 1
@@ -150,3 +150,10 @@ def test_the_content_hash_follows_the_numbers_and_not_their_storage():
         {"kernel": "rbf"},
     ]
     assert len({content_hash(replace(FIVE, **variant)) for variant in variants}) == len(variants)
+
+
+def test_classes_that_touch_are_not_parted_by_the_rounding_of_a_scaling():
+    """(2.5, 2.5) lies between two rows of the other class. Once z-scored in floats, it lies 1e-17 aside."""
+    problem = so.Problem([[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1], C=math.inf)
+    with pytest.raises(NotPosed, match="The classes touch"):
+        pose(problem, so.Declaration(feature_scaling="z-score-sample"))

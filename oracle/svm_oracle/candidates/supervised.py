@@ -21,7 +21,7 @@ def too_slow(time_limit: float) -> str:
 
 def warnings_in(printed: str) -> tuple[str, ...]:
     """C libraries print their warnings. An answer that came with one is not silent."""
-    return (*dict.fromkeys(re.findall(r"(?i)\bwarning ?: [^\x00-\x1f]{1,200}", printed)),)[:3]
+    return (*dict.fromkeys(re.findall(r"(?i)warning ?: [^\x00-\x1f]{1,200}", printed)),)[:3]
 
 
 class SupervisedSession(ABC):

@@ -17,6 +17,7 @@ from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.multiclass import Contest
 from svm_oracle.problem.problem import Problem
 
 
@@ -65,6 +66,7 @@ class Posed:
     declaration: Declaration
     scaling: Scaling
     reference: Reference
+    contest: Contest | None = None  # where the candidate is given more classes than these two
 
     @property
     def must_refuse(self) -> bool:
@@ -96,6 +98,8 @@ class Posed:
 
 def pose(problem: Problem, declaration: Declaration) -> Posed:
     """Adapt a problem to a declaration. Raises NotPosed, and Undecided."""
+    if problem.task != declaration.task:
+        raise NotPosed(f"It solves {declaration.task}. If it solves this too, pass --task {problem.task}.")
     given = replace(
         problem,
         C=math.inf if declaration.needs_separable_data else problem.C,
@@ -106,6 +110,8 @@ def pose(problem: Problem, declaration: Declaration) -> Posed:
     scaling = Scaling.of(given, declaration.feature_scaling)
     scaled = given if scaling is IDENTITY else replace(given, X=scaling.apply(given.X))
     reference = solve(scaled)
+    if scaled is not given and reference.status == "optimal" and _no_scaling_separates(given):
+        raise NotPosed("The classes touch, and only the rounding of the declared scaling separates them.")
     if given.is_hard_margin and not declaration.needs_separable_data:
         if reference.status == "infeasible":
             raise NotPosed("The hard margin has no solution on this data, so no finite C stands for it.")
@@ -116,16 +122,20 @@ def pose(problem: Problem, declaration: Declaration) -> Posed:
     return Posed(given, scaled, declaration, scaling, reference)
 
 
+def _no_scaling_separates(problem: Problem) -> bool:
+    is_affine = problem.kernel == "linear" and problem.intercept != "none"
+    return problem.is_hard_margin and is_affine and solve(problem).status == "infeasible"
+
+
 def as_stated(
     stated: Problem | Reference, *, form: Form | None = None, scaling: FeatureScaling = "none"
 ) -> Posed:
     """For one answer, where the problem itself says what was solved."""
     problem = stated if isinstance(stated, Problem) else stated.problem
-    if problem.task != "c-svc":
-        raise InputError(f"Answers to the task {problem.task} cannot be graded. Only c-svc can.")
     if form and (form == "soft-margin") == problem.is_hard_margin:
         raise InputError(f"The form {form} does not go with C = {problem.C:g}. The hard margin is C = inf.")
     declaration = Declaration(
+        task=problem.task,
         loss=problem.loss,
         intercept=problem.intercept,
         intercept_scaling=problem.intercept_scaling,
@@ -133,8 +143,21 @@ def as_stated(
         form=form or ("hard-margin" if problem.is_hard_margin else "soft-margin"),
     )
     if isinstance(stated, Reference) and scaling == "none":
-        return Posed(problem, problem, declaration, IDENTITY, stated)
+        return Posed(problem, problem, declaration, IDENTITY, _with_margin(stated))
     return pose(problem, declaration)
+
+
+def _solved_with_nu(problem: Problem) -> Reference:
+    try:
+        return _with_margin(solve(problem))
+    except InputError as error:  # ν is too large, or too small
+        raise NotPosed(str(error)) from None
+
+
+def _with_margin(reference: Reference) -> Reference:
+    if reference.problem.task == "nu-svc":
+        reference.scores()  # it refuses ρ = 0, where there is no f to grade
+    return reference
 
 
 def sufficient_C(hard: Reference) -> float:
@@ -154,16 +177,21 @@ def content_hash(problem: Problem) -> str:
     kernel = {"rbf": (problem.gamma,), "poly": (problem.gamma, problem.degree, problem.coef0)}
     digest = hashlib.sha256(f"{problem.kernel} {problem.loss} {problem.intercept}".encode())
     numbers = (*X.shape, problem.C, problem.intercept_scaling, *kernel.get(problem.kernel, ()))
-    for part in (numbers, X.indptr, X.indices, X.data, problem.signs, problem.weights):
+    if problem.task != "c-svc":
+        digest.update(f"{problem.task} {problem.parameters}".encode())
+    for part in (numbers, X.indptr, X.indices, X.data, problem.targets, problem.weights):
         digest.update(np.asarray(part, dtype="<f8").tobytes())
     return digest.hexdigest()[:16]
 
 
-def in_words(problem: Problem) -> str:
+def in_words(problem: Problem, contest: Contest | None = None) -> str:
     kernel = f"{problem.kernel} kernel"
     if problem.kernel in {"rbf", "poly"}:
         poly = f", degree = {problem.degree}, coef0 = {problem.coef0:g}" if problem.kernel == "poly" else ""
         kernel += f" (gamma = {problem.gamma:g}{poly})"
-    C = "hard margin" if problem.is_hard_margin else f"C = {problem.C:g}"
+    stated = [f"{name} = {value:g}" for name, value in problem.parameters.items()]
+    model = ", ".join([problem.task] * (problem.task != "c-svc") + stated)
+    model = "hard margin" if problem.is_hard_margin else model
+    part = f"class {contest.name}, " if contest else ""
     weighted = ", weighted" if np.any(problem.weights != 1) else ""
-    return f"{problem.n:,} × {problem.d:,}, {C}, {kernel}{weighted}"
+    return f"{part}{problem.n:,} × {problem.d:,}, {model}, {kernel}{weighted}"
