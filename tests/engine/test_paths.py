@@ -132,3 +132,14 @@ def test_clarabel_and_the_unproved_guess_are_near_the_optimum(loss):
     assert alpha == pytest.approx(ref.alpha, abs=1e-7)
     assert (alpha == 0).tolist() == (ref.alpha == 0).tolist()
     assert approximate(problem).decision_function(problem.X) == pytest.approx(ref.scores().value, abs=1e-7)
+
+
+@pytest.mark.parametrize("kind", ["one decimal", "shares"])
+def test_a_crowd_of_near_ties_takes_few_exact_steps(kind):
+    X, y = clouds(6000, 2)
+    if kind == "shares":  # they sum to 1 but for rounding, and w = 0 puts a whole class on the margin
+        X, y = np.random.default_rng(0).dirichlet([1, 1, 1], 1000), np.arange(1000) % 40 == 0
+    stages = []
+    ref = solve(Problem(X.round(1) if kind == "one decimal" else X, y), progress=stages.append)
+    assert sum("exact step" in stage for stage in stages) < 10
+    verify(certificate(ref))

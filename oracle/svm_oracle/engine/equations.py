@@ -31,7 +31,7 @@ def flat_direction(frame: Frame, basis: Indices, entering: int) -> Rationals:
     """How α moves on the basis for each unit that the entering α rises, so that its equations still hold."""
     dual = frame.dual
     column = frame.space.exact_gram(dual.rows[basis], dual.rows[[entering]])[:, 0] + dual.constant
-    membership = Rationals.of(1.0 * (np.arange(len(dual.totals)) == dual.groups[entering]))
+    membership = Rationals.of(dual.members(np.array([entering]))[0])
     return _solve(frame, basis, -column, -membership)[0].signed(dual.signs[basis] * dual.signs[entering])
 
 
@@ -51,7 +51,7 @@ def _solve(frame: Frame, basis: Indices, wanted: Rationals, lacks: Rationals) ->
         return _solve_for_w(frame, wanted, lacks)
     dual, size = frame.dual, len(basis)
     gram = (frame.space.exact_gram(dual.rows[basis], dual.rows[basis]) + dual.constant).reduced()
-    members = (dual.groups[basis, None] == np.arange(len(dual.totals))).astype(int).astype(object)
+    members = dual.members(basis).astype(int).astype(object)
     # Multiplied through by the denominator of K, with λ scaled alike, so that the entries stay short.
     upper, wanted = np.hstack([gram.top, members]), wanted * gram.bottom
     if dual.kind == "squared":

@@ -34,7 +34,7 @@ class Refiner:
 
 def _kkt_matrix(frame: Frame) -> Floats:
     dual, basis = frame.dual, frame.basis
-    members = 1.0 * (dual.groups[basis, None] == np.arange(len(dual.totals)))
+    members = dual.members(basis)
     gram = frame.space.gram(dual.rows[basis], dual.rows[basis]) + float(dual.constant)
     gram.flat[:: len(basis) + 1] += dual.delta[basis]
     return np.block([[gram, members], [members.T, np.zeros((len(dual.totals),) * 2)]]).T

@@ -12,12 +12,17 @@ from itertools import count
 import numpy as np
 
 from svm_oracle.engine.equations import Singular, flat_direction, stationary_point
+from svm_oracle.engine.guess.zoom import zoomed
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Frame, Point, Shifts
+from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.start import balanced, starting_point
 from svm_oracle.engine.watch import tick
-from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.errors import Undecided
+
+_MOST_ZOOMS = 4  # a new start may raise the objective, so there must be few
+_LARGEST_ZOOM = 10**7  # entries
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Ray:
 
 
 def repair(start: Point) -> Optimum | Ray:
-    point, entering = start, None
+    point, entering, zooms = start, None, 0
     for step in count(1):
         tick(f"exact step {step}, with {len(point.frame.basis):,} equations")
         try:
@@ -64,8 +69,25 @@ def repair(start: Point) -> Optimum | Ray:
         wrong = ((signs > 0) & target.can_fall) | ((signs < 0) & target.can_rise)
         if not wrong.any():
             return Optimum(target, shifts)
+        if zooms < _MOST_ZOOMS and step > 4 * zooms and (better := _zoom(target, shifts, wrong)):
+            point, zooms = better, zooms + 1
+            continue
         point, entering = _enter(_retire(target), shifts, np.flatnonzero(wrong), signs)
     raise AssertionError
+
+
+def _zoom(point: Point, shifts: Shifts, wrong: Mask) -> Point | None:
+    """A new start, where many rows are wrong by a hair."""
+    dual, space = point.dual, point.frame.space
+    if dual.kind != "box" or not isinstance(space, LinearSpace) or np.count_nonzero(wrong) < 8:
+        return None
+    value, radius = point.gradient(shifts)
+    crowd = np.flatnonzero(np.abs(value) <= 1e4 * radius)
+    if np.count_nonzero(wrong[crowd]) < 8 or len(crowd) * space.X.shape[1] > _LARGEST_ZOOM:
+        return None
+    gradient = point.precise_gradient(crowd, shifts).value
+    size = max(float(np.abs(gradient[wrong[crowd]]).max()), 1e-200)
+    return starting_point(dual, space, zoomed(dual, space.X, point.alpha, crowd, gradient, size))
 
 
 def _enter(point: Point, shifts: Shifts, wrong: Indices, signs: Floats) -> tuple[Point, bool]:

@@ -48,6 +48,10 @@ class Dual:
     def delta(self) -> Floats:
         return 0.5 / self.prices if self.kind == "squared" else np.broadcast_to(0.0, self.rows.shape)
 
+    def members(self, variables: Indices | slice = slice(None)) -> Floats:
+        """A column for each group, with 1 for its variables."""
+        return np.asarray(self.groups[variables, None] == np.arange(len(self.totals)), dtype=np.float64)
+
     def with_every_row(self, problem: Problem) -> "Dual":
         """With the rows of weight 0 too: they take no part in the solution, but have a place and a slack."""
         return self if problem.weights.all() else dual_of(problem, np.arange(problem.n))

@@ -18,14 +18,19 @@ def as_labels(y: Any, rows: int) -> NDArray[Any]:
     return labels.reshape(rows)
 
 
-def two_classes(labels: NDArray[Any]) -> tuple[Any, Any]:
-    """The negative label, then the positive one, which is the larger."""
+def classes_of(labels: NDArray[Any]) -> list[Any]:
     try:
-        classes = np.unique(labels).tolist()
+        classes: list[Any] = np.unique(labels).tolist()
     except TypeError:
         raise InputError("y mixes kinds of label or has gaps. Use numbers only, or text only.") from None
     if any(isinstance(label, float) and not np.isfinite(label) for label in classes):
         raise InputError("y holds NaN or infinity. Drop the rows that have no label.")
+    return classes
+
+
+def two_classes(labels: NDArray[Any]) -> tuple[Any, Any]:
+    """The negative label, then the positive one, which is the larger."""
+    classes = classes_of(labels)
     if len(classes) == 1:
         raise InputError(f"y has one class only ({classes[0]!r}). Give rows of two classes.")
     if len(classes) > 2:

@@ -13,16 +13,9 @@ from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, as_matrix, as_vec
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernel import NOT_CONVEX, named_gamma, symmetric_gram
 from svm_oracle.problem.labels import as_labels, as_weights, class_weights, two_classes
-from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
+from svm_oracle.problem.names import TASK_PARAMETERS, Intercept, KernelName, Loss, Task
 
 HIGHEST_DEGREE = 50
-TASK_PARAMETERS: dict[Task, tuple[str, ...]] = {
-    "c-svc": ("C",),
-    "nu-svc": ("nu",),
-    "epsilon-svr": ("C", "epsilon"),
-    "nu-svr": ("C", "nu"),
-    "one-class": ("nu",),
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,6 +95,16 @@ class Problem:
         signs = np.where(self.y == self.classes[1], 1.0, -1.0)
         signs.flags.writeable = False
         return signs
+
+    @property
+    def directions(self) -> Floats:
+        """What turns a row's alpha into its coefficient in f: its label, or 1 where there are no classes."""
+        return self.signs if self.is_classification else np.ones(self.n)
+
+    @property
+    def targets(self) -> Floats:
+        """y as solvers take it: −1 and +1, real targets, or all ones for one class."""
+        return self.y if self.is_regression else self.directions
 
     @cached_property
     def weights(self) -> Floats:

@@ -82,7 +82,7 @@ class Program:
 
 def program_of(dual: Dual, X: Matrix | None = None) -> Program:
     """With the features X, or with none, for the caller to add a gram matrix."""
-    extra = 1.0 * (dual.groups[:, None] == np.arange(len(dual.totals)))
+    extra = dual.members()
     if X is None:
         X = np.empty((dual.rows.max() + 1, 0))
     elif dual.constant:

@@ -37,7 +37,7 @@ def _with_working_set(program: Program, alpha: Floats, working: Indices, size: i
     """Solve with the other rows fixed at their bounds, and take in those that then want to move."""
     while True:
         tick(f"interior point on {len(working):,} rows")
-        found = _with_repeats_merged(program.part(working, alpha))
+        found = with_repeats_merged(program.part(working, alpha))
         alpha[working] = found.alpha
         if len(working) == len(alpha) or (np.isinf(program.upper[0]) and not found.converged):
             return found._replace(alpha=alpha)
@@ -51,7 +51,7 @@ def _with_working_set(program: Program, alpha: Floats, working: Indices, size: i
         working = np.append(working, np.argpartition(-violation, more - 1)[:more])
 
 
-def _with_repeats_merged(program: Program) -> Estimate:
+def with_repeats_merged(program: Program) -> Estimate:
     """Equal rows act as one, with the sum of their bounds. A random projection tells which are equal."""
     marks = program.F @ np.cos(np.arange(program.F.shape[1]) ** 2) + 1j * (
         program.targets + 0.37 * program.signs
