@@ -18,7 +18,6 @@ from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.guess.second_opinion import by_clarabel
 from svm_oracle.engine.repair import Ray, repair
-from svm_oracle.engine.solution import ExactSolution
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.split import SplitSolution, prove_split
 from svm_oracle.engine.start import starting_point
@@ -39,8 +38,7 @@ def test_repair_reaches_the_optimum_from_any_start(problem, random):
     found = repair(starting_point(dual, space_of(problem), alpha))
     assert isinstance(found, Ray) == (ref.status == "infeasible")
     if ref.exact:
-        solution = ExactSolution(found.point, found.shifts)
-        assert (solution.objective[0], solution.intervals) == (ref.exact.objective, [ref.exact.b_interval])
+        assert (found.objective[0], found.intervals) == (ref.exact.objective, [ref.exact.b_interval])
 
 
 @given(strategies.awkward_problems(), st.sampled_from(["hinge", "squared_hinge"]))

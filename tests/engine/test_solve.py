@@ -141,3 +141,10 @@ def test_rounding_in_huge_kernel_values_does_not_widen_the_interval_of_b():
 def test_an_optimum_of_zero_has_an_enclosure():
     low, high = solve(Problem(np.zeros((2, 3)), task="one-class"), proof="enclosure").enclosure.objective
     assert -1e-100 < low <= 0 <= high < 1e-100
+
+
+def test_slacks_are_right_where_floats_cannot_evaluate_the_kernel():
+    # The rows are so far apart that K = I. Then α = (1, 1/2, 1/2) with the first at its bound, and b = −1/2.
+    ref = solve(Problem([[0.1], [3e9], [-7e9]], [1, -1, -1], kernel="rbf", gamma=2))
+    assert ref.slacks == pytest.approx([0.5, 0, 0], abs=1e-14)
+    assert ref.point_status == ("inside", "on-margin", "on-margin")

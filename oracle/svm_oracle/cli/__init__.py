@@ -9,13 +9,18 @@ from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.problem.errors import InputError, Undecided
 
 app = App(name="svm-oracle", help="Prove the solution of an SVM problem, and grade solvers against it.")
-app.command("svm_oracle.cli.solve:solve")
-app.command("svm_oracle.cli.verify:verify")
-app.command("svm_oracle.cli.check:check")
-app.command("svm_oracle.cli.grade:app", name="grade", help="Grade an implementation against proved solutions.")
-app.command("svm_oracle.cli.crosscheck:crosscheck")
+app.command("svm_oracle.cli.solve:solve", help="Prove the solution of one problem.")
+app.command("svm_oracle.cli.verify:verify", help="Check a certificate, with no solver involved.")
+app.command("svm_oracle.cli.check:check", help="Grade one saved model.")
+app.command(
+    "svm_oracle.cli.grade:app", name="grade", help="Grade an implementation against proved solutions."
+)
+app.command(
+    "svm_oracle.cli.crosscheck:crosscheck", help="Solve the textbook formulations, and show that they agree."
+)
 app.command("svm_oracle.cli.hunt:app", name="hunt", help="Find a small problem that a solver gets wrong.")
-app.command("svm_oracle.cli.report:report")
+app.command("svm_oracle.cli.compare:compare", help="Show what changed between two runs or baselines.")
+app.command("svm_oracle.cli.report:report", help="Render saved results as a page.")
 app.command("svm_oracle.cli.cases:cases", help="List, show and export the cases, or add your own.")
 
 

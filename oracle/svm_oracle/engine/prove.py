@@ -13,8 +13,8 @@ from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Point, Shifts
 from svm_oracle.engine.refine import Refiner, with_violators
-from svm_oracle.engine.repair import Optimum, Ray, repair
-from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
+from svm_oracle.engine.repair import Ray, repair
+from svm_oracle.engine.solution import EnclosedSolution, Solution
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.engine.split import prove_split
@@ -42,8 +42,7 @@ def prove(problem: Problem, space: Space, proof: Proof | None, digits: float | N
         return _enclosure(start, effort, digits)
     if effort.is_worth_deferring and (split := prove_split(start)):
         return split
-    found = repair(start)
-    return ExactSolution(found.point, found.shifts) if isinstance(found, Optimum) else found
+    return repair(start)
 
 
 def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSolution | Ray:
@@ -117,7 +116,7 @@ def _bounded(state: Enclosed, effort: Effort, precise: bool) -> EnclosedSolution
     worth = (
         SCORE_DIGITS if effort.is_tiny else OBJECTIVE_DIGITS * (precise and effort.can_have_precise_objective)
     )
-    return EnclosedSolution(state, worth) if state.gap < math.inf else None
+    return EnclosedSolution(state.point, state.shifts, state, worth) if state.gap < math.inf else None
 
 
 def _centered(state: Enclosed) -> Shifts:

@@ -15,6 +15,7 @@ from svm_oracle.engine.equations import Singular, flat_direction, stationary_poi
 from svm_oracle.engine.guess.zoom import zoomed
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Frame, Point, Shifts
+from svm_oracle.engine.solution import ExactSolution
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.start import balanced, starting_point
 from svm_oracle.engine.watch import tick
@@ -26,14 +27,6 @@ _LARGEST_ZOOM = 10**7  # entries
 
 
 @dataclass(frozen=True)
-class Optimum:
-    """A feasible point that was seen to meet every KKT condition."""
-
-    point: Point
-    shifts: Shifts
-
-
-@dataclass(frozen=True)
 class Ray:
     """α ≥ 0 that adds nothing to w or to any equality, so the dual is unbounded along it."""
 
@@ -41,7 +34,7 @@ class Ray:
     direction: Rationals
 
 
-def repair(start: Point) -> Optimum | Ray:
+def repair(start: Point) -> ExactSolution | Ray:
     point, entering, zooms = start, None, 0
     for step in count(1):
         tick(f"exact step {step}, with {len(point.frame.basis):,} equations")
@@ -68,7 +61,7 @@ def repair(start: Point) -> Optimum | Ray:
         signs = target.gradient(shifts).signs(lambda close: target.scaled_gradient(close, shifts))  # noqa: B023
         wrong = ((signs > 0) & target.can_fall) | ((signs < 0) & target.can_rise)
         if not wrong.any():
-            return Optimum(target, shifts)
+            return ExactSolution(target, shifts)
         if zooms < _MOST_ZOOMS and step > 4 * zooms and (better := _zoom(target, shifts, wrong)):
             point, zooms = better, zooms + 1
             continue

@@ -1,6 +1,7 @@
 """What was proved about an optimum, in the terms of the dual. Reference puts it in those of the model."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,18 +13,63 @@ from svm_oracle.engine.enclose import Enclosed
 from svm_oracle.engine.intervals import Interval, exact_intervals, reaches
 from svm_oracle.engine.numbers.bounds import Bounds, Exactly, rounded
 from svm_oracle.engine.point import Point, Shifts
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import Floats, Indices, Matrix
 from svm_oracle.problem.dual import Dual
 
 
 @dataclass(frozen=True, eq=False)
-class ExactSolution:
+class Solution(ABC):
     point: Point
     shifts: Shifts
 
     @cached_property
+    @abstractmethod
     def intervals(self) -> list[Interval]:
-        """Of each λ, or of the intercept where there is no λ."""
+        """Hold every optimal λ of each group, or the intercept where there is no λ."""
+
+    @cached_property
+    @abstractmethod
+    def centers(self) -> Shifts:
+        """The λ, or the intercept, of the answer that is reported."""
+
+    @cached_property
+    @abstractmethod
+    def objective(self) -> Interval: ...
+
+    @abstractmethod
+    def drift(self, X: Matrix | None) -> Floats:
+        """How far the optimal g can be from that of the point, at X or at the training rows."""
+
+    @abstractmethod
+    def gradient(self) -> Bounds:
+        """With the optimal g in place of the point's."""
+
+    def settled_excess(self, dual: Dual) -> Bounds:
+        point, centers = self.point, self.centers
+        return self._settled(
+            point.excess(centers, dual), dual.rows, lambda close: point.exact_excess(close, centers, dual)
+        )
+
+    def settled_scores(self) -> Bounds:
+        point, b = self.point, mean(self.centers)
+        return self._settled(
+            point.scores.shifted(b), slice(None), lambda close: point.function.exact(close) + b
+        )
+
+    def _settled(self, bounds: Bounds, rows: Indices | slice, exactly: Exactly) -> Bounds:
+        """Each value to 9 digits or as well as the proof allows, and 0 where it leaves the sign open."""
+        drift, error = self.drift(None), self.point.function.error
+        doubt = drift[rows] + 2 * drift.max()  # of g, and through it of λ
+        is_rough = ~(bounds.radius < np.maximum(1e-9 * np.abs(bounds.value), doubt))
+        value, radius = bounds.sharpened(is_rough, lambda close: rounded(exactly(close), error))
+        return Bounds(np.where(np.abs(value) > radius + doubt, value, 0), 2 * (radius + doubt))
+
+
+class ExactSolution(Solution):
+    """A feasible point that was seen to meet every KKT condition."""
+
+    @cached_property
+    def intervals(self) -> list[Interval]:
         return exact_intervals(self.point, self.shifts) or [(self.point.offset, self.point.offset)]
 
     @cached_property
@@ -40,49 +86,22 @@ class ExactSolution:
             value = point.gain() / 2
         return value, value
 
-    def drift(self, X: Matrix | None) -> Floats | float:
-        return 0.0
+    def drift(self, X: Matrix | None) -> Floats:
+        return np.zeros(len(self.point.scores.value) if X is None else X.shape[0])
 
     def gradient(self) -> Bounds:
         point, bounds = self.point, self.point.gradient(self.shifts)
         is_rough = ~(bounds.radius < 1e-12 * np.maximum(1, np.abs(bounds.value)))
         return bounds.sharpened(is_rough, lambda close: point.precise_gradient(close, self.shifts))
 
-    def settled_excess(self, dual: Dual) -> Bounds:
-        point, centers = self.point, self.centers
-        return _settled(point.excess(centers, dual), lambda close: point.exact_excess(close, centers, dual))
-
-    def settled_scores(self) -> Bounds:
-        b = mean(self.centers)
-        return _settled(self.point.scores.shifted(b), lambda close: self.point.function.exact(close) + b)
-
-
-def _settled(bounds: Bounds, exactly: Exactly) -> Bounds:
-    """With the right sign in every value, and at least 9 right digits."""
-    is_rough = ~(bounds.radius < 1e-9 * np.abs(bounds.value))
-    return bounds.sharpened(is_rough, lambda close: rounded(exactly(close)))
-
-
-def mean(numbers: Sequence[Fraction]) -> Fraction:
-    return numbers[0] if len(numbers) == 1 else Fraction(sum(numbers)) / len(numbers)
-
 
 @dataclass(frozen=True, eq=False)
-class EnclosedSolution:
+class EnclosedSolution(Solution):
     state: Enclosed
     objective_digits_worth: float  # below so many from floats, ‖w‖² is worth working out to many bits
 
-    @property
-    def point(self) -> Point:
-        return self.state.point
-
-    @property
-    def shifts(self) -> Shifts:
-        return self.state.shifts
-
     @cached_property
     def intervals(self) -> list[Interval]:
-        """Bounds that hold every optimal λ, or the intercept where there is no λ."""
         if not self.shifts:
             reach = Fraction(float(self.state.drift(np.zeros(1))[0]))
             return [(self.point.offset - reach, self.point.offset + reach)]
@@ -92,7 +111,7 @@ class EnclosedSolution:
             (at - Fraction(down), at + Fraction(up)) for at, (down, up) in zip(self.shifts, both, strict=True)
         ]
 
-    @property
+    @cached_property
     def centers(self) -> Shifts:
         return self.shifts or (self.point.offset,)
 
@@ -105,15 +124,8 @@ class EnclosedSolution:
         return self.state.drift(self.point.frame.space.diagonal(X))
 
     def gradient(self) -> Bounds:
-        """With the optimal g in place of ours."""
         value, radius = self.state.gradient
         return Bounds(value, radius + self.drift(None)[self.point.dual.rows])
-
-    def settled_excess(self, dual: Dual) -> Bounds:
-        return _zero_in_doubt(self.point.excess(self.centers, dual), self.drift(None)[dual.rows])
-
-    def settled_scores(self) -> Bounds:
-        return _zero_in_doubt(self.point.scores.shifted(mean(self.centers)), self.drift(None))
 
     @cached_property
     def score_digits(self) -> float:
@@ -128,13 +140,9 @@ class EnclosedSolution:
         return _digits(*self.objective)
 
 
+def mean(numbers: Sequence[Fraction]) -> Fraction:
+    return numbers[0] if len(numbers) == 1 else Fraction(sum(numbers)) / len(numbers)
+
+
 def _digits(low: Fraction, high: Fraction) -> float:
     return -math.log10(max(float((high - low) / (max(abs(low), abs(high)) or 1)), 1e-300))
-
-
-def _zero_in_doubt(bounds: Bounds, drift: Floats) -> Bounds:
-    radius = bounds.radius + drift
-    return Bounds(np.where(np.abs(bounds.value) > radius, bounds.value, 0), 2 * radius)
-
-
-Solution = ExactSolution | EnclosedSolution

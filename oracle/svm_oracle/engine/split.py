@@ -18,7 +18,7 @@ from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.definite import is_definite
 from svm_oracle.engine.point import Frame, Point, Shifts
 from svm_oracle.engine.refine import Refiner
-from svm_oracle.engine.repair import Optimum, repair
+from svm_oracle.engine.repair import repair
 from svm_oracle.engine.solution import EnclosedSolution, ExactSolution
 from svm_oracle.engine.spaces.linear import LinearFunction, LinearSpace
 from svm_oracle.engine.start import balanced
@@ -37,9 +37,9 @@ class SplitSolution(EnclosedSolution):
     @cached_property
     def expanded(self) -> ExactSolution:
         found = repair(self.point)
-        if not isinstance(found, Optimum) or found.point.frame is not self.point.frame:
+        if not isinstance(found, ExactSolution) or found.point.frame is not self.point.frame:
             raise Undecided("The exact solution contradicts its floating-point proof. Please report this.")
-        return ExactSolution(found.point, found.shifts)
+        return found
 
     def settled_excess(self, dual: Dual) -> Bounds:
         excess = super().settled_excess(dual)
@@ -92,9 +92,8 @@ def _checked(
     value, radius = point.gradient(shifts)
     value[basis], radius[basis] = on_basis
     # At the optimum the dual's gap is ½‖Δw‖², so this is an enclosure like any other, if the split is right.
-    solution = SplitSolution(
-        Enclosed(point, shifts, Bounds(value, radius), residual**2 / curvature + TINY), 0
-    )
+    state = Enclosed(point, shifts, Bounds(value, radius), residual**2 / curvature + TINY)
+    solution = SplitSolution(point, shifts, state, 0)
     doubt = solution.gradient().radius
     doubt = 1.001 * (doubt + residual + doubt[basis].max())  # a basic row's gradient bounds the change in λ
     is_held = np.where(point.can_fall, -value, value) > doubt
