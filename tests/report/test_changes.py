@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from rich.console import Console
 
-from report.samples import CONTROLS, CRASH, MARKUP, RIGHT, WRONG, results_of
+from report.samples import CONTROLS, CRASH, DIAGNOSIS, MARKUP, RIGHT, WRONG, results_of
 from svm_oracle.grading.changes import Change, Comparison
 from svm_oracle.report.badge import COLORS, render_badge
 from svm_oracle.report.comparison import render_comparison
@@ -55,6 +55,16 @@ def test_junit_is_red_for_regressions_alone(results, red, known):
     root = ElementTree.fromstring(render_junit([results]).encode())
     assert [test.get("name") for test in root.iterfind(".//testcase[failure]")] == red
     assert (root.get("errors"), root.get("skipped")) == ("0", str(known))
+
+
+def test_the_cause_of_a_known_failure_is_not_given_for_a_regression():
+    def text(*changes):
+        cases = (replace(WRONG, diagnoses=(DIAGNOSIS,)), CRASH)
+        return results_text(replace(gated(*changes), cases=cases, diagnoses=(DIAGNOSIS,)))
+
+    assert DIAGNOSIS.message not in text(BROKEN)
+    assert DIAGNOSIS.message in text(replace(BROKEN, id=WRONG.id))
+    assert "Known causes" in text()
 
 
 def test_a_baseline_makes_neither_the_badge_nor_a_comparison_green():

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.results import FAILURES, CaseResult, Results
+from svm_oracle.grading.results import FAILURES, CaseResult, Diagnosis, Results
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.report import changes
 from svm_oracle.report.evidence import STATUS_WORDS, Outcome
@@ -99,6 +99,13 @@ def in_focus(results: Results) -> list[CaseResult]:
     """Where there are regressions, the known failures step back."""
     blamed = changes.blamed(results)
     return [case for case in troubles(results) if not blamed or case.id in blamed]
+
+
+def causes(results: Results) -> list[Diagnosis]:
+    """Likewise, the cause of a known failure must not pass for the cause of a regression."""
+    codes = {each.code for case in in_focus(results) for each in case.diagnoses}
+    is_gated = bool(changes.blamed(results))
+    return [each for each in results.diagnoses if each.code in codes or not is_gated]
 
 
 def unmeasured(results: Results) -> list[Group]:

@@ -53,7 +53,9 @@ def _results_lines(results: Results) -> Iterator[Text]:
     yield from indented(f"{summary.accuracy(results)} {summary.silence(results)}")
     if results.baseline and (results.baseline.changes or not results.baseline.updated):
         yield from section("Against the baseline", _changes(results.baseline, 2 * MOST_ROWS))
-    yield from section("Known causes" if results.passed else "What is wrong", _diagnoses(results.diagnoses))
+    yield from section(
+        "Known causes" if results.passed else "What is wrong", _diagnoses(summary.causes(results))
+    )
     if not results.passed:
         yield from section("Cases", _troubles(results))
     if len(results.cases) == 1 and results.failures:
