@@ -24,6 +24,7 @@ from svm_oracle.candidates.supervised import Broken
 from svm_oracle.cli import run
 from svm_oracle.corpus.load import corpus_root, read_folder
 from svm_oracle.engine.certificate import certificate
+from svm_oracle.grading.baseline import baseline_of, baseline_text
 from svm_oracle.grading.stored import to_document
 
 SECONDS, BYTES = 5, 4 * 2**30
@@ -89,6 +90,7 @@ def samples() -> dict[str, tuple[Reader, list[str]]]:
             [(corpus_root() / "core" / "five-point.json").read_text()],
         ),
         "results": (command("report", "FILE", "--html", "-"), [json.dumps(to_document(results))]),
+        "baseline": (command("compare", "FILE", "FILE"), [baseline_text(baseline_of(results))]),
         "greeting": (lambda path: parsed(path.read_bytes(), Greeting), [greeting]),
         "reply": (lambda path: parsed(path.read_bytes(), Reply), ['{"echo": 0.5, "w": [1, 2], "b": 3}']),
     }

@@ -109,7 +109,9 @@ class Rules:
             return "no longer graded"
         if was.status == "unsupported":
             return "new failure" if now.status in FAILURES else "newly graded"
-        if self._is_borderline(was, now) or self._is_borderline(now, was):
+        if self._is_borderline(was, now, self.usual_before) or self._is_borderline(
+            now, was, self.usual_after
+        ):
             if self.is_general_loss and was.status == "pass" and _is_lower(was, now):
                 return "new failure"
             return None if was.status in FAILURES and now.status in FAILURES else "borderline"
@@ -117,11 +119,14 @@ class Rules:
             return "fixed"
         if now.status == "undecided":
             return "no longer graded"
-        if was.status in FAILURES:  # an answer, though wrong, is more than none
-            return "new failure" if was.digits is not None and _best(now) is None else None
+        if was.status in FAILURES:
+            if was.digits is None or _best(now) is not None:
+                return None
+            # Rounding can turn a wrong answer into none, but not a right f, and not many at once.
+            return "new failure" if self.is_general_loss or was.digits >= self.required else "borderline"
         return "known cause" if self._has_known_cause(now) else "new failure"
 
-    def _is_borderline(self, better: Entry, worse: Entry) -> bool:
+    def _is_borderline(self, better: Entry, worse: Entry, usual: float) -> bool:
         if worse.sometimes_passes or (better.slow and worse.status == "timeout"):
             return True
         high, low = better.digits, _best(worse)
@@ -129,8 +134,8 @@ class Rules:
             return False
         if "undecided" in {better.status, worse.status} and abs(high - low) <= EDGE_BELOW:
             return True
-        is_near = high < self.required + EDGE_ABOVE and self.required - EDGE_BELOW <= low < self.required
-        return better.status == "pass" and is_near
+        had_little_room = better.status == "pass" and min(high, usual) < self.required + EDGE_ABOVE
+        return had_little_room and self.required - EDGE_BELOW <= low < self.required
 
     def _has_known_cause(self, now: Entry) -> bool:
         """An invariance is tried on a few cases only, and which ones depends on the others in the run."""
