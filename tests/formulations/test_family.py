@@ -83,15 +83,22 @@ def test_a_wrong_implied_c_is_refuted(monkeypatch):
     assert ["C = 1/ρ" in each.statement for each in found.claims if each.outcome == "disagrees"] == [True]
 
 
-def test_rounding_of_a_steep_squared_loss_refutes_nothing():
-    X, y = [[-3 - 2**-13, -3, -2.5], [-3 + 2**-13, -3, -2.5]], [1.6, 2.1]
-    assert (
-        so.crosscheck(so.Problem(X, y, C=1e12, task="epsilon-svr", loss="squared_hinge")).outcome
-        != "disagrees"
-    )
-
-
-def test_rounding_of_huge_multipliers_refutes_nothing():
-    X, y = [[1.0, 2.5, 4.75], [1.0, 2.5, 4.75], [1.0, 2.5, 2.5]], [-0.8, 2.9, 2.7]
-    found = so.crosscheck(so.Problem(X, y, C=1e12, task="epsilon-svr", epsilon=1, intercept="none"))
-    assert found.outcome != "disagrees"
+@pytest.mark.parametrize(
+    ("X", "y", "variant"),
+    [
+        (
+            [[1, 2.5, 4.75], [1, 2.5, 4.75], [1, 2.5, 2.5]],
+            [-0.8, 2.9, 2.7],
+            {"epsilon": 1, "intercept": "none"},
+        ),
+        ([[-3 - 2**-13, -3, -2.5], [-3 + 2**-13, -3, -2.5]], [1.6, 2.1], {"loss": "squared_hinge"}),
+        (
+            [[29, 21], [21, 38]],
+            [3, 1.4],
+            {"loss": "squared_hinge", "intercept": "none", "kernel": "precomputed"},
+        ),
+    ],
+    ids=["w from huge multipliers", "a violation at a huge price", "alpha from tiny slacks"],
+)
+def test_rounding_at_a_huge_c_refutes_nothing(X, y, variant):
+    assert so.crosscheck(so.Problem(X, y, C=1e12, task="epsilon-svr", **variant)).outcome != "disagrees"

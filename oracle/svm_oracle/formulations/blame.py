@@ -89,9 +89,10 @@ def doubt(best: Optimum, found: Solution, dual_price: float = 0.0) -> float:
 
 
 def blur(best: Optimum) -> float:
-    """How much of the proved objective, w or f can be lost when the proof is rounded to floats."""
+    """How much of the proved objective, w, f or α can be lost when the proof is rounded to floats."""
     in_w, in_f = _doubt_in_w_and_f(best, best, float(best.alpha.sum()))
-    return max(doubt(best, best) / best.size, in_w / best.w_size, in_f / best.unit)
+    in_alpha = in_f * _loss_price(best) if best.setting.loss == "squared_hinge" else 0.0  # α = 2Csξ
+    return max(doubt(best, best) / best.size, in_w / best.w_size, in_f / best.unit, in_alpha / best.mass)
 
 
 def _doubt_in_w_and_f(best: Optimum, found: Solution, mass: float) -> tuple[float, float]:

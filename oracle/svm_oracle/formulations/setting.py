@@ -8,8 +8,8 @@ import numpy as np
 
 from svm_oracle.formulations.features import features, kernel_matrix, used_columns
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, squared_lengths
-from svm_oracle.problem.names import Intercept, Loss, Task
-from svm_oracle.problem.problem import TASK_PARAMETERS, Problem
+from svm_oracle.problem.names import TASK_PARAMETERS, Intercept, Loss, Task
+from svm_oracle.problem.problem import Problem
 
 
 @dataclass(frozen=True, eq=False)
