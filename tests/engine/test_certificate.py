@@ -35,7 +35,8 @@ def test_every_variant_is_verified(variant, kernel, proof):
     generator, keywords = np.random.default_rng(variant), VARIANTS[variant]
     X = generator.normal(size=(6, 2)).round(1)
     y = generator.normal(size=6) if keywords.get("task", "").endswith("svr") else [1, 0] * 3
-    rows = X @ X.T if kernel == "precomputed" else sparse.csr_array(X) if variant % 2 else X
+    gram = X @ X.T + np.eye(6) * (keywords["C"] == math.inf)  # or only the ridge would separate the classes
+    rows = gram if kernel == "precomputed" else sparse.csr_array(X) if variant % 2 else X
     problem = Problem(rows, y, kernel=kernel, coef0=1, sample_weight=[1, 2, 0, 0.3, 1, 1], **keywords)
     document = written(problem, proof)
     assert verify(document).status == document["status"]

@@ -148,3 +148,28 @@ def test_slacks_are_right_where_floats_cannot_evaluate_the_kernel():
     ref = solve(Problem([[0.1], [3e9], [-7e9]], [1, -1, -1], kernel="rbf", gamma=2))
     assert ref.slacks == pytest.approx([0.5, 0, 0], abs=1e-14)
     assert ref.point_status == ("inside", "on-margin", "on-margin")
+
+
+def test_the_interval_of_a_nu_svc_intercept_is_in_the_units_of_f():
+    # w = 2, so b − ρ is in [−10, −2] and b + ρ in [2, 4].
+    ref = solve(Problem([[1], [5], [-1], [-2]], [1, 1, -1, -1], task="nu-svc"))
+    assert ref.exact.b_interval == (F(-2, 3), F(1, 3))
+
+
+def test_a_nu_svc_enclosure_resolves_a_tiny_margin():
+    problem = Problem([[0], [1e-9], [1.3], [-1.7]], [-1, 1, 1, -1], task="nu-svc", nu=0.3)
+    assert solve(problem, proof="enclosure", digits=3).w == pytest.approx([2e9], rel=1e-3)
+
+
+def test_regression_coefficients_survive_multipliers_that_nearly_cancel():
+    X, y = [[0], [1], [2]], [0, 0.3, 0.2]
+    ref = solve(Problem(X, y, 1e17, task="nu-svr", kernel="rbf", gamma=1))
+    assert np.exp(-np.square(np.subtract.outer(range(3), range(3)))) @ ref.dual_coef + ref.b == pytest.approx(
+        y
+    )
+
+
+def test_floats_at_the_edges():
+    low, high = solve(Problem([[1], [4]], [-1, 1], 10), proof="enclosure", digits=20).b_interval
+    assert low < F(-5, 3) < high
+    assert solve(Problem([[-1e-160], [1e-160]], [-1, 1], 1e-10)).margin == pytest.approx(5e169)

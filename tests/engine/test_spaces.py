@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from svm_oracle import InputError, Problem, solve
+from svm_oracle import InputError, Problem, Undecided, solve
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.polynomial import PolynomialSpace
 from svm_oracle.engine.spaces.rbf import RbfSpace
@@ -62,3 +62,15 @@ def test_a_gram_matrix_gets_a_ridge_only_where_rounding_calls_for_one():
     assert ridge(X @ X.T + np.eye(30)) == 0
     with pytest.raises(InputError, match="not positive semidefinite"):
         ridge(X @ X.T - 1e-6 * np.eye(30))
+
+
+def test_one_huge_row_brings_no_ridge_on_the_others():
+    ref = solve(Problem(np.diag([1e18, 1, 1]), [1, 1, -1], 10, kernel="precomputed"))
+    assert ref.ridge == 0
+    assert ref.objective == pytest.approx(1)  # the huge row is met for free, and the others take α = 1
+
+
+def test_a_ridge_never_decides_the_answer():
+    x = np.array([0.1, 0.1, 0.3, 0.7])
+    with pytest.raises(Undecided, match="would decide the answer"):
+        solve(Problem(np.outer(x, x), [1, -1, -1, 1], np.inf, kernel="precomputed"))

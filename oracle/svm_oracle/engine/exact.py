@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
@@ -78,6 +79,14 @@ class Proved:
     def b(self) -> Fraction:
         return self.raw_b / self.scale
 
+    @property
+    def b_interval(self) -> Interval:
+        """In the units of f, whose scale for ν-SVC changes along with b."""
+        if self.problem.task != "nu-svc" or not self.has_margin:
+            return self.raw_b_interval
+        corners = [(p + q) / (q - p) for p, q in product(*self.solution.intervals) if p < q]
+        return min(corners), max(corners)
+
     @staticmethod
     def _half_difference(positive: Fraction, negative: Fraction) -> Fraction:
         return (positive - negative) / 2
@@ -110,11 +119,6 @@ class Exact(Proved):
             return None
         w = np.array((function.w * (1 / self.scale)).fractions())
         return tuple(function.space.in_all_columns(w, self.problem.d, Fraction(0)))
-
-    @property
-    def b_interval(self) -> Interval:
-        low, high = self.raw_b_interval
-        return low / self.scale, high / self.scale
 
     @property
     def objective(self) -> Fraction:
@@ -156,7 +160,7 @@ class Enclosure(Proved):
 
     @property
     def b_bounds(self) -> Interval:
-        return self.raw_b_interval
+        return self.b_interval
 
     @property
     def radius(self) -> Fraction:

@@ -10,7 +10,7 @@ from svm_oracle.engine.numbers.bounds import Bounds, rounded
 from svm_oracle.engine.numbers.products import dot
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.space import Function, Space
-from svm_oracle.problem.arrays import Floats, Indices, Mask
+from svm_oracle.problem.arrays import Floats, Indices, Mask, sums_by
 from svm_oracle.problem.dual import Dual
 
 Shifts = tuple[Fraction, ...]  # λ: one for each group
@@ -139,6 +139,20 @@ class Point:
         places[self.frame.basis] = np.arange(len(self.frame.basis))
         padded = Rationals(np.append(self.values.top, 0).astype(object), self.values.bottom)
         return padded[places[variables]] + Rationals.of(self.frame.levels[variables]) * self.dual.unit
+
+    def row_coefficients(self, count: int) -> Floats:
+        """Σβ over the variables of each row, which for regression may nearly cancel."""
+        dual, frame = self.dual, self.frame
+        beta = float(dual.unit) * sums_by(dual.rows, dual.signs * frame.levels, count)
+        rows = np.unique(dual.rows[frame.basis])
+        variables = np.flatnonzero(np.isin(dual.rows, rows))
+        exact, sums = (
+            self.exact_alpha(variables).signed(dual.signs[variables]),
+            np.zeros(len(rows), dtype=object),
+        )
+        np.add.at(sums, np.searchsorted(rows, dual.rows[variables]), exact.top)
+        beta[rows] = Rationals(sums, exact.bottom).floats()
+        return beta
 
     def gain(self) -> Fraction:
         """Σtβ."""

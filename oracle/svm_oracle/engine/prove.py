@@ -57,8 +57,10 @@ def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSo
         if isinstance(found, Ray):
             return found
         best = found or best
-    if best is None or (best.objective_digits < 1 and not _is_enough(best, wanted)):
-        raise Undecided("The problem is too ill-conditioned for an enclosure. Lower C, or rescale X.")
+    if best is None or not _says_something(best):
+        raise Undecided(
+            "The problem is too ill-conditioned for an enclosure. Lower C, raise nu, or rescale X."
+        )
     if digits and not _is_enough(best, digits):
         raise Undecided(f"Only {best.score_digits:.1f} of {digits:g} digits were proved. Ask for fewer.")
     return best
@@ -68,7 +70,15 @@ def _is_enough(solution: EnclosedSolution | None, wanted: float | None) -> bool:
     """`wanted` is digits of the scores. Without it, those of the objective count."""
     if solution is None:
         return False
-    return solution.score_digits >= wanted if wanted else solution.objective_digits >= OBJECTIVE_DIGITS
+    if wanted:
+        return solution.score_digits >= wanted
+    return solution.objective_digits >= OBJECTIVE_DIGITS and _says_something(solution)
+
+
+def _says_something(solution: EnclosedSolution) -> bool:
+    """Where f is divided by ρ, the objective is not enough: ρ must be told from 0."""
+    is_scaled = solution.point.dual.is_divided_by_margin
+    return solution.score_digits >= 1 or (solution.objective_digits >= 1 and not is_scaled)
 
 
 def _refined(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | None:

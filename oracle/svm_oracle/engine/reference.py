@@ -84,8 +84,12 @@ class Reference:
     @property
     def b_interval(self) -> tuple[float, float]:
         """The optimal intercepts. For an enclosure, bounds on them."""
-        low, high = self._near.raw_b_interval
-        return float(low / self._near.scale), float(high / self._near.scale)
+        low, high = map(float, self._near.b_interval)
+        return (
+            (math.nextafter(low, -math.inf), math.nextafter(high, math.inf))
+            if self.enclosure
+            else (low, high)
+        )
 
     @property
     def rho(self) -> float | None:
@@ -116,8 +120,13 @@ class Reference:
         norm_squared, error = function.norm_squared(precise=self.exact is not None)
         if error > 1e-6 * norm_squared:
             norm_squared, error = function.norm_squared()
-        least = float(norm_squared) - error - (float(self.enclosure.radius) ** 2 if self.enclosure else 0)
-        return float(self._near.scale) / math.sqrt(norm_squared) if least > 0 else math.inf
+        if norm_squared <= Fraction(error) + (self.enclosure.radius**2 if self.enclosure else 0):
+            return math.inf
+        squared = (
+            self._near.scale**2 / norm_squared
+        )  # may be past the range of floats, though its root is not
+        halvings = (squared.numerator.bit_length() - squared.denominator.bit_length()) // 2
+        return float(np.ldexp(math.sqrt(squared / Fraction(4) ** halvings), halvings))
 
     @property
     def margin_width(self) -> float:
@@ -217,8 +226,7 @@ class Reference:
 
     @cached_property
     def _beta(self) -> Floats:
-        point = self._near.solution.point
-        return sums_by(point.dual.rows, point.dual.signs * point.alpha, self.problem.n)
+        return self._near.solution.point.row_coefficients(self.problem.n)
 
     @cached_property
     def _excess(self) -> tuple[Indices, Bounds]:

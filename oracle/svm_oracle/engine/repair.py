@@ -104,6 +104,9 @@ def _slide(point: Point, rising: bool) -> Point | Ray:
     others = flat_direction(frame, frame.basis[:-1], int(frame.basis[-1]))
     direction = Rationals.joined([others, Rationals.of(np.ones(1))]) * (1 if rising else -1)
     if frame.dual.kind != "box" and (direction.top >= 0).all():
+        along = Point(frame.with_levels(frame.support, 0, frame.basis), direction)
+        if along.function.norm_squared()[0] or along.offset or any(along.imbalances()):
+            raise Undecided("The exact proof of an overlap fails its check. Please report this.")
         return Ray(frame.basis, direction)
     return _advance(point, direction)
 

@@ -44,6 +44,12 @@ class Solution(ABC):
     def gradient(self) -> Bounds:
         """With the optimal g in place of the point's."""
 
+    @property
+    def natural_size(self) -> float:
+        """Of a score: the largest target, or where there is none, what one row at its bound adds."""
+        dual, space = self.point.dual, self.point.frame.space
+        return float(np.abs(dual.targets).max() or dual.prices.min() * np.median(space.diagonal()))
+
     def settled_excess(self, dual: Dual) -> Bounds:
         point, centers = self.point, self.centers
         return self._settled(
@@ -129,10 +135,13 @@ class EnclosedSolution(Solution):
 
     @cached_property
     def score_digits(self) -> float:
-        """Of the scores at the training rows, beside the largest of them or the largest target."""
-        dual, largest = self.point.dual, np.abs(self.point.scores.value + float(mean(self.centers))).max()
-        natural = np.abs(dual.targets).max() or dual.prices.min() * self.point.frame.space.diagonal().max()
-        size = max(min(largest, natural) if dual.targets.any() else largest, 1e-6 * natural, 1e-150)
+        """Of the scores at the training rows, beside the largest of them, the largest target, or ρ."""
+        dual, natural = self.point.dual, self.natural_size
+        size = np.abs(self.point.scores.value + float(mean(self.centers))).max()
+        if dual.is_divided_by_margin:  # a ρ that is smaller still counts as 0
+            size = max(float(self.shifts[1] - self.shifts[0]) / 2, 1e-30 * natural, 1e-150)
+        else:
+            size = max(min(size, natural) if dual.targets.any() else size, 1e-6 * natural, 1e-150)
         return -math.log10(max(4 * float(self.drift(None).max()) / size, 1e-300))
 
     @cached_property

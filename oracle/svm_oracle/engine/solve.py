@@ -4,6 +4,7 @@ from typing import get_args
 
 from svm_oracle.engine.prove import prove
 from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.solution import Solution
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.watch import Progress, one_thread, watching
 from svm_oracle.problem.errors import InputError, Undecided
@@ -31,9 +32,21 @@ def solve(
     with watching(time_limit, progress), one_thread():
         space = space_of(problem)
         try:
-            return Reference(problem, space.ridge, prove(problem, space, proof, digits))
+            found = prove(problem, space, proof, digits)
         except OverflowError:
             raise Undecided("The solution is beyond the range of float64. Rescale X or C.") from None
+    if space.ridge and isinstance(found, Solution):
+        _require_slight_ridge(found, space.ridge)
+    return Reference(problem, space.ridge, found)
+
+
+def _require_slight_ridge(found: Solution, ridge: float) -> None:
+    """The optimum of K + τI stands in for that of K only while τ barely shows in the scores."""
+    if ridge * found.point.alpha.max() > 1e-3 * found.natural_size:
+        raise Undecided(
+            f"The precomputed kernel is positive semidefinite only with {ridge:.2g} added to its diagonal, "
+            "and here that would decide the answer. Lower C, or give the features and a kernel by name."
+        )
 
 
 def _check_request(problem: Problem, proof: Proof | None, digits: float | None) -> None:

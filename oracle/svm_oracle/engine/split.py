@@ -92,7 +92,7 @@ def _checked(
     value, radius = point.gradient(shifts)
     value[basis], radius[basis] = on_basis
     # At the optimum the dual's gap is ½‖Δw‖², so this is an enclosure like any other, if the split is right.
-    state = Enclosed(point, shifts, Bounds(value, radius), residual**2 / curvature + TINY)
+    state = Enclosed(point, shifts, Bounds(value, radius), (residual / math.sqrt(curvature)) ** 2 + TINY)
     solution = SplitSolution(point, shifts, state, 0)
     doubt = solution.gradient().radius
     doubt = 1.001 * (doubt + residual + doubt[basis].max())  # a basic row's gradient bounds the change in λ

@@ -30,6 +30,7 @@ class Dual:
     kind: Literal["box", "squared", "hard"]
     totals: tuple[Fraction, ...]
     constant: Fraction
+    is_divided_by_margin: bool  # f is (g + b)/ρ, where ρ is half the distance between the two λ
 
     @cached_property
     def groups(self) -> Indices:
@@ -77,6 +78,7 @@ def dual_of(problem: Problem, rows: Indices | None = None) -> Dual:
         kind="hard" if problem.is_hard_margin else "box" if problem.loss == "hinge" else "squared",
         totals=tuple(unit * total for total in _totals(problem)),
         constant=Fraction(problem.intercept_scaling) ** 2 * (problem.intercept == "penalized"),
+        is_divided_by_margin=problem.task == "nu-svc",
     )
 
 

@@ -8,7 +8,7 @@ from flint import fmpz_mat
 from scipy.linalg import eigh, lapack
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY
-from svm_oracle.engine.numbers.definite import cholesky_error, is_definite
+from svm_oracle.engine.numbers.definite import cholesky_errors, is_definite
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
@@ -25,9 +25,13 @@ class PrecomputedSpace(KernelSpace):
         self._ridged = gram + self.ridge * np.eye(len(gram)) if self.ridge else gram
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
-        """K(x, x) of a new row is not given. It is taken to be no larger than that of every training row."""
+        """A new row does not give K(x, x). It is taken as the largest known, or the least that it can be."""
         own = np.abs(self._ridged.diagonal()) * (1 + 4 * ROUNDING) + TINY
-        return own if X is None else np.full(X.shape[0], own.max())
+        return (
+            own
+            if X is None
+            else np.maximum(own.max(), (dense(X) ** 2 / np.where(own > TINY, own, np.inf)).max(axis=1))
+        )
 
     def queries(self, X: Matrix | None) -> Matrix:
         return self._ridged if X is None else dense(X)
@@ -49,8 +53,8 @@ def _sufficient_ridge(gram: Floats) -> float:
     """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough."""
     if is_definite(gram) or _is_singular_semidefinite(gram):
         return 0.0
-    ridge = 2.0 ** math.ceil(math.log2(2 * cholesky_error(gram)))
-    most = max(ridge, 2 * len(gram) * rounding_of(gram) * np.abs(gram).max())
+    ridge = 2.0 ** math.ceil(math.log2(2 * np.median(cholesky_errors(gram)[gram.any(axis=0)])))
+    most = max(2 * cholesky_errors(gram).max(), 2 * len(gram) * rounding_of(gram) * np.abs(gram).max())
     if not is_definite(gram, most):
         lowest = eigh(gram, eigvals_only=True, subset_by_index=[0, 0])[0]
         raise InputError(
