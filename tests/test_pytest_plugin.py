@@ -5,7 +5,7 @@ import pytest
 import svm_oracle as so
 from svm_oracle.pytest_plugin import case_tests
 
-# `fit` gives the optimum of five-point, so five-point-c10 fails, and it takes no kernel.
+# `fit` gives the optimum of five-point, crashes on five-point-c10, and takes no kernel.
 SUITE = """
 import svm_oracle as so
 from svm_oracle.pytest_plugin import case_tests
@@ -13,6 +13,7 @@ from svm_oracle.pytest_plugin import case_tests
 def fit(X, y, C):
     with open("fits", "a") as log:
         print(C, file=log)
+    assert C == 1
     return [-0.5, 1], {b}
 
 def half_C(X, y, C):
@@ -59,6 +60,7 @@ def test_a_failure_shows_the_diagnosis_of_the_whole_run(outcome):
 
 def test_a_baseline_expects_known_failures_and_fails_on_lost_digits(outcome):
     def fit(X, y, C):
+        assert C == 1
         return [-0.5, 1], -0.5
 
     cases = ["five-point", "five-point-c10", "five-point-rbf", "two-points"]

@@ -8,14 +8,15 @@ import pytest
 import svm_oracle as so
 from svm_oracle.cli import run
 
-# The optimum of five-point, so five-point-c10 fails.
-SOLVER = "def fit(X, y, C):\n    return [-0.5, 1], {b}\n"
+# The optimum of five-point, and a crash on five-point-c10.
+SOLVER = "def fit(X, y, C):\n    assert C == 1\n    return [-0.5, 1], {b}\n"
 CASES = ["five-point", "five-point-c10"]
 FILE = Path("baseline.json")
 
 
 def solver(b=-0.5):
     def fit(X, y, C):
+        assert C == 1
         return [-0.5, 1], b
 
     return fit
@@ -50,7 +51,7 @@ def test_a_bare_command_gates_on_the_configured_baseline_and_writes_every_view(r
     assert (run(["grade"]), is_red()) == (1, True)
     shown = [capsys.readouterr().out, *(Path(name).read_text() for name in ("r.md", "r.html", "r.xml"))]
     assert all("lost digits" in text for text in shown)
-    assert "regression" in Path("r.svg").read_text()
+    assert "regressed" in Path("r.svg").read_text()
     assert run(["compare", FILE.name, "r.json", "--json", "-"]) == 1
     assert [change["id"] for change in json.loads(capsys.readouterr().out)["changes"]] == ["five-point"]
     assert run(["grade", "--json", FILE.name]) == 2
@@ -91,7 +92,7 @@ def test_a_damaged_or_foreign_baseline_is_an_error(recorded, damage, says):
 
 
 def test_a_missing_baseline_is_an_error():
-    with pytest.raises(so.InputError, match="no baseline"):
+    with pytest.raises(so.InputError, match="no file absent"):
         graded(baseline="absent.json")
     with pytest.raises(so.InputError, match="no baseline to update"):
         graded(baseline=None, update_baseline=True)
@@ -116,7 +117,7 @@ def test_an_incomplete_run_never_overwrites_the_baseline(recorded):
     def interrupted(X, y, C):
         if C == 10:
             raise KeyboardInterrupt
-        return [0, 1], 0
+        return [-0.5, 1], -0.5001
 
     with pytest.raises(KeyboardInterrupt):
         graded(interrupted, update_baseline=True)
@@ -135,10 +136,17 @@ def test_repeats_grade_the_worst_seed_and_give_the_same_result_again():
         drawn.append(np.random.uniform(0, 0.02))
         return [-0.5, 1], -0.5 + drawn[-1]
 
-    (case,), (again,) = (graded(fit, cases=CASES[:1], baseline=None, repeats=8).cases for _ in range(2))
+    (case,), (again,) = (
+        graded(fit, cases=CASES[:1], baseline=None, repeats=8, level="loose").cases for _ in range(2)
+    )
     errors = drawn[:8]  # b is unique, so the error is its shift
     assert len(set(errors)) == 8
     assert case.error == again.error == pytest.approx(max(errors))
     assert case.best_digits == pytest.approx(-np.log10(min(errors)))
-    assert case.passed_repeats == sum(error <= 0.01 for error in errors)
     assert "repeats=8" in case.replay
+
+
+def test_repeats_count_the_passes_of_a_flaky_solver():
+    answers = iter([([-0.5, 1], -0.5), None, ([-0.5, 1], -0.5)])
+    (case,) = graded(lambda X, y, C: next(answers), cases=CASES[:1], baseline=None, repeats=3).cases
+    assert (case.passed, case.passed_repeats) == (False, 2)

@@ -89,15 +89,16 @@ def read_baseline(path: Path, *, or_results: bool = False) -> Baseline:
             raise ValueError(f"it is {header.format!r}, version {header.version}")
         return msgspec.json.decode(text, type=Baseline)
     except FileNotFoundError:
-        raise InputError(f"There is no baseline {path}. Write it with --update-baseline.") from None
+        option = "--json or --update-baseline" if or_results else "--update-baseline"
+        raise InputError(f"There is no file {path}. Write it with `svm-oracle grade {option}`.") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Name a baseline file.") from None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (ValueError, RecursionError) as error:
-        reason = ascii(str(error))[1:-1][:200].replace("\\'", "'")
+        reason = "".join(filter(str.isprintable, str(error)[:200]))  # it may quote the file
         raise InputError(
-            f"{path} is not a whole {HEADER.format}, version {HEADER.version}, in UTF-8: {reason}. "
+            f"Cannot read {path} as an {HEADER.format}, version {HEADER.version}: {reason}. "
             "Restore it, or write it again with --update-baseline."
         ) from None
 

@@ -109,9 +109,8 @@ class Rules:
             return "no longer graded"
         if was.status == "unsupported":
             return "new failure" if now.status in FAILURES else "newly graded"
-        if self._is_borderline(was, now, self.usual_before) or self._is_borderline(
-            now, was, self.usual_after
-        ):
+        both_ways = (was, now, self.usual_before), (now, was, self.usual_after)
+        if any(self._is_borderline(*way) for way in both_ways):
             if self.is_general_loss and was.status == "pass" and _is_lower(was, now):
                 return "new failure"
             return None if was.status in FAILURES and now.status in FAILURES else "borderline"
