@@ -190,3 +190,8 @@ def least_squares_svm(X, y, C):
 def last_feature_lost(X, y, C):
     kept = X * (np.arange(X.shape[1]) < max(1, X.shape[1] - 1))
     return use.linear(kept, y, C)[:2]
+
+
+@faulty("c-rescaled", constants={"c-rescaled": 1 / 3})
+def multipliers_alone_at_a_third_of_c(X, y, C):
+    return {"alpha": use.linear(X, y, C / 3)[2]}

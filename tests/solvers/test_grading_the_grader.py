@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 import svm_oracle as so
-from solvers import formulations, numerics, readouts  # noqa: F401  (they fill FAULTY)
+from solvers import formulations, held_out, numerics, readouts  # noqa: F401  (they fill FAULTY)
 from solvers.correct import CORRECT
 from solvers.registry import FAULTY
 
