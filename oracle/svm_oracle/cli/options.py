@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
+from svm_oracle.problem.names import KERNEL_PARAMETERS, Intercept, KernelName, Loss, Task
 
 if TYPE_CHECKING:
     from svm_oracle.formats.dataset import Dataset
@@ -112,7 +112,6 @@ def load_rows(data: str, options: ProblemOptions) -> tuple["Dataset", "Problem |
 
 def refuse_idle_options(options: ProblemOptions, problem: "Problem") -> None:
     """--gamma with the default kernel is a slip, and would prove the answer to another question."""
-    from svm_oracle.engine.certificate import KERNEL_PARAMETERS
 
     used = {*problem.parameters, *KERNEL_PARAMETERS.get(problem.kernel, ())}
     for choice, names in {"task": ("C", "nu", "epsilon"), "kernel": ("gamma", "degree", "coef0")}.items():

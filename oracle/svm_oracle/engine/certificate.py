@@ -11,9 +11,9 @@ from scipy import sparse
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.arrays import Matrix
+from svm_oracle.problem.names import KERNEL_PARAMETERS
 from svm_oracle.problem.problem import Problem
 
-KERNEL_PARAMETERS = {"poly": ("gamma", "degree", "coef0"), "rbf": ("gamma",)}
 UNKNOWN = {"nu-svc": "rho", "nu-svr": "epsilon"}
 
 

@@ -16,3 +16,4 @@ TASK_PARAMETERS: dict[Task, tuple[str, ...]] = {
     "nu-svr": ("C", "nu"),
     "one-class": ("nu",),
 }
+KERNEL_PARAMETERS = {"poly": ("gamma", "degree", "coef0"), "rbf": ("gamma",)}

@@ -9,8 +9,8 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
-from svm_oracle.engine.certificate import KERNEL_PARAMETERS
 from svm_oracle.engine.reference import Reference
+from svm_oracle.problem.names import KERNEL_PARAMETERS
 from svm_oracle.problem.problem import Problem
 from svm_oracle.report.lines import columns, indented, plain, print_lines
 from svm_oracle.report.text import MISSING, counted, number, one_line, vector
