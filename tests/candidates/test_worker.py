@@ -131,7 +131,15 @@ def test_a_file_in_a_package_can_import_its_neighbours(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("sklearn-svm", "sklearn-svc"), ("mine.py", "mine.py:fit"), ("absent.py:fit", "no file")],
+    [
+        ("sklearn-svm", "sklearn-svc"),
+        ("sklearn", "mean sklearn-svc"),
+        ("mine.py", "mine.py:fit"),
+        ("mine.py::train", "mean mine.py:train"),
+        ("train:mine.py", "mean mine.py:train"),
+        ("absent.py:fit", "no file"),
+        ("absent.svm:fit", "no module absent.svm.*name.$"),
+    ],
 )
 def test_a_wrong_name_gets_a_hint(name, words):
     with pytest.raises(so.InputError, match=words):

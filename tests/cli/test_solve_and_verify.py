@@ -104,7 +104,9 @@ def test_weights_by_row_and_by_class_agree(capsys, folder):
         ("solve five-pont", "Did you mean five-point"),
         ("solve .", "cannot be read"),
         ("verify five.csv", "not strict JSON"),
-        ("verify missing.json", "missing.json"),
+        ("verify missing.json", "no file missing.json"),
+        ("solve my five.csv", "did not expect 'five.csv'"),
+        ("solve five.csv --kernal rbf", "Did you mean --kernel?\n`svm-oracle solve --help`"),
         ("verify five.csv -C 2", "--data"),
     ],
 )

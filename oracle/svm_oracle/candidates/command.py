@@ -23,7 +23,8 @@ def words_of(command: str) -> list[str]:
     if program is None:
         remedy = "Give its path, or put it on PATH."
         if os.path.isfile(words[0]):  # noqa: PTH113
-            remedy = f"Put its interpreter first, or make it executable and call it as ./{words[0]}."
+            path = os.path.join(".", os.path.normpath(words[0]))  # noqa: PTH118
+            remedy = f"Put its interpreter first, or make it executable and call it as {path}."
         raise InputError(f"There is no program {words[0]!r}. {remedy}")
     return [program, *words[1:]]
 

@@ -19,16 +19,25 @@ def locate(name: str) -> tuple[str, str]:
     if name in _being_loaded:  # each worker would start another
         raise InputError('It grades itself when it is imported. Do that under `if __name__ == "__main__":`.')
     home, _, attribute = BUILT_IN.get(name, name).rpartition(":")
-    if not home or not all(part.isidentifier() for part in attribute.split(".")):
-        close = [f"{name}:fit"] if name.endswith(".py") else get_close_matches(name, BUILT_IN, n=1)
-        hint = f"Did you mean {close[0]}? " if close else ""
+    is_name = all(part.isidentifier() for part in attribute.split(".")) and not attribute.endswith(".py")
+    if not (home and is_name) or home.endswith(":"):
         raise InputError(
-            f"There is no candidate {name!r}. {hint}Give file.py:name, module:name or one of "
+            f"There is no candidate {name!r}. {_hint(name)}Give file.py:name, module:name or one of "
             f"{', '.join(BUILT_IN)}."
         )
     if home.endswith(".py") and not Path(home).is_file():
         raise InputError(f"There is no file {home}. Give its path from {Path.cwd()}.")
     return home, attribute
+
+
+def _hint(name: str) -> str:
+    parts = sorted(filter(None, name.split(":")), key=lambda part: not part.endswith(".py"))
+    if parts and parts[0].endswith(".py"):
+        return f"Did you mean {parts[0]}:{[*parts, 'fit'][1]}? "
+    if Path(name).is_file():
+        return "A program in another language is graded with --command. "
+    close = [each for each in BUILT_IN if each.startswith(name)] or get_close_matches(name, BUILT_IN, n=1)
+    return f"Did you mean {close[0]}? " if close else ""
 
 
 def load(name: str) -> Any:
@@ -49,7 +58,14 @@ def load(name: str) -> Any:
 
 def _import(module: str) -> ModuleType:
     sys.path.append(str(Path.cwd()))
-    return importlib.import_module(module)
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):  # it is there, and lacks something itself
+            raise
+        raise InputError(
+            f"there is no module {module}. Install it beside svm-oracle, or give its file as file.py:name."
+        ) from None
 
 
 def _run_file(file: Path) -> ModuleType:

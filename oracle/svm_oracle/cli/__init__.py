@@ -3,7 +3,7 @@
 import io
 import sys
 
-from cyclopts import App, CycloptsError
+from cyclopts import App, CycloptsError, UnusedCliTokensError
 
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.problem.errors import InputError, Undecided
@@ -26,8 +26,10 @@ app.command("svm_oracle.cli.cases:cases", help="List, show and export the cases,
 
 def run(arguments: list[str]) -> int:
     try:
-        return int(app(arguments, exit_on_error=False, result_action="return_value") or ExitCode.PASSED)
-    except CycloptsError:  # Cyclopts has printed it
+        code = app(arguments, exit_on_error=False, print_error=False, result_action="return_value")
+        return int(code or ExitCode.PASSED)
+    except CycloptsError as error:
+        print(f"error: {_misuse(error)}", file=sys.stderr)
         return ExitCode.BAD_INPUT
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
@@ -37,6 +39,13 @@ def run(arguments: list[str]) -> int:
         return ExitCode.UNDECIDED
     except KeyboardInterrupt:
         return ExitCode.INTERRUPTED
+
+
+def _misuse(error: CycloptsError) -> str:
+    said = str(error)
+    if isinstance(error, UnusedCliTokensError):
+        said = f"It did not expect {' '.join(error.unused_tokens or ())!r}. Quote a value that has spaces."
+    return f"{said}\n`{' '.join(['svm-oracle', *(error.command_chain or ()), '--help'])}` shows the usage."
 
 
 def main() -> None:

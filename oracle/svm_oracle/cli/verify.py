@@ -10,6 +10,8 @@ from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions, load_problem
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.problem.errors import InputError
 
+WRITE_ONE = "`svm-oracle solve DATA --certificate FILE` writes one."
+
 
 def verify(
     certificate: Path, /, *, data: str | None = None, options: ProblemOptions = NO_OPTIONS
@@ -33,11 +35,10 @@ def verify(
             document = checker.load(certificate)
             claim = checker.verify(document)
             remark = "" if data is None else _compare(document["problem"], data, options)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {certificate}. {WRITE_ONE}") from None
     except checker.Malformed as error:
-        raise InputError(
-            f"{certificate} cannot be checked as a certificate: {error}. "
-            "`svm-oracle solve DATA --certificate FILE` writes one."
-        ) from None
+        raise InputError(f"{certificate} cannot be checked as a certificate: {error}. {WRITE_ONE}") from None
     except checker.Refused as error:
         print(f"refused: {error}", file=sys.stderr)
         return ExitCode.FAILED

@@ -10,7 +10,7 @@ from svm_oracle.formats.source import MOST_BYTES, quoted
 from svm_oracle.problem.arrays import as_matrix
 from svm_oracle.problem.errors import InputError
 
-REMEDY = "Save it with numpy.savez(FILE, X=X, y=y), or save a spreadsheet as CSV."
+REMEDY = "Save a spreadsheet as CSV, or arrays with numpy.savez(FILE, X=X, y=y)."
 
 
 def is_archive(content: bytes) -> bool:
