@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 from sklearn.linear_model import SGDClassifier
-from sklearn.svm import SVC, LinearSVC, NuSVC
+from sklearn.svm import SVC, LinearSVC
 
 import svm_oracle as so
 from svm_oracle.candidates.inputs import stored_as
@@ -62,11 +62,18 @@ def test_a_function_is_offered_what_it_names(function, supported):
         assert fit(function, problem).ending == ("answered" if problem in supported else "unsupported")
 
 
-def test_a_predictor_of_single_rows_is_told_what_it_gets():
-    outcome = fit(lambda X, y, C: {"predict": lambda x: 1 if x[0] > 0 else -1})
+@pytest.mark.parametrize("batch", [None, 4])
+def test_a_model_of_single_points_is_asked_row_by_row(batch):
+    model = {"predict": lambda x: 1 if x[0] > 2 else -1, "decision_function": lambda x: np.sum(x * [1, 2])}
+    answer = fit(lambda X, y, C: model, batch=batch).answer
+    assert list(answer.labels) == [-1, -1, 1, 1, 1]
+    assert list(answer.scores) == [5, 6, 7.5, 5, 9]
+
+
+def test_a_model_that_takes_neither_shows_its_error_on_the_matrix():
+    outcome = fit(lambda X, y, C: {"predict": lambda X: X.reshape(7)})
     assert outcome.ending == "raised"
-    assert "one row a point" in outcome.message
-    assert "ambiguous" in outcome.output
+    assert "size 10" in outcome.message
 
 
 def test_a_function_may_decline():
@@ -147,7 +154,8 @@ class Tuned(LinearSVC):
     ],
 )
 def test_the_declaration_is_read_from_the_parameters(estimator, declared):
-    assert LocalSession(estimator).profile().declaration == so.Declaration(**declared)
+    scheme = "ovo" if estimator is SVC else "ovr"
+    assert LocalSession(estimator).profile().declaration == so.Declaration(multiclass=scheme, **declared)
 
 
 @pytest.mark.parametrize(
@@ -155,7 +163,7 @@ def test_the_declaration_is_read_from_the_parameters(estimator, declared):
     [
         (LinearSVC(penalty="l1"), "penalty='l1'"),
         (SGDClassifier(loss="log_loss"), "log_loss"),
-        (NuSVC, "NuSVC"),
+        (LinearSVC(multi_class="crammer_singer"), "Crammer-Singer"),
         (3, "no candidate"),
         (lambda X, y, C, kernel=lambda x, z: x @ z: None, "kernel is a function"),
         (lambda X, y, C, epochs: None, "requires epochs"),

@@ -1,10 +1,12 @@
 """What a fit returned, as a model. Only documented names are read: a guessed `b` may be negated."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from svm_oracle.candidates.rowwise import for_matrices
 from svm_oracle.problem.answer import Malformed, Model, as_array
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
@@ -15,6 +17,13 @@ KEYS = ("w", "b", "alpha", "decision_function", "predict", "converged")
 def model_of(returned: Any, problem: Problem) -> Model:
     if isinstance(returned, Model):
         return returned
+    model = _read(returned, problem)
+    return replace(
+        model, decision_function=for_matrices(model.decision_function), predict=for_matrices(model.predict)
+    )
+
+
+def _read(returned: Any, problem: Problem) -> Model:
     if isinstance(returned, Mapping):
         return Model(**{key: returned.get(key) for key in KEYS})
     if isinstance(returned, tuple | list) and len(returned) == 2:
@@ -24,6 +33,8 @@ def model_of(returned: Any, problem: Problem) -> Model:
     if any(hasattr(returned, name) for name in ("decision_function", "predict", "coef_")):
         return _fitted_estimator(returned, problem)
     found = "None" if returned is None else f"a {type(returned).__name__}"
+    if isinstance(returned, tuple | list):
+        found += f" of {len(returned)} items"
     raise Malformed(
         f"It returned {found}. Return (w, b), a fitted estimator, or a dict with any of {', '.join(KEYS)}."
     )
@@ -53,4 +64,4 @@ def _alpha(estimator: Any, problem: Problem) -> Floats | None:
         raise Malformed(
             f"dual_coef_ must hold one number for each row that support_ names ({error})."
         ) from None
-    return signed * problem.signs
+    return signed * problem.directions
