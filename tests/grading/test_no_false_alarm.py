@@ -10,7 +10,11 @@ from svm_oracle.corpus.strategies import awkward_problems, variants
 
 @given(variants(awkward_problems()), st.sampled_from([0, 1]))
 def test_the_rounded_optimum_never_fails(problem, end):
-    ref = so.solve(problem)
+    try:
+        ref = so.solve(problem)
+    except so.Undecided as error:
+        assume("added to its diagonal" not in str(error))  # a Gram matrix whose ridge would decide the answer
+        raise
     assume(ref.status == "optimal")
     b = ref.b_interval[end] if ref.exact else ref.b
 
