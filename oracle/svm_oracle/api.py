@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from svm_oracle.candidates.fitted import Fitted, fitted_parts
@@ -13,7 +14,7 @@ from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python import as_candidate
 from svm_oracle.candidates.readout import model_of
 from svm_oracle.corpus.case import Case
-from svm_oracle.corpus.load import find_case, load_cases
+from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.diagnosis.diagnose import diagnose
 from svm_oracle.grading.gate import Gate
@@ -101,7 +102,14 @@ def assert_optimal(
     def graded(part: Fitted) -> Verdict:
         stated = part.declaration
         form = stated.form if stated.needs_separable_data else None
-        own = check(part.problem, part.model, level=level, seed=seed, form=form, feature_scaling=stated.feature_scaling)
+        own = check(
+            part.problem,
+            part.model,
+            level=level,
+            seed=seed,
+            form=form,
+            feature_scaling=stated.feature_scaling,
+        )
         return replace(own, problem=in_words(part.problem, part.contest))
 
     with warnings.catch_warnings():
@@ -151,13 +159,10 @@ def grade(
     if jobs > 1 and not isolate:
         raise InputError("Several jobs need worker processes. Leave out jobs, or isolate=False.")
     solver = as_candidate(candidate, isolate=isolate)
-    own = [folders] if isinstance(folders, str | os.PathLike) else list(folders)
+    cases = cases if cases is None or isinstance(cases, str | Case) else list(cases)  # it is read twice
+    own, name = as_folders(folders), suite if cases is None else "selected"
     gate = Gate(baseline, solver.name, update=update_baseline)
-    gate.require_fitting(suite if cases is None else "selected", settings)
+    gate.require_fitting(name, settings)
     with closing(Pool(solver, time_limit, jobs)) as pool:
         run = Run(solver, pool, settings, lambda case: replay(solver, settings, case.id, own), progress)
-        if cases is None:
-            return gate.apply(run.grade(load_cases(suite, own), suite))
-        named = [cases] if isinstance(cases, str | Case) else dict.fromkeys(cases)
-        selected = [find_case(c, own) if isinstance(c, str) else c for c in named]
-        return gate.apply(run.grade(selected, "selected"))
+        return gate.apply(run.grade(partial(select_cases, suite, cases, own), name))

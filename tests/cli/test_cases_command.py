@@ -21,7 +21,9 @@ def test_the_list_has_one_line_for_each_case(capsys):
 
 def test_tags_narrow_the_list(capsys):
     assert run(["cases", "list", "--suite", "core", "--tag", "rbf", "--tag", "weighted", "--json", "-"]) == 0
-    assert [case["id"] for case in json.loads(capsys.readouterr().out)["cases"]] == ["rbf-weighted"]
+    assert [case["id"] for case in json.loads(capsys.readouterr().out)["cases"]] == [
+        f"{task}rbf-weighted" for task in ("", "nu-svc-", "epsilon-svr-", "nu-svr-", "one-class-")
+    ]
     assert run(["cases", "--tag", "rfb"]) == 2
     assert "rbf" in capsys.readouterr().err
 
@@ -71,7 +73,7 @@ def test_a_case_of_ones_own_is_added_once_and_shown_as_text(tmp_path, capsys):
         ["--id", "../out"],
         ["--id", "square"],
         ["--id", "a", "--loss", "squared_hinge"],
-        ["--id", "a", "--task", "nu-svc"],
+        ["--id", "a", "--task", "nu-svc", "--nu", "0.9"],
     ],
 )
 def test_a_refused_case_writes_nothing(tmp_path, words):

@@ -4,13 +4,15 @@ import copy
 import inspect
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from svm_oracle.candidates.calling import OFFERED, Calling
 from svm_oracle.candidates.inputs import Inputs
 from svm_oracle.candidates.interface import Profile, Request
-from svm_oracle.candidates.scikit import declaration_of, final_step, is_a
+from svm_oracle.candidates.limits import class_weights
+from svm_oracle.candidates.scikit import declaration_of, final_step, is_a, is_sgd
 from svm_oracle.problem.errors import InputError
 
 WRAP_IT = "Wrap it in a function fit(X, y, C)."
@@ -25,8 +27,11 @@ class Adapter:
         else:
             example = _instance_of(candidate) if inspect.isclass(inner) else _rebuildable(candidate)
             self._calling = _calling_an_estimator(example, is_class=inspect.isclass(inner))
+        declaration = declaration_of(candidate if hasattr(candidate, "declaration") else example)
+        if declaration.task == "c-svc" and not declaration.needs_separable_data:
+            declaration = replace(declaration, task=self._calling.implied_task)
         self.profile = Profile(
-            declaration=declaration_of(candidate if hasattr(candidate, "declaration") else example),
+            declaration=declaration,
             versions=_versions(final_step(example)),
             is_estimator=self._calling.kind != "function",
             takes_C=self._calling.parameter is not None,
@@ -36,8 +41,12 @@ class Adapter:
     def trainer(self, request: Request) -> Callable[[Inputs], Any]:
         """Each call of the result fits the same instance."""
         keywords = self._calling.keywords(request.problem, request.parameter)
-        problems = filter(None, (request.problem, request.earlier))
-        is_weighted = any(map(self._calling.wants_weights, problems))
+        weights = [problem.weights for problem in (request.problem, request.earlier) if problem]
+        if request.contest:
+            weights = [request.contest.tournament.sample_weight]
+        if request.by_class:
+            keywords["class_weight"], weights = self._class_weight(request), []
+        is_weighted = any(map(self._calling.wants_weights, weights))
         estimator = None if self._calling.kind == "function" else self._build(keywords)
         prefix = (
             f"{estimator.steps[-1][0]}__" if estimator is not None and is_a(estimator, "Pipeline") else ""
@@ -45,19 +54,26 @@ class Adapter:
 
         def train(data: Inputs) -> Any:
             weights = {f"{prefix}sample_weight": data.sample_weight} if is_weighted else {}
+            arrays = (data.X, data.y) if self._calling.takes_y or request.problem.y is not None else (data.X,)
             if estimator is None:
-                return self._candidate(data.X, data.y, **keywords, **weights)
-            estimator.fit(data.X, data.y, **weights)
+                return self._candidate(*arrays, **keywords, **weights)
+            estimator.fit(*arrays, **weights)
             return estimator
 
         return train
+
+    def _class_weight(self, request: Request) -> dict[Any, float]:
+        if "class_weight" not in self._calling.settings or self._calling.kind == "function":
+            raise NotImplementedError("It takes no class_weight.")
+        weights = class_weights(request.problem.signs, request.problem.weights)
+        return dict(zip(request.classes, weights, strict=True))
 
     def _build(self, keywords: dict[str, Any]) -> Any:
         if self._calling.kind == "class":
             return self._candidate(**keywords)
         estimator, settings = copy.deepcopy(self._candidate), self._calling.settings
         if "class_weight" in settings:  # a case states its own weights
-            keywords = keywords | {"class_weight": None}
+            keywords = {"class_weight": None} | keywords
         if hasattr(estimator, "set_params"):
             final_step(estimator).set_params(**keywords)
             return estimator
@@ -72,6 +88,8 @@ def _calling_a_function(function: Any) -> Calling:
             "with a fit method."
         )
     named = _named(function)
+    if [name.lower() for name in named][:2] == ["y", "x"]:
+        raise InputError(f"It takes y before X, and is called with X first. {WRAP_IT}")
     third = [name for name in list(named)[2:3] if name not in OFFERED]
     parameter = next((name for name in ("C", "c", *third) if name in named), None)
     if unknown := [name for name in list(named)[2:] if named[name] and name not in {parameter, *OFFERED}]:
@@ -84,7 +102,7 @@ def _calling_an_estimator(estimator: Any, *, is_class: bool) -> Calling:
     settings = _named(type(step))
     if hasattr(step, "get_params"):
         settings = dict.fromkeys(step.get_params(), False) | settings
-    names = ["alpha"] if is_a(step, "SGDClassifier") else ["C", "c"]
+    names = ["alpha"] if is_sgd(step) else ["C", "c"]
     return Calling(
         kind="class" if is_class else "instance",
         settings=settings,
@@ -96,6 +114,7 @@ def _calling_an_estimator(estimator: Any, *, is_class: bool) -> Calling:
 def _instance_of(estimator_class: Any) -> Any:
     required = [name for name, is_required in _named(estimator_class).items() if is_required]
     usual = {"C": 1.0, "c": 1.0, "kernel": "linear", "gamma": 1.0, "degree": 3, "coef0": 0.0}
+    usual |= {"nu": 0.5, "epsilon": 0.1, "task": "c-svc"}
     if unknown := [name for name in required if name not in usual]:
         raise InputError(f"Its constructor requires {unknown[0]}. {WRAP_IT}")
     return estimator_class(**{name: usual[name] for name in required})

@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
+from svm_oracle.problem.names import Task
+
 if TYPE_CHECKING:
+    from svm_oracle.problem.arrays import Floats
     from svm_oracle.problem.problem import Problem
 
 KERNEL_KEYWORDS = {
@@ -13,7 +16,7 @@ KERNEL_KEYWORDS = {
     "poly": ("kernel", "gamma", "degree", "coef0"),
     "precomputed": ("kernel",),
 }
-OFFERED = {"sample_weight", *KERNEL_KEYWORDS["poly"]}
+OFFERED = {"sample_weight", "task", "nu", "epsilon", *KERNEL_KEYWORDS["poly"]}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,25 +31,41 @@ class Calling:
     data: Mapping[str, bool]  # of the function, or of fit
     parameter: str | None  # the one that takes C
 
+    @property
+    def takes_y(self) -> bool:
+        """A solver for one class may take X alone."""
+        return any(name not in OFFERED for name in list(self.data)[1:2])
+
+    @property
+    def implied_task(self) -> Task:
+        """By the keywords that it requires. An optional epsilon is as likely to be a tolerance."""
+        if self.settings.get("nu"):
+            return "nu-svr" if self.parameter else "nu-svc" if self.takes_y else "one-class"
+        return "epsilon-svr" if self.settings.get("epsilon") else "c-svc"
+
     def keywords(self, problem: "Problem", parameter: float) -> dict[str, Any]:
         named, needed = self.settings, list(KERNEL_KEYWORDS[problem.kernel])
         if "kernel" not in named and named.get("gamma"):
             if problem.kernel != (own := "poly" if "degree" in named else "rbf"):
                 raise NotImplementedError(f"It requires gamma and takes no kernel, so it solves {own} only.")
             needed.remove("kernel")
+        needed += [name for name in problem.parameters if name != "C"]
+        needed += ["task"] * ("task" in named and problem.task != "c-svc")
         if missing := [name for name in needed if name not in named]:
             raise NotImplementedError(f"It takes no {missing[0]}.")
         keywords: dict[str, Any] = {}
         # Where a hard-margin solver has an optional third parameter, that is something other than C.
-        if (name := self.parameter) and (name in {"C", "c"} or named[name] or not problem.is_hard_margin):
+        has_C = "C" in problem.parameters and not problem.is_hard_margin
+        if (name := self.parameter) and (name in {"C", "c"} or named[name] or has_C):
             keywords[name] = parameter
         gamma = problem.gamma if "gamma" in needed else 1.0
         offer = {"kernel": problem.kernel, "gamma": gamma, "degree": problem.degree, "coef0": problem.coef0}
+        offer |= {"task": problem.task, "nu": problem.nu, "epsilon": problem.epsilon}
         wanted = {*needed, *filter(named.get, offer), *({"kernel"} & named.keys())}
         return keywords | {name: value for name, value in offer.items() if name in wanted}
 
-    def wants_weights(self, problem: "Problem") -> bool:
-        is_weighted = bool((problem.weights != 1).any())
+    def wants_weights(self, weights: "Floats") -> bool:
+        is_weighted = bool((weights != 1).any())
         if is_weighted and "sample_weight" not in self.data:
             raise NotImplementedError("It takes no sample_weight.")
         return is_weighted or self.data.get("sample_weight", False)

@@ -58,10 +58,10 @@ def liblinear_problem(options: Sequence[str]) -> tuple[Task, Declaration]:
     except ValueError:
         raise InputError(f"-B takes a number, not {bias!r}. Use -B 1 for an intercept.") from None
     if scaling <= 0:
-        return task, Declaration(loss=loss, intercept="none")
+        return task, Declaration(task=task, loss=loss, intercept="none")
     if "-R" in options:
-        return task, Declaration(loss=loss)
-    return task, Declaration(loss=loss, intercept="penalized", intercept_scaling=scaling)
+        return task, Declaration(task=task, loss=loss)
+    return task, Declaration(task=task, loss=loss, intercept="penalized", intercept_scaling=scaling)
 
 
 def hit_the_limit(warnings: Sequence[str]) -> bool:

@@ -19,9 +19,18 @@ class Inputs:
 
     @classmethod
     def of(cls, problem: Problem, request: Request) -> "Inputs":
+        if request.contest:
+            whole = request.contest.tournament
+            return cls(
+                stored_as(whole.X, request.storage), whole.y.astype(float), np.array(whole.sample_weight)
+            )
         # Floats, since solvers hand y to libraries that take nothing else.
         classes = np.array((-1.0, 1.0) if request.classes == (-1, 1) else request.classes)
-        y = classes[(problem.signs > 0).astype(int)]
+        y = (
+            classes[(problem.signs > 0).astype(int)]
+            if problem.is_classification
+            else np.array(problem.targets)
+        )
         return cls(stored_as(problem.X, request.storage), y, np.array(problem.weights))
 
     def differences(self, other: "Inputs") -> tuple[str, ...]:

@@ -8,7 +8,8 @@ from svm_oracle.problem.declaration import Declaration
 
 if TYPE_CHECKING:
     from svm_oracle.problem.answer import Answer
-    from svm_oracle.problem.arrays import Matrix
+    from svm_oracle.problem.arrays import Floats, Matrix
+    from svm_oracle.problem.multiclass import Contest
     from svm_oracle.problem.problem import Problem
 
 Storage = Literal["dense", "fortran", "integer", "csr", "csr-unsorted", "csr-repeated"]
@@ -31,6 +32,8 @@ class Request:
     classes: tuple[Any, Any] = (-1, 1)  # how y names the negative and the positive class
     batch: int | None = None  # ask this many queries at a time
     earlier: "Problem | None" = None  # fit the same instance to this data first
+    by_class: bool = False  # give the weights as class_weight
+    contest: "Contest | None" = None  # fit all the classes of its tournament, and answer for this one
 
     @property
     def parameter(self) -> float:
@@ -38,8 +41,15 @@ class Request:
         return self.declaration.parameter_for(self.problem.C, self.problem.n)
 
     @property
+    def training(self) -> tuple["Matrix", "Floats"]:
+        """The rows to fit, and their labels or targets."""
+        whole = self.contest and self.contest.tournament
+        return (whole.X, whole.y.astype(float)) if whole else (self.problem.X, self.problem.targets)
+
+    @property
     def is_plain(self) -> bool:
-        return (self.storage, self.classes, self.batch, self.earlier) == ("dense", (-1, 1), None, None)
+        ways = self.storage, self.classes, self.batch, self.earlier, self.by_class, self.contest
+        return ways == ("dense", (-1, 1), None, None, False, None)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

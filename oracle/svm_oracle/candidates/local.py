@@ -17,6 +17,7 @@ from svm_oracle.candidates.adapter import Adapter
 from svm_oracle.candidates.inputs import Inputs, queries_for
 from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.loading import load
+from svm_oracle.candidates.multiclass import Polled, outputs_of
 from svm_oracle.candidates.readout import model_of
 from svm_oracle.problem.answer import Malformed
 from svm_oracle.problem.arrays import Matrix
@@ -62,7 +63,12 @@ class LocalSession:
         if request.earlier is not None:
             train(Inputs.of(request.earlier, request))
         inputs = Inputs.of(request.problem, request)
-        model = model_of(train(inputs), request.problem)
+        returned = train(inputs)
+        if request.contest:
+            outputs = outputs_of(returned, request.contest.tournament, request.problem.kernel)
+            model = Polled(outputs, request.contest.tournament).model(request.contest, request.problem)
+        else:
+            model = model_of(returned, request.problem)
         if request.batch is not None:
             model = replace(
                 model,
@@ -75,7 +81,7 @@ class LocalSession:
         except (ValueError, IndexError, TypeError) as error:
             if isinstance(error, Malformed):
                 raise
-            message = f"Its model raised {type(error).__name__} when it was given a matrix, one row a point."
+            message = f"Its model raised {describe(error)}, when it was given a matrix, one row a point."
             return Outcome(ending="raised", message=message, output=own_traceback(error))
         mutated = inputs.differences(Inputs.of(request.problem, request))
         return Outcome(ending="answered", answer=answer, mutated=mutated)

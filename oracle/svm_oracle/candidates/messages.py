@@ -17,7 +17,11 @@ Rows = list[list[float]]
 Number = float | Literal["NaN", "NA", "Inf", "-Inf", "Infinity", "-Infinity"] | None
 Declared: Any = msgspec.defstruct(
     "Declaration",
-    [(field.name, field.type, field.default) for field in fields(Declaration)],
+    [
+        (field.name, field.type, field.default)
+        for field in fields(Declaration)
+        if field.name not in {"task", "multiclass"}
+    ],
     namespace={"__doc__": "What the solver minimizes. The defaults are the textbook SVM."},
     forbid_unknown_fields=True,
 )
@@ -30,7 +34,7 @@ class Greeting(Struct, kw_only=True, forbid_unknown_fields=True):
     name: Text
     version: Text
     declaration: Declared = msgspec.field(default_factory=Declared)
-    tasks: tuple[Task, ...] = ("c-svc",)
+    tasks: tuple[Task, ...] = ("c-svc",)  # the first is graded, unless --task names another
     kernels: tuple[KernelName, ...] = ("linear",)
     weights: Literal["none", "class", "sample"] = "none"
 

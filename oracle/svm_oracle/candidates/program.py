@@ -67,7 +67,7 @@ class ProgramSession(SupervisedSession):
             return f"it wrote no greeting in {seconds:g} s. Write one before reading, and flush the output."
         self._greeting = greeting = parsed(line, Greeting)
         try:
-            declaration = Declaration(**asdict(greeting.declaration))
+            declaration = Declaration(task=(*greeting.tasks, "c-svc")[0], **asdict(greeting.declaration))
         except ValueError as error:
             return str(error)
         return Profile(declaration=declaration, versions={brief(greeting.name): brief(greeting.version)})

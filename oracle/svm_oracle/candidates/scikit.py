@@ -6,14 +6,24 @@ import numpy as np
 
 from svm_oracle.problem.declaration import Declaration, FeatureScaling
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.multiclass import Tournament
+from svm_oracle.problem.names import TASK_PARAMETERS, Loss, Task
 
-NOT_TWO_CLASS_SVMS = ("NuSVC", "SVR", "NuSVR", "LinearSVR", "OneClassSVM", "SGDRegressor", "SGDOneClassSVM")
+LOSSES: dict[str, Loss] = {
+    "hinge": "hinge",
+    "squared_hinge": "squared_hinge",
+    "epsilon_insensitive": "hinge",
+    "squared_epsilon_insensitive": "squared_hinge",
+}
 
 
 def is_a(estimator: Any, name: str) -> bool:
     """Whether it is an instance of scikit-learn's class of that name."""
     return any(c.__name__ == name and c.__module__.startswith("sklearn.") for c in type(estimator).__mro__)
+
+
+def is_sgd(estimator: Any) -> bool:
+    return is_a(estimator, "SGDClassifier") or is_a(estimator, "SGDRegressor")
 
 
 def final_step(estimator: Any) -> Any:
@@ -26,76 +36,84 @@ def declaration_of(estimator: Any) -> Declaration:
     if isinstance(own, Declaration):
         return own
     step, scaling = final_step(estimator), _feature_scaling(estimator)
-    if other := [name for name in NOT_TWO_CLASS_SVMS if is_a(step, name)]:
-        raise InputError(f"{other[0]} does not solve the two-class C-SVM, which is what can be graded.")
+    stated: dict[str, Any] = {"task": _task_of(step), "feature_scaling": scaling}
+    if is_a(step, "SGDOneClassSVM"):
+        raise InputError("SGDOneClassSVM scales its objective otherwise than LIBSVM. Use OneClassSVM.")
     if is_a(step, "LinearSVC"):
-        _require(step, penalty=("l2",), multi_class=("ovr",))
-        return Declaration(
-            loss=step.loss,
-            intercept="penalized" if step.fit_intercept else "none",
-            intercept_scaling=step.intercept_scaling if step.fit_intercept else 1.0,
-            feature_scaling=scaling,
-        )
-    if is_a(step, "SGDClassifier"):
-        _require(step, penalty=("l2",), loss=("hinge", "squared_hinge"))
-        return Declaration(
-            loss=step.loss,
-            intercept="free" if step.fit_intercept else "none",
-            parameter="1/nC",
-            feature_scaling=scaling,
-        )
-    return Declaration(feature_scaling=scaling)
+        if step.multi_class != "ovr":
+            raise InputError(
+                "Crammer-Singer is one joint problem, which cannot be graded. Use multi_class='ovr'."
+            )
+        _require(step, penalty=("l2",))
+    if is_a(step, "LinearSVC") or is_a(step, "LinearSVR"):
+        stated |= {"loss": LOSSES[step.loss], "intercept": "penalized" if step.fit_intercept else "none"}
+        stated["intercept_scaling"] = step.intercept_scaling if step.fit_intercept else 1.0
+    if is_sgd(step):
+        losses = tuple(name for name in LOSSES if ("epsilon" in name) == is_a(step, "SGDRegressor"))
+        _require(step, penalty=("l2",), loss=losses)
+        stated |= {"loss": LOSSES[step.loss], "intercept": "free" if step.fit_intercept else "none"}
+        stated["parameter"] = "1/nC"
+    if scaling == "none" and (is_a(step, "LinearSVC") or is_a(step, "SGDClassifier")):
+        stated["multiclass"] = "ovr"
+    if scaling == "none" and hasattr(step, "decision_function_shape"):
+        stated["multiclass"] = "ovo"
+    return Declaration(**stated)
+
+
+def _task_of(estimator: Any) -> Task:
+    """scikit-learn's SVMs all hold nu, and leave it at 0 where they have no use for it."""
+    has_nu = bool(getattr(estimator, "nu", None))
+    if is_a(estimator, "OutlierMixin"):
+        return "one-class"
+    if is_a(estimator, "RegressorMixin"):
+        return "nu-svr" if has_nu else "epsilon-svr"
+    return "nu-svc" if has_nu and not getattr(estimator, "C", None) else "c-svc"
 
 
 def unwrapped(estimator: Any, X: Any) -> tuple[Any, Any]:
     """The SVM inside a fitted Pipeline or parameter search, and the features that reach it."""
     if hasattr(estimator, "best_estimator_"):
         return unwrapped(estimator.best_estimator_, X)
-    if is_a(estimator, "BaseEstimator") and not hasattr(final_step(estimator), "classes_"):
-        declaration_of(final_step(estimator))  # a regressor is refused by name
-        if any(is_a(final_step(estimator), name) for name in ("SVC", "LinearSVC", "SGDClassifier")):
-            raise InputError("The estimator is not fitted. Call its fit(X, y) first.")
+    step = final_step(estimator)
+    is_theirs = type(step).__module__.startswith("sklearn.") and not hasattr(step, "steps")
+    if is_theirs and not hasattr(step, "n_features_in_"):
+        raise InputError("The estimator is not fitted. Call its fit(X, y) first.")
     if is_a(estimator, "Pipeline"):
         return unwrapped(final_step(estimator), estimator[:-1].transform(X) if len(estimator) > 1 else X)
     return estimator, X
 
 
-def problem_of(estimator: Any, X: Any, y: Any, sample_weight: Any, declaration: Declaration) -> Problem:
-    """The problem that `estimator.fit(X, y, sample_weight)` was asked to solve."""
-    parameter = getattr(estimator, "alpha" if is_a(estimator, "SGDClassifier") else "C", None)
-    if parameter is None and not declaration.needs_separable_data:
-        raise InputError(
-            f"This {type(estimator).__name__} has no attribute C, so its problem is unknown. "
-            "State the problem with Problem(X, y, C), and call check."
-        )
-    if callable(getattr(estimator, "kernel", None)):
-        raise InputError("A kernel that is a function cannot be read. Fit with kernel='precomputed' instead.")
-    names = ("kernel", "gamma", "degree", "coef0", "class_weight")
+def keywords_of(
+    estimator: Any, declaration: Declaration, y: Any, sample_weight: Any, n: int
+) -> dict[str, Any]:
+    """Those of Problem that its parameters state, for a fit to n rows. They leave out sample_weight."""
+    task, names = declaration.task, ("kernel", "gamma", "degree", "coef0", "class_weight")
     stated = {name: value for name in names if (value := getattr(estimator, name, None)) is not None}
-    if sample_weight is not None and np.ndim(sample_weight) == 0:
-        sample_weight = np.full(len(y), sample_weight)
+    for name in TASK_PARAMETERS[task]:
+        stated[name] = getattr(estimator, "alpha" if name == "C" and is_sgd(estimator) else name, None)
+        if stated[name] is None and not declaration.needs_separable_data:
+            raise InputError(
+                f"This {type(estimator).__name__} has no attribute {name}, so its problem is unknown. "
+                "State the problem with Problem(X, y, C), and call check."
+            )
+    if "C" in stated:
+        stated["C"] = declaration.C_for(stated["C"], n)
+    if callable(stated.get("kernel")):
+        raise InputError("A kernel that is a function cannot be read. Fit with kernel='precomputed' instead.")
     if (
         stated.get("class_weight") == "balanced"
         and is_a(estimator, "LinearSVC")
         and sample_weight is not None
     ):
-        stated["class_weight"] = _balanced_by_weight(Problem(X, y, sample_weight=sample_weight))
-    return Problem(
-        X,
-        y,
-        declaration.C_for(parameter, len(y)),
-        sample_weight=sample_weight,
-        loss=declaration.loss,
-        intercept=declaration.intercept,
-        intercept_scaling=declaration.intercept_scaling,
-        **stated,
-    )
+        stated["class_weight"] = _balanced_by_weight(Tournament(np.zeros((n, 1)), y, "ovr", sample_weight))
+    own = ("task", "loss", "intercept", "intercept_scaling")
+    return stated | {name: getattr(declaration, name) for name in own}
 
 
-def _balanced_by_weight(problem: Problem) -> dict[Any, float]:
+def _balanced_by_weight(data: Tournament) -> dict[Any, float]:
     """LinearSVC balances the classes' total weights, where SVC and SGDClassifier count rows."""
-    weights = problem.weights
-    return {label: weights.sum() / (2 * weights[problem.y == label].sum()) for label in problem.classes}
+    totals = data.totals
+    return {label: totals.mean() / total for label, total in zip(data.classes, totals, strict=True) if total}
 
 
 def _feature_scaling(estimator: Any) -> FeatureScaling:

@@ -12,7 +12,7 @@ from svm_oracle.candidates import flags
 from svm_oracle.candidates.calling import KERNEL_KEYWORDS
 from svm_oracle.candidates.command import launch, words_of
 from svm_oracle.candidates.interface import Outcome, Profile, Request, Session
-from svm_oracle.candidates.limits import require_plain
+from svm_oracle.candidates.limits import require_plain, require_unweighted
 from svm_oracle.candidates.process import KEPT_BYTES, Process
 from svm_oracle.candidates.supervised import too_slow, warnings_in
 from svm_oracle.problem.errors import InputError
@@ -80,7 +80,7 @@ class TrainerSession:
             return Outcome(ending="unsupported", message=str(error))
         with tempfile.TemporaryDirectory(prefix="svm-oracle-", ignore_cleanup_errors=True) as folder:
             data, model = Path(folder, "data"), Path(folder, "model")
-            write_data(data, request.problem)
+            write_data(data, request)
             ran = self._run([*self._words, *options, str(data), str(model)])
             return read_answer(model, request, ran) if ran.ending == "answered" else ran
 
@@ -90,14 +90,15 @@ class TrainerSession:
 
     def _options(self, request: Request) -> list[str]:
         problem = request.problem
-        require_plain(request, self._offer.tasks, self._offer.kernels)
+        require_plain(replace(request, contest=None), self._offer.tasks, self._offer.kernels)
+        if request.contest:
+            require_unweighted(request.contest.tournament.sample_weight)
         numbers = problem.parameters | ({"C": request.parameter} if "C" in problem.parameters else {})
         numbers |= {name: getattr(problem, name) for name in KERNEL_KEYWORDS[problem.kernel][1:]}
-        signs = problem.signs if problem.is_classification else problem.weights
         return [
             *self._offer.choose(problem.task, problem.kernel),
             *flags.number_flags(**numbers),
-            *flags.weight_flags(problem.task, signs, problem.weights),
+            *flags.weight_flags(problem.task, problem.directions, problem.weights),
         ]
 
     def _run(self, words: list[str]) -> Outcome:

@@ -3,29 +3,28 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from scipy import sparse
 
 from svm_oracle.candidates.flags import hit_the_limit
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.formats.dataset import Dataset
 from svm_oracle.formats.model import read_model
+from svm_oracle.formats.saved import Function, SavedModel
 from svm_oracle.formats.scoring import Scorer
 from svm_oracle.problem.answer import Malformed
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.problem import Problem
 
 
-def write_data(path: Path, problem: Problem) -> None:
+def write_data(path: Path, request: Request) -> None:
     """In svmlight's format, with every digit."""
-    labels = (
-        np.ones(problem.n) if problem.y is None else problem.y if problem.is_regression else problem.signs
-    )
-    X = sparse.csr_array(problem.X)
+    rows, labels = request.training
+    X = sparse.csr_array(rows)
     with path.open("w", encoding="ascii", newline="\n") as file:
         for row, label in enumerate(labels.tolist()):
-            if problem.kernel == "precomputed":  # the row's serial number, then every value, zeros too
-                pairs = list(enumerate([row + 1, *problem.X[row].tolist()]))
+            if (
+                request.problem.kernel == "precomputed"
+            ):  # the row's serial number, then every value, zeros too
+                pairs = list(enumerate([row + 1, *rows[row].tolist()]))
             else:
                 own = slice(X.indptr[row], X.indptr[row + 1])
                 pairs = list(zip((X.indices[own] + 1).tolist(), X.data[own].tolist(), strict=True))
@@ -41,11 +40,15 @@ def read_answer(path: Path, request: Request, ran: Outcome) -> Outcome:
         saved = read_model(path)
         if (task := saved.keywords.get("task", problem.task)) != problem.task:
             raise InputError(f"it is a model of {task}, and not of {problem.task}.")
-        if set(saved.labels) - {-1, 1}:
-            raise InputError("its labels are not the data's, which are -1 and 1.")
-        (function,) = saved.functions
-        scorer = Scorer(saved, Dataset(problem.X, problem.y, "", first_index=1))
-        model, _ = scorer.model(function, -1 if function.labels[:1] == (-1,) else 1)
+        X, y = request.training
+        if set(saved.labels) - set(y.tolist()):
+            labels = " and ".join(f"{label:g}" for label in sorted(set(y.tolist())))
+            raise InputError(f"its labels are not the data's, which are {labels}.")
+        function = _function_for(request, saved)
+        is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
+        model, _ = Scorer(saved, Dataset(X, y, "", first_index=1)).model(function, -1 if is_flipped else 1)
+        if request.contest and problem.kernel == "precomputed":
+            model = model.widened(request.contest)
         converged = False if hit_the_limit(ran.warnings) else None
         return replace(ran, answer=replace(model, converged=converged).answer(problem, request.queries))
     except Malformed as error:
@@ -53,3 +56,11 @@ def read_answer(path: Path, request: Request, ran: Outcome) -> Outcome:
     except InputError as error:
         reason = str(error).replace(str(path), "MODEL")
         return replace(ran, ending="malformed", message=f"Its model file cannot be used: {reason}")
+
+
+def _function_for(request: Request, saved: SavedModel) -> Function:
+    contest = request.contest
+    for function in saved.functions:
+        if contest is None or contest.tournament.contest_of(function.labels).sides == contest.sides:
+            return function
+    raise InputError("it has no function for these classes. Declare the other scheme with --multiclass.")

@@ -167,12 +167,14 @@ def regenerate(folder: Path, /) -> None:
     folder
         Where to write core/, stress/ and real/. In a checkout, that is cases.
     """
+    from svm_oracle.corpus.load import home_of
     from svm_oracle.corpus.recipes.build import RECIPES, build
     from svm_oracle.corpus.save import save_case
 
     for suite, recipes in RECIPES.items():
         for recipe in recipes:
-            save_case(*build(recipe, suite), folder / suite)
+            case, ref = build(recipe, suite)
+            save_case(case, ref, home_of(folder, suite, case.family))
         print(f"Wrote {len(recipes)} cases to {folder / suite}")
 
 

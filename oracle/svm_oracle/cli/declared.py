@@ -1,4 +1,4 @@
-"""The options that declare what a candidate solves. The loss and the intercept are in ProblemOptions."""
+"""The options that declare what a candidate solves. The task, loss and intercept are in ProblemOptions."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,13 +6,13 @@ from typing import Any
 import cyclopts
 
 from svm_oracle.cli.options import ProblemOptions
-from svm_oracle.problem.declaration import FeatureScaling, Form, Parameter
+from svm_oracle.problem.declaration import FeatureScaling, Form, Multiclass, Parameter
 
-SHARED = ("loss", "intercept", "intercept_scaling")
+SHARED = ("task", "loss", "intercept", "intercept_scaling")
 
 
 @cyclopts.Parameter(
-    name="*", group="What the candidate solves (also --loss, --intercept, --intercept-scaling)"
+    name="*", group="What the candidate solves (also --task, --loss, --intercept, --intercept-scaling)"
 )
 @dataclass(frozen=True, kw_only=True)
 class DeclarationOptions:
@@ -20,6 +20,8 @@ class DeclarationOptions:
 
     Parameters
     ----------
+    multiclass
+        How it treats more than two classes: one versus one, one versus the rest, or not at all.
     parameter
         What it expects in place of C, for n rows. The λ of a mean loss is 1/nC.
     parameter_factor
@@ -30,6 +32,7 @@ class DeclarationOptions:
         hard-margin and max-r solve separable data only.
     """
 
+    multiclass: Multiclass | None = None
     parameter: Parameter | None = None
     parameter_factor: float | None = None
     feature_scaling: FeatureScaling | None = None

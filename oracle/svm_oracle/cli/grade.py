@@ -1,6 +1,5 @@
 """`svm-oracle grade`."""
 
-import math
 import signal
 import sys
 import threading
@@ -108,17 +107,15 @@ def grade(
         from svm_oracle.grading.run import Interrupted, Run
 
         gate = Gate(baseline, solver.name, update=update_baseline)
-        if selection.data and replace(pool.profile().declaration, **declared).needs_separable_data:
-            options = replace(options, C=math.inf)  # a range of C would pose one problem many times
-        cases, name = selection.load(options)
-        gate.require_fitting(name, settings)
+        gate.require_fitting(selection.name, settings)
+        choose = selection.chooser(options, lambda: replace(pool.profile().declaration, **declared))
         run = Run(solver, pool, settings, replay, lambda what, done, total: show(f"{done}/{total} {what}"))
         try:
-            results = gate.apply(run.grade(cases, name))
+            results = gate.apply(run.grade(choose, selection.name))
         except Interrupted as interruption:
             results = interruption.results
     if selection.data is not None:
-        print(f"Read {cases[0].catches}", file=sys.stderr if is_piped else sys.stdout)
+        print(f"Read {choose(results.declaration)[0].catches}", file=sys.stderr if is_piped else sys.stdout)
     _publish(results, json, views, is_piped=is_piped)
     return _exit_code(results)
 

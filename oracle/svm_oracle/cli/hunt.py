@@ -23,7 +23,7 @@ from svm_oracle.grading.hunt import BUDGET
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.replay import command
 from svm_oracle.grading.settings import Settings
-from svm_oracle.problem.names import Intercept, Loss
+from svm_oracle.problem.names import Intercept, Loss, Task
 
 
 def _configure(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
@@ -49,6 +49,7 @@ def hunt(
     json: File = None,
     time_limit: float = Settings.time_limit,
     no_config: Annotated[bool, Parameter(negative=())] = False,
+    task: Task | None = None,
     loss: Loss | None = None,
     intercept: Intercept | None = None,
     intercept_scaling: float | None = None,
@@ -77,6 +78,8 @@ def hunt(
         Seconds for each fit.
     no_config
         Read neither svm-oracle.toml nor pyproject.toml.
+    task
+        The model that the candidate fits.
     loss
         The loss that the candidate minimizes.
     intercept
@@ -86,7 +89,7 @@ def hunt(
     """
     solver = program.candidate(candidate)
     declared = declaration.declared(
-        ProblemOptions(loss=loss, intercept=intercept, intercept_scaling=intercept_scaling)
+        ProblemOptions(task=task, loss=loss, intercept=intercept, intercept_scaling=intercept_scaling)
     )
     settings = Settings(level=level, seed=seed, time_limit=time_limit, declared=declared)
     is_piped = check_outputs([json], inputs=files_of(solver))

@@ -1,18 +1,26 @@
 """The options that choose what to grade on: a suite, named cases, or the user's own data."""
 
+import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from svm_oracle.cli.declared import SHARED
 from svm_oracle.cli.options import ProblemOptions, load_described
 from svm_oracle.corpus.case import Case, Selection
+from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
-RANGE_OF_C = (0.01, 0.1, 1.0, 10.0, 100.0)
+if TYPE_CHECKING:
+    from svm_oracle.grading.run import Chooser
+    from svm_oracle.problem.problem import Problem
+
+RANGES: dict[str, tuple[Any, ...]] = {"C": (0.01, 0.1, 1.0, 10.0, 100.0), "nu": (0.05, 0.1, 0.25, 0.5, 0.75)}
 
 
 @Parameter(name="*", group="What to grade on")
@@ -29,7 +37,7 @@ class SelectionOptions:
     cases
         A folder of your own cases, which join the suites; may be repeated.
     data
-        Your own data file, at each C from 0.01 to 100 or at -C alone.
+        Your own data file, at each C from 0.01 to 100 or at -C alone. A task without C varies ν.
     """
 
     suite: Selection | None = None
@@ -41,34 +49,56 @@ class SelectionOptions:
         if self.data is not None and (self.suite or self.case):
             raise InputError("--data takes the place of the cases. Leave out --suite and --case.")
         if self.data is None and (stray := _data_words(options)):
-            raise InputError(
-                f"{stray[0].partition('=')[0]} needs --data FILE: a case states its own problem."
-            )
+            option = stray[0].partition("=")[0].replace("--C", "-C")
+            raise InputError(f"{option} needs --data FILE: a case states its own problem.")
 
-    def load(self, options: ProblemOptions) -> tuple[list[Case], str]:
-        """The cases, and a name for them."""
+    @property
+    def name(self) -> str:
+        return "selected" if self.case else Path(self.data).name if self.data else self.suite or "core"
+
+    def chooser(self, options: ProblemOptions, declared: Callable[[], Declaration]) -> "Chooser":
+        """How to read a file depends on what the candidate declares, which may take a while to learn."""
         from svm_oracle.corpus.load import find_case, load_cases
 
-        if self.case:
-            return [find_case(id, self.cases) for id in dict.fromkeys(self.case)], "selected"
-        if self.data is None:
-            return list(load_cases(self.suite or "core", self.cases)), self.suite or "core"
-        problem, description = load_described(self.data, options)
-        name = re.sub(r"[^\w.-]+", "-", Path(self.data).name)
-        cases = [
-            Case(f"{name}-c{C:g}", "real", (f"C = {C:g}",), description, replace(problem, C=C))
-            for C in (RANGE_OF_C if options.C is None else (options.C,))
-        ]
-        return cases, Path(self.data).name
+        if self.data is not None:
+            cases = _cases_of(self.data, options, declared())
+        elif self.case:
+            cases = [find_case(id, self.cases) for id in dict.fromkeys(self.case)]
+        else:
+            return partial(load_cases, self.name, self.cases)
+        return lambda _: cases
 
     def words_for(self, case: Case, options: ProblemOptions) -> list[str]:
         """What selects this one case again."""
         if self.data is None:
             return ["--case", case.id, *(word for folder in self.cases for word in ("--cases", str(folder)))]
-        return ["--data", self.data, *_data_words(replace(options, C=case.problem.C))]
+        return ["--data", self.data, *_data_words(replace(options, **_varied(case.problem)))]
 
 
 THE_CORE_SUITE = SelectionOptions()
+
+
+def _cases_of(data: str, options: ProblemOptions, declaration: Declaration) -> list[Case]:
+    """The data at each value of C, or of ν where the task has no C."""
+    if declaration.needs_separable_data:
+        options = replace(options, C=math.inf)  # a range of C would pose one problem many times
+    problem, description = load_described(data, replace(options, task=declaration.task))
+    (parameter,), name = _varied(problem), re.sub(r"[^\w.-]+", "-", Path(data).name)
+    given = getattr(options, parameter)
+    return [
+        Case(
+            f"{name}-{parameter.lower()}{value:g}",
+            "real",
+            (f"{parameter} = {value:g}",),
+            description,
+            replace(problem, **{parameter: value}),
+        )
+        for value in (RANGES[parameter] if given is None else (given,))
+    ]
+
+
+def _varied(problem: "Problem") -> dict[str, Any]:
+    return dict(list(problem.parameters.items())[:1])
 
 
 def _data_words(options: ProblemOptions) -> list[str]:

@@ -9,7 +9,9 @@ import numpy as np
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.spaces.choose import space_of
+from svm_oracle.engine.unit import natural_unit
 from svm_oracle.problem.arrays import Floats, Indices, dense
+from svm_oracle.problem.dual import Dual, dual_of
 from svm_oracle.problem.problem import Problem
 
 LEAST_SPAN = 0.2
@@ -27,17 +29,22 @@ def objection(ref: Reference) -> str | None:
         return "it has no solution"
     if not problem.weights.all():
         return "a row has weight 0"
+    if not ref.proved.has_margin:
+        return "its margin ρ is 0"
     scores = ref.scores().value
     if (span := np.ptp(scores)) < LEAST_SPAN:
         return f"f* spans {span:.3g}, less than {LEAST_SPAN:g}"
     X = dense(problem.X)
     points = np.vstack([X, _between_rows(X)])
     kernel = _kernel(problem, points)
-    units = np.maximum(min(1, np.abs(scores).max()), np.abs(ref.decision_function(points)))
+    origin = (scores.min() + scores.max()) / 2 if problem.is_regression else 0.0
+    sizes = np.abs(ref.decision_function(points) - origin)
+    # A solver's tolerance applies before ν-SVC divides by ρ.
+    units = np.maximum(min(natural_unit(ref), sizes[: problem.n].max()), sizes) * float(ref.proved.scale)
     if (cancellation := (np.abs(kernel) @ ref.alpha / units).max()) > MOST_CANCELLATION:
         return f"the terms of f* are {cancellation:.3g} times as large as f*, more than {MOST_CANCELLATION:g}"
-    for rows in _free_sets(ref, scores):
-        if (sensitivity := (_response(problem, kernel, rows) / units).max()) > MOST_SENSITIVITY:
+    for variables in _free_sets(ref, dual := dual_of(problem), scores):
+        if (sensitivity := (_response(dual, kernel, variables) / units).max()) > MOST_SENSITIVITY:
             return f"targets moved by 1 move f* by {sensitivity:.3g}, more than {MOST_SENSITIVITY:g}"
     return None
 
@@ -55,27 +62,30 @@ def _kernel(problem: Problem, points: Floats) -> Floats:
     return np.asarray(kernel + (problem.intercept_scaling**2 if problem.intercept == "penalized" else 0))
 
 
-def _free_sets(ref: Reference, scores: Floats) -> Iterator[Indices]:
-    """The sets of rows that a nearly converged solver may hold at their targets."""
+def _free_sets(ref: Reference, dual: Dual, scores: Floats) -> Iterator[Indices]:
+    """The sets of variables that a nearly converged solver may hold at their targets."""
     problem = ref.problem
-    is_near = np.abs(problem.signs * scores - 1) <= NEAR_MARGIN
-    is_free = (ref.alpha > 0) & (is_near | (problem.loss == "squared_hinge"))
-    is_free &= (ref.alpha < (1 - 1e-9) * problem.C * problem.weights) | (problem.loss == "squared_hinge")
+    targets = dual.signs if problem.is_classification else dual.targets - dual.signs * (ref.epsilon or 0)
+    is_near = np.abs(scores[dual.rows] - targets) <= NEAR_MARGIN
+    alpha = dual.signs * ref.dual_coef[dual.rows] * float(ref.proved.scale)
+    is_free = (alpha > 0) & (is_near | (dual.kind == "squared")) & (alpha < (1 - 1e-9) * dual.upper)
     yield np.flatnonzero(is_free)
     if len(doubtful := np.flatnonzero(is_near & ~is_free)):
         yield np.flatnonzero(is_free | is_near)
         yield from (np.append(np.flatnonzero(is_free), row) for row in doubtful)
 
 
-def _response(problem: Problem, kernel: Floats, rows: Indices) -> Floats:
-    """How far f can move at each point when each of these rows' targets moves by at most 1."""
-    system, reach = kernel[np.ix_(rows, rows)], kernel[:, rows]
-    if problem.loss == "squared_hinge":
-        system = system + np.diag(1 / (2 * problem.C * problem.weights[rows]))
-    if problem.intercept == "free":
-        system = np.pad(system, (0, 1), constant_values=1)
-        system[-1, -1] = 0
-        reach = np.pad(reach, ((0, 0), (0, 1)), constant_values=1)
+def _response(dual: Dual, kernel: Floats, variables: Indices) -> Floats:
+    """How far f can move at each point when each of these variables' targets moves by at most 1."""
+    rows, count = dual.rows[variables], len(dual.totals)
+    groups = dual.groups[variables, None] == np.arange(count)  # each has a λ, and b is their mean
+    system = np.block(
+        [
+            [kernel[np.ix_(rows, rows)] + np.diag(dual.delta[variables]), groups],
+            [groups.T, np.zeros((count, count))],
+        ]
+    )
+    reach = np.column_stack([kernel[:, rows], np.full((len(kernel), count), 1 / max(count, 1))])
     return np.asarray(
         np.abs(reach @ np.linalg.pinv(system, 1e-12, hermitian=True)[:, : len(rows)]).sum(axis=1)
     )

@@ -5,6 +5,7 @@ from importlib.resources.abc import Traversable
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
+    from svm_oracle.problem.multiclass import Contest
     from svm_oracle.problem.problem import Problem
 
 Suite = Literal["core", "stress", "real"]
@@ -21,5 +22,11 @@ class Case:
     catches: str
     problem: "Problem"
     credit: str = ""
+    contest: "Contest | None" = None  # where the problem is one of those that stand for more classes
     # Where its file lies; the stored answer and the certificate are read from there on demand.
     folder: Traversable | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def family(self) -> str:
+        """The task, or for a multiclass case its scheme."""
+        return self.contest.tournament.scheme if self.contest else self.problem.task

@@ -6,10 +6,13 @@ import re
 from collections.abc import Mapping
 from typing import Any, get_args
 
+import numpy as np
+
 from svm_oracle.corpus.case import Case, Suite
-from svm_oracle.engine.certificate import KERNEL_PARAMETERS
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.multiclass import Contest, Tournament
+from svm_oracle.problem.names import KERNEL_PARAMETERS, TASK_PARAMETERS, Scheme, Task
 from svm_oracle.problem.problem import Problem
 
 FORMAT = "svm-oracle-case"
@@ -17,8 +20,21 @@ VERSION = 1
 MOST_NUMBERS = 20_000_000
 ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 
-_KEYS = {"format", "version", "id", "suite", "tags", "catches", "credit", "problem", "answer"}
-_PROBLEM_KEYS = {"X", "y", "C", "kernel", "gamma", "degree", "coef0", "sample_weight"}
+_KEYS = {"format", "version", "id", "suite", "tags", "catches", "credit", "problem", "multiclass", "answer"}
+_PROBLEM_KEYS = {
+    "X",
+    "y",
+    "task",
+    "C",
+    "nu",
+    "epsilon",
+    "kernel",
+    "gamma",
+    "degree",
+    "coef0",
+    "sample_weight",
+}
+_CONTEST_KEYS = {"scheme", "sides", "X", "y", "sample_weight"}
 
 
 def to_document(case: Case, answer: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -31,6 +47,7 @@ def to_document(case: Case, answer: Mapping[str, Any] | None = None) -> dict[str
         "catches": case.catches,
         **({"credit": case.credit} if case.credit else {}),
         "problem": problem_document(case.problem),
+        **({"multiclass": _contest_document(case.contest)} if case.contest else {}),
         **({"answer": answer} if answer else {}),
     }
 
@@ -41,9 +58,9 @@ def require_storable(problem: Problem) -> Problem:
             f"A case stores its zeros too, and holds at most {MOST_NUMBERS:,} numbers, not {problem.n:,} × "
             f"{problem.d:,}. Keep fewer rows, or grade a model of this data with `svm-oracle check`."
         )
-    if (problem.task, problem.loss, problem.intercept) != ("c-svc", "hinge", "free"):
+    if (problem.loss, problem.intercept) != ("hinge", "free"):
         raise InputError(
-            "A case states the textbook problem: C-SVC, the hinge loss and a free intercept. "
+            "A case states the textbook problem: the hinge loss and a free intercept. "
             "Store that one; grading adapts it to what each candidate declares."
         )
     return problem
@@ -52,11 +69,16 @@ def require_storable(problem: Problem) -> Problem:
 def problem_document(problem: Problem) -> dict[str, Any]:
     require_storable(problem)
     return {
-        "C": "inf" if problem.is_hard_margin else problem.C,
+        **({} if problem.task == "c-svc" else {"task": problem.task}),
+        **({"C": "inf"} if problem.is_hard_margin else problem.parameters),
         "kernel": problem.kernel,
         **{name: getattr(problem, name) for name in KERNEL_PARAMETERS.get(problem.kernel, ())},
         **({"sample_weight": problem.weights.tolist()} if (problem.weights != 1).any() else {}),
-        "y": problem.signs.astype(int).tolist(),
+        **(
+            {}
+            if problem.y is None
+            else {"y": problem.targets.astype(float if problem.is_regression else int).tolist()}
+        ),
         "X": dense(problem.X).tolist(),
     }
 
@@ -64,7 +86,11 @@ def problem_document(problem: Problem) -> dict[str, Any]:
 def kind_tags(problem: Problem) -> tuple[str, ...]:
     """The tags that follow from the problem itself."""
     kinds = {"hard-margin": problem.is_hard_margin, "weighted": (problem.weights != 1).any()}
-    return (problem.kernel, *(tag for tag, applies in kinds.items() if applies))
+    return (
+        problem.kernel,
+        *[problem.task] * (problem.task != "c-svc"),
+        *(tag for tag, applies in kinds.items() if applies),
+    )
 
 
 def require_id(name: str) -> str:
@@ -77,7 +103,10 @@ def require_id(name: str) -> str:
 
 def from_document(document: Any) -> Case:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise InputError(f'It is not a case: it lacks "format": "{FORMAT}". Move it out of the folder.')
+        raise InputError(
+            f'It is not a case: it lacks "format": "{FORMAT}". Give data as CSV, svmlight or .npz, and keep '
+            "other JSON out of a folder of cases."
+        )
     if document.get("version") != VERSION:
         raise InputError(
             f"Its version is {document.get('version')!r}, and this svm-oracle reads version {VERSION}. "
@@ -92,7 +121,10 @@ def from_document(document: Any) -> Case:
     if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
         raise InputError(f'"tags" must be a list of strings, not {tags!r}.')
     problem = _problem(document.get("problem"))
-    return Case(name, suite, tuple(tags), _text(document, "catches"), problem, _text(document, "credit"))
+    contest = _contest(document["multiclass"], problem) if "multiclass" in document else None
+    return Case(
+        name, suite, tuple(tags), _text(document, "catches"), problem, _text(document, "credit"), contest
+    )
 
 
 def to_text(value: Any, indent: str = "") -> str:
@@ -114,13 +146,20 @@ def _text(document: dict[str, Any], key: str) -> str:
 
 
 def _problem(stated: Any) -> Problem:
-    if not isinstance(stated, dict) or not {"X", "y", "C"} <= stated.keys():
-        raise InputError('"problem" must be an object with at least "X", "y" and "C".')
-    _require_known('"problem"', stated, _PROBLEM_KEYS)
-    if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
-        raise InputError('"y" must be a list of -1 and 1.')
-    keywords: dict[str, Any] = {**stated, "C": math.inf if stated["C"] == "inf" else stated["C"]}
-    keywords["y"] = list(map(int, stated["y"]))
+    task: Any = stated.get("task", "c-svc") if isinstance(stated, dict) else "c-svc"
+    if task not in get_args(Task):
+        raise InputError(f'"task" must be one of {", ".join(get_args(Task))}, not {task!r}.')
+    *needed, last = ["X", *["y"] * (task != "one-class"), *TASK_PARAMETERS[task]]
+    if not isinstance(stated, dict) or not {*needed, last} <= stated.keys():
+        raise InputError(
+            f'"problem" must be an object with at least {json.dumps(needed)[1:-1]} and "{last}".'
+        )
+    _require_known('"problem"', stated, _PROBLEM_KEYS - {"y", "C", "nu", "epsilon"} | {*needed, last})
+    keywords: dict[str, Any] = stated | ({"C": math.inf} if stated.get("C") == "inf" else {})
+    if task.endswith("svc"):
+        if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
+            raise InputError('"y" must be a list of -1 and 1.')
+        keywords["y"] = list(map(int, stated["y"]))
     problem = Problem(**keywords)
     # Another program that reads the file would not know this one's defaults.
     for name in KERNEL_PARAMETERS["poly"]:
@@ -132,6 +171,39 @@ def _problem(stated: Any) -> Problem:
                 f'The {problem.kernel} kernel has no {name}. Remove it, or name another "kernel".'
             )
     return problem
+
+
+def _contest_document(contest: Contest) -> dict[str, Any]:
+    whole = contest.tournament
+    return {
+        "scheme": whole.scheme,
+        "sides": [whole.classes[place] for place in contest.sides],
+        **({"sample_weight": whole.sample_weight.tolist()} if (whole.sample_weight != 1).any() else {}),
+        "y": whole.y.tolist(),
+        "X": dense(whole.X).tolist(),
+    }
+
+
+def _contest(stated: Any, problem: Problem) -> Contest:
+    if not isinstance(stated, dict) or not _CONTEST_KEYS - {"sample_weight"} <= stated.keys():
+        raise InputError('"multiclass" must be an object with "scheme", "sides", "X" and "y".')
+    _require_known('"multiclass"', stated, _CONTEST_KEYS)
+    is_numbered = isinstance(stated["y"], list) and all(type(label) is int for label in stated["y"])
+    if stated["scheme"] not in get_args(Scheme) or not is_numbered or problem.task != "c-svc":
+        raise InputError(
+            '"multiclass" needs the task c-svc, the "scheme" ovo or ovr, and whole numbers in "y".'
+        )
+    whole = Tournament(stated["X"], stated["y"], stated["scheme"], stated.get("sample_weight"))
+    for contest in whole.contests():
+        if [whole.classes[place] for place in contest.sides] == stated["sides"]:
+            own = contest.problem(kernel=problem.kernel)
+            if all(
+                np.array_equal(getattr(own, name), getattr(problem, name)) for name in ("X", "y", "weights")
+            ):
+                return contest
+    raise InputError(
+        '"problem" must hold the rows of the "sides" of "multiclass", with +1 for the last side.'
+    )
 
 
 def _require_known(what: str, given: dict[str, Any], known: set[str]) -> None:

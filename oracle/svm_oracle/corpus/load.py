@@ -9,24 +9,37 @@ from difflib import get_close_matches
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias, TypeVar, get_args
 
 from svm_oracle.corpus.case import Case, Selection, Suite
 from svm_oracle.corpus.document import from_document, require_id
+from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Scheme, Task
 
 CERTIFICATES = "certificates"
+FAMILIES: tuple[str, ...] = (*get_args(Task), *get_args(Scheme))
 
+Folder = TypeVar("Folder", bound=Traversable)
 Folders: TypeAlias = Iterable[str | os.PathLike[str]]
 
 
-def load_cases(suite: str = "core", folders: Folders = ()) -> tuple[Case, ...]:
-    """The built-in cases of a suite in order of id, then those of that suite in each of the folders."""
+def load_cases(
+    suite: str = "core", folders: Folders = (), declaration: Declaration | None = None
+) -> tuple[Case, ...]:
+    """The built-in cases of a suite in order of id, then those of that suite in each of the folders.
+
+    With a declaration, only those of its task and of its multiclass scheme.
+    """
     if suite not in get_args(Selection):
         raise InputError(f"suite must be one of {', '.join(get_args(Selection))}, not {suite!r}.")
     suites = get_args(Suite) if suite == "all" else (suite,)
-    built_in = [_read_case(folder, name) for name, folder in _built_in_files(suites).items()]
-    return (*built_in, *(case for case in _own_cases(folders) if case.suite in suites))
+    families = FAMILIES if declaration is None else _families_for(declaration)
+    built_in = [_read_case(folder, name) for name, folder in _built_in_files(suites, families).items()]
+    return (
+        *built_in,
+        *(case for case in _own_cases(folders) if case.suite in suites and case.family in families),
+    )
 
 
 def find_case(id: str, folders: Folders = ()) -> Case:
@@ -39,6 +52,23 @@ def find_case(id: str, folders: Folders = ()) -> Case:
     close = get_close_matches(id, [*built_in, *own], n=1)
     hint = f"Did you mean {close[0]}? " if close else ""
     raise InputError(f"There is no case {id!r}. {hint}`svm-oracle cases` lists them.")
+
+
+def select_cases(
+    suite: str,
+    named: Iterable[str | Case] | None,
+    folders: Folders = (),
+    declaration: Declaration | None = None,
+) -> list[Case]:
+    """Those that are named, by id or as objects, and otherwise the suite."""
+    if named is None:
+        return list(load_cases(suite, folders, declaration))
+    distinct = [named] if isinstance(named, str | Case) else dict.fromkeys(named)
+    return [find_case(each, folders) if isinstance(each, str) else each for each in distinct]
+
+
+def as_folders(given: Folders | os.PathLike[str]) -> list[str | os.PathLike[str]]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
 
 
 def built_in_ids() -> set[str]:
@@ -78,9 +108,20 @@ def corpus_root() -> Traversable:
     return resources.files("svm_oracle_cases")
 
 
-def _built_in_files(suites: Iterable[str]) -> dict[str, Traversable]:
-    folders = [corpus_root() / suite for suite in suites]
-    return {name: folder for folder in folders for name in _names_in(folder)}
+def home_of(root: Folder, suite: str, family: str) -> Folder:
+    """Each family but the first has a folder inside its suite's, so that a run reads only its own."""
+    return root / suite if family == FAMILIES[0] else root / suite / family  # type: ignore[return-value]
+
+
+def _families_for(declaration: Declaration) -> tuple[str, ...]:
+    has_scheme = declaration.task == "c-svc" and declaration.multiclass != "none"
+    return (declaration.task, declaration.multiclass) if has_scheme else (declaration.task,)
+
+
+def _built_in_files(suites: Iterable[str], families: Iterable[str] = FAMILIES) -> dict[str, Traversable]:
+    root = corpus_root()
+    folders = [home_of(root, suite, family) for suite in suites for family in families]
+    return {name: folder for folder in folders if folder.is_dir() for name in _names_in(folder)}
 
 
 def _own_cases(folders: Folders) -> list[Case]:

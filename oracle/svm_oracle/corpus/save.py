@@ -34,7 +34,8 @@ def answer_document(ref: Reference) -> dict[str, Any]:
         **({} if ref.w is None else {"w": ref.w.tolist()}),
         "b": ref.b,
         "b_interval": list(ref.b_interval),
-        "alpha": ref.alpha.tolist(),
+        **{name: value for name in ("rho", "epsilon") if (value := getattr(ref, name)) is not None},
+        "alpha": (ref.dual_coef * ref.problem.directions + 0.0).tolist(),
         "scores": ref.scores().value.tolist(),
     }
 
@@ -50,19 +51,24 @@ def save_data(case: Case, folder: Path, format: DataFormat) -> None:
 
 
 def _csv(problem: Problem) -> list[str]:
-    header = [*(f"x{column}" for column in range(1, problem.d + 1)), "label"]
-    rows = [[*row, int(sign)] for row, sign in zip(dense(problem.X).tolist(), problem.signs, strict=True)]
-    return [",".join(header), *(",".join(map(str, row)) for row in rows)]
+    header = [
+        *(f"x{column}" for column in range(1, problem.d + 1)),
+        "target" if problem.is_regression else "label",
+    ]
+    targets = problem.targets.astype(float if problem.is_regression else int).tolist()
+    rows = [[*row, target] for row, target in zip(dense(problem.X).tolist(), targets, strict=True)]
+    columns = slice(problem.d + (problem.y is not None))
+    return [",".join(map(str, row[columns])) for row in (header, *rows)]
 
 
 def _svmlight(problem: Problem) -> list[str]:
     lines = []
-    for serial, (row, sign) in enumerate(zip(dense(problem.X).tolist(), problem.signs, strict=True), 1):
+    for serial, (row, y) in enumerate(zip(dense(problem.X).tolist(), problem.targets, strict=True), 1):
         if problem.kernel == "precomputed":  # LIBSVM wants the row's number, and then every value
             pairs = list(enumerate([serial, *row]))
         else:  # the last column is written even if it is 0, since nothing else records the width
             pairs = [(index, value) for index, value in enumerate(row, 1) if value or index == problem.d]
-        lines.append(" ".join([f"{sign:+.0f}", *(f"{index}:{value}" for index, value in pairs)]))
+        lines.append(" ".join([f"{y:+.17g}", *(f"{index}:{value}" for index, value in pairs)]))
     return lines
 
 

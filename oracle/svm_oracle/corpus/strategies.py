@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from svm_oracle.corpus.case import Ground
 from svm_oracle.corpus.recipes.shapes import clouds
 from svm_oracle.problem.arrays import dense
-from svm_oracle.problem.names import Intercept, KernelName, Loss
+from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
 from svm_oracle.problem.problem import Problem
 
 Problems = st.SearchStrategy[Problem]
@@ -169,7 +169,11 @@ def variants(
 
 
 def hunting_problems(
-    suite: Ground = "core", *, kernels: Sequence[KernelName] = ("linear",), weighted: bool = False
+    suite: Ground = "core",
+    *,
+    kernels: Sequence[KernelName] = ("linear",),
+    weighted: bool = False,
+    task: Task = "c-svc",
 ) -> Problems:
     """The textbook problems that a hunt draws. In `core` it then skips those that are not well scaled."""
     badly_scaled = ("offset", "feature-scales", "other-units", "extreme-c", "thin-margin")
@@ -186,7 +190,27 @@ def hunting_problems(
         groups += [awkward_problems("zero-w", "no-free-multiplier"), *map(awkward_problems, badly_scaled)]
     problems = st.sampled_from(groups).flatmap(lambda group: group)  # one_of would flatten the groups
     textbook = partial(variants, problems, losses=["hinge"], intercepts=["free"])
-    return textbook(kernels=kernels[:1], weighted=False) | textbook(kernels=kernels, weighted=weighted)
+    mixed = textbook(kernels=kernels[:1], weighted=False) | textbook(kernels=kernels, weighted=weighted)
+    return mixed if task == "c-svc" else as_task(mixed, task)
+
+
+@st.composite
+def as_task(draw: st.DrawFn, problems: Problems, task: Task) -> Problem:
+    """The given two-class problems, posed to another task. Targets are drawn near twice the labels."""
+    problem = draw(problems)
+    y = problem.signs
+    if task.endswith("svr"):
+        y = 2 * y + np.array(draw(st.lists(st.integers(-6, 6), min_size=problem.n, max_size=problem.n))) / 2
+    return replace(
+        problem,
+        y=y,
+        task=task,
+        C=problem.C if problem.C < math.inf else 1.0,
+        nu=draw(st.sampled_from([0.5, 0.25, 0.75, 0.3, 0.1, 0.9])),
+        epsilon=draw(st.sampled_from([0.5, 0.1, 1.0, 0.0, 2.0])),
+        sample_weight=problem.weights,
+        class_weight=None,
+    )
 
 
 def _kernel_keywords(draw: st.DrawFn, problem: Problem, kernel: KernelName) -> dict[str, Any]:

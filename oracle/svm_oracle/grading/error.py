@@ -5,21 +5,25 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from svm_oracle.engine.unit import natural_unit
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.probes import boundary_probes, probes, stacked
 from svm_oracle.grading.results import Status
 from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.names import Task
 
 SMALLEST_SCALE = 1e-6
 WEIGHT_SLACK = 1e-9
 UNIT_ROUNDOFF = 2.0**-53
 HUGE = 1e150  # stands for any larger number, so that results stay finite
 
+Range = tuple[float, float]
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Target:
-    """The optimal f at the queries, in margin units. The training rows come first."""
+    """The optimal f at the queries. The training rows come first."""
 
     queries: Matrix  # as the candidate gets them
     points: Matrix  # the same, after its declared scaling
@@ -31,14 +35,25 @@ class Target:
     is_flat: bool  # w* = 0
     rounding: Floats  # what stating and evaluating f in float64 may cost
     dual_rounding: Floats  # the same, where f is stated by its multipliers
+    task: Task = "c-svc"
+    unit: float = 1.0  # the model's own: the margin, half the range of the targets, or ρ
+    sides: tuple[Range, Range] | None = None  # for ν-SVC: how far b − ρ and b + ρ may move, each alone
+
+    def origin(self, shift: float = 0.0) -> float:
+        """Where sizes are measured from. A regression's targets have no natural zero."""
+        return midrange(self.values[: self.rows]) + shift if self.task.endswith("svr") else 0.0
 
     def scale(self, shift: float = 0.0) -> float:
         """s: without it, an f* that is small everywhere would be close to anything else that is."""
-        largest = float(np.abs(self.values[: self.rows] + shift).max())
-        return 1.0 if self.is_flat else min(1.0, max(SMALLEST_SCALE, largest))
+        seen = slice(None if self.task == "one-class" else self.rows)  # every row may be on the boundary
+        largest = float(np.abs(self.values[seen] + (shift - self.origin(shift))).max())
+        is_zero = self.task == "one-class" and largest <= (self.radius + self.rounding).max()
+        return (
+            self.unit if self.is_flat or is_zero else min(self.unit, max(SMALLEST_SCALE * self.unit, largest))
+        )
 
     def units(self, shift: float) -> Floats:
-        return np.maximum(self.scale(shift), np.abs(self.values + shift))
+        return np.maximum(self.scale(shift), np.abs(self.values + (shift - self.origin(shift))))
 
     def nearest_shift(self, shift: float) -> float:
         return min(max(shift, self.shifts[0]), self.shifts[1])
@@ -79,14 +94,20 @@ def target_at(posed: Posed, queries: Matrix) -> Target:
     terms = np.count_nonzero(alpha) + problem.d * (problem.degree if problem.kernel == "poly" else 1)
     dual_rounding = _rounding(expansion_size(posed, alpha, points) + abs(reference.b) + in_b, terms)
     dual_rounding = dual_rounding + reference.ridge * alpha.sum()  # K is known only up to its ridge
+    slack = WEIGHT_SLACK if np.ptp(problem.weights) or "nu" in problem.parameters else 0.0  # νΣs is rounded
+    drift = reference.enclosure.score_radius if reference.enclosure else 0.0
+    sides = reference.shift_ranges(slack) if problem.task == "nu-svc" else None
     target = Target(
+        task=problem.task,
+        unit=natural_unit(reference),
+        sides=(sides[0], sides[1]) if sides else None,
         queries=queries,
         points=points,
         rows=problem.n,
         values=bounds.value,
-        radius=bounds.radius,
-        shifts=reference.b_shifts(weight_slack=WEIGHT_SLACK if np.ptp(problem.weights) else 0.0),
-        shift_radius=reference.enclosure.score_radius if reference.enclosure else 0.0,
+        radius=bounds.radius + (drift * np.abs(bounds.value) if sides else 0),  # ρ is enclosed too
+        shifts=reference.b_shifts(slack),
+        shift_radius=drift,
         is_flat=reference.margin_width == math.inf,
         rounding=dual_rounding,
         dual_rounding=dual_rounding,

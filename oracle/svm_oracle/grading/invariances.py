@@ -1,15 +1,19 @@
 """Ways to put one problem twice that must not change f. paired.py runs them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from svm_oracle.candidates.interface import Storage
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
+from svm_oracle.problem.names import Task
 from svm_oracle.problem.problem import Problem
+
+WITH_CLASSES: tuple[Task, ...] = ("c-svc", "nu-svc")
+REGRESSIONS: tuple[Task, ...] = ("epsilon-svr", "nu-svr")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +36,13 @@ class Invariance:
     is_stress: bool = False  # not asked of a case of `core`
     may_refuse: bool = False  # by raising an error, which misleads nobody
     for_estimators: bool = False
+    tasks: Collection[str] = get_args(Task)
 
 
 def with_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Problem:
     X = problem.X[np.ix_(rows, rows)] if problem.kernel == "precomputed" else problem.X[rows]
     weights = problem.weights[rows] if weights is None else weights
-    return replace(problem, X=X, y=problem.y[rows], sample_weight=weights, class_weight=None)
+    return replace(problem, X=X, y=problem.targets[rows], sample_weight=weights, class_weight=None)
 
 
 def of_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Twin:
@@ -51,6 +56,7 @@ def rescaled(trial: Trial, factor: float) -> Twin | None:
     problem = trial.posed.given
     if (
         problem.kernel != "linear"
+        or "C" not in problem.parameters
         or problem.intercept == "penalized"
         or trial.posed.declaration.form == "max-r"
     ):
@@ -78,21 +84,24 @@ def _shuffled(trial: Trial) -> Twin:
     problem = trial.posed.given
     rows = _random(trial).permutation(problem.n)
     # The other class comes first, since solvers like to take the first label for the positive one.
-    return of_rows(problem, np.roll(rows, -int(np.argmax(problem.y[rows] != problem.y[0]))))
+    return of_rows(problem, np.roll(rows, -int(np.argmax(problem.directions[rows] != problem.directions[0]))))
 
 
 def _columns_reversed(trial: Trial) -> Twin | None:
     return _moved(trial, lambda X: X[:, ::-1].copy()) if trial.posed.given.d > 1 else None
 
 
-def _classes_exchanged(trial: Trial) -> Twin:
+def _negated(trial: Trial) -> Twin:
     problem = trial.posed.given
-    return Twin(replace(problem, y=-problem.signs, sample_weight=problem.weights, class_weight=None), sign=-1)
+    return Twin(
+        replace(problem, y=-problem.targets, sample_weight=problem.weights, class_weight=None), sign=-1
+    )
 
 
 def _translated(trial: Trial) -> Twin | None:
     problem = trial.posed.given
-    is_absorbed = problem.kernel == "rbf" or (problem.kernel, problem.intercept) == ("linear", "free")
+    has_free_b = problem.intercept == "free" and problem.task != "one-class"
+    is_absorbed = problem.kernel == "rbf" or (problem.kernel == "linear" and has_free_b)
     center = 2 * dense(problem.X).mean(axis=0)  # to the far side of the origin: no harder a problem
     return _moved(trial, lambda X: X - center) if is_absorbed or not _is_unscaled(trial) else None
 
@@ -116,9 +125,11 @@ def _with_weightless_row(trial: Trial) -> Twin | None:
     problem = trial.posed.given
     if not _is_unscaled(trial) or problem.kernel == "precomputed" or (problem.weights == 1).all():
         return None
-    rows = np.append(np.argmax(problem.signs * trial.posed.reference.scores().value), np.arange(problem.n))
+    rows = np.append(
+        np.argmax(problem.directions * trial.posed.reference.scores().value), np.arange(problem.n)
+    )
     longer = with_rows(problem, rows, np.append(0, problem.weights))
-    return Twin(replace(longer, y=np.append(-longer.signs[0], longer.signs[1:])))
+    return Twin(replace(longer, y=np.append(-longer.targets[0], longer.targets[1:])))
 
 
 def _with_distant_rows(trial: Trial) -> Twin | None:
@@ -139,10 +150,10 @@ def _with_distant_rows(trial: Trial) -> Twin | None:
 def other_data(problem: Problem) -> Problem:
     """Of the same shape, so that nothing stale can give itself away by its size."""
     backwards = with_rows(problem, np.arange(problem.n)[::-1])
-    return replace(backwards, X=1.5 * backwards.X, y=-backwards.signs)
+    return replace(backwards, X=1.5 * backwards.X, y=-backwards.targets)
 
 
-def _asked(when: str, code: str, remedy: str, asking: Callable[[Trial], Any], **more: bool) -> Invariance:
+def _asked(when: str, code: str, remedy: str, asking: Callable[[Trial], Any], **more: Any) -> Invariance:
     def twin(trial: Trial) -> Twin | None:
         return Twin(asking=changes) if (changes := asking(trial)) else None
 
@@ -167,7 +178,14 @@ def _labelled(negative: Any, positive: Any) -> Invariance:
         lambda _: {"classes": (negative, positive)},
         may_refuse=True,
         for_estimators=True,
+        tasks=WITH_CLASSES,
     )
+
+
+def _by_class(trial: Trial) -> dict[str, bool]:
+    problem = trial.posed.given
+    is_by_class = all(np.ptp(problem.weights[problem.signs == sign]) == 0 for sign in (-1, 1))
+    return {"by_class": True} if is_by_class and np.ptp(problem.weights) else {}
 
 
 def _batched(words: str, size: Callable[[int], int]) -> Invariance:
@@ -212,11 +230,30 @@ INVARIANCES = (
     _stored("csr", "a CSR matrix"),
     _stored("csr-unsorted", "a CSR matrix with unsorted columns"),
     _stored("csr-repeated", "a CSR matrix that stores each entry as two halves"),
+    _asked(
+        "the same weights are given as class_weight",
+        "weights-ignored",
+        "Multiply each row's weight by that of its class, or refuse class_weight.",
+        _by_class,
+        is_stress=True,
+        may_refuse=True,
+        for_estimators=True,
+        tasks=WITH_CLASSES,
+    ),
     ROW_ORDER,
     Invariance(
         "the columns are reversed", "order-dependent", "Treat every feature alike.", _columns_reversed
     ),
-    Invariance("the classes are exchanged", "unknown", "Treat both classes alike.", _classes_exchanged),
+    Invariance(
+        "the classes are exchanged", "unknown", "Treat both classes alike.", _negated, tasks=WITH_CLASSES
+    ),
+    Invariance(
+        "the targets are negated",
+        "unknown",
+        "Treat both edges of the tube alike.",
+        _negated,
+        tasks=REGRESSIONS,
+    ),
     Invariance("the data is translated", "unknown", GEOMETRY, _translated),
     Invariance("the data is rotated", "unknown", GEOMETRY, _rotated),
     Invariance("X is doubled and C divided by 4", "unknown", GEOMETRY, lambda trial: rescaled(trial, 2)),
@@ -226,6 +263,7 @@ INVARIANCES = (
         "unknown",
         "Let only rows with α > 0 shape f.",
         _with_distant_rows,
+        tasks=("c-svc",),  # ν is a share of all the rows
     ),
     ZERO_WEIGHT,
 )

@@ -10,6 +10,15 @@ from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import Diagnosis, Measures
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.names import Task
+
+CONSTRAINTS: dict[Task, str] = {
+    "c-svc": "0 ≤ αᵢ ≤ C·sᵢ, or Σαᵢyᵢ = 0",
+    "nu-svc": "0 ≤ αᵢ ≤ sᵢ once Σαᵢ is scaled to νΣsᵢ, or Σαᵢyᵢ = 0",
+    "epsilon-svr": "|αᵢ| ≤ C·sᵢ, or Σαᵢ = 0",
+    "nu-svr": "|αᵢ| ≤ C·sᵢ, Σαᵢ = 0, or Σ|αᵢ| ≤ CνΣsᵢ",
+    "one-class": "0 ≤ αᵢ ≤ sᵢ, or Σαᵢ = νΣsᵢ",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +44,7 @@ def statements(posed: Posed, answer: Answer, queries: Matrix) -> Iterator[Statem
     if answer.w is not None:
         yield stated("w", queries @ answer.w)
     if answer.alpha is not None:
-        g = posed.expansion(answer.alpha * posed.problem.signs, posed.scaling.apply(queries))
+        g = posed.expansion(answer.alpha * posed.problem.directions, posed.scaling.apply(queries))
         # On scaled features, a b that comes with w belongs to the features as given.
         yield stated("alpha", g + _centering(posed, answer), is_dual=True)
 
@@ -44,7 +53,7 @@ def intercept(posed: Posed, answer: Answer) -> float | None:
     """The b that was given, or that follows from the problem."""
     problem = posed.problem
     if answer.b is None and problem.intercept == "penalized" and answer.alpha is not None:
-        return float(problem.intercept_scaling**2 * (answer.alpha @ problem.signs))
+        return float(problem.intercept_scaling**2 * (answer.alpha @ problem.directions))
     return 0.0 if answer.b is None and problem.intercept == "none" else answer.b
 
 
@@ -60,12 +69,14 @@ def disagreements(
         yield _inconsistent(
             "predict returns something that is neither class, such as 0.",
             f"It does so at {np.count_nonzero(answer.labels == 0)} of {len(answer.labels)} points.",
-            "Return the labels of y, and give a point on the boundary to either class: np.sign does not.",
+            "Return the labels of y, which are −1 and +1 here, and not 0 and 1."
+            if answer.misnames_a_class and answer.labels.any()
+            else "Return the labels of y, and give a point on the boundary to one class: np.sign does not.",
         )
     if not stated:
         return
     first, *others = stated
-    units = np.maximum(target.scale(shift), np.abs(first.scores))
+    units = np.maximum(target.scale(shift), np.abs(first.scores - target.origin(shift)))
     room = (
         2 * tolerance * units + allowance(target, first) + (0 if answer.rounding is None else answer.rounding)
     )
@@ -88,14 +99,15 @@ def disagreements(
             )
 
 
-def dual_faults(measures: Measures, tolerance: float, *, is_f_right: bool) -> Iterator[Diagnosis]:
+def dual_faults(measures: Measures, task: Task, tolerance: float, *, is_f_right: bool) -> Iterator[Diagnosis]:
     """The optimal α form a polytope, so they are tested by feasibility and value, never compared."""
     if (violation := measures.kkt_dual_feasibility or 0) > tolerance:
+        each = "α − α*" if task.endswith("svr") else "one unsigned multiplier"
         yield Diagnosis(
             code="infeasible-dual",
-            message="alpha breaks a constraint of the dual: 0 ≤ αᵢ ≤ C·sᵢ, or Σαᵢyᵢ = 0.",
+            message=f"alpha breaks a constraint of the dual: {CONSTRAINTS[task]}.",
             evidence=(f"It is off by {violation:.3g} of its size, where {tolerance:g} is allowed.",),
-            remedy="Return one unsigned multiplier for each training row, and keep every step feasible.",
+            remedy=f"Return {each} for each training row, and keep every step feasible.",
         )
     elif is_f_right and (gap := measures.dual_suboptimality or 0) > 2 * tolerance:
         yield _inconsistent(

@@ -36,7 +36,7 @@ class Pair:
         if one.scores is None or other.scores is None:
             return moved
         gaps = np.abs(self.sign * other.scores[-len(one.scores) :] - one.scores)
-        units = np.maximum(one.target.units(one.error.shift), np.abs(one.scores))
+        units = np.maximum(one.target.units(one.error.shift), np.abs(one.scores - one.target.origin()))
         return max(moved, min(float((gaps / units).max()), max(one.error.value, other.error.value)))
 
 
@@ -106,6 +106,8 @@ def with_invariances(
 def _is_ordinary(trial: Trial) -> bool:
     """Small, and far from the scales at which rounding alone tells two runs apart."""
     problem = trial.posed.given
+    if trial.posed.contest:  # its twins would have two classes
+        return False
     if trial.target is None or trial.error is None or trial.target.is_flat or max(problem.X.shape) > 300:
         return False
     return bool(0.1 <= abs(problem.X).max() <= 30 and 1e-3 <= trial.posed.reference.alpha.max() <= 100)
@@ -133,7 +135,12 @@ def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]
             is_fair = trial.id not in core and trial.verdict.passed
         else:
             is_fair = invariance.is_same_problem or (trial.id in core and trial.verdict.passed)
-        if is_fair and kind not in kinds and invariance.twin(trial):
+        if (
+            is_fair
+            and trial.posed.given.task in invariance.tasks
+            and kind not in kinds
+            and invariance.twin(trial)
+        ):
             kinds.add(kind)
             yield trial
 

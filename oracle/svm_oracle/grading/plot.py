@@ -42,7 +42,10 @@ def plot_of(
         sample = np.random.default_rng(0).choice(problem.n, MOST_POINTS - 1, replace=False)
         rows = np.union1d(sample, [min(error.worst, problem.n - 1)])
     plot = Plot(
-        labels=tuple(problem.signs[rows].astype(int).tolist()),
+        task=problem.task,
+        targets=_short(problem.y[rows]) if problem.is_regression else (),
+        epsilon=reference.epsilon or 0.0,
+        labels=tuple(problem.directions[rows].astype(int).tolist()),
         support=tuple((reference.alpha[rows] > 0).tolist()),
         candidate=_short(scores[rows]),
         reference=_short(target.values[rows] + error.shift),
@@ -51,12 +54,15 @@ def plot_of(
         return plot
     grid = grid_points(axes)
     found = evaluate(grid)
+    optimal = reference.decision_function(posed.scaling.apply(grid))
+    if target.sides and np.ptp(own := reference.scores().value):  # under the ρ that the answer was graded by
+        optimal = optimal * np.ptp(target.values[: problem.n]) / np.ptp(own)
     return replace(
         plot,
         points=tuple(map(tuple, dense(problem.X[rows]).tolist())),
         axes=tuple(tuple(axis.tolist()) for axis in axes),
         candidate_grid=() if found is None else _short(found),
-        reference_grid=_short(reference.decision_function(posed.scaling.apply(grid)) + error.shift),
+        reference_grid=_short(optimal + error.shift),
     )
 
 

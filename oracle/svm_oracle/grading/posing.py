@@ -109,7 +109,7 @@ def pose(problem: Problem, declaration: Declaration) -> Posed:
     )
     scaling = Scaling.of(given, declaration.feature_scaling)
     scaled = given if scaling is IDENTITY else replace(given, X=scaling.apply(given.X))
-    reference = solve(scaled)
+    reference = _solved_with_nu(scaled) if "nu" in given.parameters else solve(scaled)
     if scaled is not given and reference.status == "optimal" and _no_scaling_separates(given):
         raise NotPosed("The classes touch, and only the rounding of the declared scaling separates them.")
     if given.is_hard_margin and not declaration.needs_separable_data:

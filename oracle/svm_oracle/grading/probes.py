@@ -22,7 +22,7 @@ def probes(problem: Problem, seed: int) -> Matrix:
     random = np.random.default_rng(seed)
     X = problem.X
     starts = random.integers(problem.n, size=ON_SEGMENTS)
-    ends = (starts + random.integers(1, problem.n, size=ON_SEGMENTS)) % problem.n
+    ends = (starts + random.integers(1, max(2, problem.n), size=ON_SEGMENTS)) % problem.n
     shares = np.where(np.arange(ON_SEGMENTS) < MIDPOINTS, 0.5, random.random(ON_SEGMENTS))
     on_segments = between(X[starts], X[ends], shares)
     return stacked(on_segments, _off_span(X, random)) if problem.kernel == "linear" else on_segments

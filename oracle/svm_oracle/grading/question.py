@@ -40,6 +40,7 @@ class Question:
             queries=given.X if self.target is None else self.target.queries,
             seed=self.seed,
             storage="csr" if is_huge else "dense",
+            contest=self.posed.contest,
         )
 
     def sharpened(self, tolerance: float) -> "Question | None":
@@ -66,6 +67,12 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
     is_admitted = case.suite != "core" or problem.kernel == "linear" or problem.is_hard_margin
     if declaration.needs_separable_data and not is_admitted:
         raise NotPosed("A kernel separates overlapping classes only by a margin too thin for this suite.")
+    if case.contest and (declaration.needs_separable_data or declaration.feature_scaling != "none"):
+        raise NotPosed("Multiclass cases are for soft margins on the features as they are.")
+    if case.contest and declaration.multiclass != (scheme := case.contest.tournament.scheme):
+        raise NotPosed(
+            f"It does not declare the scheme {scheme}. If it follows it, pass --multiclass {scheme}."
+        )
     # Each case has a seed of its own, so that it is the same case when it is replayed alone.
     key = content_hash(problem), declaration, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
     question = _remembered.get(key) or Question.of(pose(problem, declaration), key[2])
@@ -73,4 +80,6 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
         if len(_remembered) >= MOST_REMEMBERED:
             _remembered.clear()
         _remembered[key] = question
-    return question
+    return (
+        replace(question, posed=replace(question.posed, contest=case.contest)) if case.contest else question
+    )

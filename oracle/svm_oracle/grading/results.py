@@ -8,7 +8,7 @@ from typing import Literal
 from svm_oracle.grading.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.problem.names import Proof
+from svm_oracle.problem.names import Proof, Task
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "undecided"]
 FAILURES: frozenset[Status] = frozenset({"fail", "crash", "timeout"})
@@ -49,7 +49,7 @@ class WorstPoint:
 class Measures:
     """Shown beside the error, never part of it. None where the candidate's outputs do not give one."""
 
-    suboptimality: float | None = None  # (P − P*) / P*
+    suboptimality: float | None = None  # (P − P*) / |P*|
     w_error: float | None = None  # ‖w − w*‖ / ‖w*‖
     changed_predictions: int | None = None  # training rows on the other side of the boundary
     dual_suboptimality: float | None = None  # (P* − D(α)) / P*
@@ -67,7 +67,7 @@ class Plot:
     labels if it was graded on labels, and its grid is empty if it could not be evaluated there.
     """
 
-    labels: tuple[int, ...]  # −1 or +1
+    labels: tuple[int, ...]  # −1 or +1, and all +1 without classes
     support: tuple[bool, ...]  # α > 0 in the reference
     candidate: Numbers
     reference: Numbers
@@ -75,12 +75,16 @@ class Plot:
     axes: tuple[Numbers, ...] = ()
     candidate_grid: Numbers = ()
     reference_grid: Numbers = ()
+    task: Task = "c-svc"
+    targets: Numbers = ()  # of a regression
+    epsilon: float = 0.0
 
     def __post_init__(self) -> None:
         rows, cells = len(self.labels), math.prod(map(len, self.axes)) if self.axes else 0
         if not (
             len(self.support) == len(self.candidate) == len(self.reference) == rows
             and [len(point) for point in self.points] == ([len(self.axes)] * rows if self.axes else [])
+            and len(self.targets) == (rows if self.task.endswith("svr") else 0)
             and len(self.reference_grid) == cells
             and len(self.candidate_grid) in {0, cells}
         ):
@@ -133,6 +137,11 @@ class Verdict:
         from svm_oracle.report.notebook import show_verdict
 
         return show_verdict(self)
+
+
+def severity(verdict: Verdict) -> tuple[int, float]:
+    """Of the verdicts on the functions of one model, the most severe stands for them all."""
+    return {"pass": 0, "undecided": 1}.get(verdict.status, 2), verdict.error or 0
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,6 +25,7 @@ from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, Undecided
 
 Progress = Callable[[str, int, int], None]  # what is going on, cases done, cases in all
+Chooser = Callable[[Declaration], Sequence[Case]]  # the cases for a candidate that declares this
 
 
 class Interrupted(KeyboardInterrupt):
@@ -52,10 +53,10 @@ class Run:
         self._built_in = built_in_ids()
         self._spreads: dict[str, Spread] = {}
 
-    def grade(self, cases: Sequence[Case], suite: str) -> Results:
+    def grade(self, choose: Chooser, suite: str) -> Results:
         """Raises Interrupted on Ctrl-C."""
         started, clock = datetime.now(UTC), time.perf_counter()
-        declaration = self._declaration(cases)
+        declaration, cases = self._prepare(choose)
         graded: list[tuple[Case, Trial | Verdict]] = []
 
         def results(diagnoses: tuple[Diagnosis, ...] = ()) -> Results:
@@ -91,9 +92,9 @@ class Run:
         except KeyboardInterrupt:
             raise Interrupted(replace(results(), complete=False)) from None
 
-    def _declaration(self, cases: Sequence[Case]) -> Declaration:
+    def _prepare(self, choose: Chooser) -> tuple[Declaration, Sequence[Case]]:
+        cases = choose(likely := Declaration(**self._settings.declared))
         self._progress(f"loading {self._candidate.name}", 0, len(cases))
-        likely = Declaration(**self._settings.declared)
         for case in cases:  # importing a solver takes about as long as solving every small case
             with suppress(Undecided, InputError):
                 if self._pool.is_loading and case.problem.X.size <= 2000:
@@ -102,10 +103,11 @@ class Run:
         declaration = replace(profile.declaration, **self._settings.declared)
         if not profile.takes_C and declaration.needs_C:
             raise InputError(
-                f"{self._candidate.name} takes no C. Wrap it in a function fit(X, y, C), or declare its "
-                "form to be hard-margin or max-r."
+                f"{self._candidate.name} takes no C. Wrap it in a function fit(X, y, C) that returns (w, b). "
+                "If it takes a λ instead, pass that on, and declare it with --parameter 1/nC. If it has no "
+                "such setting, declare --form hard-margin or max-r."
             )
-        return declaration
+        return declaration, cases if declaration == likely else choose(declaration)
 
     def _ahead(
         self, cases: Sequence[Case], declaration: Declaration

@@ -9,12 +9,14 @@ from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.grading import outputs
 from svm_oracle.grading.error import Error, Target, label_error, midrange, score_error
 from svm_oracle.grading.levels import TOLERANCES, Level
+from svm_oracle.grading.margin import with_nearest_margin
 from svm_oracle.grading.measures import first_few, measures_of, solutions
 from svm_oracle.grading.plot import plot_of
 from svm_oracle.grading.posing import Posed, in_words
 from svm_oracle.grading.probes import stacked
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.results import Diagnosis, Status, Verdict, WorstPoint
+from svm_oracle.grading.voting import ballot_faults
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats, dense
 
@@ -69,7 +71,7 @@ def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Tria
         status=STATUSES.get(outcome.ending, "fail"),
         level=level,
         message=outcome.message,
-        problem=in_words(posed.given),
+        problem=in_words(posed.given, posed.contest),
         objective=posed.declaration.objective(),
         proof=posed.reference.proof,
         diagnoses=(BROKEN_ADAPTER,) if outcome.ending == "broken" else (),
@@ -123,6 +125,7 @@ def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
     stated = list(outputs.statements(posed, answer, target.queries))
     if stated:
         found, note = stated[0].scores, ""
+        target = with_nearest_margin(target, found, any_b=not stated[0].has_intercept)
         if not stated[0].has_intercept:
             found, note = found - midrange(found - target.values), NO_INTERCEPT
     else:
@@ -140,7 +143,12 @@ def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
     measures = measures_of(posed, target, answer, found, error.shift)
     faults = (
         *outputs.disagreements(target, answer, stated, error.shift, tolerance),
-        *outputs.dual_faults(measures, tolerance, is_f_right=status == "pass"),
+        *outputs.dual_faults(measures, target.task, tolerance, is_f_right=status == "pass"),
+        *(
+            ballot_faults(answer.ballot, target, tolerance, is_f_right=status != "fail")
+            if answer.ballot
+            else ()
+        ),
     )
     if faults and status != "fail":
         status, note = "fail", faults[0].message
@@ -167,4 +175,4 @@ def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
             required=float(target.values[error.worst] + error.shift) * posed.unit,
         ),
     )
-    return replace(trial, verdict=verdict, scores=found if stated else None, error=error)
+    return replace(trial, verdict=verdict, target=target, scores=found if stated else None, error=error)

@@ -1,7 +1,7 @@
 """What a solver hands back: a model that can be asked, and its answer at given points."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.multiclass import Ballot, Contest
 from svm_oracle.problem.problem import Problem
 
 
@@ -22,15 +23,21 @@ class Answer:
 
     w: Floats | None = None
     b: float | None = None
-    alpha: Floats | None = None  # one for each row, with f = Σ αᵢyᵢK(xᵢ, ·) + b
+    alpha: Floats | None = None  # one for each row, with f = Σ αᵢyᵢK(xᵢ, ·) + b, and no yᵢ without classes
     scores: Floats | None = None  # f at each query
     labels: Floats | None = None  # −1 or +1 at each query, and 0 for anything that is not a class
     converged: bool | None = None
     rounding: Floats | None = None  # how far printing the model can have moved f at each query
+    ballot: Ballot | None = None  # where f is one function of a multiclass model
 
     @property
     def has_only_labels(self) -> bool:
         return self.labels is not None and self.w is None and self.alpha is None and self.scores is None
+
+    @property
+    def misnames_a_class(self) -> bool:
+        """As when predict answers 0 and 1: something that is no class, and at most one class."""
+        return self.labels is not None and not self.labels.all() and bool(np.ptp(self.labels) < 2)
 
     @property
     def is_empty(self) -> bool:
@@ -49,6 +56,17 @@ class Model:
     predict: Callable[[Matrix], Any] | None = None
     converged: bool | None = None
     rounding: Callable[[Matrix], Any] | None = None
+    ballot: Ballot | None = None
+
+    def widened(self, contest: Contest) -> "Model":
+        """For queries of a precomputed kernel that hold values with the contest's own rows only."""
+
+        def widened(function: Callable[[Matrix], Any] | None) -> Any:
+            return function and (lambda X: function(contest.widened(X)))
+
+        return replace(
+            self, decision_function=widened(self.decision_function), rounding=widened(self.rounding)
+        )
 
     def answer(self, problem: Problem, queries: Matrix, classes: tuple[Any, Any] = (-1, 1)) -> Answer:
         """`classes` are the negative and the positive label, as `predict` names them."""
@@ -57,17 +75,20 @@ class Model:
             return None if function is None else function(queries.copy())
 
         predicted = ask(self.predict)
-        return checked_answer(
+        if predicted is not None and not problem.is_regression:
+            predicted = _signs(predicted, classes if problem.is_classification else (-1, 1))
+        answer = checked_answer(
             problem,
             queries.shape[0],
             w=self.w,
             b=self.b,
             alpha=self.alpha,
             scores=ask(self.decision_function),
-            labels=None if predicted is None else _signs(predicted, classes),
+            labels=predicted,
             converged=self.converged,
             rounding=ask(self.rounding),
         )
+        return replace(answer, ballot=self.ballot)
 
 
 def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **outputs: Any) -> Answer:
@@ -90,11 +111,15 @@ def _checked(problem: Problem, queries: int, outputs: dict[str, Any]) -> dict[st
         for name, values in outputs.items()
         if values is not None
     }
+    if problem.is_regression and "labels" in given:  # what a regression predicts is f itself
+        given.setdefault("scores", given.pop("labels"))
     if "b" in given:
         given["b"] = float(given["b"][0])
     if not given.keys() & {"w", "alpha", "scores", "labels"}:
         linear = "w and b, " if problem.kernel == "linear" else ""
-        raise Malformed(f"The answer does not state f. Give {linear}alpha, decision_function or predict.")
+        raise Malformed(
+            f"The answer does not state f. Give {linear}alpha, decision_function or predict, by those names."
+        )
     if "w" in given and not given.keys() & {"b", "scores"} and problem.intercept != "none":
         raise Malformed('The answer has w but no b. Give b too, or declare intercept="none".')
     return given

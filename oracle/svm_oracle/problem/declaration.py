@@ -7,12 +7,19 @@ from numbers import Real
 from typing import Any, Literal, TypeVar, get_args
 
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Intercept, Loss
+from svm_oracle.problem.names import TASK_PARAMETERS, Intercept, Loss, Task
 
 Parameter = Literal["C", "nC", "C/n", "1/C", "1/nC"]
 FeatureScaling = Literal["none", "z-score", "z-score-sample", "min-max"]
 Form = Literal["soft-margin", "hard-margin", "max-r"]
+Multiclass = Literal["none", "ovo", "ovr"]
 Solver = TypeVar("Solver")
+
+NU_PROGRAMS = {
+    "nu-svc": "min ½‖w‖² − νρ Σsᵢ + Σ sᵢ max(0, ρ − yᵢ(w·φ(xᵢ) + b)), where f(x) = (w·φ(x) + b)/ρ",
+    "nu-svr": "min ½‖w‖² + C Σ sᵢ (νε + max(0, |f(xᵢ) − yᵢ| − ε)), where f(x) = w·φ(x) + b",
+    "one-class": "min ½‖w‖² − νρ Σsᵢ + Σ sᵢ max(0, −f(xᵢ)), where f(x) = w·φ(x) − ρ",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +28,10 @@ class Declaration:
 
     Parameters
     ----------
+    task
+        The model. It is graded on the cases of this task.
+    multiclass
+        How it treats more than two classes: one versus one, one versus the rest, or not at all.
     loss
         The loss of each row.
     intercept
@@ -37,6 +48,8 @@ class Declaration:
         hard-margin solves separable data only, and so does max-r, which scales its answer to ‖w‖ = 1.
     """
 
+    task: Task = "c-svc"
+    multiclass: Multiclass = "none"
     loss: Loss = "hinge"
     intercept: Intercept = "free"
     intercept_scaling: float = 1.0
@@ -55,6 +68,14 @@ class Declaration:
                 object.__setattr__(self, field.name, float(value))
             else:
                 raise InputError(f"The declared {field.name} must be a positive number, not {value!r}.")
+        if self.task != "c-svc" and self.needs_separable_data:
+            raise InputError(f"Only c-svc has the form {self.form}. Declare none for {self.task}.")
+        if self.task in NU_PROGRAMS and (self.loss, self.intercept) != ("hinge", "free"):
+            raise InputError(f"{self.task} has the hinge loss and a free intercept. Declare no others.")
+
+    @property
+    def needs_C(self) -> bool:
+        return "C" in TASK_PARAMETERS[self.task] and not self.needs_separable_data
 
     @property
     def needs_separable_data(self) -> bool:
@@ -76,17 +97,20 @@ class Declaration:
 
     def objective(self) -> str:
         """The declared problem, written out."""
+        scaling = "" if self.feature_scaling == "none" else f", on {self.feature_scaling} scaled features"
+        if self.task in NU_PROGRAMS:
+            return NU_PROGRAMS[self.task] + scaling
         f = "w·φ(x)" if self.intercept == "none" else "w·φ(x) + b"
         B = "b" if self.intercept_scaling == 1 else f"(b/{self.intercept_scaling:g})"
         is_penalized = self.intercept == "penalized"
         regularizer = f"½‖w‖² + ½{B}²" if is_penalized else "½‖w‖²"
         power = "²" if self.loss == "squared_hinge" else ""
+        excess = "1 − yᵢf(xᵢ)" if self.task == "c-svc" else "|f(xᵢ) − yᵢ| − ε"
         program = {
-            "soft-margin": f"min {regularizer} + C Σ sᵢ max(0, 1 − yᵢf(xᵢ)){power}",
+            "soft-margin": f"min {regularizer} + C Σ sᵢ max(0, {excess}){power}",
             "hard-margin": f"min {regularizer} with yᵢf(xᵢ) ≥ 1",
             "max-r": f"max r with yᵢf(xᵢ) ≥ r and {f'‖w‖² + {B}²' if is_penalized else '‖w‖'} = 1",
         }[self.form]
-        scaling = "" if self.feature_scaling == "none" else f", on {self.feature_scaling} scaled features"
         return f"{program}, where f(x) = {f}{scaling}"
 
 

@@ -17,7 +17,7 @@ MOST_ROWS = 20
 
 def list_lines(cases: Sequence[Case]) -> Iterator[Text]:
     rows = [(case.id, case.suite, *_in_brief(case.problem), case.catches) for case in cases]
-    yield from columns([("id", "suite", "size", "kernel", "C", "catches"), *rows])
+    yield from columns([("id", "suite", "size", "kernel", "C/ν/ε", "catches"), *rows])
     suites = ", ".join(f"{count} {suite}" for suite, count in Counter(case.suite for case in cases).items())
     yield Text(f"{counted(len(cases), 'case')}: {suites}. `svm-oracle cases show ID` shows one.", "bold")
 
@@ -48,8 +48,11 @@ def data_lines(problem: Problem, *, as_indices: bool = False) -> Iterator[Text]:
     table = {
         "row": [f"X[{row}]" if as_indices else str(row + 1) for row in range(len(shown))],
         "K" if problem.kernel == "precomputed" else "x": [vector(x, 15) for x in shown],
-        "label": [f"{sign:+g}" for sign in problem.signs[:MOST_ROWS]],
     }
+    if problem.is_regression:
+        table["target"] = [number(target, 15) for target in problem.y[:MOST_ROWS]]
+    if problem.is_classification:
+        table["label"] = [f"{sign:+g}" for sign in problem.signs[:MOST_ROWS]]
     if (problem.weights != 1).any():
         table["weight"] = list(map(number, problem.weights[:MOST_ROWS]))
     yield from columns([tuple(table), *zip(*table.values(), strict=True)])
@@ -58,4 +61,5 @@ def data_lines(problem: Problem, *, as_indices: bool = False) -> Iterator[Text]:
 
 
 def _in_brief(problem: Problem) -> tuple[str, str, str]:
-    return f"{problem.n} × {problem.d}", problem.kernel, number(problem.C)
+    stated = "/".join(map(number, problem.parameters.values()))
+    return f"{problem.n} × {problem.d}", problem.kernel, stated

@@ -21,6 +21,7 @@ FAULT_TAGS = {
     "gamma-convention",
     "intercept-sign",
     "no-intercept",
+    "parameter-ignored",
     "penalized-intercept",
     "score-scale",
     "single-precision",

@@ -20,7 +20,7 @@ def chart_of(plot: Plot, *, of_labels: bool = False) -> Chart | None:
         return None
     if len(plot.axes) in {1, 2} and min(map(len, plot.axes)) > 1:
         return _boundary(plot, of_labels) if len(plot.axes) == 2 else _line(plot, of_labels)
-    return _scores(plot, of_labels)
+    return score_chart(plot, of_labels)
 
 
 def overlap_chart(X: NDArray[Any], labels: Any, in_proof: NDArray[Any], axes: Sequence[Numbers]) -> Chart:
@@ -70,7 +70,7 @@ def _line(plot: Plot, of_labels: bool) -> Chart:
     return chart
 
 
-def _scores(plot: Plot, of_labels: bool) -> Chart:
+def score_chart(plot: Plot, of_labels: bool) -> Chart:
     x = Axis.around("optimal f(x)", plot.reference)
     required = [-1, 1] if of_labels else plot.reference
     y = Axis.around("candidate's label" if of_labels else "candidate f(x)", [*plot.candidate, *required])
@@ -78,7 +78,11 @@ def _scores(plot: Plot, of_labels: bool) -> Chart:
     chart.rules("guide", "", x=[0], y=[0])
     step = [(min(x.low, 0), -1), (0, -1), (0, 1), (max(x.high, 0), 1)]
     chart.lines("optimal", "a right answer", [step if of_labels else [(x.low, x.low), (x.high, x.high)]])
-    _classes(chart, plot.labels, np.column_stack([plot.reference, plot.candidate]))
+    places = np.column_stack([plot.reference, plot.candidate])
+    if plot.task.endswith("svc"):
+        _classes(chart, plot.labels, places)
+    else:
+        chart.markers("value", "training point", places, marker_size(len(places)))
     return chart
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
-from svm_oracle.grading.results import Verdict
+from svm_oracle.grading.results import Verdict, severity
 from svm_oracle.grading.saved.parts import Part
 from svm_oracle.grading.stored import to_document
 from svm_oracle.report.lines import columns, indented, print_lines
@@ -18,9 +18,7 @@ Graded = Sequence[tuple[Part, Verdict]]
 
 def worst(graded: Graded) -> tuple[Part, Verdict]:
     """The part that decides for the whole model."""
-    return max(
-        graded, key=lambda each: ({"pass": 0, "undecided": 1}.get(each[1].status, 2), each[1].error or 0)
-    )
+    return max(graded, key=lambda each: severity(each[1]))
 
 
 def print_checked(kind: str, data: str, graded: Graded, *, stderr: bool = False) -> None:

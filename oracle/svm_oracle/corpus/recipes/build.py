@@ -8,16 +8,16 @@ from random import Random
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.case import Case, Suite
 from svm_oracle.corpus.document import kind_tags
-from svm_oracle.corpus.recipes import core_kernels, core_linear, real, stress
+from svm_oracle.corpus.recipes import core_kernels, core_linear, models, multiclass, real, stress
 from svm_oracle.corpus.recipes.recipe import Recipe
 from svm_oracle.corpus.recipes.traits import TRAITS
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
 
 RECIPES: dict[Suite, list[Recipe]] = {
-    "core": [*core_linear.RECIPES, *core_kernels.RECIPES],
-    "stress": stress.RECIPES,
-    "real": real.RECIPES,
+    "core": [*core_linear.RECIPES, *core_kernels.RECIPES, *models.CORE, *multiclass.CORE],
+    "stress": [*stress.RECIPES, *models.STRESS, *multiclass.STRESS],
+    "real": [*real.RECIPES, *models.REAL, *multiclass.REAL],
 }
 MOST_DRAWS = 500
 
@@ -30,7 +30,9 @@ def build(recipe: Recipe, suite: Suite) -> tuple[Case, Reference]:
         ref = solve(recipe.draw(random))
         if (shortfall := next(shortfalls(ref, suite, recipe.tags), None)) is None:
             tags = (*kind_tags(ref.problem), *recipe.tags)
-            return Case(recipe.id, suite, tags, recipe.catches, ref.problem, recipe.credit), ref
+            random.setstate(state)
+            contest = recipe.contest(random) if recipe.contest else None
+            return Case(recipe.id, suite, tags, recipe.catches, ref.problem, recipe.credit, contest), ref
         if random.getstate() == state:  # its data is fixed
             break
     raise ValueError(f"No draw of the recipe {recipe.id} will do. In the last, {shortfall}.")
@@ -43,7 +45,7 @@ def shortfalls(ref: Reference, suite: Suite, tags: tuple[str, ...]) -> Iterator[
     if suite == "core":
         yield from filter(None, [objection(ref)])
         # Solvers of the hard margin alone are given the same data.
-        if ref.problem.kernel == "linear":
+        if (ref.problem.task, ref.problem.kernel) == ("c-svc", "linear"):
             hard = solve(replace(ref.problem, C=math.inf))
             if hard.status == "optimal" and (reason := objection(hard)):
                 yield f"under a hard margin {reason}"

@@ -40,6 +40,8 @@ SETOSA = _classes(_iris, [0], [1])
 VIRGINICA = _classes(_iris, [1], [2])
 CANCER = _classes(datasets.load_breast_cancer(), [0], [1])
 DIABETES = Problem(_diabetes.data, np.where(_diabetes.target > np.median(_diabetes.target), 1, -1))
+PROGRESSION = Problem(_diabetes.data, _diabetes.target, task="epsilon-svr")
+IRIS = _iris.data, _iris.target
 
 # fmt: off
 RECIPES = [

@@ -14,6 +14,7 @@ from svm_oracle.problem.problem import Problem
 
 # A fault is exposed if it moves f this far: ten times what the standard level allows.
 EXPOSED = 0.1
+USUAL = {"nu": 0.5, "epsilon": 0.1}
 
 
 def _is_far(ref: Reference, scores: Floats, leeway: float = 0.0) -> bool:
@@ -116,12 +117,16 @@ TRAITS: dict[str, Callable[[Reference], bool]] = {
     "weights-misapplied": _exposes(_other_weights),
     "wrong-intercept": _exposes_intercept_formulas,
     "wrong-kernel": _exposes(_other_kernels),
+    "parameter-ignored": _exposes(
+        lambda problem: [{name: USUAL[name]} for name in problem.parameters.keys() & USUAL.keys()]
+    ),
     # Properties of the optimum
     "bounded-first": lambda ref: bool(_margins(ref)[0] < 0.5),
     "degenerate": _is_degenerate,
     "first-row-matters": _exposes(_without(0)),
     "large-slack": lambda ref: bool(_margins(ref).min() < -2),
     "last-row-matters": _exposes(_without(-1)),
+    "many-optima": lambda ref: all(high - low > EXPOSED / 2 for low, high in ref.shift_ranges()),
     "negative-b": lambda ref: ref.b < -3,
     "no-bounded-vector": lambda ref: bool((ref.alpha < ref.problem.C).all()),
     "no-free-vector": lambda ref: bool(np.ptp(ref.b_interval) > EXPOSED),

@@ -48,7 +48,7 @@ class Alteration:
     forms: tuple[Form, ...] = ()
     guesses: tuple[float, ...] = ()
     rescale: Callable[[float, float], float] | None = None  # (factor, ‖w‖) ↦ what f is multiplied by
-    is_common: bool = False  # and so tried in threes
+    is_common: bool = False  # and so tried together with others
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,20 @@ class Term:
 
 Explanation = tuple[Term, ...]
 # The order in which alterations act: a kernel sees rescaled features, and C multiplies altered weights.
-SLOTS = ("weights", "rows", "features", "gamma", "kernel", "loss", "intercept", "C", "scale")
+SLOTS = (
+    "weights",
+    "rows",
+    "features",
+    "gamma",
+    "kernel",
+    "loss",
+    "intercept",
+    "targets",
+    "epsilon",
+    "nu",
+    "C",
+    "scale",
+)
 
 
 def joined(explanation: Explanation, terms: Iterable[Term]) -> Explanation:

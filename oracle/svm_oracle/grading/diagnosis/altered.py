@@ -13,7 +13,7 @@ from svm_oracle.grading.diagnosis.scene import Finding, Scene, finding, named
 from svm_oracle.grading.diagnosis.search import MAJORITY, explain
 from svm_oracle.problem.problem import Problem
 
-SOLVES_TO_SEARCH = 1100
+SOLVES_TO_SEARCH = 1000
 SOLVES_TO_CONFIRM = 400
 Kind = tuple[int, bool]
 
@@ -90,8 +90,12 @@ def _flipped(scene: Scene, matches: dict[Observation, Match]) -> Finding | None:
     turned = [seen for seen in wrong if telling[seen].sign < 0]
     patterns = {
         "": list(telling),
-        " where the first row's label is negative": [seen for seen in telling if seen.problem.signs[0] < 0],
-        " where the first row's label is positive": [seen for seen in telling if seen.problem.signs[0] > 0],
+        " where the first row's label is negative": [
+            seen for seen in telling if seen.problem.directions[0] < 0
+        ],
+        " where the first row's label is positive": [
+            seen for seen in telling if seen.problem.directions[0] > 0
+        ],
     }
     named_by = [words for words, cases in patterns.items() if len({*cases} ^ {*turned}) <= len(telling) / 10]
     exact = [seen for seen in turned if _fits(scene, seen, telling[seen].g_error)]

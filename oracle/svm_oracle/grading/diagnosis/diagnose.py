@@ -12,6 +12,7 @@ from svm_oracle.grading.diagnosis.precision import single_precision
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, named
 from svm_oracle.grading.results import FAILURES, Diagnosis
 from svm_oracle.grading.trial import Fit, Trial
+from svm_oracle.grading.voting import CLASS_ORDER
 
 # Each step sees the cases that those before it left open.
 STEPS = (
@@ -45,11 +46,15 @@ def diagnose(
     failed = [trial for trial in trials if trial.verdict.status in FAILURES]
     if not failed:
         return list(trials), ()
+    # Experiments are on two classes, and a misplaced function needs no other cause.
+    alone = [
+        t for t in trials if not t.posed.contest and all(d.code != CLASS_ORDER for d in t.verdict.diagnoses)
+    ]
     with np.errstate(all="ignore"):  # a wild answer may overflow, and then simply fits nothing
         scene = Scene(
-            trials=list(trials),
-            well_scaled=[trial for trial in trials if trial.id in core] or list(trials),
-            open=[trial for trial in failed if not is_right_somewhere(trial)],
+            trials=alone,
+            well_scaled=[trial for trial in alone if trial.id in core] or alone,
+            open=[trial for trial in failed if trial in alone and _shows_a_wrong_f(trial)],
             tolerance=failed[0].verdict.tolerance,
             fit=fit,
         )
@@ -65,6 +70,12 @@ def diagnose(
         return replace(trial, verdict=replace(trial.verdict, diagnoses=tuple(own.values())))
 
     return [explained(trial) if trial in failed else trial for trial in trials], tuple(causes.values())
+
+
+def _shows_a_wrong_f(trial: Trial) -> bool:
+    answer = trial.outcome.answer
+    is_unreadable = answer and answer.has_only_labels and answer.misnames_a_class
+    return not (is_unreadable or is_right_somewhere(trial))
 
 
 def _investigate(scene: Scene, failed: list[Trial]) -> list[Finding]:

@@ -15,8 +15,8 @@ from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
 
 REMEDY = (
-    "Take b = yᵢ − g(xᵢ) from the rows with 0 < αᵢ < C·sᵢ only. If there are none, take the middle of the "
-    "range that the KKT conditions leave."
+    "Take b from the rows with 0 < αᵢ < C·sᵢ only, at which f is known. If there are none, take the middle "
+    "of the range that the KKT conditions leave."
 )
 NONE_FREE = "no support vector is free"
 
@@ -36,7 +36,7 @@ class Rows:
     def of(cls, match: Match) -> "Rows":
         optimum = match.optimum
         g = optimum.target.values[: optimum.problem.n] - optimum.b
-        return cls(g, optimum.problem.signs, optimum.alpha, optimum.is_free, optimum.b, match.scale)
+        return cls(g, optimum.problem.targets, optimum.alpha, optimum.is_free, optimum.b, match.scale)
 
     @property
     def is_support(self) -> NDArray[np.bool]:
@@ -96,7 +96,11 @@ def wrong_intercept(
     cause = _cause(list(telling.values()))
     if not ((is_most and is_clear) or (cause and len(telling) >= 3)):
         return
-    code, message, remedy = cause or ("wrong-intercept", "g is right, but b is not optimal.", REMEDY)
+    code, message, remedy = cause or (
+        "wrong-intercept",
+        "f is right up to a shift, but b is not optimal.",
+        REMEDY,
+    )
     if (
         code == "wrong-intercept"
         and len(telling) > 1
@@ -126,12 +130,19 @@ def _cause(matches: list[Match]) -> tuple[str, str, str] | None:
             else ("no-intercept", "It adds a b afterwards, which cannot mend w.", "")
         )
     if fits(lambda rows: -rows.b, in_interval=True):
-        return "intercept-sign", "g is right, but b has the wrong sign.", "Use f = w·x + b: LIBSVM's ρ is −b."
+        return (
+            "intercept-sign",
+            "f is right up to a shift, but b has the wrong sign.",
+            "Use f = w·x + b: LIBSVM's ρ is −b.",
+        )
     if fits(lambda rows: rows.b / rows.scale, in_interval=True):
         return "score-scale", "It rescales w, and leaves b as it was.", ""
-    counts = {words: fits(formula) for words, formula in FORMULAS.items()}
+    formulas = FORMULAS if matches[0].optimum.problem.is_classification else {"0": FORMULAS["0"]}
+    counts = {words: fits(formula) for words, formula in formulas.items()}
     words = max(counts, key=counts.__getitem__)
-    return ("wrong-intercept", f"g is right, but b is {words}.", REMEDY) if counts[words] else None
+    return (
+        ("wrong-intercept", f"f is right up to a shift, but b is {words}.", REMEDY) if counts[words] else None
+    )
 
 
 def _is_as_stated(matches: list[Match]) -> bool:

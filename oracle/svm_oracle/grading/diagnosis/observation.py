@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from svm_oracle.engine.approximate import approximate
 from svm_oracle.grading.diagnosis.alteration import Explanation, Rival
 from svm_oracle.grading.error import HUGE, Target, label_error, midrange, score_error
+from svm_oracle.grading.outputs import intercept
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.dual import dual_of
@@ -32,7 +33,9 @@ class Budget:
 
     def spend(self, problem: Problem) -> None:
         is_tall = problem.kernel == "linear" and problem.d < problem.n
-        cost = 1 + (problem.X.size / 1500 if is_tall else (problem.n / 45) ** 2 + problem.X.size / 10_000)
+        cost = max(1, math.sqrt(problem.X.size) / 20) + (
+            0 if is_tall else problem.n / 60 + (problem.n / 150) ** 2
+        )
         if cost > self.left:
             raise Exhausted
         self.left -= cost
@@ -51,9 +54,11 @@ class Optimum:
 
     @property
     def is_free(self) -> NDArray[np.bool]:
-        is_boxed = self.problem.loss == "hinge" and not self.problem.is_hard_margin
-        upper = self.problem.C * self.problem.weights if is_boxed else np.inf
-        return np.asarray((self.alpha > AT_BOUND * self.alpha.max()) & (self.alpha < (1 - AT_BOUND) * upper))
+        problem, alpha = self.problem, self.alpha
+        upper = problem.parameters.get("C", 1.0) * problem.weights if problem.loss == "hinge" else np.inf
+        if problem.task == "nu-svc":  # whether or not they were divided by ρ
+            alpha = alpha * problem.nu * problem.weights.sum() / alpha.sum()
+        return np.asarray((alpha > AT_BOUND * alpha.max()) & (alpha < (1 - AT_BOUND) * upper))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,9 +118,16 @@ class Observation:
         return self.trial.scores is None
 
     @cached_property
+    def _has_no_b(self) -> bool:
+        answer = self.trial.outcome.answer
+        if answer is None or answer.scores is not None or self.is_labels:
+            return False
+        return intercept(self.trial.posed, answer) is None
+
+    @cached_property
     def freedom(self) -> int:
         """How many numbers the answer gives about g: so many must agree by chance for a false fit."""
-        if not np.ptp(self.found):
+        if np.ptp(self.found) <= 1e-4 * np.abs(self.found).max():  # any problem with a tiny C fits a constant
             return 0
         rank = min(self.problem.d, self.problem.n - 1) if self.problem.kernel == "linear" else MOST_FREEDOM
         return min(rank - self.is_labels, MOST_FREEDOM)
@@ -140,6 +152,9 @@ class Observation:
         else:
             shift = midrange(found - values)
             differences = found - values - shift
+        if self._has_no_b:  # it gets the best one, here as in its grade
+            best = optimum.target.nearest_shift(shift)
+            found, shift = found + best - shift, best
         units = optimum.target.units(optimum.target.nearest_shift(shift))
         # A b that is free to move must not excuse a g that is wrong, however large it makes f.
         units = np.minimum(units, (np.ptp(values) or 1) if self.is_labels else max(1 / scale, np.ptp(found)))
@@ -175,15 +190,19 @@ class Observation:
         if not np.isfinite(values).all():
             return None
         alpha, reach = np.abs(solved.dual_coef), 0.0
-        if problem.intercept == "free" and (dual := dual_of(problem)).kind == "box":
+        if problem.intercept == "free" and (dual := dual_of(problem)).kind == "box" and len(dual.totals) == 1:
             # b may move until a row crosses the margin, and `approximate` gives the middle of that range.
-            used = alpha[dual.rows]
+            used = np.maximum(0, dual.signs * solved.dual_coef[dual.rows])
             may_fall = np.where(
                 dual.signs > 0, used > AT_BOUND * used.max(), used < (1 - AT_BOUND) * dual.upper
             )
-            reach = max(0.0, np.min((dual.targets - g[dual.rows])[may_fall], initial=np.inf) - solved.b)
+            reach = max(
+                0.0,
+                np.min((dual.targets - dual.signs * dual.epsilon - g[dual.rows])[may_fall], initial=np.inf)
+                - solved.b,
+            )
         is_flat = bool(np.ptp(values) < 1e-9)
-        target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat)
+        target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=None)
         return Optimum(problem, target, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
 
 

@@ -65,7 +65,7 @@ def _without_alpha(trial: Trial) -> list[Diagnosis]:
 
 def _is_signed(trial: Trial) -> bool:
     alpha = alpha_of(trial)
-    return alpha is not None and bool(alpha.min() < 0 <= (alpha * trial.posed.problem.signs).min())
+    return alpha is not None and bool(alpha.min() < 0 <= (alpha * trial.posed.problem.directions).min())
 
 
 def _is_misindexed(trial: Trial) -> bool:
@@ -73,6 +73,6 @@ def _is_misindexed(trial: Trial) -> bool:
     if problem.weights.all() or target is None or trial.scores is None or not answer or answer.alpha is None:
         return False
     kept, coefficients = np.flatnonzero(problem.weights), np.zeros(problem.n)
-    coefficients[kept] = (answer.alpha * problem.signs)[: len(kept)]
+    coefficients[kept] = (answer.alpha * problem.directions)[: len(kept)]
     g = trial.posed.expansion(coefficients, target.points)
     return bool(np.ptp(g - trial.scores) < 1e-6 * np.ptp(g))

@@ -11,6 +11,7 @@ from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.trial import Fit, Trial, judge
 from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.problem import Problem
 
@@ -39,7 +40,7 @@ def _reach(trial: Trial) -> float:
     problem, target = trial.posed.problem, trial.target
     if target is None:
         return 0.0
-    sizes = expansion_size(trial.posed, trial.posed.reference.alpha, problem.X)
+    sizes = expansion_size(trial.posed, np.abs(trial.posed.reference.dual_coef), problem.X)
     return float(np.max(SINGLE_ROUNDOFF * sizes / target.units(0)[: problem.n]))
 
 
@@ -61,12 +62,18 @@ def _optimal_when_rounded(trial: Trial) -> str:
 
 def _violation(problem: Problem, gram: Floats, alpha: Floats) -> float:
     """The largest by a pair of rows: what SMO stops on."""
-    wishes = problem.signs - gram @ (alpha * problem.signs)
-    is_low, is_high = alpha < (1 - 1e-9) * problem.C * problem.weights, alpha > 1e-9 * alpha.max()
-    may_rise, may_fall = np.where(problem.signs > 0, [is_low, is_high], [is_high, is_low])
-    return max(
-        0.0, float(np.max(wishes[may_rise], initial=-np.inf) - np.min(wishes[may_fall], initial=np.inf))
+    dual, beta = dual_of(problem), alpha * problem.directions
+    if problem.task == "nu-svc":  # a solver works with them before they are divided by ρ
+        beta = beta * problem.nu * problem.weights.sum() / np.abs(beta).sum()
+    own = np.maximum(0, dual.signs * beta[dual.rows])
+    wishes = dual.targets - dual.signs * dual.epsilon - (gram @ beta)[dual.rows]
+    is_low, is_high = own < (1 - 1e-9) * dual.upper, own > 1e-9 * own.max()
+    may_rise, may_fall = np.where(dual.signs > 0, [is_low, is_high], [is_high, is_low])
+    gaps = (
+        np.max(wishes[may_rise & group], initial=-np.inf) - np.min(wishes[may_fall & group], initial=np.inf)
+        for group in (dual.groups == 0, dual.groups == 1)
     )
+    return float(max(0.0, *gaps))
 
 
 def _only_single_outputs(scene: Scene) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 
@@ -43,9 +43,17 @@ def unknown(scene: Scene) -> Iterator[Finding]:
             "unknown",
             f"{'Some answers are still' if scene.codes else 'f is'} wrong, and no known fault fits.",
             f"The typical error is {typical(map(scene.error, wrong))} on {named(wrong)}.",
-            "Compare the answer with the optimum on a small case: `svm-oracle hunt` finds the smallest.",
+            " ".join(_leads(scene, wrong)),
             wrong,
         )
+
+
+def _leads(scene: Scene, wrong: list[Trial]) -> Iterator[str]:
+    if len(wrong) > 1 and not any(trial.verdict.passed for trial in scene.trials):
+        yield "Check that it expects the labels −1 and +1, and not 0 and 1."
+    if all(alpha_of(trial) is None for trial in wrong):
+        yield "If it has multipliers, give them as `alpha`: their constraints are then checked too."
+    yield "Compare the answer with the optimum on a small case: `svm-oracle hunt` finds the smallest."
 
 
 def _worth_a_word(scene: Scene) -> list[Trial]:
@@ -63,24 +71,24 @@ def _sign_of_stopping_early(scene: Scene, wrong: list[Trial]) -> str:
         return f"It says itself that it did not converge, on {admitted} of {len(wrong)}."
     if median(map(scene.error, wrong)) <= NEAR:
         return "That is near the optimum, but outside the level."
-    if _is_inexact_on_easy_cases(scene) and median(map(scene.error, wrong)) <= 4 * NEAR:
+    if _near_misses_on_easy_cases(scene) >= (0.25 if median(map(scene.error, wrong)) <= 4 * NEAR else 0.5):
         return "It comes near the optimum but misses it, even where the loss is 0 and cannot be at fault."
     if (unfinished := sum(map(_is_unfinished, wrong))) > len(wrong) / 2:
-        return f"On {unfinished} of {len(wrong)} its α are feasible, but its own f shows which of them must move."
+        return f"On {unfinished} of {len(wrong)} its α are feasible, but its own f shows that some must move."
     return ""
 
 
-def _is_inexact_on_easy_cases(scene: Scene) -> bool:
-    """A solver that converges on other rows or other prices is either exact on these, or far off."""
+def _near_misses_on_easy_cases(scene: Scene) -> float:
+    """Their share. A solver that converges on other rows or prices is either exact there, or far off."""
     easy = [t for t in scene.well_scaled if t.error and t.posed.reference.slacks.max() < 1e-9]
     errors = [scene.error(trial) for trial in easy]
-    return len(errors) >= 8 and sum(1e-3 < error <= 2 * NEAR for error in errors) >= len(errors) / 4
+    return fmean(1e-3 < error <= 2 * NEAR for error in errors) if len(errors) >= 8 else 0.0
 
 
 def _is_unfinished(trial: Trial) -> bool:
     """At the optimum of any box or kernel, rows with α = 0 are outside the margin, and the others are not."""
     problem, alpha = trial.posed.problem, alpha_of(trial)
-    if alpha is None or trial.scores is None or trial.verdict.diagnoses:
+    if alpha is None or trial.scores is None or trial.verdict.diagnoses or not problem.is_classification:
         return False
     wishes = (problem.signs - trial.scores[: problem.n])[problem.weights > 0]
     is_floor = ((alpha > AT_BOUND * alpha.max()) == (problem.signs < 0))[problem.weights > 0]

@@ -9,14 +9,15 @@ from statistics import fmean
 
 import numpy as np
 
-from svm_oracle.grading.diagnosis import data, kernels, objectives
+from svm_oracle.grading.diagnosis import data, kernels, models, objectives
 from svm_oracle.grading.diagnosis.alteration import Alteration, Explanation, Term, complexity, joined
 from svm_oracle.grading.diagnosis.fitting import fitted_alone, laws, refined
 from svm_oracle.grading.diagnosis.observation import Exhausted, Observation, is_explained
 
-ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS)
+ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS, *models.ALTERATIONS)
 PANEL = 8  # cases on which constants are estimated
 JURY = 16  # suspects, and as many others, on which an explanation is tested
+FOLLOW_UP = 150  # solves that remain, whatever it cost to find a cause, to look for one more
 MAJORITY = 0.6
 CLEARLY_BETTER = math.log10(3)
 USUAL_NOISE = 0.01
@@ -33,14 +34,16 @@ class Conclusion:
 def explain(group: Sequence[Observation], known: Sequence[Term], tolerance: float) -> Conclusion:
     """`known` terms were found on other kinds of case, and are kept where they hold on these too."""
     base: Explanation = ()
+    budget = group[0].budget
     with suppress(Exhausted):
+        budget.left = max(budget.left, FOLLOW_UP if known else 0)
         base = _inherited(group, known, tolerance)
         for _ in range(3):
             search = Search(group, base, max(tolerance, USUAL_NOISE) if base else tolerance)
             best = search.best() if search.suspects else []
             if len(best) != 1:
                 return Conclusion(base, tuple(best))
-            base = best[0]
+            base, budget.left = best[0], max(budget.left, FOLLOW_UP)
     return Conclusion(base)
 
 
@@ -60,12 +63,13 @@ class Search:
         """One for each set of codes that fits best. A more complex explanation must fit clearly better."""
         scores: dict[Explanation, float] = {}
         with suppress(Exhausted):
-            for level in self._levels():
+            for stage, level in enumerate(self._levels()):
                 for added in level:
                     if (found := self._fitted(added)) and self._holds(found):
                         for each in filter(self._holds, self._parts(found, added)):
                             scores[each] = self._score(each)
-                if scores and (min(scores.values()) < math.log10(USUAL_NOISE / 3) or len(level[0]) > 1):
+                # One alteration that fits only roughly may be standing in for two.
+                if scores and (stage or min(scores.values()) < math.log10(USUAL_NOISE / 3)):
                     break
         close = [each for each in scores if scores[each] <= min(scores.values()) + CLEARLY_BETTER]
         simplest = [each for each in close if complexity(each) == min(map(complexity, close))]
@@ -98,18 +102,20 @@ class Search:
         used = {term.alteration for term in self._base}
         usable = [
             each
-            for each in sorted(ALTERATIONS, key=lambda each: bool(each.forms))
+            for each in sorted(ALTERATIONS, key=lambda each: not each.is_common)
             if (each.forms or each not in used) and all(each.applies(seen.problem) for seen in self.suspects)
             if not (each.rescale and self.suspects[0].is_labels)
         ]
+        yield [(each,) for each in usable]
+        if self._base:  # what an explanation leaves is mostly noise, which is not worth a long search
+            return
         common = [each for each in usable if each.is_common]
-        # What an explanation leaves is mostly noise, which is not worth a long search.
-        for pool, count in ((usable, 1), (common, 2), (usable, 2), (common, 3))[: 1 if self._base else None]:
-            sets = [
-                each for each in itertools.combinations(pool, count) if len({a.slot for a in each}) == count
-            ]
-            if sets:
-                yield sorted(sets, key=lambda each: sum(self._promise.get(a, 0) for a in each))
+        mixed = [(rare, other) for rare in usable if not rare.is_common for other in common]
+        cheap = [pair for pair in mixed if not any(each.forms for each in pair)]
+        dear = [*(pair for pair in mixed if pair not in cheap), *itertools.combinations(common, 3)]
+        for sets in (itertools.combinations(common, 2), cheap, dear):
+            possible = [added for added in sets if len({each.slot for each in added}) == len(added)]
+            yield sorted(possible, key=lambda added: fmean(self._promise[each] for each in added))
 
     def _fitted(self, added: tuple[Alteration, ...]) -> Explanation | None:
         """Most candidates are wrong, and are dropped after two or three cases."""
@@ -145,7 +151,12 @@ class Search:
         )
         known = {term.alteration for term in self._base}
         added = [term for term in explanation if term.alteration not in known]
-        bought = max(gains) * sum(bool(term.alteration.forms) for term in added)
+        constants = sum(bool(term.alteration.forms) for term in added)
+        # The hinge has few optima on a small problem, so even an exact fit needs numbers to spare.
+        spare = 1 if all(term.alteration.is_common for term in added) else len(added)
+        if sum(seen.freedom for seen in explained) < constants + spare:
+            return False
+        bought = max(gains) * constants
         if agreeing - bought < LEAST_SURPRISE * len(added) or (len(explained) < 3 and min(gains) < 1):
             return False
         spoiled = sum(

@@ -17,6 +17,7 @@ from svm_oracle.grading.trial import Fit, Trial
 TRIES = 3
 TINY_ALPHA = 1e-3
 FAR = 0.1
+WILD = 1e6  # an answer that diverged shows nothing more
 
 
 def zero_weight(scene: Scene) -> Iterator[Finding]:
@@ -32,7 +33,11 @@ def zero_weight(scene: Scene) -> Iterator[Finding]:
 
 def absolute_threshold(scene: Scene) -> Iterator[Finding]:
     """f(sX, C/s²) = f(X, C), and its multipliers are α/s²."""
-    smallest = {trial: _multipliers(trial)[0] for trial in scene.open if trial.target}
+    smallest = {
+        trial: _multipliers(trial)[0]
+        for trial in scene.open
+        if trial.target and trial.posed.reference.alpha.any()
+    }
     cut = [trial for trial in smallest if _is_cut_off(trial)]
     small = sorted((t for t in smallest if smallest[t] < TINY_ALPHA or t in cut), key=smallest.__getitem__)
     if scene.fit is None:
@@ -64,16 +69,10 @@ def stateful(scene: Scene) -> Iterator[Finding]:
     for trial in _far_off(scene)[:1]:
         assert scene.fit is not None
         runs = [_after(trial, scene.fit, is_other=is_other) for is_other in (True, False, True, False)]
-        if (
-            Pair(runs[0], runs[2]).change + Pair(runs[1], runs[3]).change
-            < 1e-9
-            < FAR
-            < Pair(runs[0], runs[1]).change
-        ):
+        change, *repeats = (Pair(runs[i], runs[j]).change for i, j in ((0, 1), (0, 2), (1, 3)))
+        if change > FAR and max(repeats) < 1e-9:
             message = "The answer depends on which problem the process solved before."
-            evidence = (
-                f"On {trial.id} it moves by {Pair(runs[0], runs[1]).change:.3g}, the same in two attempts."
-            )
+            evidence = f"On {trial.id} it moves by {change:.3g}, the same in two attempts."
             yield finding(REFIT.code, message, evidence, REFIT.remedy, scene.open)
 
 
@@ -86,7 +85,8 @@ def c_ignored(scene: Scene) -> Iterator[Finding]:
         if scene.fit is None:
             return
         problem = trial.posed.given
-        asked = [] if problem.is_hard_margin else [replace(problem, C=problem.C * k) for k in (1e-3, 30)]
+        has_C = trial.posed.declaration.needs_C
+        asked = [replace(problem, C=problem.C * k) for k in (1e-3, 30) if has_C]
         pairs = [run_twin(trial, Twin(asking={"problem": each}), scene.fit) for each in asked]
         if not pairs or not all(pair and pair.second.error and pair.change < 1e-6 for pair in pairs):
             return
@@ -146,7 +146,7 @@ def _may_have_lost_alpha(scene: Scene, trial: Trial) -> bool:
 
 def _far_off(scene: Scene) -> list[Trial]:
     """Ordinary cases that are clearly wrong, if the solver can be asked again and no cause is known."""
-    far = [t for t in scene.open if t in scene.well_scaled and t.error and scene.error(t) > FAR]
+    far = [t for t in scene.open if t in scene.well_scaled and t.error and FAR < scene.error(t) < WILD]
     small = [trial for trial in far if 8 <= trial.posed.given.n <= 100]
     return small if scene.fit and not scene.codes - {"flipped"} else []
 

@@ -93,7 +93,7 @@ class Hunter:
         problem = replace(
             require_storable(problem),
             X=dense(problem.X),
-            y=problem.signs,
+            y=problem.targets,
             C=C,
             sample_weight=problem.weights,
             class_weight=None,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.calling import Calling
+from svm_oracle.candidates.rowwise import for_matrices
 from svm_oracle.grading import outputs
 from svm_oracle.grading.error import Target
 from svm_oracle.grading.hunt import standalone
@@ -42,17 +43,21 @@ if __name__ == "__main__":
         print("Name the solver: python SCRIPT file.py:name", file=sys.stderr)
         sys.exit(2)
     solver = load(name)
-    is_right = replay(lambda: fit(solver), y.copy(), Optimum, seed={seed}, seconds={seconds})
+    signs = np.array(Optimum.signs if Optimum else y)
+    is_right = replay(lambda: fit(solver), signs, Optimum, seed={seed}, seconds={seconds})
     print("RIGHT" if is_right else "WRONG")
     sys.exit(0 if is_right else 1)
 '''
 OPTIMUM = """\
 class Optimum:  # proved; the first points are the training rows
     points = {points}
+    task = {task}
     f = {f}
     shifts = {shifts}  # adding a constant from this range leaves f optimal
-    tolerance = {tolerance}  # for |found - f| / max(scale, |f|)
-    scale = {scale}
+    tolerance = {tolerance}  # for |found - f| / max(scale, |f - origin|)
+    scale, origin = {scale}, {origin}
+    sides = {sides}  # for nu-svc, how far b - rho and b + rho may move
+    signs, total = {signs}, {total}  # of the terms of f; what nu makes alpha add up to
     rounding = {rounding}
     bounds = {bounds}  # on alpha
     kernel = {kernel}  # between the points and the training rows
@@ -69,7 +74,7 @@ FITS = {
         "    solver.set_params(**settings)",
         "else:",
         "    solver = type(solver)(**{{key: getattr(solver, key) for key in {kept}}}, **settings)",
-        "solver.fit(X, y, **weights)",
+        "solver.fit({arrays}, **weights)",
         "return solver",
     ],
 }
@@ -79,12 +84,14 @@ def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: flo
     """`name` is file.py:name or module:name. Without one, the script asks for it."""
     _, _, code = inspect.getsource(standalone).partition("\n\n")
     imports, _, checker = code.partition("\n\n\n")
+    imports, _, _ = imports.partition("\n\nfrom svm_oracle")
+    checker += f"\n\n{inspect.getsource(for_matrices)}"
     given = trial.request.problem
     return SCRIPT.format(
         imports=imports,
         name=name,
         X=_literal(dense(given.X)),
-        y=_literal(given.signs),
+        y=_literal(given.targets),
         fit=_fit(trial, calling),
         optimum=_optimum(trial, trial.target)
         if trial.target
@@ -101,13 +108,16 @@ def _fit(trial: Trial, calling: Calling) -> str:
     if calling.kind == "instance" and "class_weight" in calling.settings:
         settings["class_weight"] = None
     keywords = [f"{name}={_literal(value)}" for name, value in settings.items()]
-    weights = [f"sample_weight=np.array({_literal(given.weights)})"] * calling.wants_weights(given)
+    weights = [f"sample_weight=np.array({_literal(given.weights)})"] * calling.wants_weights(given.weights)
+    is_alone = given.y is None and not calling.takes_y
     parts = {
         "keywords": keywords,
+        "arrays": ["X", "y"],
         "weights": weights,
         "data": ["X", "y", *weights],
         "arguments": ["X", "y", *keywords, *weights],
     }
+    parts |= {name: each[:1] + each[2:] for name, each in parts.items() if "y" in each and is_alone}
     words = {name: ", ".join(each) for name, each in parts.items()}
     kept = [name for name in calling.settings if name not in settings]
     return "\n".join(f"    {line.format(**words, kept=kept)}" for line in FITS[calling.kind])
@@ -122,9 +132,14 @@ def _optimum(trial: Trial, target: Target) -> str:
         "shifts": unit * np.array(target.shifts),
         "tolerance": TOLERANCES[trial.verdict.level],
         "scale": unit * target.scale(trial.error.shift if trial.error else 0.0),
+        "task": problem.task,
+        "origin": target.origin(trial.error.shift if trial.error else 0.0),
+        "sides": target.sides,
+        "signs": problem.directions,
+        "total": problem.parameters.get("nu", 0.0) * problem.weights.sum(),
         "rounding": unit * target.rounding[chosen].max(),
         "bounds": [
-            problem.C * s if problem.loss == "hinge" and s else math.inf if s else 0.0
+            problem.parameters.get("C", 1.0) * s if problem.loss == "hinge" and s else math.inf if s else 0.0
             for s in problem.weights
         ],
         "kernel": np.column_stack([posed.expansion(row, target.points[chosen]) for row in np.eye(problem.n)]),

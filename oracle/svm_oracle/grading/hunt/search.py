@@ -82,7 +82,7 @@ def run_hunt(
         raise InputError(f"The budget must be a positive number of seconds, not {budget!r}.")
     profile = session.profile()
     rules = Rules(replace(profile.declaration, **settings.declared), settings, suite)
-    if not profile.takes_C and not rules.declaration.needs_separable_data:
+    if not profile.takes_C and rules.declaration.needs_C:
         raise InputError(f"{candidate.name} takes no C. Give it one, or declare a hard-margin or max-r form.")
     started = time.monotonic()
     hunter = Hunter(session, rules, started + SEARCH_SHARE * budget, progress)
@@ -120,7 +120,9 @@ def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
         kernels, weighted = _scope(hunter)
         if not kernels:
             return
-        problems = hunting_problems(hunter.rules.suite, kernels=kernels, weighted=weighted)
+        problems = hunting_problems(
+            hunter.rules.suite, kernels=kernels, weighted=weighted, task=hunter.rules.declaration.task
+        )
     options = hypothesis.settings(
         max_examples=sys.maxsize,
         phases=[hypothesis.Phase.generate],
@@ -140,6 +142,8 @@ def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
         return hunter.failure is None and hunter.attempt(problem) not in {None, "unsupported"}
 
     pair = Problem(np.eye(2), [-1, 1], C=0.25, gamma=2, degree=2, coef0=1)  # also a Gram matrix
+    if (task := hunter.rules.declaration.task) != "c-svc":  # a pair that is well scaled for every task
+        pair = replace(pair, X=np.diag([1.0, 3.0]), task=task, gamma=0.5, nu=0.75)
     kernels = [kernel for kernel in get_args(KernelName) if takes(replace(pair, kernel=kernel))]
     return kernels, bool(kernels) and takes(replace(pair, kernel=kernels[0], sample_weight=[2, 3]))
 

@@ -17,7 +17,14 @@ def shrink(problem: Problem, keeps: Callable[[Problem], bool]) -> Problem:
     """It ends, since each step lowers the complexity."""
     while True:
         before = problem
-        for moves in (_fewer_rows, _fewer_features, _plainer_model, _plainer_columns, _plainer_entries):
+        for moves in (
+            _fewer_rows,
+            _fewer_features,
+            _plainer_model,
+            _plainer_columns,
+            _plainer_entries,
+            _plainer_targets,
+        ):
             while simpler := next(filter(keeps, _simpler(problem, moves(problem))), None):
                 problem = simpler
         if problem is before:
@@ -26,8 +33,8 @@ def shrink(problem: Problem, keeps: Callable[[Problem], bool]) -> Problem:
 
 def complexity(problem: Problem) -> tuple[Any, ...]:
     kernel = {"rbf": [problem.gamma], "poly": [problem.gamma, problem.degree, problem.coef0]}
-    parameters = [problem.C, *kernel.get(problem.kernel, []), *problem.weights]
-    numbers = [*problem.X.ravel(), *parameters]
+    parameters = [*problem.parameters.values(), *kernel.get(problem.kernel, []), *problem.weights]
+    numbers = [*problem.X.ravel(), *parameters, *(problem.y if problem.is_regression else ())]
     return (
         problem.n,
         problem.d,
@@ -35,7 +42,7 @@ def complexity(problem: Problem) -> tuple[Any, ...]:
         np.count_nonzero(problem.weights != 1),
         sum(len(f"{number:.17}".removesuffix(".0")) for number in map(float, numbers)),
         sum(number != 1 for number in parameters),
-        np.abs(problem.X).sum(),
+        np.abs(problem.X).sum() + np.abs(problem.targets).sum(),
     )
 
 
@@ -57,15 +64,15 @@ def _fewer_rows(problem: Problem) -> Moves:
         for start in range(0, problem.n, size):
             yield _only(problem, np.delete(rows, slice(start, start + size)))
     # Taking a row from each class keeps them in balance.
-    for negative in rows[problem.signs < 0]:
+    for negative in rows[problem.directions < 0]:
         yield from (
-            _only(problem, np.delete(rows, [negative, positive])) for positive in rows[problem.signs > 0]
+            _only(problem, np.delete(rows, [negative, positive])) for positive in rows[problem.directions > 0]
         )
 
 
 def _only(problem: Problem, rows: Any) -> dict[str, Any]:
     X = problem.X[np.ix_(rows, rows)] if problem.kernel == "precomputed" else problem.X[rows]
-    return {"X": X, "y": problem.y[rows], "sample_weight": problem.weights[rows], "class_weight": None}
+    return {"X": X, "y": problem.targets[rows], "sample_weight": problem.weights[rows], "class_weight": None}
 
 
 def _fewer_features(problem: Problem) -> Moves:
@@ -74,7 +81,7 @@ def _fewer_features(problem: Problem) -> Moves:
 
 def _plainer_model(problem: Problem) -> Moves:
     yield from ({"kernel": "linear"}, {"sample_weight": None, "class_weight": None})
-    for name in ("C", "gamma", "degree", "coef0"):
+    for name in (*problem.parameters, "gamma", "degree", "coef0"):
         yield from ({name: value} for value in (1, 2, 0, 10, 0.5, 0.1))
     for row in range(problem.n):
         for weight in (1, 2):
@@ -100,6 +107,13 @@ def _plainer_entries(problem: Problem) -> Moves:
             X = problem.X.copy()
             X[place] = value
             yield {"X": X}
+
+
+def _plainer_targets(problem: Problem) -> Moves:
+    if problem.is_regression:
+        y = problem.y
+        for rows in (True, *np.eye(problem.n, dtype=bool)):
+            yield from ({"y": np.where(rows, other, y) + 0.0} for other in (0, 1, y - y.min(), *_plainer(y)))
 
 
 def _plainer(X: Floats) -> list[Floats]:

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from svm_oracle.candidates.rowwise import for_matrices
+
 
 def load(name: str) -> Any:
     """The solver called file.py:name or module:name."""
@@ -61,7 +63,8 @@ def outputs(model: Any, y: Any) -> dict[str, Any]:
         estimator, model = model, {key: getattr(model, name, None) for key, name in names.items()}
         if hasattr(estimator, "dual_coef_") and hasattr(estimator, "support_"):
             model["alpha"] = y * np.bincount(estimator.support_, np.ravel(estimator.dual_coef_), len(y))
-    return {name: value for name, value in model.items() if value is not None}
+    functions = {name: for_matrices(model.get(name)) for name in ("decision_function", "predict")}
+    return {name: value for name, value in {**model, **functions}.items() if value is not None}
 
 
 def compare(given: dict[str, Any], y: Any, optimum: Any) -> Iterator[tuple[str, Any, Any, float]]:
@@ -75,24 +78,41 @@ def compare(given: dict[str, Any], y: Any, optimum: Any) -> Iterator[tuple[str, 
         alpha = np.ravel(given["alpha"])
         any_b = "b" not in given or "w" in given
         yield "f from alpha", *distance(optimum.kernel @ (alpha * y) + b, optimum, any_b=any_b)
-        excess = [*-alpha, *(alpha - optimum.bounds), abs(alpha @ y) * optimum.has_free_b]
-        yield "alpha", alpha, "feasible in the dual", max(excess) / (np.abs(alpha).max() or 1)
-    if "predict" in given:
+        yield "alpha", alpha, "feasible in the dual", infeasibility(alpha, y, optimum)
+    if "predict" in given and optimum.task.endswith("svr"):
+        yield "predict", *distance(np.ravel(given["predict"](points.copy())), optimum)
+    elif "predict" in given:
         labels = np.ravel(given["predict"](points.copy())).astype(float)
         f = np.array(optimum.f)
         middle = (f[labels > 0].min(initial=1e9) + f[labels < 0].max(initial=-1e9)) / 2
-        nearest = f + np.clip(-middle, *optimum.shifts)
+        nearest = f + np.clip(-middle, *(np.mean(optimum.sides, axis=0) if optimum.sides else optimum.shifts))
         errors = -labels * nearest / np.maximum(optimum.scale, np.abs(nearest))
         errors[np.abs(labels) != 1] = np.inf  # it is neither class
         yield "predict", labels, np.where(nearest > 0, 1.0, -1.0), errors.max(initial=0)
 
 
+def infeasibility(alpha: Any, y: Any, optimum: Any) -> float:
+    if optimum.task == "nu-svc":  # it comes divided by rho
+        alpha = alpha * optimum.total / (np.abs(alpha).sum() or 1)
+    sizes = np.abs(alpha) if optimum.task.endswith("svr") else alpha
+    unbalanced = abs(alpha @ y - optimum.total * (optimum.task == "one-class")) * optimum.has_free_b
+    return float(max(*-sizes, *(sizes - optimum.bounds), unbalanced) / (np.abs(alpha).max() or 1))
+
+
 def distance(f: Any, optimum: Any, *, any_b: bool = False) -> tuple[Any, Any, float]:
-    """In margin units, from the optimal f whose b is nearest."""
-    gaps = f - optimum.f
+    """From the optimal f whose b, and for nu-svc whose rho, is nearest."""
+    optimal, shifts = np.array(optimum.f), optimum.shifts
+    if optimum.sides:
+        lower, upper = np.array(optimum.sides)
+        growth = np.clip(np.ptp(optimal) / (np.ptp(f) or 1) - 1, *(upper - lower[::-1]) / 2)
+        ends = np.array([lower + growth, upper - growth]) / (1 + growth)
+        optimal, shifts = optimal / (1 + growth), (ends[:, 0].max(), ends[:, 1].min())
+    gaps = f - optimal
     middle = (gaps.min() + gaps.max()) / 2
     if any_b:
         f, middle = f - middle, 0
-    required = np.array(optimum.f) + np.clip(middle, *optimum.shifts)
-    errors = (np.abs(f - required) - optimum.rounding) / np.maximum(optimum.scale, np.abs(required))
+    required = optimal + np.clip(middle, *shifts)
+    errors = (np.abs(f - required) - optimum.rounding) / np.maximum(
+        optimum.scale, np.abs(required - optimum.origin)
+    )
     return f, required, errors.max(initial=0)

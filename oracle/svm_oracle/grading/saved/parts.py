@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from svm_oracle.formats.dataset import Dataset
 from svm_oracle.formats.saved import ALL_DIGITS, Function, SavedModel, printed
@@ -15,7 +14,7 @@ from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernel import named_gamma
-from svm_oracle.problem.labels import as_weights
+from svm_oracle.problem.multiclass import Tournament
 from svm_oracle.problem.problem import Problem
 
 
@@ -33,20 +32,23 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
     _require_labels(saved, data)
     saved = _with_full_gamma(saved, data, given.get("gamma"))
     scorer, stated = Scorer(saved, data), {**saved.keywords, **given}
-    if stated.get("class_weight") == "balanced":  # over all the classes, not each pair
-        labels, counts = np.unique(data.y, return_counts=True)
-        stated["class_weight"] = dict(zip(labels.tolist(), len(data.y) / (len(labels) * counts), strict=True))
+    whole = _tournament(saved, data, stated)
+    if whole and stated.get("class_weight") == "balanced":  # over all the classes, not each pair
+        stated["class_weight"] = dict(zip(whole.classes, whole.class_weights("balanced"), strict=True))
     shared = _from_bounds(saved, stated)
     for function in saved.functions:
-        problem = _problem(function, data, stated | shared)
+        contest = whole and whole.contest_of(function.labels)
+        problem = (
+            contest.problem(**stated | shared) if contest else Problem(data.X, data.y, **stated | shared)
+        )
         if function.w is not None and problem.kernel != "linear":
             raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
         if function.b is None and problem.intercept != "none":
             raise InputError('The model has no key "b". Add it, or pass --intercept none.')
         is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
         model, strangers = scorer.model(function, -1 if is_flipped else 1)
-        if problem.n < len(data.y) and problem.kernel == "precomputed":
-            model = _on_columns(model, np.isin(data.y, function.labels))
+        if contest and problem.kernel == "precomputed":
+            model = model.widened(contest)
         missing = [name for name in problem.parameters if name not in stated | shared]
         own = _from_function(function, problem, model, missing, tolerance)
         name = " against ".join(map(str, (*function.labels, "the rest")[:2])) * (len(saved.functions) > 1)
@@ -81,32 +83,14 @@ def _from_bounds(saved: SavedModel, stated: dict[str, Any]) -> dict[str, Any]:
     return {"C": C, **({"class_weight": shares} if shares and not weights else {})}
 
 
-def _problem(function: Function, data: Dataset, keywords: dict[str, Any]) -> Problem:
-    if not function.labels:
-        return Problem(data.X, data.y, **keywords)
-    weights = keywords.get("class_weight", {})
-    if unknown := weights.keys() - set(data.y.tolist()):
+def _tournament(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> Tournament | None:
+    """None for a model without labels."""
+    if not (labels := saved.functions[0].labels):
+        return None
+    weights = stated.get("class_weight", {})
+    if isinstance(weights, Mapping) and (unknown := weights.keys() - set(data.y.tolist())):
         raise InputError(f"--class-weight names {unknown.pop()!r}, which is no label. Name only the data's.")
-    if len(function.labels) == 1:  # LIBLINEAR leaves the rest unweighted
-        own: dict[str, Any] = {"class_weight": {1: weights.get(function.labels[0], 1.0)}}
-        return Problem(data.X, np.where(data.y == function.labels[0], 1, -1), **keywords | own)
-    rows = np.flatnonzero(np.isin(data.y, function.labels))
-    own = {"class_weight": {label: weights.get(label, 1.0) for label in function.labels}}
-    if "sample_weight" in keywords:
-        own["sample_weight"] = as_weights(keywords["sample_weight"], "sample_weight", len(data.y))[rows]
-    X = data.X[rows][:, rows] if keywords.get("kernel") == "precomputed" else data.X[rows]
-    return Problem(X, data.y[rows], **keywords | own)
-
-
-def _on_columns(model: Model, used: Any) -> Model:
-    """A pair of classes has kernel values with its own rows only."""
-    spread = sparse.eye_array(len(used), format="csr")[np.flatnonzero(used)]
-    score, rounding = model.decision_function, model.rounding
-    assert score
-    assert rounding
-    return replace(
-        model, decision_function=lambda X: score(X @ spread), rounding=lambda X: rounding(X @ spread)
-    )
+    return Tournament(data.X, data.y, "ovo" if len(labels) == 2 else "ovr", stated.get("sample_weight"))
 
 
 def _from_function(

@@ -1,0 +1,65 @@
+"""The multiclass cases. Each grades one binary problem of its data, and whether labels follow from scores."""
+
+from collections.abc import Callable, Iterator
+from random import Random
+from typing import Any, get_args
+
+import numpy as np
+
+from svm_oracle.corpus.recipes import real
+from svm_oracle.corpus.recipes.recipe import Recipe
+from svm_oracle.corpus.recipes.shapes import crowds
+from svm_oracle.problem.multiclass import Contest, Tournament
+from svm_oracle.problem.names import Scheme
+
+Data = Callable[[Random], tuple[Any, Any]]
+NAMES = {"ovo": "One versus one", "ovr": "One versus the rest"}
+
+
+def _each(
+    id: str,
+    catches: str,
+    data: Data,
+    column: int,
+    weigh: Any = np.ones_like,
+    credit: str = "",
+    **keywords: Any,
+) -> Iterator[Recipe]:
+    def of(scheme: Scheme) -> Recipe:
+        def contest(random: Random) -> Contest:
+            X, y = data(random)
+            return Tournament(X, y, scheme, weigh(y)).contests()[column]
+
+        def draw(random: Random) -> Any:
+            return contest(random).problem(**keywords)
+
+        return Recipe(f"{scheme}-{id}", f"{NAMES[scheme]}: {catches}", ("multiclass",), draw, credit, contest)
+
+    return map(of, get_args(Scheme))
+
+
+def _crowds(n: int, *labels: int) -> Data:
+    return lambda random: crowds(random, n, list(labels))
+
+
+# fmt: off
+CORE = [
+    *_each("three-classes", "a first function with the wrong sign.", _crowds(24, 0, 1, 2), 0, C=0.5),
+    *_each("unsorted-labels", "classes taken in order of appearance, or labels taken for indices.",
+           _crowds(27, 7, 2, 5), 1, C=0.3),
+    *_each("four-classes", "columns in another order, which three classes cannot show.",
+           _crowds(36, 3, 1, 4, 2), 2, kernel="rbf", gamma=0.3, C=2),
+    *_each("weighted", "weights that lose their rows when the classes are split.", _crowds(30, 2, 1, 0), -1,
+           lambda y: np.resize([0.5, 3, 1, 2], len(y)), C=0.2),
+]
+STRESS = [
+    *_each("weightless-class", "labels that shift when the first class has weight 0.", _crowds(24, 0, 1, 2),
+           -1,
+           lambda y: y > 0),
+]
+REAL = [
+    *_each("iris", "all three species, graded on the last function.", lambda _: real.IRIS, -1,
+           credit=real.FISHER,
+           C=2),
+]
+# fmt: on

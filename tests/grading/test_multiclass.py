@@ -1,0 +1,164 @@
+"""More than two classes: each binary problem, and then the labels."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_iris
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
+
+import svm_oracle as so
+from svm_oracle.corpus.document import from_document, to_document
+from svm_oracle.corpus.load import find_case, load_cases
+from svm_oracle.grading.voting import possible_winners
+from svm_oracle.problem.multiclass import Ballot, Tournament
+
+IRIS, SPECIES = load_iris(return_X_y=True)
+X, NAMES = IRIS[::2][:-10], np.array(["c", "a", "b"])[SPECIES[::2][:-10]]
+WEIGHTS = np.resize([1, 2, 0.5], len(X))
+
+
+def codes(graded):
+    return [each.code for each in graded.diagnoses]
+
+
+def test_all_of_iris_just_works():
+    assert "against" in so.assert_optimal(SVC().fit(IRIS, SPECIES), IRIS, SPECIES).problem
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        SVC(kernel="linear", class_weight="balanced", break_ties=True, tol=1e-6),
+        SVC(decision_function_shape="ovo", class_weight={"a": 3}),
+        NuSVC(nu=0.3),
+        LinearSVC(class_weight="balanced", tol=1e-8),
+        LinearSVC(class_weight={"b": 4}, fit_intercept=False, tol=1e-8),
+    ],
+    ids=repr,
+)
+def test_weights_and_named_classes(model):
+    so.assert_optimal(model.fit(X, NAMES, sample_weight=WEIGHTS), X, NAMES, WEIGHTS)
+
+
+@pytest.mark.parametrize("pair", range(3))
+def test_a_fault_in_any_one_function_is_found_and_placed(pair):
+    model = SVC(tol=1e-6).fit(X, NAMES)
+    model.intercept_[pair] += 0.5
+    model._intercept_[pair] = model.intercept_[pair]
+    with pytest.raises(AssertionError, match=["a against b", "a against c", "b against c"][pair]):
+        so.assert_optimal(model, X, NAMES)
+
+
+@pytest.mark.parametrize("wrap", [lambda svm: svm, OneVsOneClassifier, OneVsRestClassifier])
+def test_wrappers_pipelines_and_precomputed_kernels(wrap):
+    model = wrap(make_pipeline(StandardScaler(), SVC())).fit(X, NAMES)
+    so.assert_optimal(model, X, NAMES)
+    so.assert_optimal(wrap(SVC()).fit(X, NAMES == "a"), X, NAMES == "a")
+    gram = np.minimum(X[:, None], X).sum(axis=2)
+    so.assert_optimal(wrap(SVC(kernel="precomputed")).fit(gram, NAMES), gram, NAMES)
+
+
+def test_crammer_singer_is_refused_by_name():
+    with pytest.raises(so.InputError, match="Crammer-Singer"):
+        so.assert_optimal(LinearSVC(multi_class="crammer_singer", C=0.01).fit(X, NAMES), X, NAMES)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "scores", "winners"),
+    [
+        ("ovo", [-1, -1, 1], [0]),
+        ("ovo", [-1, 1, -1], [0, 1, 2]),  # each wins once
+        ("ovo", [0, -1, -1], [0, 1]),  # the first pair is on its boundary
+        ("ovr", [-2, -1, -3], [1]),
+        ("ovr", [2, -1, 2], [0, 2]),
+    ],
+)
+def test_any_tie_break_is_allowed(scheme, scores, winners):
+    whole = Tournament(np.eye(3), [0, 1, 2], scheme)
+    ballot = Ballot(
+        contest=whole.contests()[0], columns=whole.sides(), scores=np.array([scores]), winners=None
+    )
+    assert np.flatnonzero(possible_winners(ballot, 0.01)[0]).tolist() == winners
+
+
+class InOrderOfAppearance(SVC):
+    def fit(self, X, y):
+        self.seen_ = np.array(list(dict.fromkeys(y)))
+        return super().fit(X, (y[:, None] == self.seen_).argmax(axis=1) if len(self.seen_) > 2 else y)
+
+    def predict(self, X):
+        return self.seen_[super().predict(X)] if len(self.seen_) > 2 else super().predict(X)
+
+
+class PredictsIndices(SVC):
+    def predict(self, X):
+        labels = super().predict(X)
+        return np.searchsorted(self.classes_, labels) if len(self.classes_) > 2 else labels
+
+
+class CountsTheFirstPairOnly(SVC):
+    def predict(self, X):
+        if len(self.classes_) == 2:
+            return super().predict(X)
+        return self.classes_[(self._decision_function(X)[:, 0] < 0).astype(int)]
+
+
+@pytest.mark.parametrize(
+    ("solver", "expected"),
+    [(SVC, []), (InOrderOfAppearance, ["class-order"]), (CountsTheFirstPairOnly, ["inconsistent-outputs"])],
+)
+def test_the_suite_names_a_multiclass_fault(solver, expected):
+    cases = [case for case in load_cases() if case.family == "ovo"]
+    assert codes(so.grade(solver, cases=cases, isolate=False)) == expected
+
+
+def test_indices_in_place_of_labels_fail():
+    assert not so.grade(PredictsIndices, cases=["ovo-unsorted-labels"], isolate=False)
+
+
+@pytest.mark.parametrize(("solver", "scheme"), [(SVC, "ovo"), (LinearSVC, "ovr")])
+def test_the_stress_suite_finds_the_labels_that_a_weightless_class_shifts(solver, scheme):
+    cases = [case for case in load_cases("stress", (), so.Declaration(multiclass=scheme)) if case.contest]
+    assert codes(so.grade(solver, cases=cases, isolate=False)) == ["class-order"]
+
+
+def test_a_function_may_return_a_row_of_w_for_each_class():
+    def fit(X, y, C):
+        members = [SVC(kernel="linear", C=C).fit(X, y == label) for label in np.unique(y)]
+        return np.vstack([each.coef_ for each in members]), [each.intercept_[0] for each in members]
+
+    assert so.grade(fit, cases=["ovr-unsorted-labels"], multiclass="ovr", isolate=False)
+    assert not so.grade(fit, cases=["ovo-unsorted-labels"], multiclass="ovo", isolate=False)
+    assert "--multiclass ovr" in so.grade(fit, cases=["ovr-three-classes"], isolate=False).cases[0].message
+
+
+@pytest.mark.parametrize(
+    ("program", "scheme"),
+    [(so.LibsvmProgram("svm-train"), "ovo"), (so.LiblinearProgram("liblinear-train -e 1e-6 -B 1"), "ovr")],
+)
+def test_programs_are_graded_by_their_model_files(program, scheme):
+    if not shutil.which(program.name.split()[0]):
+        pytest.skip(f"needs {program.name}")
+    cases = [f"{scheme}-three-classes", f"{scheme}-unsorted-labels"]
+    assert so.grade(program, cases=cases, multiclass=scheme).counts == {"pass": 2}
+
+
+def test_a_stored_contest_must_be_the_stored_problem():
+    document = json.loads(json.dumps(to_document(find_case("ovo-unsorted-labels"))))
+    assert from_document(document).contest.name == "2 against 7"
+    document["multiclass"]["sides"] = [2, 5]
+    with pytest.raises(so.InputError, match="must hold the rows"):
+        from_document(document)
+
+
+def test_wine_quality_as_a_regression_and_as_six_classes(data_dir):
+    table = np.loadtxt(data_dir / "winequality-red.csv", delimiter=";", skiprows=1)
+    wines, quality = StandardScaler().fit_transform(table[:, :-1]), table[:, -1]
+    assert len(np.unique(quality)) == 6
+    for model in (SVR(kernel="linear", tol=1e-5), SVC(tol=1e-5)):
+        so.assert_optimal(model.fit(wines, quality), wines, quality)
