@@ -150,3 +150,10 @@ def test_repeats_count_the_passes_of_a_flaky_solver():
     answers = iter([([-0.5, 1], -0.5), None, ([-0.5, 1], -0.5)])
     (case,) = graded(lambda X, y, C: next(answers), cases=CASES[:1], baseline=None, repeats=3).cases
     assert (case.passed, case.passed_repeats) == (False, 2)
+
+
+def test_a_configuration_cannot_accept_every_regression(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "svm-oracle.toml").write_text('candidate = "sklearn-svc"\nupdate-baseline = true\n')
+    assert run(["grade"]) == 2
+    assert "would accept its own regressions" in capsys.readouterr().err

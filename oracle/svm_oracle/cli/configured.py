@@ -6,6 +6,7 @@ from cyclopts import App, ArgumentCollection
 from cyclopts.config import Dict
 
 from svm_oracle.config import read_config
+from svm_oracle.problem.errors import InputError
 
 # The file describes its own candidate. Its declaration must not be applied to another.
 NAMING_A_CANDIDATE = {"candidate", "command", "libsvm-cli", "liblinear-cli"}
@@ -22,6 +23,11 @@ def apply_config(app: App, commands: tuple[str, ...], arguments: ArgumentCollect
     typed = {name: values for name, values in options.items() if values}
     if "no-config" in typed or (config := read_config(options.keys() - {"no-config"})) is None:
         return
+    if "update-baseline" in config.values:
+        raise InputError(
+            f"{config.file} sets update-baseline, so every run would accept its own regressions. Remove the "
+            "key, and pass --update-baseline when you mean it."
+        )
     own = {name: [config.values[name]] for name in NAMING_A_CANDIDATE & config.values.keys()}
     named = {name: typed[name] for name in NAMING_A_CANDIDATE & typed.keys()}
     if own and named and own != named:
