@@ -160,7 +160,8 @@ def _not_a_number(scene: Scene, plain: Explanation) -> Iterator[Finding]:
     empty = [trial for trial in scene.open if "NaN" in trial.outcome.message and trial.outcome.answer is None]
     telling = [trial for trial in empty if trial in scene.well_scaled][:12]
     without = [trial for trial in telling if _has_none_free(trial, plain)]
-    if without and len(without) >= 0.75 * len(telling):
+    is_b = len(without) > 1 or any(trial.outcome.message.startswith("b ") for trial in without)
+    if is_b and len(without) >= 0.75 * len(telling):
         evidence = f"On {named(without)} every α is at a bound."
         yield finding("wrong-intercept", f"b is NaN when {NONE_FREE}.", evidence, REMEDY, empty)
 

@@ -124,7 +124,12 @@ def other_kernel(scene: Scene) -> Iterator[Finding]:
 
 
 def order_dependent(scene: Scene) -> Iterator[Finding]:
-    found = (breach(ROW_ORDER, trial, scene.fit) for trial in _far_off(scene)[:TRIES] if scene.fit)
+    def is_much_of_the_error(trial: Trial, fit: Fit) -> bool:
+        pair = run_twin(trial, ROW_ORDER.twin(trial), fit)
+        return pair is not None and pair.change > scene.error(trial) / 3
+
+    fit, tried = scene.fit, _far_off(scene)[:TRIES]
+    found = (breach(ROW_ORDER, trial, fit) for trial in tried if fit and is_much_of_the_error(trial, fit))
     if len(breaches := list(filter(None, found))) >= 2:
         yield Finding(breaches[0], tuple(scene.open))
 

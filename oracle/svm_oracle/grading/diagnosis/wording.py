@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from statistics import median
 from typing import Any
 
 from svm_oracle.grading.diagnosis.alteration import Explanation, Term
@@ -16,6 +17,8 @@ def findings(
     explanation: Explanation, fitting: Mapping[Observation, Match], failed: int, *, can_declare: bool
 ) -> Iterator[Finding]:
     trials = tuple(seen.trial for seen in fitting)
+    noise = median(each.g_error for each in fitting.values())
+    explanation = tuple(_rounded(term, min(2 * noise, 0.03)) for term in explanation)
     stated = trials[0].posed.declaration
     before, after = (
         typical(seen.error for seen in fitting),
@@ -47,6 +50,12 @@ def tie(rivals: Sequence[Explanation], trials: Sequence[Trial]) -> Finding:
     message = "Several altered problems fit equally well, so none is named."
     remedy = "Grade the solver on a whole suite, whose cases tell them apart."
     return replace(finding("unknown", message, tuple(evidence), remedy, trials), closes=False)
+
+
+def _rounded(term: Term, doubt: float) -> Term:
+    """A user who declares 1.016 for a noisy solver's 1 is graded on the wrong problem."""
+    usual = [each for each in (1.0, 0.5, 2.0) if abs(term.constant / each - 1) <= doubt]
+    return replace(term, constant=usual[0]) if usual else term
 
 
 def _words(term: Term) -> str:
