@@ -12,13 +12,15 @@ import numpy as np
 from sklearn.datasets import dump_svmlight_file
 
 import svm_oracle as so
+import timing
 from svm_oracle.engine.certificate import certificate
 from svm_oracle.formats.data import read_data
 from svm_oracle.formats.output import write_json
 from svm_oracle.proof import checker
-from timing import header, row, seconds, timed
+from timing import header, row, seconds
 from workloads import overlapping
 
+timed = partial(timing.timed, wall=True)  # commands run in other processes
 SIZES, FEATURES = (2_000, 20_000), 20
 FAULTY = """
 from sklearn.svm import SVC

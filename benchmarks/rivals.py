@@ -74,7 +74,7 @@ def by_cvxpy(form: Callable[[Problem], cp.Problem], solver: str, **settings: Any
 
 
 def libsvm(problem: Problem) -> Callable[[], float]:
-    model = svm.SVC(C=problem.C, kernel=problem.kernel, gamma=problem.gamma, max_iter=10**7)
+    model = svm.SVC(C=problem.C, kernel=problem.kernel, gamma=problem.gamma, max_iter=10**6)
     with warnings.catch_warnings(action="ignore"):
         model.fit(_with_short_indices(problem.X), problem.signs)
 

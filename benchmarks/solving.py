@@ -4,6 +4,7 @@ import math
 from functools import partial
 from itertools import groupby
 from statistics import geometric_mean
+from time import perf_counter
 from typing import Any
 
 import rivals
@@ -19,8 +20,8 @@ TITLES = {
     "models": "The other models",
     "real": "Real data sets",
 }
-PATIENCE = 60  # seconds, for the solvers that are shown only beside Clarabel
-MOST_ROWS_FOR_LIBSVM = 50_000
+PATIENCE = 20  # seconds: where Clarabel takes longer, PIQP is left out
+MOST_ROWS_FOR_LIBSVM = 10_000
 
 
 def proved(X: Any, y: Any, **keywords: Any) -> Reference:
@@ -93,11 +94,14 @@ def _report_large(problem: Problem, ours: float, work: Any) -> None:
 
 
 def _best_of_clarabel(problem: Problem) -> tuple[float, float, Any]:
-    """Its quickest formulation. Each later one is cut off once it has lost."""
+    """Its quickest formulation. Each later one is cut off, by the wall clock, once it has surely lost."""
     best: tuple[float, float, Any] = (math.inf, math.nan, None)
+    limit = math.inf
     for form in rivals.formulations(problem):
-        rival = rivals.by_cvxpy(form, "CLARABEL", max_threads=1, time_limit=best[0])
-        time, objective = timed(partial(rival, problem))
+        start = perf_counter()
+        time, objective = timed(
+            partial(rivals.by_cvxpy(form, "CLARABEL", max_threads=1, time_limit=limit), problem)
+        )
         if time < best[0] and not math.isnan(objective()):
-            best = time, objective(), form
+            best, limit = (time, objective(), form), 1.3 * (perf_counter() - start)
     return best

@@ -3,18 +3,22 @@
 import math
 import tracemalloc
 from collections.abc import Callable
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 
-def timed(work: Callable[[], Any], patience: float = 0.5) -> tuple[float, Any]:
-    """The best of up to seven runs, which stop after `patience` seconds in all, and the last result."""
-    best, start = math.inf, perf_counter()
+def timed(work: Callable[[], Any], patience: float = 0.5, *, wall: bool = False) -> tuple[float, Any]:
+    """The best of up to seven runs, which stop after `patience` seconds in all, and the last result.
+
+    CPU time is the same as wall time on one thread, and other work on the machine disturbs it less.
+    """
+    clock = perf_counter if wall else process_time
+    best, start = math.inf, clock()
     for _ in range(7):
-        before = perf_counter()
+        before = clock()
         result = work()
-        best = min(best, perf_counter() - before)
-        if perf_counter() - start > patience:
+        best = min(best, clock() - before)
+        if clock() - start > patience:
             break
     return best, result
 
