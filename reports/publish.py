@@ -52,10 +52,8 @@ def publish(
     """
     if unknown := set(keys) - {solver.key for solver in SOLVERS}:
         sys.exit(f"There is no solver {min(unknown)}. Use any of {', '.join(each.key for each in SOLVERS)}.")
-    corpus = {case.id: content_hash(case.problem) for case in load_cases("all")}
     for solver, setting, name in _runs():
-        kept = storage.load(name) if resume else None
-        is_current = kept is not None and {case.id: case.content_hash for case in kept.cases} == corpus
+        is_current = resume and _is_current(storage.load(name))
         if not (page_only or is_current or (keys and solver.key not in keys)):
             results = so.grade(getattr(solver, setting), "all", time_limit=SECONDS_A_FIT)
             storage.save(name, _titled(results, solver, setting))
@@ -65,6 +63,13 @@ def publish(
 
 def _runs() -> Iterator[tuple[Solver, str, str]]:
     return ((solver, setting, f"{solver.key}-{setting}") for solver in SOLVERS for setting in SETTINGS)
+
+
+def _is_current(results: Results | None) -> bool:
+    if results is None:
+        return False
+    today = {case.id: content_hash(case.problem) for case in load_cases("all", (), results.declaration)}
+    return {case.id: case.content_hash for case in results.cases} == today
 
 
 def _titled(results: Results, solver: Solver, setting: str) -> Results:
@@ -81,8 +86,10 @@ def _write_page() -> None:
             runs.append(results)
             own = [fault for fault in FAULTS if {solver.key, name} & set(fault.runs)]
             findings[results.candidate] = list(_findings(solver, setting, own)) if own else []
+    sound = sum(all(case.suite != "core" for case in run.failures) for run in runs)
+    introduction = f"{INTRODUCTION}\n\nOn the well-scaled core suite alone, {sound} of the runs pass."
     page = render_comparison(
-        runs, title="How real SVM solvers do", introduction=INTRODUCTION, findings=findings
+        runs, title="How real SVM solvers do", introduction=introduction, findings=findings
     )
     write_text(Path("reports/index.html"), page)
 

@@ -11,7 +11,7 @@ from svm_oracle.grading.stored import from_json, to_document
 from svm_oracle.report.summary import smallest_failure
 
 FOLDER = Path("reports/results")
-ALWAYS = {"id", "suite", "tags", "status", "level", "error", "converged", "warnings", "seconds"}
+ALWAYS = {"id", "suite", "tags", "status", "level", "error", "proof", "converged", "warnings", "seconds"}
 ON_FAILURE = {"message", "problem", "graded_on", "worst"}
 
 
