@@ -19,13 +19,13 @@ from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.diagnosis.diagnose import diagnose
 from svm_oracle.grading.gate import Gate
 from svm_oracle.grading.levels import Level
-from svm_oracle.grading.posing import as_stated, in_words
+from svm_oracle.grading.posing import Posed, as_stated, in_words
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.replay import replay
 from svm_oracle.grading.results import Results, Verdict, severity
 from svm_oracle.grading.run import Progress, Run
 from svm_oracle.grading.settings import Settings
-from svm_oracle.grading.trial import illustrated, judge
+from svm_oracle.grading.trial import Fit, Trial, illustrated, judge
 from svm_oracle.problem.answer import Malformed, Model
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError, Undecided
@@ -60,24 +60,8 @@ def check(
     outputs = Model(
         w=w, b=b, alpha=alpha, decision_function=decision_function, predict=predict, converged=converged
     )
-
-    def ask(request: Request) -> Outcome:
-        given = request.problem
-        try:
-            read = outputs if model is None else model_of(model, given)
-            classes = given.classes if given.is_classification else (-1, 1)
-            return Outcome(ending="answered", answer=read.answer(given, request.queries, classes))
-        except Malformed as error:
-            return Outcome(ending="malformed", message=str(error))
-
-    question = Question.of(as_stated(problem, form=form, scaling=feature_scaling), seed)
-    outcome = ask(question.request)
-    if outcome.answer and outcome.answer.has_only_labels:
-        question = question.for_labels()
-        outcome = ask(question.request)
-    trial = illustrated(judge(question, outcome, level), ask)
-    (diagnosed,), _ = diagnose([trial])
-    return diagnosed.verdict
+    posed = as_stated(problem, form=form, scaling=feature_scaling)
+    return _explained(*_tried(posed, outputs if model is None else model, level, seed))
 
 
 def assert_optimal(
@@ -97,25 +81,22 @@ def assert_optimal(
     Raises Undecided where the oracle cannot tell.
     """
     __tracebackhide__ = True
-    Settings(declared=declared)
+    Settings(level=level, seed=seed, declared=declared)
 
-    def graded(part: Fitted) -> Verdict:
+    def tried(part: Fitted) -> tuple[Trial, Fit]:
         stated = part.declaration
         form = stated.form if stated.needs_separable_data else None
-        own = check(
-            part.problem,
-            part.model,
-            level=level,
-            seed=seed,
-            form=form,
-            feature_scaling=stated.feature_scaling,
-        )
-        return replace(own, problem=in_words(part.problem, part.contest))
+        posed = as_stated(part.problem, form=form, scaling=stated.feature_scaling)
+        trial, ask = _tried(posed, part.model, level, seed)
+        return replace(
+            trial, verdict=replace(trial.verdict, problem=in_words(part.problem, part.contest))
+        ), ask
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")  # probes have none
         try:
-            verdict = max(map(graded, fitted_parts(estimator, X, y, sample_weight, declared)), key=severity)
+            parts = map(tried, fitted_parts(estimator, X, y, sample_weight, declared))
+            verdict = _explained(*max(parts, key=lambda part: severity(part[0].verdict)))
         except Malformed as error:
             verdict = Verdict(status="fail", level=level, message=str(error))
     if verdict.passed:
@@ -166,3 +147,29 @@ def grade(
     with closing(Pool(solver, time_limit, jobs)) as pool:
         run = Run(solver, pool, settings, lambda case: replay(solver, settings, case.id, own), progress)
         return gate.apply(run.grade(partial(select_cases, suite, cases, own), name))
+
+
+def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Fit]:
+    """With the way to ask the model again."""
+
+    def ask(request: Request) -> Outcome:
+        given = request.problem
+        classes = given.classes if given.is_classification else (-1, 1)
+        try:
+            return Outcome(
+                ending="answered", answer=model_of(model, given).answer(given, request.queries, classes)
+            )
+        except Malformed as error:
+            return Outcome(ending="malformed", message=str(error))
+
+    question = Question.of(posed, seed)
+    outcome = ask(question.request)
+    if outcome.answer and outcome.answer.has_only_labels:
+        question = question.for_labels()
+        outcome = ask(question.request)
+    return judge(question, outcome, level), ask
+
+
+def _explained(trial: Trial, ask: Fit) -> Verdict:
+    (diagnosed,), _ = diagnose([illustrated(trial, ask)])
+    return diagnosed.verdict

@@ -1,9 +1,12 @@
 """Regression, ν-SVC and one-class: the unit of each error, and what may differ between right answers."""
 
 import json
+from typing import get_args
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.linear_model import SGDRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -11,8 +14,10 @@ from sklearn.svm import SVR, LinearSVR, NuSVC, NuSVR, OneClassSVM
 
 import svm_oracle as so
 from svm_oracle.cli import run
+from svm_oracle.corpus.strategies import hunting_problems
 from svm_oracle.grading.error import score_error, target_of
-from svm_oracle.grading.posing import as_stated
+from svm_oracle.grading.posing import NotPosed, as_stated
+from svm_oracle.problem.names import KernelName
 from svm_oracle.report.html import chart_for
 
 GENERATOR = np.random.default_rng(0)
@@ -95,6 +100,19 @@ def test_the_optimum_has_no_residuals_and_multipliers_beyond_their_bounds_fail(t
     ]
 
 
+@pytest.mark.parametrize("task", ["epsilon-svr", "nu-svr", "nu-svc", "one-class"])
+@given(data=st.data())
+def test_the_rounded_optimum_never_fails(task, data):
+    problem = data.draw(hunting_problems("stress", kernels=get_args(KernelName), weighted=True, task=task))
+    try:
+        posed = as_stated(problem)
+    except (NotPosed, so.Undecided):
+        return
+    ref = posed.reference
+    verdict = so.check(ref, w=ref.w, b=ref.b, alpha=ref.dual_coef * problem.directions, level="strict")
+    assert verdict.status != "fail", str(verdict)
+
+
 @pytest.mark.parametrize("weights", [None, WEIGHTS], ids=["plain", "weighted"])
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "poly"])
 @pytest.mark.parametrize(("kind", "y"), MODELS)
@@ -161,8 +179,8 @@ def test_a_case_of_another_task_is_not_posed():
 @pytest.mark.parametrize("d", [1, 2, 3])
 @pytest.mark.parametrize("task", ["epsilon-svr", "one-class"])
 def test_a_failure_is_drawn_without_classes(task, d):
-    problem = so.Problem(np.column_stack([X, WEIGHTS])[:, :d], TARGETS, task=task)
-    chart = chart_for(so.check(problem, w=np.ones(d), b=0))
+    ref = so.solve(so.Problem(np.column_stack([X + 2, WEIGHTS])[:, :d], TARGETS, task=task))
+    chart = chart_for(so.check(ref, w=-ref.w, b=-ref.b))
     assert "training point" in repr(vars(chart))
     assert "y = +1" not in repr(vars(chart))
 

@@ -48,8 +48,8 @@ def targets_left_in_the_unit_range(X, y, C, nu):
     return solved(NuSVR, X, (y - y.min()) / np.ptp(y), C=C, nu=nu)
 
 
-def three_quarters_of_nu(X, y, nu):
-    return solved(NuSVC, X, y, nu=nu * 0.75)
+def three_quarters_of_nu(X, y, C, nu):
+    return solved(NuSVR, X, y, C=C, nu=nu * 0.75)
 
 
 def multipliers_that_sum_to_one(X, nu):
@@ -79,11 +79,11 @@ def rho_for_b(X, nu):
         (c_for_nu, "parameters-exchanged", "C for ν"),
         (default_epsilon, "parameter-ignored", "ε = 0.1,"),
         (no_tube, "parameter-ignored", "ε = 0,"),
-        (default_nu, "parameter-ignored", "ν = 0.45,"),
+        (default_nu, "parameter-ignored", "whatever nu it is given"),
         (epsilon_as_the_whole_width, "epsilon-rescaled", "0.5·ε"),
         (standardized_targets, "targets-rescaled", "z-scores, and scales f back"),
         (targets_left_in_the_unit_range, "targets-rescaled", "[0, 1], and does not"),
-        (three_quarters_of_nu, "nu-normalized", "0.75·ν"),
+        (three_quarters_of_nu, "nu-normalized", "·ν"),
         (multipliers_that_sum_to_one, "nu-normalized", "add up to 1"),
         (not_divided_by_rho, "nu-normalized", "does not divide by ρ"),
         (mean_loss, "c-rescaled", "C/n"),
@@ -94,6 +94,8 @@ def test_a_faulty_solver_is_told_its_fault_and_no_other(solver, code, says):
     results = so.grade(solver, isolate=False)
     assert [each.code for each in results.diagnoses] == [code], str(results)
     assert says in results.diagnoses[0].message
+    if constant := {default_nu: 0.45, three_quarters_of_nu: 0.75}.get(solver):
+        assert results.diagnoses[0].constant == pytest.approx(constant, rel=0.02)
 
 
 @pytest.mark.parametrize(

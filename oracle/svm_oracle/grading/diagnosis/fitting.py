@@ -10,10 +10,12 @@ import numpy as np
 from svm_oracle.grading.diagnosis.alteration import Alteration, Explanation, Term, joined
 from svm_oracle.grading.diagnosis.least_squares import descend, on_a_line, size
 from svm_oracle.grading.diagnosis.observation import Observation
+from svm_oracle.grading.error import finite
 from svm_oracle.problem.arrays import Floats
 
 AGREEMENT = 0.1  # in the logarithm of a constant
 NO_FIT = 1e3
+STEP = 0.003
 
 
 def fitted_alone(base: Explanation, added: Sequence[Alteration], seen: Observation) -> list[Term]:
@@ -24,14 +26,15 @@ def fitted_alone(base: Explanation, added: Sequence[Alteration], seen: Observati
         return [Term(each, constant=next(factors)) if each.forms else Term(each) for each in added]
 
     def residuals(logs: Floats) -> Floats:
-        return _residuals(seen, joined(base, terms(logs)))
+        # g alone barely tells a penalty on b, or a factor on f, from another C.
+        return _residuals(seen, joined(base, terms(logs)), with_b=len(grids) > 1 and "gamma" not in grids)
 
-    grids = [np.log(each.guesses) for each in added if each.forms]
+    grids = {each.slot: np.log(each.guesses) for each in added if each.forms}
     if not grids:
         return terms(np.zeros(0))
     if len(grids) == 1:
-        return terms(on_a_line(residuals, grids[0], steps=8, enough=1e-4))
-    start = min(map(np.array, itertools.product(*grids)), key=lambda logs: size(residuals(logs)))
+        return terms(on_a_line(residuals, *grids.values(), steps=8, enough=1e-4))
+    start = min(map(np.array, itertools.product(*grids.values())), key=lambda logs: size(residuals(logs)))
     return terms(descend(residuals, start, nudge=0.6, steps=6, enough=1e-4))
 
 
@@ -63,6 +66,15 @@ def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanati
         )
 
     start, nudge = np.zeros(sum(is_fitted)), float(np.clip(10 * sizes.mean(), 0.01, 0.3))
+    if (
+        len(start) == 1 and panel[0].problem.task == "nu-svc" and sizes.max() > STEP
+    ):  # f moves with ν in steps
+        for reach in (AGREEMENT, AGREEMENT / 5):
+            tried = start + np.linspace(-reach, reach, 11)[:, None]
+            misses = np.array(
+                [sum(size(_residuals(seen, moved(logs))) > STEP for seen in panel) for logs in tried]
+            )
+            start = np.median(tried[misses == misses.min()], axis=0)
     return moved(descend(residuals, start, nudge=nudge, steps=3, enough=0)) if len(start) else explanation
 
 
@@ -87,9 +99,11 @@ def _laws_of(estimates: dict[Observation, Term]) -> list[Term]:
         most = agrees[np.argmax(agrees @ votes)]
         log = float(np.median(logs[most]))
         ranked.append((most @ votes + (abs(log) < 0.002) / 2, Term(alteration, form, math.exp(log))))
-    return [term for _, term in sorted(ranked, key=lambda pair: -pair[0])[:3]]
+    return [term for _, term in sorted(ranked, key=lambda pair: -pair[0])[: min(3, len(estimates))]]
 
 
-def _residuals(seen: Observation, explanation: Explanation) -> Floats:
-    match = seen.match(explanation)
-    return np.full(len(seen.found), NO_FIT) if match is None else np.clip(match.residuals, -NO_FIT, NO_FIT)
+def _residuals(seen: Observation, explanation: Explanation, *, with_b: bool = False) -> Floats:
+    if (match := seen.match(explanation)) is None:
+        return np.full(len(seen.found), NO_FIT)
+    in_b = (abs(match.b) - abs(match.optimum.b)) / max(1, abs(match.b)) if with_b else 0.0
+    return np.clip(finite(match.residuals + in_b), -NO_FIT, NO_FIT)

@@ -9,6 +9,7 @@ from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 
 Change = Callable[[Rival, float], Rival]
+PASS_ON = "Pass {} on to the solver."
 SHARE = "Make the multipliers add up to ν·Σsᵢ, each at most sᵢ; in ν-SVR both are times C."
 SPREADS: dict[str, Callable[[Floats], tuple[float, float]]] = {
     "z-scores": lambda y: (y.mean(), y.std()),
@@ -26,12 +27,16 @@ def _times(name: str) -> Change:
     return lambda rival, factor: rival.stating(**{name: getattr(rival.problem, name) * factor})
 
 
+def _fixed(name: str, value: float) -> Change:
+    return lambda rival, _: rival.stating(**{name: value})
+
+
 def _ignored(name: str, symbol: str) -> Form:
     return Form(
         f"{symbol} = {{k}}, whatever {name} it is given",
         lambda posed: 1 / (getattr(posed.problem, name) or 1),
         code="parameter-ignored",
-        remedy=f"Pass {name} on to the solver.",
+        remedy=PASS_ON.format(name),
     )
 
 
@@ -46,14 +51,11 @@ def _parameters() -> Iterator[Alteration]:
         forms=(Form("{k}·ε"), _ignored("epsilon", "ε")),
         guesses=(0.1, 0.4, 2.5),
     )
-    yield Alteration(
-        "parameter-ignored",
-        "epsilon",
-        "is optimal for ε = 0, whatever epsilon it is given",
-        "Leave the rows inside the tube out of the loss.",
-        lambda rival, _: rival.stating(epsilon=0.0),
-        _has("epsilon"),
-    )
+    for name, symbol, usual in (("epsilon", "ε", 0.0), ("epsilon", "ε", 0.1), ("nu", "ν", 0.5)):
+        words = f"is optimal for {symbol} = {usual:g}, whatever {name} it is given"
+        yield Alteration(
+            "parameter-ignored", name, words, PASS_ON.format(name), _fixed(name, usual), _has(name)
+        )
     yield Alteration(
         "nu-normalized",
         "nu",
@@ -70,7 +72,7 @@ def _parameters() -> Iterator[Alteration]:
                 "{times}ν·n/Σs: it counts rows, not weights", lambda posed: 1 / posed.problem.weights.mean()
             ),
         ),
-        guesses=(0.05, 0.3, 0.6, 0.9, 1.2, 1.6),
+        guesses=(0.05, *np.geomspace(0.25, 2.4, 14).tolist()),  # many, since f moves with ν in steps
     )
     for name, symbol in (("epsilon", "ε"), ("nu", "ν")):
         yield Alteration(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from svm_oracle.engine.approximate import approximate
 from svm_oracle.grading.diagnosis.alteration import Explanation, Rival
 from svm_oracle.grading.error import HUGE, Target, label_error, midrange, score_error
+from svm_oracle.grading.margin import with_nearest_margin
 from svm_oracle.grading.outputs import intercept
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
@@ -19,6 +20,7 @@ from svm_oracle.problem.problem import Problem
 
 MOST_FREEDOM = 4
 AT_BOUND = 1e-7
+LEAST_STRETCH = 1e-6
 
 
 class Exhausted(Exception):
@@ -129,7 +131,9 @@ class Observation:
         """How many numbers the answer gives about g: so many must agree by chance for a false fit."""
         if np.ptp(self.found) <= 1e-4 * np.abs(self.found).max():  # any problem with a tiny C fits a constant
             return 0
-        rank = min(self.problem.d, self.problem.n - 1) if self.problem.kernel == "linear" else MOST_FREEDOM
+        rank = (
+            min(self.problem.d, self.problem.n - 1) if self.problem.kernel == "linear" else self.problem.n - 1
+        )
         return min(rank - self.is_labels, MOST_FREEDOM)
 
     def match(self, explanation: Explanation) -> Match | None:
@@ -145,6 +149,9 @@ class Observation:
         agreement = (self.found - self.found.mean()) @ (values - values.mean())
         sign = -1 if agreement < 0 and not optimum.target.is_flat else 1
         found = sign * self.found / (1 if self.is_labels else scale)
+        if not self.is_labels and np.ptp(optimum.target.sides or 0) > LEAST_STRETCH:
+            optimum = replace(optimum, target=with_nearest_margin(optimum.target, found, any_b=True))
+            values = optimum.target.values
         if self.is_labels:
             low, high = np.max(-values[found > 0], initial=-HUGE), np.min(-values[found < 0], initial=HUGE)
             shift = min(max(0.0, low), high) if abs(low + high) > HUGE / 2 else (low + high) / 2
@@ -189,21 +196,30 @@ class Observation:
         values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
         if not np.isfinite(values).all():
             return None
-        alpha, reach = np.abs(solved.dual_coef), 0.0
-        if problem.intercept == "free" and (dual := dual_of(problem)).kind == "box" and len(dual.totals) == 1:
-            # b may move until a row crosses the margin, and `approximate` gives the middle of that range.
-            used = np.maximum(0, dual.signs * solved.dual_coef[dual.rows])
-            may_fall = np.where(
-                dual.signs > 0, used > AT_BOUND * used.max(), used < (1 - AT_BOUND) * dual.upper
-            )
-            reach = max(
-                0.0,
-                np.min((dual.targets - dual.signs * dual.epsilon - g[dual.rows])[may_fall], initial=np.inf)
-                - solved.b,
-            )
-        is_flat = bool(np.ptp(values) < 1e-9)
-        target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=None)
+        alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g + solved.b)
+        reach, is_flat = float(np.mean(reaches)), bool(np.ptp(values) < 1e-9)
+        sides = ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1])) if problem.task == "nu-svc" else None
+        target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
         return Optimum(problem, target, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
+
+
+def _reaches(problem: Problem, dual_coef: Floats, scores: Floats) -> list[float]:
+    """How far each λ may move before a row crosses its margin, from the middle that `approximate` gives."""
+    dual = dual_of(problem)
+    if not dual.totals or dual.kind != "box":
+        return [0.0]
+    used = np.maximum(0, dual.signs * dual_coef[dual.rows])
+    if problem.task == "nu-svc":
+        used *= problem.nu * dual.weights.sum() / used.sum()
+    is_used, has_room = used > AT_BOUND * used.max(), used < (1 - AT_BOUND) * dual.upper
+    may_fall, may_rise = np.where(dual.signs > 0, [is_used, has_room], [has_room, is_used])
+    wishes = problem.targets[dual.rows] - dual.signs * dual.epsilon - scores[dual.rows]
+    widths = (
+        np.min(wishes[may_fall & own], initial=wishes.max())
+        - np.max(wishes[may_rise & own], initial=wishes.min())
+        for own in (dual.groups == group for group in range(len(dual.totals)))
+    )
+    return [max(0.0, float(width) / 2) for width in widths]
 
 
 def is_explained(residue: float, error: float) -> bool:

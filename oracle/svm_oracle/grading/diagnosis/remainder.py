@@ -49,7 +49,8 @@ def unknown(scene: Scene) -> Iterator[Finding]:
 
 
 def _leads(scene: Scene, wrong: list[Trial]) -> Iterator[str]:
-    if len(wrong) > 1 and not any(trial.verdict.passed for trial in scene.trials):
+    has_labels = wrong[0].posed.given.is_classification
+    if has_labels and len(wrong) > 1 and not any(trial.verdict.passed for trial in scene.trials):
         yield "Check that it expects the labels −1 and +1, and not 0 and 1."
     if all(alpha_of(trial) is None for trial in wrong):
         yield "If it has multipliers, give them as `alpha`: their constraints are then checked too."
