@@ -4,19 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from svm_oracle.problem.names import Task
+from svm_oracle.problem.names import KERNEL_PARAMETERS, Task
 
 if TYPE_CHECKING:
     from svm_oracle.problem.arrays import Floats
     from svm_oracle.problem.problem import Problem
 
-KERNEL_KEYWORDS = {
-    "linear": (),
-    "rbf": ("kernel", "gamma"),
-    "poly": ("kernel", "gamma", "degree", "coef0"),
-    "precomputed": ("kernel",),
-}
-OFFERED = {"sample_weight", "task", "nu", "epsilon", *KERNEL_KEYWORDS["poly"]}
+OFFERED = {"sample_weight", "task", "nu", "epsilon", "kernel", *KERNEL_PARAMETERS["poly"]}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +38,8 @@ class Calling:
         return "epsilon-svr" if self.settings.get("epsilon") else "c-svc"
 
     def keywords(self, problem: "Problem", parameter: float) -> dict[str, Any]:
-        named, needed = self.settings, list(KERNEL_KEYWORDS[problem.kernel])
+        named = self.settings
+        needed = [] if problem.kernel == "linear" else ["kernel", *problem.kernel_parameters]
         if "kernel" not in named and named.get("gamma"):
             if problem.kernel != (own := "poly" if "degree" in named else "rbf"):
                 raise NotImplementedError(f"It requires gamma and takes no kernel, so it solves {own} only.")

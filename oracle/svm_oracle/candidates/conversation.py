@@ -8,7 +8,6 @@ from typing import IO, Any, TypeVar
 import msgspec
 import numpy as np
 
-from svm_oracle.candidates.calling import KERNEL_KEYWORDS
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.limits import class_weights, require_plain, require_unweighted
 from svm_oracle.candidates.local import LONGEST_MESSAGE, MOST_WARNINGS
@@ -33,12 +32,11 @@ def request_line(request: Request, greeting: Greeting, echo: float) -> bytes:
     """Raises NotImplementedError for what the greeting does not offer."""
     problem = request.problem
     require_plain(request, greeting.tasks, greeting.kernels)
-    stated: dict[str, Any] = problem.parameters | {"kernel": problem.kernel}
-    stated |= {name: getattr(problem, name) for name in KERNEL_KEYWORDS[problem.kernel]}
+    stated: dict[str, Any] = {**problem.parameters, "kernel": problem.kernel, **problem.kernel_parameters}
     if stated.pop("C", math.inf) < math.inf:
         stated["C"] = request.parameter
     if problem.y is not None:
-        stated["y"] = (problem.signs.astype(int) if problem.is_classification else problem.y).tolist()
+        stated["y"] = problem.written_targets
     if greeting.weights == "sample":
         stated["sample_weight"] = problem.weights.tolist()
     elif greeting.weights == "class" and problem.is_classification:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import IO
 
 from svm_oracle.candidates import flags
-from svm_oracle.candidates.calling import KERNEL_KEYWORDS
 from svm_oracle.candidates.command import launch, words_of
 from svm_oracle.candidates.interface import Outcome, Profile, Request, Session
 from svm_oracle.candidates.limits import require_plain, require_unweighted
@@ -94,7 +93,7 @@ class TrainerSession:
         if request.contest:
             require_unweighted(request.contest.tournament.sample_weight)
         numbers = problem.parameters | ({"C": request.parameter} if "C" in problem.parameters else {})
-        numbers |= {name: getattr(problem, name) for name in KERNEL_KEYWORDS[problem.kernel][1:]}
+        numbers |= problem.kernel_parameters
         return [
             *self._offer.choose(problem.task, problem.kernel),
             *flags.number_flags(**numbers),

@@ -11,7 +11,6 @@ from svm_oracle.cli.progress import progress_line
 from svm_oracle.cli.views import File
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.problem.names import KERNEL_PARAMETERS
 
 if TYPE_CHECKING:
     from svm_oracle.formats.saved import SavedModel
@@ -74,7 +73,7 @@ def _grade(
     read, case = load_rows(data, replace(options, task=task, kernel=kernel))
     given = keywords_of(options, read.y)
     if case:  # it states the problem in full, but for how a solver treats the loss and the intercept
-        names = ["kernel", *KERNEL_PARAMETERS.get(case.kernel, ()), *case.parameters, "sample_weight"]
+        names = ["kernel", *case.kernel_parameters, *case.parameters, "sample_weight"]
         given = {name: getattr(case, name) for name in names if getattr(case, name) is not None} | given
 
     def graded_as(keywords: dict[str, object]) -> list[tuple["Part", "Verdict"]]:

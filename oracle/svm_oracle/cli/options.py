@@ -11,7 +11,7 @@ from cyclopts import Parameter
 
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import KERNEL_PARAMETERS, Intercept, KernelName, Loss, Task
+from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
 
 if TYPE_CHECKING:
     from svm_oracle.formats.dataset import Dataset
@@ -112,8 +112,7 @@ def load_rows(data: str, options: ProblemOptions) -> tuple["Dataset", "Problem |
 
 def refuse_idle_options(options: ProblemOptions, problem: "Problem") -> None:
     """--gamma with the default kernel is a slip, and would prove the answer to another question."""
-
-    used = {*problem.parameters, *KERNEL_PARAMETERS.get(problem.kernel, ())}
+    used = {*problem.parameters, *problem.kernel_parameters}
     for choice, names in {"task": ("C", "nu", "epsilon"), "kernel": ("gamma", "degree", "coef0")}.items():
         for name in names:
             if getattr(options, name) is not None and name not in used:

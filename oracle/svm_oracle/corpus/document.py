@@ -21,19 +21,7 @@ MOST_NUMBERS = 20_000_000
 ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 
 _KEYS = {"format", "version", "id", "suite", "tags", "catches", "credit", "problem", "multiclass", "answer"}
-_PROBLEM_KEYS = {
-    "X",
-    "y",
-    "task",
-    "C",
-    "nu",
-    "epsilon",
-    "kernel",
-    "gamma",
-    "degree",
-    "coef0",
-    "sample_weight",
-}
+_OPTIONAL_KEYS = {"task", "kernel", *KERNEL_PARAMETERS["poly"], "sample_weight"}
 _CONTEST_KEYS = {"scheme", "sides", "X", "y", "sample_weight"}
 
 
@@ -72,20 +60,16 @@ def problem_document(problem: Problem) -> dict[str, Any]:
         **({} if problem.task == "c-svc" else {"task": problem.task}),
         **({"C": "inf"} if problem.is_hard_margin else problem.parameters),
         "kernel": problem.kernel,
-        **{name: getattr(problem, name) for name in KERNEL_PARAMETERS.get(problem.kernel, ())},
-        **({"sample_weight": problem.weights.tolist()} if (problem.weights != 1).any() else {}),
-        **(
-            {}
-            if problem.y is None
-            else {"y": problem.targets.astype(float if problem.is_regression else int).tolist()}
-        ),
+        **problem.kernel_parameters,
+        **({"sample_weight": problem.weights.tolist()} if problem.is_weighted else {}),
+        **({} if problem.y is None else {"y": problem.written_targets}),
         "X": dense(problem.X).tolist(),
     }
 
 
 def kind_tags(problem: Problem) -> tuple[str, ...]:
     """The tags that follow from the problem itself."""
-    kinds = {"hard-margin": problem.is_hard_margin, "weighted": (problem.weights != 1).any()}
+    kinds = {"hard-margin": problem.is_hard_margin, "weighted": problem.is_weighted}
     return (
         problem.kernel,
         *[problem.task] * (problem.task != "c-svc"),
@@ -154,7 +138,7 @@ def _problem(stated: Any) -> Problem:
         raise InputError(
             f'"problem" must be an object with at least {json.dumps(needed)[1:-1]} and "{last}".'
         )
-    _require_known('"problem"', stated, _PROBLEM_KEYS - {"y", "C", "nu", "epsilon"} | {*needed, last})
+    _require_known('"problem"', stated, {*needed, last, *_OPTIONAL_KEYS})
     keywords: dict[str, Any] = stated | ({"C": math.inf} if stated.get("C") == "inf" else {})
     if task.endswith("svc"):
         if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
@@ -163,7 +147,7 @@ def _problem(stated: Any) -> Problem:
     problem = Problem(**keywords)
     # Another program that reads the file would not know this one's defaults.
     for name in KERNEL_PARAMETERS["poly"]:
-        if name in KERNEL_PARAMETERS.get(problem.kernel, ()):
+        if name in problem.kernel_parameters:
             if not isinstance(stated.get(name), int | float):
                 raise InputError(f'The {problem.kernel} kernel needs "{name}", as a number.')
         elif name in stated:

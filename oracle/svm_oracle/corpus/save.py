@@ -44,21 +44,18 @@ def save_data(case: Case, folder: Path, format: DataFormat) -> None:
     """Write ID.svmlight or ID.csv, and any weights as ID.weights. Every number reads back exactly."""
     problem = case.problem
     write_text(folder / f"{case.id}.{format}", "".join(f"{line}\n" for line in _WRITERS[format](problem)))
-    if (problem.weights != 1).any():
+    if problem.is_weighted:
         write_text(
             folder / f"{case.id}.weights", "".join(f"{weight}\n" for weight in problem.weights.tolist())
         )
 
 
 def _csv(problem: Problem) -> list[str]:
-    header = [
-        *(f"x{column}" for column in range(1, problem.d + 1)),
-        "target" if problem.is_regression else "label",
-    ]
-    targets = problem.targets.astype(float if problem.is_regression else int).tolist()
-    rows = [[*row, target] for row, target in zip(dense(problem.X).tolist(), targets, strict=True)]
-    columns = slice(problem.d + (problem.y is not None))
-    return [",".join(map(str, row[columns])) for row in (header, *rows)]
+    header, rows = [f"x{column}" for column in range(1, problem.d + 1)], dense(problem.X).tolist()
+    if problem.y is not None:
+        header.append("target" if problem.is_regression else "label")
+        rows = [[*row, target] for row, target in zip(rows, problem.written_targets, strict=True)]
+    return [",".join(map(str, row)) for row in (header, *rows)]
 
 
 def _svmlight(problem: Problem) -> list[str]:

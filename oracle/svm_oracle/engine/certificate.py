@@ -11,7 +11,6 @@ from scipy import sparse
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.arrays import Matrix
-from svm_oracle.problem.names import KERNEL_PARAMETERS
 from svm_oracle.problem.problem import Problem
 
 UNKNOWN = {"nu-svc": "rho", "nu-svr": "epsilon"}
@@ -30,17 +29,16 @@ def certificate(ref: Reference) -> dict[str, Any]:
 
 
 def statement(problem: Problem, ridge: float) -> dict[str, Any]:
-    y = problem.signs.astype(int) if problem.is_classification else problem.y
     return model(problem, ridge) | {
         "X": _rows(problem.X),
-        "y": [1] * problem.n if y is None else y.tolist(),
+        "y": problem.written_targets,
         "weights": problem.weights.tolist(),
     }
 
 
 def model(problem: Problem, ridge: float) -> dict[str, Any]:
     """The problem without its data. A parameter that has no part in it is left out."""
-    kernel = {name: getattr(problem, name) for name in KERNEL_PARAMETERS.get(problem.kernel, ())}
+    kernel = problem.kernel_parameters
     if problem.kernel == "precomputed":
         kernel["ridge"] = float(ridge)
     return {

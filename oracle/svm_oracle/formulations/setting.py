@@ -87,7 +87,7 @@ def setting_of(problem: Problem, ridge: float = 0.0) -> Setting:
         d=problem.d,
         X=problem.X[rows][:, columns] if K is None else features(K),
         K=K,
-        y=_targets(problem)[rows],
+        y=problem.targets[rows],
         s=problem.weights[rows],
         C=problem.parameters.get("C", 1.0),
         loss="hinge" if problem.is_hard_margin else problem.loss,
@@ -96,9 +96,3 @@ def setting_of(problem: Problem, ridge: float = 0.0) -> Setting:
         nu=problem.nu,
         epsilon=problem.epsilon,
     )
-
-
-def _targets(problem: Problem) -> Floats:
-    if problem.is_classification:
-        return problem.signs
-    return np.asarray(problem.y) if problem.is_regression else np.ones(problem.n)

@@ -123,7 +123,7 @@ def _repeated(trial: Trial) -> Twin | None:
 def _with_weightless_row(trial: Trial) -> Twin | None:
     """It comes first, and is the row that the optimum is surest of, mislabelled."""
     problem = trial.posed.given
-    if not _is_unscaled(trial) or problem.kernel == "precomputed" or (problem.weights == 1).all():
+    if not _is_unscaled(trial) or problem.kernel == "precomputed" or not problem.is_weighted:
         return None
     rows = np.append(
         np.argmax(problem.directions * trial.posed.reference.scores().value), np.arange(problem.n)

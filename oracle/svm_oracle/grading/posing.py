@@ -174,9 +174,8 @@ def sufficient_C(hard: Reference) -> float:
 def content_hash(problem: Problem) -> str:
     """The same for the same numbers, however they are stored."""
     X = sparse.csr_array(problem.X)
-    kernel = {"rbf": (problem.gamma,), "poly": (problem.gamma, problem.degree, problem.coef0)}
     digest = hashlib.sha256(f"{problem.kernel} {problem.loss} {problem.intercept}".encode())
-    numbers = (*X.shape, problem.C, problem.intercept_scaling, *kernel.get(problem.kernel, ()))
+    numbers = (*X.shape, problem.C, problem.intercept_scaling, *problem.kernel_parameters.values())
     if problem.task != "c-svc":
         digest.update(f"{problem.task} {problem.parameters}".encode())
     for part in (numbers, X.indptr, X.indices, X.data, problem.targets, problem.weights):
@@ -186,12 +185,11 @@ def content_hash(problem: Problem) -> str:
 
 def in_words(problem: Problem, contest: Contest | None = None) -> str:
     kernel = f"{problem.kernel} kernel"
-    if problem.kernel in {"rbf", "poly"}:
-        poly = f", degree = {problem.degree}, coef0 = {problem.coef0:g}" if problem.kernel == "poly" else ""
-        kernel += f" (gamma = {problem.gamma:g}{poly})"
+    if own := [f"{name} = {value:g}" for name, value in problem.kernel_parameters.items()]:
+        kernel += f" ({', '.join(own)})"
     stated = [f"{name} = {value:g}" for name, value in problem.parameters.items()]
     model = ", ".join([problem.task] * (problem.task != "c-svc") + stated)
     model = "hard margin" if problem.is_hard_margin else model
     part = f"class {contest.name}, " if contest else ""
-    weighted = ", weighted" if np.any(problem.weights != 1) else ""
+    weighted = ", weighted" if problem.is_weighted else ""
     return f"{part}{problem.n:,} × {problem.d:,}, {model}, {kernel}{weighted}"

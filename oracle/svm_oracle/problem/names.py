@@ -16,4 +16,9 @@ TASK_PARAMETERS: dict[Task, tuple[str, ...]] = {
     "nu-svr": ("C", "nu"),
     "one-class": ("nu",),
 }
-KERNEL_PARAMETERS = {"poly": ("gamma", "degree", "coef0"), "rbf": ("gamma",)}
+KERNEL_PARAMETERS: dict[KernelName, tuple[str, ...]] = {
+    "linear": (),
+    "poly": ("gamma", "degree", "coef0"),
+    "rbf": ("gamma",),
+    "precomputed": (),
+}

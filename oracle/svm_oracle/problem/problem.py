@@ -13,7 +13,7 @@ from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, as_matrix, as_vec
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernel import NOT_CONVEX, named_gamma, symmetric_gram
 from svm_oracle.problem.labels import as_labels, as_weights, class_weights, two_classes
-from svm_oracle.problem.names import TASK_PARAMETERS, Intercept, KernelName, Loss, Task
+from svm_oracle.problem.names import KERNEL_PARAMETERS, TASK_PARAMETERS, Intercept, KernelName, Loss, Task
 
 HIGHEST_DEGREE = 50
 
@@ -78,9 +78,18 @@ class Problem:
         return self.task in {"epsilon-svr", "nu-svr"}
 
     @property
+    def is_weighted(self) -> bool:
+        return bool((self.weights != 1).any())
+
+    @property
     def parameters(self) -> dict[str, float]:
         """Those of C, nu and epsilon that the task has."""
         return {name: getattr(self, name) for name in TASK_PARAMETERS[self.task]}
+
+    @property
+    def kernel_parameters(self) -> dict[str, float]:
+        """Those of gamma, degree and coef0 that the kernel has."""
+        return {name: getattr(self, name) for name in KERNEL_PARAMETERS[self.kernel]}
 
     @cached_property
     def classes(self) -> tuple[Any, Any]:
@@ -105,6 +114,11 @@ class Problem:
     def targets(self) -> Floats:
         """y as solvers take it: −1 and +1, real targets, or all ones for one class."""
         return self.y if self.is_regression else self.directions
+
+    @property
+    def written_targets(self) -> list[float]:
+        """The targets for a file, where a label has no decimal point."""
+        return list(self.targets.astype(float if self.is_regression else int).tolist())
 
     @cached_property
     def weights(self) -> Floats:
@@ -152,7 +166,7 @@ class Problem:
         _require_choice("kernel", self.kernel, KernelName)
         if self.kernel == "precomputed":
             self._set("X", symmetric_gram(self.X))
-        if self.kernel in {"poly", "rbf"}:
+        if "gamma" in KERNEL_PARAMETERS[self.kernel]:
             gamma = named_gamma(self.gamma, self.X) if isinstance(self.gamma, str) else self.gamma
             self._set("gamma", _positive("gamma", gamma))
         if self.kernel == "poly":

@@ -53,7 +53,7 @@ def data_lines(problem: Problem, *, as_indices: bool = False) -> Iterator[Text]:
         table["target"] = [number(target, 15) for target in problem.y[:MOST_ROWS]]
     if problem.is_classification:
         table["label"] = [f"{sign:+g}" for sign in problem.signs[:MOST_ROWS]]
-    if (problem.weights != 1).any():
+    if problem.is_weighted:
         table["weight"] = list(map(number, problem.weights[:MOST_ROWS]))
     yield from columns([tuple(table), *zip(*table.values(), strict=True)])
     if problem.n > MOST_ROWS:

@@ -10,7 +10,6 @@ from rich.console import Console
 from rich.text import Text
 
 from svm_oracle.engine.reference import Reference
-from svm_oracle.problem.names import KERNEL_PARAMETERS
 from svm_oracle.problem.problem import Problem
 from svm_oracle.report.lines import columns, indented, plain, print_lines
 from svm_oracle.report.text import MISSING, counted, number, one_line, vector
@@ -74,8 +73,8 @@ def _model(problem: Problem) -> str:
         *(["hard margin"] if problem.is_hard_margin else [*values(problem.parameters), f"{loss} loss"]),
         "no intercept" if problem.intercept == "none" else f"{problem.intercept} intercept{scaling}",
         f"{problem.kernel} kernel",
-        *values(KERNEL_PARAMETERS.get(problem.kernel, ())),
-        *["weighted rows"] * bool((problem.weights != 1).any()),
+        *values(problem.kernel_parameters),
+        *["weighted rows"] * problem.is_weighted,
     ]
     return ", ".join(words)
 

@@ -32,8 +32,7 @@ def shrink(problem: Problem, keeps: Callable[[Problem], bool]) -> Problem:
 
 
 def complexity(problem: Problem) -> tuple[Any, ...]:
-    kernel = {"rbf": [problem.gamma], "poly": [problem.gamma, problem.degree, problem.coef0]}
-    parameters = [*problem.parameters.values(), *kernel.get(problem.kernel, []), *problem.weights]
+    parameters = [*problem.parameters.values(), *problem.kernel_parameters.values(), *problem.weights]
     numbers = [*problem.X.ravel(), *parameters, *(problem.y if problem.is_regression else ())]
     return (
         problem.n,
