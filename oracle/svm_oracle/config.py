@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from svm_oracle.grading.settings import require_known
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.errors import InputError, about
 
 OWN_FILE, PROJECT_FILE = "svm-oracle.toml", "pyproject.toml"
 
@@ -31,10 +31,8 @@ def read_config(known: Iterable[str], folder: Path = Path()) -> Config | None:
         raise InputError(f"Both {OWN_FILE} and {PROJECT_FILE} configure svm-oracle. Keep one of them.")
     if not found:
         return None
-    try:
+    with about(found[0].file):
         require_known(found[0].values, sorted(known), "key")
-    except InputError as error:
-        raise InputError(f"{found[0].file}: {error}") from None
     return found[0]
 
 

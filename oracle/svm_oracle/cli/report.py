@@ -1,11 +1,11 @@
-"""svm-oracle report"""
+"""`svm-oracle report`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from svm_oracle.cli.views import NO_VIEWS, ViewOptions, write_views
 from svm_oracle.formats.output import check_outputs
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.errors import about
 
 if TYPE_CHECKING:
     from svm_oracle.grading.results import Results
@@ -34,7 +34,5 @@ def _read(path: Path) -> "Results":
     from svm_oracle.grading.results import Results
     from svm_oracle.grading.stored import from_json
 
-    try:
+    with about(path):
         return from_json(path.read_bytes(), Results)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None

@@ -14,7 +14,7 @@ from typing import Any, TypeAlias, TypeVar, get_args
 from svm_oracle.corpus.case import Case, Selection, Suite
 from svm_oracle.corpus.document import from_document, require_id
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.errors import InputError, about
 from svm_oracle.problem.names import Scheme, Task
 
 CERTIFICATES = "certificates"
@@ -144,10 +144,8 @@ def _names_in(folder: Traversable) -> list[str]:
 def _read_case(folder: Traversable, name: str) -> Case:
     file = folder / f"{name}.json"
     document = _read_json(file)
-    try:
+    with about(file):
         case = from_document(document)
-    except InputError as error:
-        raise InputError(f"{file}: {error}") from None
     if case.id != name:
         raise InputError(f"{file} holds the case {case.id!r}. Name the file {case.id}.json.")
     return replace(case, folder=folder)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from xopen import xopen
 
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.errors import InputError, about
 
 MOST_BYTES = 2**31  # after decompression
 
@@ -14,10 +14,8 @@ MOST_BYTES = 2**31  # after decompression
 @contextmanager
 def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
     """The decompressed content of a file. An InputError raised inside the block gets the file's name."""
-    try:
+    with about(os.fspath(path)):
         yield _content(path)
-    except InputError as error:
-        raise InputError(f"{os.fspath(path)}: {error}") from None
 
 
 def lines_of(content: bytes, encoding: str | None = None) -> list[str]:
