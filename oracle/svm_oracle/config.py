@@ -9,7 +9,7 @@ from typing import Any
 from svm_oracle.grading.settings import require_known
 from svm_oracle.problem.errors import InputError, about
 
-OWN_FILE, PROJECT_FILE = "svm-oracle.toml", "pyproject.toml"
+OWN_FILE, PROJECT_FILE = Path("svm-oracle.toml"), Path("pyproject.toml")
 
 
 @dataclass(frozen=True)
@@ -18,15 +18,15 @@ class Config:
     values: dict[str, Any]  # each key is spelled like its option, without the leading dashes
 
 
-def is_configured(folder: Path = Path()) -> bool:
+def is_configured() -> bool:
     try:
-        return bool(_configs(folder))
+        return bool(_configs())
     except InputError:
         return True
 
 
-def read_config(known: Iterable[str], folder: Path = Path()) -> Config | None:
-    found = _configs(folder)
+def read_config(known: Iterable[str]) -> Config | None:
+    found = _configs()
     if len(found) > 1:
         raise InputError(f"Both {OWN_FILE} and {PROJECT_FILE} configure svm-oracle. Keep one of them.")
     if not found:
@@ -36,10 +36,10 @@ def read_config(known: Iterable[str], folder: Path = Path()) -> Config | None:
     return found[0]
 
 
-def _configs(folder: Path) -> list[Config]:
-    own, project = _table(folder / OWN_FILE), _table(folder / PROJECT_FILE)
+def _configs() -> list[Config]:
+    own, project = _table(OWN_FILE), _table(PROJECT_FILE)
     tables = {OWN_FILE: _tool_table(own) or own, PROJECT_FILE: _tool_table(project)}
-    return [Config(folder / name, table) for name, table in tables.items() if table]
+    return [Config(file, table) for file, table in tables.items() if table]
 
 
 def _table(file: Path) -> dict[str, Any]:

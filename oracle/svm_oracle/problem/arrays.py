@@ -19,20 +19,20 @@ Matrix: TypeAlias = Any  # Floats, or a canonical scipy.sparse.csr_array
 LARGEST = 1e100
 
 
-def as_matrix(X: Any, name: str = "X") -> Matrix:
+def as_matrix(X: Any) -> Matrix:
     """A private copy of X, one row a point. Sparse input stays sparse."""
-    matrix = X if sparse.issparse(X) else _as_floats(X, name)
+    matrix = X if sparse.issparse(X) else _as_floats(X, "X")
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise InputError(
-            f"{name} must have one row a point and one column a feature, but its shape is {matrix.shape}. "
+            f"X must have one row a point and one column a feature, but its shape is {matrix.shape}. "
             "For a single feature, pass X.reshape(-1, 1)."
         )
     if sparse.issparse(matrix):
-        _refuse_complex(matrix, name)
+        _refuse_complex(matrix, "X")
         matrix = sparse.csr_array(matrix.astype(np.float64))
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
-    _require_finite(matrix, name)
+    _require_finite(matrix, "X")
     return matrix
 
 

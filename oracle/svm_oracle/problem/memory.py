@@ -5,7 +5,7 @@ from svm_oracle.problem.errors import InputError
 _FITS_ANYWHERE = 2**28
 
 
-def require_memory(size: float, purpose: str, remedy: str = "Use fewer rows or features.") -> None:
+def require_memory(size: float, purpose: str) -> None:
     if size < _FITS_ANYWHERE:
         return
     import psutil
@@ -13,5 +13,5 @@ def require_memory(size: float, purpose: str, remedy: str = "Use fewer rows or f
     if size > (available := psutil.virtual_memory().available):
         raise InputError(
             f"{purpose} needs about {size / 2**30:,.1f} GiB of memory, "
-            f"and {available / 2**30:,.1f} GiB is available. {remedy}"
+            f"and {available / 2**30:,.1f} GiB is available. Use fewer rows or features."
         )

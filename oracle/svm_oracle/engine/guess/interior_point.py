@@ -11,6 +11,7 @@ from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, squared_lengths
 
 MOST_STEPS = 150
+TOLERANCE = 1e-12
 Newton = Callable[[Floats, Floats], tuple[Floats, Floats]]
 
 
@@ -19,7 +20,7 @@ class _Iterate(NamedTuple):
     x: Floats
 
 
-def interior_point(program: Program, tolerance: float = 1e-12) -> Estimate:
+def interior_point(program: Program) -> Estimate:
     """The rows of x are α and, if it is finite, u − α. Those of z are their multipliers."""
     signs, F, transposed, gram = program.signs, program.F, program.F.T, program.gram
     sides = np.array([[1.0], [-1.0]] if np.isfinite(program.upper[0]) else [[1.0]])
@@ -32,7 +33,7 @@ def interior_point(program: Program, tolerance: float = 1e-12) -> Estimate:
         beta, gap = signs * x[0], float(np.vdot(x, z))
         scores = F @ theta if gram is None else gram @ beta
         history.append(_Iterate(gap, x))
-        converged = infeasibility < 1e-9 and gap <= tolerance * x[0].sum() * max(np.ptp(scores), faintest)
+        converged = infeasibility < 1e-9 and gap <= TOLERANCE * x[0].sum() * max(np.ptp(scores), faintest)
         if converged or not 0 < gap < 1e40 * history[0].gap:
             break
         descent = signs * (targets - scores) - program.delta * x[0]
