@@ -28,6 +28,7 @@ PROBLEMS = {
     "one class in the plane": so.Problem(X, None, task="one-class", kernel="rbf"),
     "one class in space": so.Problem(WIDE, None, task="one-class"),
     "nu": so.Problem(X, Y, task="nu-svc", nu=0.7),
+    "rho within the radius": so.Problem([[0], [0], [1]], [1, -1, 1], task="nu-svc", nu=0.2, kernel="rbf"),
     "nu with no margin": so.Problem(X, Y, task="nu-svc", nu=0.1),
 }
 

@@ -68,6 +68,11 @@ class Reference:
             return proved
         raise InputError("The data is not separable, so the hard margin has no solution. Use a finite C.")
 
+    @property
+    def has_scores(self) -> bool:
+        """There is no f for a hard margin on classes that overlap, nor for a ν-SVC whose ρ may be 0."""
+        return self.status == "optimal" and self._near.has_margin
+
     @cached_property
     def w(self) -> Floats | None:
         function = self._near.solution.point.function
@@ -164,7 +169,7 @@ class Reference:
         Values that floats leave wider than the tolerance, beside the largest or 1, are worked out exactly.
         """
         proved, X = self._near, None if X is None else self._queries(X)
-        if not proved.has_margin:
+        if not self.has_scores:
             raise InputError(
                 f"At nu = {self.problem.nu:g} the margin rho is 0, so f = (g + b)/rho is undefined. Raise nu."
             )

@@ -73,7 +73,7 @@ def _page(template: str, ref: Reference, title: str, **context: Any) -> str:
 
 def _listed(ref: Reference) -> list[int]:
     """Of too many rows, those that shape the solution most."""
-    if not optimum.has_scores(ref):
+    if not ref.has_scores:
         return []
     order = np.lexsort((-ref.alpha, -ref.slacks))
     return sorted(order[:MOST_LISTED].tolist())

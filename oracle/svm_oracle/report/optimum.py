@@ -29,7 +29,7 @@ def chart_of_optimum(ref: Reference, rival: Scores | None = None) -> Chart | Non
     sample = np.random.default_rng(0).permutation(problem.n)[:MOST_DRAWN]
     rows = np.unique([*sample, *(ref.overlap or ())])
     axes = _axes(problem, is_curved=problem.kernel != "linear" or rival is not None)
-    if not has_scores(ref) and not (ref.overlap and axes):
+    if not ref.has_scores and not (ref.overlap and axes):
         return None
     if problem.is_regression:
         return regression_chart(_plot(ref, rows, axes, rival), problem.y[rows], ref.epsilon or 0)
@@ -43,11 +43,6 @@ def chart_of_optimum(ref: Reference, rival: Scores | None = None) -> Chart | Non
     if chart and axes and problem.n <= MOST_NUMBERED:
         chart.number_points(np.column_stack([dense(problem.X), problem.signs])[:, :2])
     return chart
-
-
-def has_scores(ref: Reference) -> bool:
-    """There is no f for a hard margin on classes that overlap, nor for ν-SVC with ρ = 0."""
-    return ref.status == "optimal" and not (ref.problem.task == "nu-svc" and (ref.rho or 0) <= 0)
 
 
 def _plot(ref: Reference, rows: Indices, axes: tuple[Numbers, ...], rival: Scores | None) -> Plot:

@@ -46,7 +46,7 @@ def _lines(ref: Reference, data: str) -> Iterator[Text]:
         yield from indented("With a finite C, the soft margin has a solution.")
         return
     yield from columns(list(facts(ref)))
-    if problem.n <= MOST_POINTS and _has_scores(ref):
+    if problem.n <= MOST_POINTS and ref.has_scores:
         yield Text()
         heads = ("row", "label", "f(x)", "slack", "alpha", "place")
         yield from columns([heads, *point_rows(ref, range(problem.n))])
@@ -82,7 +82,7 @@ def _model(problem: Problem) -> str:
 def facts(ref: Reference) -> Iterator[tuple[str, str]]:
     exact, problem = ref.exact, ref.problem
     yield "objective", _both(ref.objective, exact.objective if exact else None)
-    yield from _function(ref) if _has_scores(ref) else [("f", "undefined, since rho is 0: raise nu")]
+    yield from _function(ref) if ref.has_scores else [("f", "undefined, since rho is 0: raise nu")]
     if ref.rho is not None:
         yield "rho", _both(ref.rho, exact.rho if exact else None)
     if ref.epsilon is not None and problem.task == "nu-svr":
@@ -114,10 +114,6 @@ def _function(ref: Reference) -> Iterator[tuple[str, str]]:
         yield "optimal b", f"[{', '.join(map(_either, (low, high), exact.b_interval))}]"
     elif not math.isclose(low, high, rel_tol=1e-12, abs_tol=1e-15):
         yield "b is within", f"[{number(low, 13)}, {number(high, 13)}]"
-
-
-def _has_scores(ref: Reference) -> bool:
-    return ref.problem.task != "nu-svc" or (ref.rho or 0) > 0
 
 
 def point_rows(ref: Reference, rows: Iterable[int]) -> Iterator[tuple[str, ...]]:
