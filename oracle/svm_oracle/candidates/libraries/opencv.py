@@ -38,6 +38,8 @@ def fit(
 ) -> dict[str, Any]:
     if kernel not in KERNELS:
         raise NotImplementedError(f"It does not offer the {kernel} kernel.")
+    if task == "epsilon-svr" and epsilon == 0:
+        raise NotImplementedError("It takes only a positive epsilon.")
     y = np.ones(X.shape[0]) if y is None else y
     svm = ml.SVM_create()
     settings = {"Type": TASKS[task], "Kernel": KERNELS[kernel], "C": C, "Nu": nu, "P": epsilon}
