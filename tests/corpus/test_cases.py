@@ -1,5 +1,6 @@
 """The files in cases/: proved, complete, and what their recipes give."""
 
+import json
 from collections import Counter
 from fractions import Fraction
 
@@ -9,7 +10,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 
 import svm_oracle as so
 from svm_oracle.corpus.document import to_document
-from svm_oracle.corpus.load import corpus_root, find_case, load_cases, stored_answer, stored_certificate
+from svm_oracle.corpus.load import corpus_root, find_case, home_of, load_cases
 from svm_oracle.corpus.recipes.build import RECIPES, build
 from svm_oracle.corpus.recipes.recipe import recipe
 from svm_oracle.corpus.recipes.shapes import FIVE_POINTS, XOR
@@ -23,13 +24,18 @@ REGENERATE = "Run `svm-oracle cases regenerate cases`."
 every_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.id)
 
 
+def stored(case, *inside):
+    folder = home_of(corpus_root(), case.suite, case.family)
+    return json.loads(folder.joinpath(*inside, f"{case.id}.json").read_bytes())
+
+
 @every_case
 def test_the_certificate_proves_the_stored_answer(case):
-    problem, answer, certificate = case.problem, stored_answer(case), stored_certificate(case)
+    problem, answer, certificate = case.problem, stored(case)["answer"], stored(case, "certificates")
     proved, stated = verify(certificate), certificate["problem"]
     assert stated == model(problem, stated["kernel"].get("ridge", 0.0)) | {
         "X": problem.X.tolist(),
-        **({} if problem.y is None else {"y": problem.targets.tolist()}),
+        "y": problem.targets.tolist(),
         "weights": problem.weights.tolist(),
     }
     assert (answer["status"], answer["proof"]) == (proved.status, proved.proof)
@@ -48,7 +54,7 @@ def test_the_certificate_proves_the_stored_answer(case):
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.suite == "core"], ids=lambda case: case.id)
 def test_stored_scores_follow_from_the_stored_multipliers(case):
-    problem, answer = case.problem, stored_answer(case)
+    problem, answer = case.problem, stored(case)["answer"]
     parameters = {name: getattr(problem, name) for name in ("gamma", "degree", "coef0")}
     kernel = (
         pairwise_kernels(problem.X, metric=problem.kernel, filter_params=True, **parameters)
@@ -122,5 +128,5 @@ def test_core_has_each_kind_in_both_row_orders(kind):
     ],
 )
 def test_answers_known_by_hand(id, w, b_interval, objective):
-    answer = stored_answer(find_case(id))
+    answer = stored(find_case(id))["answer"]
     assert (answer["w"], answer["b_interval"], answer["objective"]) == (w, b_interval, objective)

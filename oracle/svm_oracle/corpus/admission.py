@@ -78,7 +78,7 @@ def _free_sets(ref: Reference, dual: Dual, scores: Floats) -> Iterator[Indices]:
 def _response(dual: Dual, kernel: Floats, variables: Indices) -> Floats:
     """How far f can move at each point when each of these variables' targets moves by at most 1."""
     rows, count = dual.rows[variables], len(dual.totals)
-    groups = dual.groups[variables, None] == np.arange(count)  # each has a λ, and b is their mean
+    groups = dual.members(variables)  # each has a λ, and b is their mean
     system = np.block(
         [
             [kernel[np.ix_(rows, rows)] + np.diag(dual.delta[variables]), groups],

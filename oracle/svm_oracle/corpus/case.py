@@ -1,7 +1,6 @@
 """A case: one problem, and why it is worth posing."""
 
-from dataclasses import dataclass, field
-from importlib.resources.abc import Traversable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -23,8 +22,6 @@ class Case:
     problem: "Problem"
     credit: str = ""
     contest: "Contest | None" = None  # where the problem is one of those that stand for more classes
-    # Where its file lies; the stored answer and the certificate are read from there on demand.
-    folder: Traversable | None = field(default=None, repr=False, compare=False)
 
     @property
     def family(self) -> str:

@@ -4,7 +4,6 @@ import json
 import os
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from difflib import get_close_matches
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -17,7 +16,6 @@ from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, about
 from svm_oracle.problem.names import Scheme, Task
 
-CERTIFICATES = "certificates"
 FAMILIES: tuple[str, ...] = (*get_args(Task), *get_args(Scheme))
 
 Folder = TypeVar("Folder", bound=Traversable)
@@ -73,16 +71,6 @@ def as_folders(given: Folders | os.PathLike[str]) -> list[str | os.PathLike[str]
 
 def built_in_ids() -> set[str]:
     return set(_built_in_files(get_args(Suite)))
-
-
-def stored_answer(case: Case) -> dict[str, Any] | None:
-    """The answer in the case's file. A user's case need not have one."""
-    return _read_json(case.folder / f"{case.id}.json").get("answer") if case.folder else None
-
-
-def stored_certificate(case: Case) -> dict[str, Any] | None:
-    file = case.folder and case.folder / CERTIFICATES / f"{case.id}.json"
-    return _read_json(file) if file and file.is_file() else None
 
 
 def read_case(file: Path) -> Case:
@@ -148,7 +136,7 @@ def _read_case(folder: Traversable, name: str) -> Case:
         case = from_document(document)
     if case.id != name:
         raise InputError(f"{file} holds the case {case.id!r}. Name the file {case.id}.json.")
-    return replace(case, folder=folder)
+    return case
 
 
 def _read_json(file: Traversable) -> Any:

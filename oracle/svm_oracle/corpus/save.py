@@ -6,12 +6,13 @@ from typing import Any
 
 from svm_oracle.corpus.case import Case, DataFormat
 from svm_oracle.corpus.document import to_document, to_text
-from svm_oracle.corpus.load import CERTIFICATES
 from svm_oracle.engine.certificate import certificate
 from svm_oracle.engine.reference import Reference
 from svm_oracle.formats.output import write_json, write_text
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.problem import Problem
+
+CERTIFICATES = "certificates"
 
 
 def save_case(case: Case, ref: Reference, folder: Path) -> Path:
@@ -51,11 +52,10 @@ def save_data(case: Case, folder: Path, format: DataFormat) -> None:
 
 
 def _csv(problem: Problem) -> list[str]:
-    header, rows = [f"x{column}" for column in range(1, problem.d + 1)], dense(problem.X).tolist()
+    columns = {f"x{j}": column for j, column in enumerate(dense(problem.X).T.tolist(), 1)}
     if problem.y is not None:
-        header.append("target" if problem.is_regression else "label")
-        rows = [[*row, target] for row, target in zip(rows, problem.written_targets, strict=True)]
-    return [",".join(map(str, row)) for row in (header, *rows)]
+        columns["target" if problem.is_regression else "label"] = problem.written_targets
+    return [",".join(columns), *(",".join(map(str, row)) for row in zip(*columns.values(), strict=True))]
 
 
 def _svmlight(problem: Problem) -> list[str]:

@@ -64,7 +64,7 @@ def dual_of(problem: Problem, rows: Indices | None = None) -> Dual:
         signs, rows = np.repeat([1.0, -1.0], len(rows)), np.tile(rows, 2)
         targets = problem.y[rows]
     else:
-        signs = problem.signs[rows] if problem.is_classification else np.ones(len(rows))
+        signs = problem.directions[rows]
         targets = signs if problem.task == "c-svc" else np.zeros(len(rows))
     has_price = "C" in problem.parameters and not problem.is_hard_margin
     unit = Fraction(problem.C) if has_price else Fraction(1)
