@@ -35,9 +35,8 @@ class Enclosed:
     def objective(self, precise: bool) -> tuple[Fraction, Fraction]:
         point, dual = self.point, self.point.dual
         norm_squared, error = point.function.norm_squared(precise)
-        penalty = point.offset**2 / dual.constant if dual.constant else 0
         squares = math.fsum(dual.delta * point.alpha * point.alpha) if dual.kind == "squared" else 0.0
-        value = point.gain() - (norm_squared + penalty + Fraction(squares)) / 2
+        value = point.gain() - (norm_squared + point.offset_penalty + Fraction(squares)) / 2
         doubt = Fraction(
             1.001 * (error / 2 + 5 * ROUNDING * squares) + _CHECKER_ROUNDING * (1 + point.alpha.sum())
         )
@@ -63,7 +62,7 @@ def enclosed(point: Point, shifts: Shifts, precise: bool) -> Enclosed:
     else:  # the primal value counts only where every margin is met
         terms = np.where(below > 0, np.inf, point.alpha * above)
     gap = 1.001 * float(terms.sum()) + _CHECKER_ROUNDING * (1 + dual.prices.sum() + point.alpha.sum()) + TINY
-    return Enclosed(point, shifts, gradient, gap if gap < math.inf else math.inf)
+    return Enclosed(point, shifts, gradient, gap if gap < math.inf else math.inf)  # NaN is no bound
 
 
 def with_margins_met(state: Enclosed, precise: bool) -> Enclosed:

@@ -83,6 +83,11 @@ class Point:
         constant = self.dual.constant
         return constant and constant * (sum(self.frame.sums) + self.coefficients.sum())
 
+    @property
+    def offset_penalty(self) -> Fraction:
+        """(b/B)², which a penalized intercept adds to ‖w‖²."""
+        return self.dual.constant and self.offset**2 / self.dual.constant
+
     @cached_property
     def alpha(self) -> Floats:
         alpha = float(self.dual.unit) * self.frame.levels

@@ -86,8 +86,7 @@ class ExactSolution(Solution):
     def objective(self) -> Interval:
         point, dual = self.point, self.point.dual
         if dual.kind == "box":
-            penalty = point.offset**2 / dual.constant if dual.constant else 0
-            value = point.gain() - (point.function.norm_squared()[0] + penalty) / 2
+            value = point.gain() - (point.function.norm_squared()[0] + point.offset_penalty) / 2
         else:  # ΣαG = 0 makes the quadratic terms equal to the linear one
             value = point.gain() / 2
         return value, value

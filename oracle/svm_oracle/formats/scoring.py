@@ -12,7 +12,7 @@ from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.formats.dataset import Dataset
 from svm_oracle.formats.saved import ALL_DIGITS, Digits, Function, SavedModel, printed, relative_error
 from svm_oracle.problem.answer import Model
-from svm_oracle.problem.arrays import Floats, Mask, Matrix, dense, row_keys, squared_lengths
+from svm_oracle.problem.arrays import Floats, Indices, Mask, Matrix, dense, row_keys, squared_lengths
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
@@ -67,7 +67,7 @@ class Scorer:
             raise InputError(f"The model has {len(w):,} features, and the data has {d:,}. {OTHER_DATA}")
         return np.pad(w[:d], (0, max(0, d - len(w))))
 
-    def _serials(self, vectors: Matrix) -> np.ndarray:
+    def _serials(self, vectors: Matrix) -> Indices:
         serials, n = dense(vectors[:, [0]])[:, 0], self.data.X.shape[1]
         if not np.isin(serials, np.arange(1, n + 1)).all():
             raise InputError(f"The model names a row that is not from 1 to {n:,}. {OTHER_DATA}")
