@@ -55,7 +55,7 @@ def publish(
     for solver, setting, name in _runs():
         is_current = resume and _is_current(storage.load(name))
         if not (page_only or is_current or (keys and solver.key not in keys)):
-            results = so.grade(getattr(solver, setting), "all", time_limit=SECONDS_A_FIT)
+            results = so.grade(getattr(solver, setting), "all", time_limit=SECONDS_A_FIT, **solver.declared)
             storage.save(name, _titled(results, solver, setting))
             print(f"{name}: {dict(results.counts)} in {results.seconds:.0f} s", flush=True)
     _write_page()
@@ -97,7 +97,13 @@ def _write_page() -> None:
 def _findings(solver: Solver, setting: str, faults: list[Fault]) -> Iterator[Finding]:
     """Each fault is shown afresh, so that the page never reports one that has been mended."""
     ids = [fault.case.id for fault in faults]
-    results = so.grade(getattr(solver, setting), cases=ids, folders=[FAULT_CASES], time_limit=SECONDS_A_FIT)
+    results = so.grade(
+        getattr(solver, setting),
+        cases=ids,
+        folders=[FAULT_CASES],
+        time_limit=SECONDS_A_FIT,
+        **solver.declared,
+    )
     for fault, verdict in zip(faults, results.cases, strict=True):
         if verdict.status in FAILURES:
             shown = replace(verdict, output="", diagnoses=())  # the note says more than one case can

@@ -1,8 +1,9 @@
 """The solvers that are graded, each at its default settings and at tight ones. Paths are from the root."""
 
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
+from typing import Any
 
 import svm_oracle as so
 from svm_oracle.candidates.interface import Candidate
@@ -23,6 +24,7 @@ class Solver:
     tight: str | Candidate
     wheel: str = ""  # where its version is found, if it does not state one
     debian: str = ""
+    declared: dict[str, Any] = field(default_factory=dict)
 
     def versions(self) -> dict[str, str]:
         if self.debian:
@@ -35,10 +37,19 @@ def in_file(key: str, title: str, wheel: str) -> Solver:
     return Solver(key, title, f"{HERE}/{key}_svm.py:default", f"{HERE}/{key}_svm.py:tight", wheel)
 
 
+def in_sklearn(key: str, name: str) -> Solver:
+    return Solver(key, f"scikit-learn {name}", f"sklearn-{key}", f"{HERE}/sklearn_tight.py:{key}")
+
+
+def for_task(key: str, title: str, task: str) -> Solver:
+    tight = f"{HERE}/builtin_tight.py:{key}"
+    return Solver(f"{key}-{task}", f"{title} {task}", key, tight, declared={"task": task})
+
+
 SOLVERS = (
-    Solver("svc", "scikit-learn SVC", "sklearn-svc", f"{HERE}/sklearn_tight.py:svc"),
-    Solver("linearsvc", "scikit-learn LinearSVC", "sklearn-linearsvc", f"{HERE}/sklearn_tight.py:linearsvc"),
-    Solver("sgd", "scikit-learn SGDClassifier", "sklearn-sgd", f"{HERE}/sklearn_tight.py:sgd"),
+    in_sklearn("svc", "SVC"),
+    in_sklearn("linearsvc", "LinearSVC"),
+    in_sklearn("sgd", "SGDClassifier"),
     in_file("intelex", "scikit-learn-intelex SVC", "scikit-learn-intelex"),
     Solver("libsvm", "LIBSVM", "libsvm", f"{HERE}/builtin_tight.py:libsvm"),
     Solver(
@@ -70,4 +81,10 @@ SOLVERS = (
         so.Program(ML_SVM),
         so.Program(f"""{ML_SVM} '{{"tol": 1e-8, "alphaTol": 1e-12, "maxPasses": 100}}'"""),
     ),
+    in_sklearn("nusvc", "NuSVC"),
+    in_sklearn("svr", "SVR"),
+    in_sklearn("nusvr", "NuSVR"),
+    in_sklearn("linearsvr", "LinearSVR"),
+    in_sklearn("oneclass", "OneClassSVM"),
+    *(for_task("opencv", "OpenCV", task) for task in ("nu-svc", "epsilon-svr", "nu-svr", "one-class")),
 )

@@ -1,6 +1,7 @@
 """Regression, ν-SVC and one-class: the unit of each error, and what may differ between right answers."""
 
 import json
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -46,6 +47,7 @@ def test_a_constant_is_no_answer_to_a_regression_with_a_small_c():
 def test_a_tube_that_holds_every_point_allows_any_b_that_keeps_them_inside():
     problem = so.Problem([[0], [1], [2]], [1, 2, 1], task="epsilon-svr", epsilon=2)  # b from 0 to 3
     assert all(so.check(problem, w=[0], b=b, alpha=[1e-12, 0, 0], level="precise") for b in (0, 1.7, 3))
+    assert so.check(replace(problem, kernel="rbf", epsilon=0.5), alpha=[0, 0, 0], b=1.5)
     assert so.check(problem, w=[0], b=3.1).error == pytest.approx(0.1 / 0.5)
 
 
@@ -76,6 +78,7 @@ def test_an_optimum_of_zero_takes_noise_but_no_model():
     problem = so.Problem([[-1], [1], [2]], task="one-class", nu=0.5)
     assert so.check(problem, w=[1e-7], b=1e-7, level="strict")
     assert not so.check(problem, w=[1], b=0)
+    assert so.check(so.Problem([[0], [0]], task="one-class"), w=[0], b=0)
 
 
 @pytest.mark.parametrize(("nu", "words"), [(0.9, "infeasible"), (0.1, "rho is 0")])

@@ -63,6 +63,10 @@ def not_divided_by_rho(X, y, nu):
     return model.coef_[0] * rho, model.intercept_[0] * rho
 
 
+def bounded_by_one(X, y, C, nu):
+    return solved(NuSVR, X, y, C=1, nu=min(1, C * nu))
+
+
 def mean_loss(X, y, C, nu):
     return solved(NuSVR, X, y, C=C / len(X), nu=nu)
 
@@ -86,6 +90,7 @@ def rho_for_b(X, nu):
         (three_quarters_of_nu, "nu-normalized", "·ν"),
         (multipliers_that_sum_to_one, "nu-normalized", "add up to 1"),
         (not_divided_by_rho, "nu-normalized", "does not divide by ρ"),
+        (bounded_by_one, "nu-normalized", "by 1 in place of C"),
         (mean_loss, "c-rescaled", "C/n"),
         (rho_for_b, "intercept-sign", "wrong sign"),
     ],

@@ -19,4 +19,7 @@ def natural_unit(reference: Reference) -> float:
     if reference.margin < math.inf:
         return abs(reference.b) or 1.0
     # With w = 0, ρ is 0 too. The unit is then the most that any feasible multipliers could make of f.
-    return float(problem.nu * problem.weights.sum() * space_of(problem).diagonal().max() or 1)
+    rows = np.flatnonzero(problem.weights)
+    if not abs(problem.X[rows]).max():
+        return 1.0
+    return float(problem.nu * problem.weights.sum() * space_of(problem).diagonal()[rows].max())

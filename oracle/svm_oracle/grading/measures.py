@@ -47,7 +47,7 @@ def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, sh
         if w is not None:
             length = np.linalg.norm(np.abs(alpha) @ abs(problem.X) if target.is_flat else w)
             found["kkt_stationarity"] = relative(np.linalg.norm(w - problem.X.T @ coefficients), length)
-    if norm_squared is not None and reference.objective:
+    if norm_squared is not None and reference.objective and reference.alpha.any():
         b = (intercept(posed, answer) or 0.0) / posed.unit
         b += 0 if answer.w is None else np.sum(answer.w * posed.scaling.center) / posed.unit
         excess = primal_value(problem, norm_squared, b, scores[rows]) - reference.objective
@@ -94,5 +94,7 @@ def _dual_size(posed: Posed, target: Target) -> float:
     reference = posed.reference
     if posed.problem.task == "c-svc":
         return reference.objective
+    if not reference.alpha.any():  # the tube holds every point, and the optimum is 0
+        return 0.0
     unit = target.unit * (reference.rho or 1 if posed.problem.task == "nu-svc" else 1)
     return max(abs(reference.objective), float(reference.alpha.sum()) * unit)

@@ -14,6 +14,7 @@ from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
+from svm_oracle.engine.unit import natural_unit
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError
@@ -87,7 +88,8 @@ class Posed:
         size = float(np.abs(coefficients).max())
         g = self.space.function(rows, coefficients[rows], Fraction(1))
         bounds = g.bounds(points)
-        is_loose = ~(bounds.radius <= 1e-12 * len(rows) * size) & (size < LARGEST)
+        allowed = min(1e-12 * len(rows) * size, 1e-6 * natural_unit(self.reference))
+        is_loose = ~(bounds.radius <= allowed) & (size < LARGEST)
         return bounds.sharpened(is_loose, lambda loose: rounded(g.exact(loose, points))).value
 
     @property

@@ -74,6 +74,14 @@ def _parameters() -> Iterator[Alteration]:
         ),
         guesses=(0.05, *np.geomspace(0.25, 2.4, 14).tolist()),  # many, since f moves with ν in steps
     )
+    yield Alteration(
+        "nu-normalized",
+        "nu",
+        "bounds the multipliers by 1 in place of C, and so is optimal for C = 1 and C·ν",
+        SHARE,
+        lambda rival, _: rival.stating(C=1.0, nu=min(1.0, rival.problem.C * rival.problem.nu)),
+        _has("C", "nu"),
+    )
     for name, symbol in (("epsilon", "ε"), ("nu", "ν")):
         yield Alteration(
             "parameters-exchanged",
