@@ -54,7 +54,7 @@ def test_a_verdict_survives_the_round_trip():
     ("old", "new"),
     [
         ('"version": 1', '"version": 2'),
-        ("svm-oracle results", "svm-oracle verdict"),
+        ("svm-oracle-results", "svm-oracle-verdict"),
         ('"status": "pass"', '"status": "fine"'),
         ("1e-07", "NaN"),
         ('"squared_hinge"', '"log"'),
@@ -79,3 +79,11 @@ def test_a_run_that_graded_nothing_has_not_passed():
     assert not results_of().passed
     assert not results_of(unsupported).passed
     assert not results_of(replace(PASS, error=None, graded_on="refusal")).passed
+
+
+def test_the_document_marks_silent_failures():
+    warned, admitted = replace(FAIL, warnings=("slow",)), replace(FAIL, converged=False)
+    document = to_document(results_of(PASS, FAIL, warned, admitted))
+    assert [case["silent"] for case in document["cases"]] == [False, True, False, False]
+    assert document["silent"] == 1
+    assert to_document(Verdict(status="fail", level="strict"))["silent"] is True

@@ -31,7 +31,7 @@ def compare(old: Path, new: Path, /, *, json: File = None) -> ExitCode:
     found = regression.compare(before, after, old.as_posix())
     if json:
         write_json(
-            json, {"format": "svm-oracle changes", "version": 1, "passed": found.passed, **asdict(found)}
+            json, {"format": "svm-oracle-changes", "version": 1, "passed": found.passed, **asdict(found)}
         )
     print_comparison(found, Console(stderr=is_piped))
     return ExitCode.PASSED if found.passed else ExitCode.FAILED

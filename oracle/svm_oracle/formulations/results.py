@@ -109,7 +109,7 @@ class Crosscheck:
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "format": "svm-oracle crosscheck",
+            "format": "svm-oracle-crosscheck",
             "version": 1,
             "passed": self.passed,
             "outcome": self.outcome,

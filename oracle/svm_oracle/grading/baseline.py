@@ -15,7 +15,7 @@ from svm_oracle.grading.stored import Header, from_json
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
-HEADER = Header("svm-oracle baseline", 1)
+HEADER = Header("svm-oracle-baseline", 1)
 SLOW = 1 / 3  # of the time limit: a busier machine may run out
 Digits = Annotated[float, msgspec.Meta(ge=0, le=MOST_DIGITS)]
 
@@ -83,7 +83,7 @@ def read_baseline(path: Path, *, or_results: bool = False) -> Baseline:
     try:
         text = path.read_text(encoding="utf-8-sig")
         header = msgspec.json.decode(text, type=Header)
-        if or_results and header.format == "svm-oracle results":
+        if or_results and header.format == "svm-oracle-results":
             return baseline_of(from_json(text, Results))
         if header != HEADER:
             raise ValueError(f"it is {header.format!r}, version {header.version}")

@@ -19,9 +19,12 @@ class Header:
 
 
 def to_document(graded: Results | Verdict) -> dict[str, Any]:
-    """`passed` is there for other readers: we work it out again from the statuses."""
+    """`passed` and `silent` are there for other readers: we work them out again."""
     body: dict[str, Any] = msgspec.to_builtins(graded)
-    return {**vars(_header_of(type(graded))), "passed": graded.passed, **body}
+    if isinstance(graded, Results):
+        for stored, case in zip(body["cases"], graded.cases, strict=True):
+            stored["silent"] = case.silent
+    return {**vars(_header_of(type(graded))), "passed": graded.passed, "silent": graded.silent, **body}
 
 
 def from_json(text: str | bytes, kind: type[Stored]) -> Stored:
@@ -39,4 +42,4 @@ def from_json(text: str | bytes, kind: type[Stored]) -> Stored:
 
 
 def _header_of(kind: type) -> Header:
-    return Header("svm-oracle results" if kind is Results else "svm-oracle verdict", VERSION)
+    return Header("svm-oracle-results" if kind is Results else "svm-oracle-verdict", VERSION)
