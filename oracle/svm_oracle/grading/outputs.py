@@ -1,11 +1,11 @@
 """Each way in which an answer states f, and whether they agree."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_oracle.grading.error import Target, finite, midrange
+from svm_oracle.grading.error import Target, finite, label_error, midrange
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import Diagnosis, Measures
 from svm_oracle.problem.answer import Answer
@@ -76,6 +76,8 @@ def disagreements(
     if not stated:
         return
     first, *others = stated
+    if not first.has_intercept and answer.labels is not None:
+        first = replace(first, scores=_with_best_b(target, first, answer.labels))
     units = np.maximum(target.scale(shift), np.abs(first.scores - target.origin(shift)))
     room = (
         2 * tolerance * units + allowance(target, first) + (0 if answer.rounding is None else answer.rounding)
@@ -90,7 +92,7 @@ def disagreements(
                 f"At {_place(target, at)} they give {first.scores[at] + differences[at]:.8g} "
                 f"and {first.scores[at]:.8g}.",
             )
-    if answer.labels is not None and first.has_intercept:
+    if answer.labels is not None:
         excess = (-answer.labels * first.scores - room) / units
         if excess[at := int(excess.argmax())] > 0:
             yield _inconsistent(
@@ -114,6 +116,11 @@ def dual_faults(measures: Measures, task: Task, tolerance: float, *, is_f_right:
             "f is optimal, but alpha does not reach the optimal value of the dual.",
             f"It falls short by {gap:.3g} of that value, where {2 * tolerance:g} is allowed.",
         )
+
+
+def _with_best_b(target: Target, stated: Statement, labels: Floats) -> Floats:
+    """Of the optimal b's, the one that suits the labels."""
+    return stated.scores - midrange(stated.scores - target.values) + label_error(target, labels).shift
 
 
 def _centering(posed: Posed, answer: Answer) -> float:

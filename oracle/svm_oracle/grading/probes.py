@@ -25,7 +25,7 @@ def probes(problem: Problem, seed: int) -> Matrix:
     ends = (starts + random.integers(1, max(2, problem.n), size=ON_SEGMENTS)) % problem.n
     shares = np.where(np.arange(ON_SEGMENTS) < MIDPOINTS, 0.5, random.random(ON_SEGMENTS))
     on_segments = between(X[starts], X[ends], shares)
-    return stacked(on_segments, _off_span(X, random)) if problem.kernel == "linear" else on_segments
+    return stacked(on_segments, _off_span(X, random, X)) if problem.kernel == "linear" else on_segments
 
 
 def boundary_probes(reference: Reference, shifts: tuple[float, float], scale: float, seed: int) -> Matrix:
@@ -42,7 +42,8 @@ def boundary_probes(reference: Reference, shifts: tuple[float, float], scale: fl
     below, above = X[order[random.integers(0, splits)]], X[order[random.integers(splits, len(order))]]
     if reference.problem.kernel in {"linear", "precomputed"}:  # f is affine along a segment
         low, high = reference.decision_function(below), reference.decision_function(above)
-        return between(below, above, (levels - low) / np.maximum(high - low, np.finfo(float).tiny))
+        near = between(below, above, (levels - low) / np.maximum(high - low, np.finfo(float).tiny))
+        return stacked(near, _off_span(X, random, near)) if reference.problem.kernel == "linear" else near
     shares = np.full(len(levels), 0.5)
     for step in 0.5 ** np.arange(2, 42):
         shares += np.where(reference.decision_function(between(below, above, shares)) < levels, step, -step)
@@ -62,8 +63,8 @@ def stacked(top: Matrix, bottom: Matrix) -> Matrix:
     return np.vstack([top, bottom])
 
 
-def _off_span(X: Matrix, random: np.random.Generator) -> Floats:
-    """Rows moved at right angles to the data's affine span, where the training rows cannot see w."""
+def _off_span(X: Matrix, random: np.random.Generator, starts: Matrix) -> Floats:
+    """Some of `starts`, moved at right angles to the data's affine span, where the rows cannot see w."""
     n, d = X.shape
     count = min(OFF_SPAN, max(2, MOST_OFF_SPAN_ENTRIES // d))
     differences = X - X[np.zeros(n, dtype=int)]
@@ -73,7 +74,8 @@ def _off_span(X: Matrix, random: np.random.Generator) -> Floats:
     lengths = np.sqrt(squared_lengths(directions))
     if not lengths.all():
         return np.zeros((0, d))
-    return np.asarray(dense(X[random.integers(n, size=count)]) + radius * directions / lengths[:, None])
+    chosen = starts[random.integers(starts.shape[0], size=count)]
+    return np.asarray(dense(chosen) + radius * directions / lengths[:, None])
 
 
 def _orthogonal_to(rows: Matrix, directions: Floats) -> Floats:

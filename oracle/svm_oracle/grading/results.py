@@ -116,6 +116,11 @@ class Verdict:
         return self.status == "pass"
 
     @property
+    def silent(self) -> bool:
+        """A wrong answer that came with no warning."""
+        return self.status == "fail" and self.converged is not False
+
+    @property
     def tolerance(self) -> float:
         return TOLERANCES[self.level]
 
@@ -159,6 +164,10 @@ class CaseResult(Verdict):
     output: str = ""  # the end of what it printed, with any traceback
     replay: str = ""  # a shell command, or a Python call for a candidate that has no name to load it by
 
+    @property
+    def silent(self) -> bool:
+        return super().silent and not self.warnings
+
 
 @dataclass(frozen=True, kw_only=True)
 class Results:
@@ -187,6 +196,11 @@ class Results:
     @property
     def failures(self) -> tuple[CaseResult, ...]:
         return tuple(case for case in self.cases if case.status in FAILURES)
+
+    @property
+    def silent(self) -> int:
+        """How many wrong answers came with no warning."""
+        return sum(case.silent for case in self.cases)
 
     @property
     def graded_nothing(self) -> bool:

@@ -31,11 +31,6 @@ MEASURE_NAMES = {
 }
 
 
-def is_silent(case: CaseResult) -> bool:
-    """A wrong answer that came with no warning."""
-    return case.status == "fail" and not case.warnings and case.converged is not False
-
-
 def required_digits(level: Level) -> int:
     return round(-math.log10(TOLERANCES[level]))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import median
 
 from svm_oracle.grading.results import FAILURES, CaseResult, Results
-from svm_oracle.report.evidence import STATUS_WORDS, is_silent
+from svm_oracle.report.evidence import STATUS_WORDS
 from svm_oracle.report.text import one_line
 
 MOST_KINDS = 16
@@ -54,7 +54,7 @@ class Group:
 
     @property
     def silent(self) -> int:
-        return sum(map(is_silent, self.cases))
+        return sum(case.silent for case in self.cases)
 
     @property
     def digits(self) -> list[float]:

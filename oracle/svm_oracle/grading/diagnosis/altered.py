@@ -10,7 +10,7 @@ from svm_oracle.grading.diagnosis.alteration import Explanation, Term, is_weight
 from svm_oracle.grading.diagnosis.intercepts import wrong_intercept
 from svm_oracle.grading.diagnosis.observation import Budget, Exhausted, Match, Observation, is_explained
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, finding, named
-from svm_oracle.grading.diagnosis.search import MAJORITY, explain
+from svm_oracle.grading.diagnosis.search import MAJORITY, USUAL_NOISE, explain
 from svm_oracle.problem.problem import Problem
 
 SOLVES_TO_SEARCH = 1000
@@ -100,6 +100,8 @@ def _flipped(scene: Scene, matches: dict[Observation, Match]) -> Finding | None:
     named_by = [words for words, cases in patterns.items() if len({*cases} ^ {*turned}) <= len(telling) / 10]
     exact = [seen for seen in turned if _fits(scene, seen, telling[seen].g_error)]
     is_exact = len(exact) >= max(MAJORITY * len(turned), len(wrong) / 4)
+    if len(turned) == 1:  # a solver that stops early may point the wrong way once, by about the right length
+        is_exact = is_exact and bool(named_by) and _is_mirrored(turned[0], telling[turned[0]])
     if not turned or not (is_exact or (named_by and len(turned) >= 8)):
         return None
     return finding(
@@ -109,3 +111,8 @@ def _flipped(scene: Scene, matches: dict[Observation, Match]) -> Finding | None:
         "Make f positive for the larger label, whichever comes first in y.",
         (seen.trial for seen, match in matches.items() if match.sign < 0 and seen.trial in scene.open),
     )
+
+
+def _is_mirrored(seen: Observation, match: Match) -> bool:
+    """With one number in g, b must be turned too."""
+    return seen.freedom > 1 or match.f_error <= USUAL_NOISE

@@ -13,6 +13,8 @@ from svm_oracle.problem.arrays import Floats
 
 Residuals = Callable[[Floats], Floats]
 LONGEST_STEP = 2.5
+FLAT = 1e-3
+CLOSE = 1e-3
 WORTH_A_STEP = 0.9  # of the present size, by the linear prediction
 
 
@@ -25,8 +27,10 @@ def on_a_line(residuals: Residuals, starts: Iterable[float], *, steps: int, enou
     seen = {start: residuals(np.array([start])) for start in starts}
     is_stalled = False
     for _ in range(steps):
-        points = sorted(seen)
-        at = points.index(best := min(points, key=lambda point: size(seen[point])))
+        best = min(sorted(seen), key=lambda point: size(seen[point]))
+        # The secant must reach past the flat stretch that the best point is on.
+        points = sorted(p for p in seen if p == best or size(seen[p] - seen[best]) > FLAT * size(seen[best]))
+        at = points.index(best)
         if size(seen[best]) <= enough:
             break
         beyond = -LONGEST_STEP if at in {0, len(points) - 1} else 0.0
@@ -37,9 +41,13 @@ def on_a_line(residuals: Residuals, starts: Iterable[float], *, steps: int, enou
             share = float(np.clip(share, beyond / abs(other - best), 1))
             step = (max(share, 0.4) if is_stalled and share > 0 else share) * (other - best)
             proposals.append((size(seen[best] + share * change), best + step))
-        promise, point = min(proposals)
+        promise, point = min(proposals, default=(math.inf, best))
         if promise > WORTH_A_STEP * size(seen[best]) or point in seen:
-            break
+            if is_stalled or size(seen[best]) > CLOSE or not 0 < at < len(points) - 1:
+                break
+            # The optimum moves in a zigzag, so a secant may promise nothing right beside the answer.
+            nearer = min(points[at - 1], points[at + 1], key=lambda other: size(seen[other]))
+            point = best + (nearer - best) / 4
         seen[point] = residuals(np.array([point]))
         is_stalled = size(seen[point]) > WORTH_A_STEP * size(seen[best])
     return np.array([min(seen, key=lambda point: size(seen[point]))])

@@ -163,4 +163,4 @@ def _scales() -> Iterator[Alteration]:
     )
 
 
-ALTERATIONS = (*_losses(), *_intercepts(), *_prices(), *_scales())
+ALTERATIONS = (*_losses(), *_prices(), *_intercepts(), *_scales())

@@ -27,6 +27,13 @@ class Exhausted(Exception):
     """The budget is spent."""
 
 
+def cost_of(problem: Problem) -> float:
+    is_tall = problem.kernel == "linear" and problem.d < problem.n
+    return max(1, math.sqrt(problem.X.size) / 20) + (
+        0 if is_tall else problem.n / 60 + (problem.n / 150) ** 2
+    )
+
+
 @dataclass
 class Budget:
     """Counted in small solves, not in seconds, so that a diagnosis is the same on every machine."""
@@ -34,10 +41,7 @@ class Budget:
     left: float
 
     def spend(self, problem: Problem) -> None:
-        is_tall = problem.kernel == "linear" and problem.d < problem.n
-        cost = max(1, math.sqrt(problem.X.size) / 20) + (
-            0 if is_tall else problem.n / 60 + (problem.n / 150) ** 2
-        )
+        cost = cost_of(problem)
         if cost > self.left:
             raise Exhausted
         self.left -= cost

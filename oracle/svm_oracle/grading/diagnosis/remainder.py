@@ -6,12 +6,14 @@ from statistics import fmean, median
 
 import numpy as np
 
-from svm_oracle.grading.diagnosis.observation import AT_BOUND
+from svm_oracle.grading.diagnosis.observation import AT_BOUND, Budget, Observation, cost_of
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, alpha_of, finding, named, typical
+from svm_oracle.grading.diagnosis.search import USUAL_NOISE
 from svm_oracle.grading.trial import Trial
 
 NEAR = 0.15
 SMALL_SHARE = 0.25
+DEAR = 15  # a cost of one solve at which the budget does not cover every single alteration
 
 
 def infeasible_dual(scene: Scene) -> Iterator[Finding]:
@@ -27,7 +29,7 @@ def not_converged(scene: Scene) -> Iterator[Finding]:
     wrong = _worth_a_word(scene)
     if not any(trial in scene.well_scaled for trial in wrong):  # badly scaled cases fail each in its own way
         wrong = [trial for trial in wrong if trial.verdict.converged is False or scene.error(trial) <= NEAR]
-    if wrong and (reason := _sign_of_stopping_early(scene, wrong)):
+    if wrong and not _may_be_altered(scene, wrong) and (reason := _sign_of_stopping_early(scene, wrong)):
         yield finding(
             "not-converged",
             "Your solver stops short of the optimum, and no altered problem fits better.",
@@ -65,6 +67,15 @@ def _worth_a_word(scene: Scene) -> list[Trial]:
     ordinary = [trial for trial in wrong if trial in scene.well_scaled]
     failed = sum(not trial.verdict.passed and trial.error is not None for trial in scene.well_scaled)
     return ordinary if len(ordinary) > SMALL_SHARE * failed else []
+
+
+def _may_be_altered(scene: Scene, wrong: list[Trial]) -> bool:
+    """Whether a lone answer fits several altered problems, or is too small or too large to rule them out."""
+    seen = Observation.of(wrong[0], Budget(0)) if len(scene.trials) == 1 else None
+    if seen is None or seen.trial.verdict.converged is False or seen.error <= USUAL_NOISE:
+        return False
+    is_thin = seen.is_labels or seen.freedom < 2 or cost_of(seen.problem) > DEAR
+    return "unknown" in scene.codes or (is_thin and not _is_unfinished(seen.trial))
 
 
 def _sign_of_stopping_early(scene: Scene, wrong: list[Trial]) -> str:

@@ -62,10 +62,13 @@ class Search:
     def best(self) -> list[Explanation]:
         """One for each set of codes that fits best. A more complex explanation must fit clearly better."""
         scores: dict[Explanation, float] = {}
+        fitted: list[Explanation] = []
         with suppress(Exhausted):
             for stage, level in enumerate(self._levels()):
                 for added in level:
-                    if (found := self._fitted(added)) and self._holds(found):
+                    if found := self._fitted(added):
+                        fitted.append(found)
+                    if found and self._holds(found):
                         for each in filter(self._holds, self._parts(found, added)):
                             scores[each] = self._score(each)
                 # One alteration that fits only roughly may be standing in for two.
@@ -78,7 +81,21 @@ class Search:
             first = best.setdefault(codes := frozenset(term.code for term in each), each)
             if scores[each] < scores[first] - CLEARLY_BETTER / 2:
                 best[codes] = each
+        if len(best) == len(self.suspects) == 1 and not self._others:
+            return self._with_lookalikes(next(iter(best.values())), fitted)
         return list(best.values())
+
+    def _with_lookalikes(self, best: Explanation, fitted: list[Explanation]) -> list[Explanation]:
+        """Many problems share one optimum. A rival that one answer cannot establish still casts doubt."""
+        bar = max(self._score(best) + CLEARLY_BETTER, math.log10(USUAL_NOISE / 100))
+        slots = {term.alteration.slot for term in best}  # within one, B → 0 is no intercept
+        rivals = {
+            frozenset(term.code for term in each): each
+            for each in (*fitted, best)
+            if len(each) <= len(best) and self._score(each) <= bar
+            if each is best or {term.alteration.slot for term in each} != slots
+        }
+        return list(rivals.values())
 
     def _parts(self, found: Explanation, added: tuple[Alteration, ...]) -> Iterator[Explanation]:
         """The whole, and the whole but for each new term: a fitted constant may have made it idle."""
@@ -159,6 +176,8 @@ class Search:
         bought = max(gains) * constants
         if agreeing - bought < LEAST_SURPRISE * len(added) or (len(explained) < 3 and min(gains) < 1):
             return False
+        if constants and len(residues) == 1 and _may_be_unfinished(explained[0], explanation):
+            return False
         spoiled = sum(
             _error(seen, explanation) > 3 * max(self._tolerance, USUAL_NOISE) for seen in self._others
         )
@@ -193,6 +212,16 @@ def _error(seen: Observation, explanation: Explanation, *, with_b: bool = False)
     if match is None:
         return math.inf
     return match.f_error if with_b else min(match.g_error, seen.error if not explanation else math.inf)
+
+
+def _may_be_unfinished(seen: Observation, explanation: Explanation) -> bool:
+    """An early stop is roughly the optimum of a stronger penalty, and exactly so while every row pulls."""
+    match = seen.match(explanation)
+    if match is None or seen.is_labels:
+        return False
+    is_all_bound = match.optimum.alpha.all() and not match.optimum.is_free.any()
+    is_nearly_there = 0.9 * seen.problem.C < match.optimum.problem.C < seen.problem.C
+    return bool(is_all_bound or is_nearly_there or match.f_error > USUAL_NOISE / 3)
 
 
 def _floor(seen: Observation) -> float:
