@@ -127,7 +127,7 @@ def test_scikit_learn_is_optimal_for_its_parameters(kind, y, kernel, weights):
 @pytest.mark.parametrize(("kind", "y"), MODELS)
 def test_a_model_is_not_optimal_for_another_epsilon_or_nu(kind, y):
     model = kind(tol=1e-7).fit(X, y).set_params(**{"epsilon": 1.0} if kind is SVR else {"nu": 0.625})
-    with pytest.raises(AssertionError, match=r"optimal for 0\.1·ε|optimal for 0\.8·ν"):
+    with pytest.raises(AssertionError, match=r"optimal for (ε = 0\.1|ν = 0\.5),"):
         so.assert_optimal(model, X, y)
 
 

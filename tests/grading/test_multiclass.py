@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
 
 import svm_oracle as so
+from svm_oracle.cli import run
 from svm_oracle.corpus.document import from_document, to_document
 from svm_oracle.corpus.load import find_case, load_cases
 from svm_oracle.grading.voting import possible_winners
@@ -146,6 +147,13 @@ def test_programs_are_graded_by_their_model_files(program, scheme):
         pytest.skip(f"needs {program.name}")
     cases = [f"{scheme}-three-classes", f"{scheme}-unsorted-labels"]
     assert so.grade(program, cases=cases, multiclass=scheme).counts == {"pass": 2}
+
+
+def test_a_file_of_named_classes_is_graded_pair_by_pair(tmp_path, capsys):
+    np.savetxt(file := tmp_path / "iris.csv", np.column_stack([X, NAMES]), "%s", ",")
+    words = ["--data", str(file), "-C", "2", "--kernel", "rbf", "--class-weight", "a=3", "--json", "-"]
+    assert run(["grade", "sklearn-svc", *words]) == 0
+    assert [case["status"] for case in json.loads(capsys.readouterr().out)["cases"]] == ["pass"] * 3
 
 
 def test_a_stored_contest_must_be_the_stored_problem():

@@ -68,11 +68,11 @@ def checked(capsys, *words, data="data"):
         ("svm-train -w1 4", "low label first", {"C": 4, "class_weight": {"2": 0.25}}),
         ("svm-train -c 2", "iris", {"C": 2}),
         ("svm-train -t 4 -c 0.125", "gram", {"C": 0.125}),
-        ("svm-train -s 1 -n 0.4", "low label first", {"nu": 0.4}),
-        ("svm-train -s 1 -t 0 -n 0.3", "iris", {"nu": 0.3}),
-        ("svm-train -s 2 -n 0.3", "targets", {"nu": 0.3}),
+        ("svm-train -s 1 -n 0.375", "low label first", {"nu": 0.375}),
+        ("svm-train -s 1 -t 0 -n 0.3125", "iris", {"nu": 0.3125}),
+        ("svm-train -s 2 -n 0.3125", "targets", {"nu": 0.3125}),
         ("svm-train -s 3 -c 2 -p 0.25", "targets", {"C": 2, "epsilon": 0.25}),
-        ("svm-train -s 4 -t 0 -c 0.5 -n 0.4", "targets", {"C": 0.5, "nu": 0.4}),
+        ("svm-train -s 4 -t 0 -c 0.5 -n 0.375", "targets", {"C": 0.5, "nu": 0.375}),
         ("liblinear-train -s 13 -c 0.03 -e 1e-6", "targets", {"C": 0.03, "epsilon": 0.1}),
         ("liblinear-train -s 3 -c 0.03 -B 2", "low label first", {"C": 0.03}),
         ("liblinear-train -s 2 -c 0.125", "high label first", {"C": 0.125}),
@@ -85,7 +85,8 @@ def test_a_converged_model_passes_and_fails_at_another_c(capsys, folder, command
     verdict = checked(capsys)
     assert (verdict["passed"], verdict["inferred"]) == (True, inferred)
     assert verdict["error"] < 1e-4
-    assert not checked(capsys, "-C", str(inferred["C"] / 5))["passed"]
+    other = ("-C", str(inferred["C"] / 5)) if "C" in inferred else ("--nu", "0.5")
+    assert not checked(capsys, *other)["passed"]
 
 
 def test_with_no_multiplier_at_its_bound_the_largest_serves_as_c(capsys, folder):

@@ -1,6 +1,6 @@
 """Faulty solvers of regression, ν-SVC and one-class, each told its own fault and no other."""
 
-import subprocess
+import runpy
 import sys
 
 import numpy as np
@@ -112,13 +112,17 @@ def test_a_faulty_solver_is_told_its_fault_and_no_other(solver, code, says):
         (rho_for_b, "lambda X, nu: OneClassSVM(kernel='linear', nu=nu).fit(X)"),
     ],
 )
-def test_the_hunt_finds_a_small_problem_whose_script_tells_wrong_from_right(solver, right, tmp_path):
+def test_the_hunt_finds_a_small_problem_whose_script_tells_wrong_from_right(
+    solver, right, tmp_path, monkeypatch, capfd
+):
     finding = so.hunt(solver, isolate=False, budget=60).finding
     assert finding.case.problem.n <= 4
     (tmp_path / "replay.py").write_text(finding.script, encoding="utf-8")
-    (tmp_path / "mended.py").write_text(f"from sklearn.svm import *\nfit = {right}\n")
-    for name, word in ((f"{__file__}:{solver.__name__}", "WRONG"), ("mended.py:fit", "RIGHT")):
-        ran = subprocess.run(
-            [sys.executable, "replay.py", name], cwd=tmp_path, capture_output=True, text=True
-        )
-        assert ran.stdout.split()[-1:] == [word], ran.stdout + ran.stderr
+    mended = f"mended_{solver.__name__}"
+    (tmp_path / f"{mended}.py").write_text(f"from sklearn.svm import *\nfit = {right}\n")
+    monkeypatch.syspath_prepend(tmp_path)  # so that what the script adds is taken back
+    for name, word in ((f"{__name__}:{solver.__name__}", "WRONG"), (f"{mended}:fit", "RIGHT")):
+        monkeypatch.setattr(sys, "argv", ["replay.py", name])
+        with pytest.raises(SystemExit):
+            runpy.run_path(str(tmp_path / "replay.py"), run_name="__main__")
+        assert capfd.readouterr().out.split()[-1] == word

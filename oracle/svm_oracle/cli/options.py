@@ -81,9 +81,12 @@ def load_problem(data: str, options: ProblemOptions = NO_OPTIONS) -> "Problem":
 
 def load_described(data: str, options: ProblemOptions = NO_OPTIONS) -> tuple["Problem", str]:
     """The problem, and a line on how DATA was read."""
+    return described(*load_rows(data, options), options)
+
+
+def described(read: "Dataset", own: "Problem | None", options: ProblemOptions) -> tuple["Problem", str]:
     from svm_oracle.problem.problem import Problem
 
-    read, own = load_rows(data, options)
     keywords = keywords_of(options, read.y)
     problem = replace(own, **keywords) if own else Problem(read.X, read.y, **keywords)
     refuse_idle_options(options, problem)

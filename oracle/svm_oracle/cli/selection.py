@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from svm_oracle.cli.declared import SHARED
-from svm_oracle.cli.options import ProblemOptions, load_described
+from svm_oracle.cli.options import ProblemOptions, described, keywords_of, load_rows, refuse_idle_options
 from svm_oracle.corpus.case import Case, Selection
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
 if TYPE_CHECKING:
     from svm_oracle.grading.run import Chooser
+    from svm_oracle.problem.multiclass import Contest
     from svm_oracle.problem.problem import Problem
 
+MOST_CLASSES = 12  # each binary problem costs a fit to all the classes
 RANGES: dict[str, tuple[Any, ...]] = {"C": (0.01, 0.1, 1.0, 10.0, 100.0), "nu": (0.05, 0.1, 0.25, 0.5, 0.75)}
 
 
@@ -82,19 +84,46 @@ def _cases_of(data: str, options: ProblemOptions, declaration: Declaration) -> l
     """The data at each value of C, or of ν where the task has no C."""
     if declaration.needs_separable_data:
         options = replace(options, C=math.inf)  # a range of C would pose one problem many times
-    problem, description = load_described(data, replace(options, task=declaration.task))
-    (parameter,), name = _varied(problem), re.sub(r"[^\w.-]+", "-", Path(data).name)
+    parts, description = _parts(data, replace(options, task=declaration.task), declaration)
+    (parameter,) = _varied(parts[0][0])
     given = getattr(options, parameter)
     return [
         Case(
-            f"{name}-{parameter.lower()}{value:g}",
+            re.sub(r"[^\w.-]+", "-", Path(data).name + (f" {contest.name}" if contest else ""))
+            + f"-{parameter.lower()}{value:g}",
             "real",
             (f"{parameter} = {value:g}",),
             description,
             replace(problem, **{parameter: value}),
+            contest=contest,
         )
         for value in (RANGES[parameter] if given is None else (given,))
+        for problem, contest in parts
     ]
+
+
+def _parts(
+    data: str, options: ProblemOptions, declaration: Declaration
+) -> tuple[list[tuple["Problem", "Contest | None"]], str]:
+    """The one problem in the data, or each binary problem of its classes; and how it was read."""
+    import numpy as np
+
+    from svm_oracle.problem.multiclass import Tournament
+
+    read, own = load_rows(data, options)
+    if not own and declaration.multiclass != "none" and declaration.task.endswith("svc"):
+        keywords = keywords_of(options, read.y)
+        named = Tournament(read.X, read.y, declaration.multiclass, keywords.pop("sample_weight", None))
+        if 2 < len(named.classes) <= MOST_CLASSES:
+            # A candidate gets numbers for labels, and one weight for each row.
+            by_class = np.array(named.class_weights(keywords.pop("class_weight", None)))[named.places]
+            y = named.y if named.y.dtype.kind in "iuf" else named.places
+            whole = replace(named, y=y, sample_weight=named.sample_weight * by_class)
+            parts: list[Any] = [(contest.problem(**keywords), contest) for contest in whole.contests()]
+            refuse_idle_options(options, parts[0][0])
+            return parts, read.description
+    problem, description = described(read, own, options)
+    return [(problem, None)], description
 
 
 def _varied(problem: "Problem") -> dict[str, Any]:

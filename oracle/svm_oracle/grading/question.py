@@ -74,6 +74,7 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
             f"It does not declare the scheme {scheme}. If it follows it, pass --multiclass {scheme}."
         )
     # Each case has a seed of its own, so that it is the same case when it is replayed alone.
+    declaration = replace(declaration, multiclass="none")  # it has no part in a binary problem
     key = content_hash(problem), declaration, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
     question = _remembered.get(key) or Question.of(pose(problem, declaration), key[2])
     if problem.n * problem.d <= LARGEST_REMEMBERED:
