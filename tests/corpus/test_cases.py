@@ -98,7 +98,8 @@ def test_the_corpus_is_large_distinct_and_light():
         assert Counter(map(key, CASES)).most_common(1)[0][1] == 1
     assert all(case.catches.endswith(".") and case.tags for case in CASES)
     assert all(case.credit for case in CASES if case.suite == "real")
-    assert sum(file.stat().st_size for file in corpus_root().rglob("*.json")) < 5_000_000
+    files = (file for suite in RECIPES for file in (corpus_root() / suite).rglob("*.json"))
+    assert sum(file.stat().st_size for file in files) < 5_000_000
 
 
 def test_core_can_tell_the_forms_of_a_wrong_c_apart():

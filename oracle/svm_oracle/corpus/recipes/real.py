@@ -35,6 +35,7 @@ def _z_scores(X: Floats) -> Floats:
 standardized = mapped(_z_scores)
 _iris, _wine, _digits = datasets.load_iris(), datasets.load_wine(), datasets.load_digits()
 _diabetes = datasets.load_diabetes(scaled=False)
+_diabetes.data = _diabetes.data.round(4)  # scikit-learn 1.7 has 4.803999999999999 for 4.804
 
 SETOSA = _classes(_iris, [0], [1])
 VIRGINICA = _classes(_iris, [1], [2])
