@@ -64,6 +64,11 @@ def test_wrappers_pipelines_and_precomputed_kernels(wrap):
     so.assert_optimal(wrap(SVC(kernel="precomputed")).fit(gram, NAMES), gram, NAMES)
 
 
+def test_other_classes_than_the_fitted_ones_are_bad_input_and_no_verdict():
+    with pytest.raises(so.InputError, match="3 classes, and y has 2"):
+        so.assert_optimal(SVC().fit(IRIS, SPECIES), IRIS[:100], SPECIES[:100])
+
+
 def test_crammer_singer_is_refused_by_name():
     with pytest.raises(so.InputError, match="Crammer-Singer"):
         so.assert_optimal(LinearSVC(multi_class="crammer_singer", C=0.01).fit(X, NAMES), X, NAMES)

@@ -40,7 +40,10 @@ def fitted_parts(
         return
     declaration = replace(declaration_of(svm), **declared)
     keywords = keywords_of(svm, declaration, y, sample_weight, n)
-    if not declaration.task.endswith("svc") or len(classes_of(as_labels(y, n))) <= 2:
+    count = len(classes_of(as_labels(y, n))) if declaration.task.endswith("svc") else 0
+    if count and (known := len(getattr(svm, "classes_", range(count)))) != count:
+        raise InputError(f"The model has {known} classes, and y has {count}. Pass the X and y of its fit.")
+    if count <= 2:
         yield Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)
         return
     if declaration.multiclass == "none" or declaration.feature_scaling != "none":
