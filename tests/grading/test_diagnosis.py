@@ -45,6 +45,13 @@ def test_one_answer_read_out_wrongly(of_w, of_b, code):
     assert codes(so.check(ref, w=of_w * ref.w, b=of_b * ref.b)) == [code]
 
 
+def test_predicting_0_and_1_is_not_blamed_on_f():
+    ref = so.solve(clouds(1))
+    (found,) = so.check(ref, predict=lambda X: (ref.decision_function(X) > 0).astype(int)).diagnoses
+    assert found.code == "inconsistent-outputs"
+    assert "not 0 and 1" in found.remedy
+
+
 @pytest.mark.parametrize("d", [1, 2, 4])
 def test_an_arbitrary_answer_is_given_no_cause(d):
     random = np.random.default_rng(d)

@@ -1,5 +1,6 @@
 from functools import cache
 
+import numpy as np
 import pytest
 
 import svm_oracle as so
@@ -55,3 +56,16 @@ def test_under_the_declaration_that_it_is_offered_a_solver_passes(name):
         for option, value in zip(words[::2], words[1::2], strict=True)
     }
     assert so.grade(FAULTY[name].solver, isolate=False, **declared).passed
+
+
+def test_a_solver_that_stops_short_is_told_the_round_constant_that_it_means():
+    def subgradient(X, y, lam):
+        w, b = np.zeros(X.shape[1]), 0.0
+        for t in range(1, 3001):
+            pull = y * (y * (X @ w + b) < 1) / len(y)
+            w, b = w - (lam * w - pull @ X) / (lam * t), b + pull.sum() / t**0.5
+        return w, b
+
+    (found,) = so.grade(subgradient, isolate=False).diagnoses
+    assert (found.code, found.constant) == ("c-rescaled", 1)
+    assert found.remedy.endswith("--parameter 1/nC")

@@ -79,7 +79,7 @@ def _declarable(kind: FeatureScaling, name: str) -> Iterator[Alteration]:
         f"fits {name}",
         lambda problem: Scaling.of(problem, kind).apply,
         declares=lambda *_: {"feature_scaling": kind},
-        is_common=kind == "z-score",
+        is_common=kind != "z-score-sample",
     )
     yield Alteration(
         "features-rescaled",

@@ -55,6 +55,7 @@ def _leads(scene: Scene, wrong: list[Trial]) -> Iterator[str]:
     if has_labels and len(wrong) > 1 and not any(trial.verdict.passed for trial in scene.trials):
         yield "Check that it expects the labels −1 and +1, and not 0 and 1."
     if all(alpha_of(trial) is None for trial in wrong):
+        yield "If it takes gradient steps, see whether far more of them, of shrinking size, lower the error."
         yield "If it has multipliers, give them as `alpha`: their constraints are then checked too."
     yield "Compare the answer with the optimum on a small case: `svm-oracle hunt` finds the smallest."
 

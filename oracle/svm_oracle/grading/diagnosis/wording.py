@@ -18,7 +18,8 @@ def findings(
 ) -> Iterator[Finding]:
     trials = tuple(seen.trial for seen in fitting)
     noise = median(each.g_error for each in fitting.values())
-    explanation = tuple(_rounded(term, min(2 * noise, 0.03)) for term in explanation)
+    doubt = min(5 * noise, 0.03)  # a solver that stops short biases a constant by more than it moves f
+    explanation = tuple(_rounded(term, doubt) for term in explanation)
     stated = trials[0].posed.declaration
     before, after = (
         typical(seen.error for seen in fitting),
