@@ -17,4 +17,5 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session")
 def data_dir(request):
-    return request.config.getoption("--data-dir") or pytest.skip("needs --data-dir")
+    given = request.config.getoption("--data-dir") or pytest.skip("needs --data-dir")
+    return request.config.invocation_params.dir / given
