@@ -57,6 +57,8 @@ FORMS = {
     "pandas index": ",a,b,c\n0,1.5,0,1\n1,0,0,-1\n2,-2.25,300,1\n",
     "R row names": '"a" "b" "c"\n"1" 1.5 0 1\n"2" 0 0 -1\n"3" -2.25 300 1\n',
     "savetxt": "# a b c\n" + CSV.replace(",", " "),
+    "a row commented out": "# 7 8 1\n" + CSV.replace(",", " "),
+    "saved twice by pandas": ",Unnamed: 0,a,b,c\n0,0,1.5,0,1\n1,1,0,0,-1\n2,2,-2.25,300,1\n",
     "npz": npz(X=X, y=Y, weights=[1, 2, 3]),
     "npz with other names": npz(target=np.array(Y, float), data=X),
 }
@@ -132,6 +134,11 @@ def test_it_says_how_it_read_the_file(read):
         ("a,b,label\n1,red,1\n3,blue,0\n", "line 2, column 2 .*'red' is not a number.*--ignore-columns 2"),
         ("0,2.5,1\n1,3.5,0\n1,4.5,1\n", "could be in column 1 or in column 3"),
         ("0,1,2\n" + CSV, "--header or --no-header"),
+        ("0,1,2\n0.5,3,1\n1.5,4,2\n", "--header or --no-header"),
+        ("0,1\n" + "0.5,2.5\n" * 10, "--header or --no-header"),
+        ("400,410,kind\n1,2,yes\n3,4,no\n5,6,no\n", "--header or --no-header"),
+        ("a,b,c\n,,yes\n1,2,yes\n3,4,no\n", "line 2, column 1 .*missing"),
+        ("NA,NA,yes\n1,2,yes\n3,4,no\n", "line 1, column 1: the value is missing"),
         ('"1,500",2,1\n"2,250",3,0\n', "decimals or thousands"),
         ("1,5;2.5;1\n2,5;3;0\n3,5;3;0\n", "line 1, column 2: '2.5'"),
         ("Größe,b,c\n1,2,1".encode("cp1252"), "--encoding"),
@@ -151,6 +158,14 @@ def test_it_says_how_it_read_the_file(read):
 def test_bad_files_are_refused_with_the_place(read, content, message):
     with pytest.raises(InputError, match=f"data: .*{message}"):
         read(content)
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_row_numbers_are_no_feature_unless_the_user_says_so(read, start):
+    table = "No.,a,label\n" + "".join(f"{start + 7 * row % 10},0.5,{row % 2}\n" for row in range(10))
+    with pytest.raises(InputError, match=r"column 1 \('No.'\) may only number the rows"):
+        read(table)
+    assert [read(table, ignore_columns=given).X.shape[1] for given in ("1", "none")] == [1, 2]
 
 
 def test_options_that_do_not_fit_the_file_are_refused(read):

@@ -12,7 +12,9 @@ from svm_oracle.formats.layout import Layout
 from svm_oracle.problem.errors import InputError
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
+MANY_ROWS = 10  # from here on, a pattern in a table is no accident
 TOP = 30  # rows in which to look for the title and the header
+MISSING = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null"}
 
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 _CONTENT = re.compile(r'[^\s,;|"\x1a]')
@@ -38,17 +40,21 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def unclear_header(line: int) -> InputError:
+    return InputError(f"line {line} may be data, or may name the columns. Pass --header or --no-header.")
+
+
 def read_cells(all_lines: Sequence[str], layout: Layout) -> Cells:
     lines = {
-        number: line.replace("−", "-")
+        number: line.removeprefix("# ").replace("−", "-")
         for number, line in enumerate(all_lines, 1)
-        if _CONTENT.search(line) and not (number > 1 and line.startswith("# "))
+        if _CONTENT.search(line) and not _is_comment(number, line)
     }
     if not lines:
         raise InputError("it is empty. Give one row for each point.")
     delimiter = _delimiter(list(lines.values()), layout)
     if delimiter == " ":
-        lines = {number: " ".join(line.removeprefix("# ").split()) for number, line in lines.items()}
+        lines = {number: " ".join(line.split()) for number, line in lines.items()}
     lines = {number: line.rstrip(delimiter + " ") for number, line in lines.items()}
     top = [row for row, _ in zip(_split(lines, delimiter), range(TOP), strict=False)]
     widths = Counter(len(cells) for _, cells in reversed(top) if any(map(is_number, cells)))
@@ -62,6 +68,11 @@ def read_cells(all_lines: Sequence[str], layout: Layout) -> Cells:
     if not header and delimiter != " ":  # a header that is wider than the data names empty columns
         width = max([width, *(len(cells) for number, cells in top if number < start)])
     return Cells({n: line for n, line in lines.items() if n >= start}, delimiter, width, header)
+
+
+def _is_comment(number: int, line: str) -> bool:
+    """numpy.savetxt writes its header as a comment on the first line."""
+    return line.startswith("# ") and (number > 1 or any(map(is_number, re.split(r"[\s,;|]", line))))
 
 
 def _delimiter(lines: list[str], layout: Layout) -> str:
@@ -96,6 +107,9 @@ def _split(lines: dict[int, str], delimiter: str) -> Iterator[tuple[int, list[st
 def _header(top: list[tuple[int, list[str]]], width: int, given: bool | None) -> tuple[tuple[str, ...], int]:
     """The header, and the line on which the data starts. Titles above them are passed over."""
     first = next(i for i, (_, cells) in enumerate(top) if _is_data(cells, width))
+    data = top[first][1]
+    while first and _has_lost_its_numbers(top[first - 1][1], data):
+        first -= 1
     names = [cells for _, cells in top[:first] if len(cells) == width]
     # R writes no name above its column of row names.
     names = names or [["", *cells] for _, cells in top[:first] if len(cells) == width - 1 > 1]
@@ -106,9 +120,7 @@ def _header(top: list[tuple[int, list[str]]], width: int, given: bool | None) ->
     if given:
         return tuple(top[first][1]) if len(top[first][1]) == width else (), top[first][0] + 1
     if given is None and _counts_columns([cells for _, cells in top[first:]]):
-        raise InputError(
-            f"line {top[first][0]} may be data, or may number the columns. Pass --header or --no-header."
-        )
+        raise unclear_header(top[first][0])
     return (), top[first][0]
 
 
@@ -117,8 +129,18 @@ def _is_data(cells: list[str], width: int) -> bool:
     return numbers > 0 if len(cells) == width else 2 * numbers > len(cells)
 
 
+def _has_lost_its_numbers(cells: list[str], data: list[str]) -> bool:
+    """Such a row is data with missing values, and must not be passed over as a title."""
+    lost = (cell.casefold() in MISSING for cell, below in zip(cells, data, strict=False) if is_number(below))
+    return len(cells) == len(data) and all(lost)
+
+
 def _counts_columns(rows: list[list[str]]) -> bool:
     """Whether the first row is like the 0,1,2,... that pandas writes for columns that have no names."""
-    *start, last = [cell for cell in rows[0] if cell]
-    counts = len(start) >= 2 and start == list(map(str, range(len(start))))
-    return counts and all(row[-1] != last for row in rows[1:])
+    *start, last = [cell for cell in rows[0] if cell] or [""]
+    if not start or start != list(map(str, range(len(start)))):
+        return False
+    is_alone = all(row[-1] != last for row in rows[1:])
+    if len(start) == 1:  # 0,1 is a likely row of a small table
+        return is_alone and last == "1" and len(rows) >= MANY_ROWS
+    return is_alone or last == str(len(start))

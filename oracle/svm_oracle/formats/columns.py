@@ -1,15 +1,18 @@
 """Which column of a table holds the labels, and which are left out."""
 
+import re
+from itertools import takewhile
+
 import numpy as np
 from numpy.typing import NDArray
 
-from svm_oracle.formats.cells import Cells
+from svm_oracle.formats.cells import MANY_ROWS, Cells
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import Task
 
 LABEL_NAMES = {"label", "labels", "class", "target", "y"}
-ROW_NAMES = {"", "unnamed: 0", "id", "index"}
+ROW_NAMES = re.compile(r"|id|index|unnamed: 0(\.\d+)?", re.IGNORECASE)
 MOST_CLASSES = 20  # a column with more values does not look like classes
 
 
@@ -30,9 +33,23 @@ def named_column(cells: Cells, name: str) -> int:
 
 
 def ignored_columns(cells: Cells, given: str | None) -> set[int]:
-    """Those that the user names, and a first column that only names the rows."""
+    """Those that the user names, and the first columns where they only name the rows."""
+    if given == "none":
+        return set()
     named = {named_column(cells, name) for name in given.split(",")} if given else set()
-    return named | ({0} if cells.header and cells.header[0].casefold() in ROW_NAMES else set())
+    return named | set(range(len(list(takewhile(ROW_NAMES.fullmatch, cells.header)))))
+
+
+def refuse_row_numbers(cells: Cells, features: dict[int, NDArray[np.generic]]) -> None:
+    """Taken as a feature, an index under any other name would give a proof of the wrong problem."""
+    first = min(features)
+    column = np.sort(features[first])
+    is_index = any(np.array_equal(column, start + np.arange(len(column))) for start in (0, 1))
+    if is_index and len(features) > 1 and len(column) >= MANY_ROWS:
+        raise InputError(
+            f"{cells.column_name(first)} may only number the rows. Pass --ignore-columns {first + 1}, or "
+            "--ignore-columns none to take every column."
+        )
 
 
 def find_label_column(cells: Cells, values: dict[int, NDArray[np.generic]], task: Task) -> int | None:

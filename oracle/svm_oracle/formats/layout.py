@@ -14,7 +14,7 @@ class Layout:
         The column of a table that holds the labels: a name, or a position from 1 (-1 is the last).
         For one-class, it may be "none".
     ignore_columns
-        Columns that are not features: names or positions, with commas between them.
+        Columns that are not features: names or positions, with commas between them, or "none".
     header
         Whether a table's first row names the columns.
     delimiter

@@ -10,15 +10,14 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from svm_oracle.formats.cells import DELIMITERS, TOP, Cells, is_number, read_cells
-from svm_oracle.formats.columns import find_label_column, ignored_columns, named_column
+from svm_oracle.formats.cells import DELIMITERS, MISSING, TOP, Cells, is_number, read_cells, unclear_header
+from svm_oracle.formats.columns import find_label_column, ignored_columns, named_column, refuse_row_numbers
 from svm_oracle.formats.dataset import Dataset, plain_labels
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import Task
 
-MISSING = {"", "?", "-", "na", "n/a", "#n/a", "nan", "null"}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 Number = Callable[[str], float]
@@ -48,6 +47,11 @@ def read_table(lines: Sequence[str], layout: Layout, task: Task) -> Dataset:
         raise InputError("it has labels and no features. Add a column of features.")
     if label is not None and y.dtype.kind == "U":
         _refuse_two_spellings(cells, label, list(map(str, y)))
+        # Above columns that are named by numbers, the name of the labels would be one more class.
+        if layout.header is None and not cells.header and y[0] not in y[1:] and 2 < len(set(y)) < len(y):
+            raise unclear_header(min(cells.lines))
+    if layout.ignore_columns is None:
+        refuse_row_numbers(cells, values)
     delimiter = next((name for name, mark in DELIMITERS.items() if mark == cells.delimiter), None)
     how = [
         f"{delimiter or repr(cells.delimiter)}-separated",
