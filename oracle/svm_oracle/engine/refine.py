@@ -1,15 +1,22 @@
 """Bringing a nearly optimal point nearer, with no solve in rationals."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
 from scipy.linalg import lapack
 
 from svm_oracle.engine.enclose import Enclosed
+from svm_oracle.engine.equations import is_narrow
+from svm_oracle.engine.guess.interior_point import newton_systems
+from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Frame, Point, Shifts
+from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.start import balanced, independent
 from svm_oracle.problem.arrays import Floats, Indices
+
+Solver = Callable[[Floats], Floats]  # from the residuals on the basis to the changes in β and then in λ
 
 
 class Refiner:
@@ -24,20 +31,38 @@ class Refiner:
         if not len(basis):
             return point, shifts
         if self._basis is None or not np.array_equal(basis, self._basis):
-            self._basis, self._factors = basis, lapack.dgetrf(_kkt_matrix(point.frame), overwrite_a=True)[:2]
-        residuals = np.append(-dual.signs[basis] * gradient, np.zeros(len(dual.totals)))
-        change = np.nan_to_num(lapack.dgetrs(*self._factors, residuals)[0], posinf=0, neginf=0)
+            self._basis, self._solve = basis, (_for_w if is_narrow(point.frame) else _for_beta)(point.frame)
+        change = np.nan_to_num(self._solve(-dual.signs[basis] * gradient), posinf=0, neginf=0)
         values = point.values + Rationals.of(dual.signs[basis] * change[: len(basis)])
         shifts = tuple(a + Fraction(b) for a, b in zip(shifts, change[len(basis) :], strict=True))
         return balanced(_clipped(Point(point.frame, values))), shifts
 
 
-def _kkt_matrix(frame: Frame) -> Floats:
+def _for_beta(frame: Frame) -> Solver:
     dual, basis = frame.dual, frame.basis
-    members = dual.members(basis)
+    members, zeros = dual.members(basis), np.zeros(len(dual.totals))
     gram = frame.space.gram(dual.rows[basis], dual.rows[basis]) + float(dual.constant)
     gram.flat[:: len(basis) + 1] += dual.delta[basis]
-    return np.block([[gram, members], [members.T, np.zeros((len(dual.totals),) * 2)]]).T
+    factors = lapack.dgetrf(np.block([[gram, members], [members.T, np.diag(zeros)]]).T, overwrite_a=True)[:2]
+    return lambda residuals: np.asarray(lapack.dgetrs(*factors, np.append(residuals, zeros))[0])
+
+
+def _for_w(frame: Frame) -> Solver:
+    """Under a squared loss every row with a loss is basic, so a matrix of them all would not fit."""
+    dual, basis, space = frame.dual, frame.basis, frame.space
+    assert isinstance(space, LinearSpace)
+    program, X = program_of(dual, space.X).part(basis), space.X[dual.rows[basis]]
+    newton = newton_systems(program)(program.delta)
+
+    def solve(residuals: Floats) -> Floats:
+        beta, theta = np.zeros(len(basis)), np.zeros(program.F.shape[1])
+        for wanted in (residuals, *np.zeros((3, 1))):  # unscaled rows magnify what is left of w − X'β
+            d_alpha, d_theta = newton(program.signs * wanted, beta @ program.F - program.penalty * theta)
+            beta, theta = beta + program.signs * d_alpha, theta + d_theta
+        left = residuals - program.delta * beta - X @ (beta @ X)  # the program's own λ is for a moved origin
+        return np.append(beta, [left.mean()] * len(dual.totals))
+
+    return solve
 
 
 def _clipped(point: Point) -> Point:

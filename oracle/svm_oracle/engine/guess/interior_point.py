@@ -26,7 +26,7 @@ def interior_point(program: Program) -> Estimate:
     sides = np.array([[1.0], [-1.0]] if np.isfinite(program.upper[0]) else [[1.0]])
     x, z, faintest = _start(program, sides)
     theta, shifts, targets = np.zeros(F.shape[1]), np.zeros(F.shape[1]), program.targets
-    factorize, infeasibility, converged = _newton_systems(program), 1.0, False
+    factorize, infeasibility, converged = newton_systems(program), 1.0, False
     history: list[_Iterate] = []
     for _ in range(MOST_STEPS):
         tick()
@@ -79,7 +79,7 @@ def _start(program: Program, sides: Floats) -> tuple[Floats, Floats, float]:
     return np.tile(alpha, (len(sides), 1)), z, 1e-3 * min(size, reach)
 
 
-def _newton_systems(program: Program) -> Callable[[Floats], Newton]:
+def newton_systems(program: Program) -> Callable[[Floats], Newton]:
     """Each gives Δα, Δθ with (gram + diagonal)Δβ + FΔθ = signs × first and penalty × Δθ − F'Δβ = second."""
     F, transposed, signs, gram = program.F, program.F.T, program.signs, program.gram
 
