@@ -14,11 +14,13 @@ from svm_oracle import Problem, solve
 from svm_oracle.corpus import strategies
 from svm_oracle.engine.approximate import approximate
 from svm_oracle.engine.certificate import certificate
+from svm_oracle.engine.effort import Effort
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.guess.second_opinion import by_clarabel
 from svm_oracle.engine.repair import Ray, repair
 from svm_oracle.engine.spaces.choose import space_of
+from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.split import SplitSolution, prove_split
 from svm_oracle.engine.start import starting_point
 from svm_oracle.problem.dual import dual_of
@@ -140,4 +142,26 @@ def test_a_crowd_of_near_ties_takes_few_exact_steps(kind):
     stages = []
     ref = solve(Problem(X.round(1) if kind == "one decimal" else X, y), progress=stages.append)
     assert sum("exact step" in stage for stage in stages) < 10
+    verify(certificate(ref))
+
+
+@pytest.mark.parametrize(
+    "keywords", [{}, {"C": math.inf}, {"C": math.inf, "intercept": "penalized"}, {"task": "one-class"}]
+)
+def test_features_that_are_dependent_but_for_rounding_take_one_exact_step(keywords):
+    X = np.random.default_rng(0).normal(size=(1500, 6))
+    X, stages = np.hstack([X, X[:, :2] @ [[0.3, 0.7], [1.1, -0.2]]]), []
+    ref = solve(Problem(X, np.arange(1500) % 10 == 0, **keywords), progress=stages.append)
+    assert sum("exact step" in stage for stage in stages) == (ref.status == "optimal")
+    verify(certificate(ref))
+
+
+@pytest.mark.parametrize("intercept", ["free", "penalized", "none"])
+def test_a_squared_loss_on_many_unscaled_rows_forms_no_matrix_of_them_all(intercept, monkeypatch):
+    X, y = clouds(4000, 5)
+    problem = Problem((X + 50) * np.logspace(-2, 4, 5), y, C=100, loss="squared_hinge", intercept=intercept)
+    monkeypatch.delattr(LinearSpace, "gram")
+    monkeypatch.setattr(Effort, "can_be_exact", False)
+    ref = solve(problem)
+    assert ref.enclosure.objective_digits >= 10
     verify(certificate(ref))

@@ -1,12 +1,14 @@
 """From a guess to a proof of either kind."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 
 from svm_oracle.engine.effort import Effort
 from svm_oracle.engine.enclose import Enclosed, enclosed, with_margins_met
+from svm_oracle.engine.guess.axes import magnified
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.intervals import reaches
 from svm_oracle.engine.numbers.bounds import Bounds
@@ -36,13 +38,21 @@ def prove(problem: Problem, space: Space, proof: Proof | None, digits: float | N
     if dual.kind == "hard" and problem.kernel == "rbf" and (twins := _opposite_twins(problem, dual)):
         return twins
     tick("guessing the support vectors")
-    start = starting_point(dual, space, guess(dual, space))
+    start = _guessed_start(dual, space)
     effort = Effort(problem, start.frame)
     if proof == "enclosure" or (proof is None and (problem.kernel == "rbf" or not effort.can_be_exact)):
         return _enclosure(start, effort, digits)
     if effort.is_worth_deferring and (split := prove_split(start)):
         return split
     return repair(start)
+
+
+def _guessed_start(dual: Dual, space: Space) -> Point:
+    alpha = guess(dual, space)
+    if not (clearer := magnified(dual, space, alpha)):
+        return starting_point(dual, space, alpha)
+    start = starting_point(dual, clearer, guess(dual, clearer))
+    return Point(replace(start.frame, space=space), start.values)
 
 
 def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSolution | Ray:

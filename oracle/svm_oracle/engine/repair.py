@@ -35,6 +35,8 @@ class Ray:
 
 
 def repair(start: Point) -> ExactSolution | Ray:
+    if ray := _guessed_ray(start.frame):
+        return ray
     point, entering, zooms = start, None, 0
     for step in count(1):
         tick(f"exact step {step}, with {len(point.frame.basis):,} equations")
@@ -101,14 +103,35 @@ def _enter(point: Point, shifts: Shifts, wrong: Indices, signs: Floats) -> tuple
 def _slide(point: Point, rising: bool) -> Point | Ray:
     """The last basic variable depends on the others, so the objective falls along a line, to a bound."""
     frame = point.frame
+    direction = _along_last(frame) * (1 if rising else -1)
+    if frame.dual.kind == "box" or (direction.top < 0).any():
+        return _advance(point, direction)
+    if not (ray := _checked_ray(frame, direction)):
+        raise Undecided("The exact proof of an overlap fails its check. Please report this.")
+    return ray
+
+
+def _guessed_ray(frame: Frame) -> Ray | None:
+    """A guess of an overlap has one row more than is independent."""
+    if frame.dual.kind != "hard" or len(frame.support) != 1:
+        return None
+    tick("proving that the classes overlap")
+    frame = frame.with_levels(frame.support, 0, np.append(frame.basis, frame.support))
+    try:
+        return _checked_ray(frame, _along_last(frame))
+    except Singular:
+        return None
+
+
+def _along_last(frame: Frame) -> Rationals:
     others = flat_direction(frame, frame.basis[:-1], int(frame.basis[-1]))
-    direction = Rationals.joined([others, Rationals.of(np.ones(1))]) * (1 if rising else -1)
-    if frame.dual.kind != "box" and (direction.top >= 0).all():
-        along = Point(frame.with_levels(frame.support, 0, frame.basis), direction)
-        if along.function.norm_squared()[0] or along.offset or any(along.imbalances()):
-            raise Undecided("The exact proof of an overlap fails its check. Please report this.")
-        return Ray(frame.basis, direction)
-    return _advance(point, direction)
+    return Rationals.joined([others, Rationals.of(np.ones(1))])
+
+
+def _checked_ray(frame: Frame, direction: Rationals) -> Ray | None:
+    along = Point(frame.with_levels(frame.support, 0, frame.basis), direction)
+    is_ray = along.is_feasible() and not (along.function.norm_squared()[0] or along.offset)
+    return Ray(frame.basis, direction) if is_ray else None
 
 
 def _advance(point: Point, direction: Rationals) -> Point:

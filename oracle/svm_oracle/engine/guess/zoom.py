@@ -6,17 +6,18 @@ and each would cost an exact step. Their exact gradients, magnified, make a prog
 
 import numpy as np
 
+from svm_oracle.engine.guess.axes import on_principal_axes
 from svm_oracle.engine.guess.program import Program
 from svm_oracle.engine.guess.tall import with_repeats_merged
-from svm_oracle.engine.numbers.products import product
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, beside, dense
+from svm_oracle.problem.arrays import Floats, Indices, Matrix
 from svm_oracle.problem.dual import Dual
 
 
 def zoomed(dual: Dual, X: Matrix, alpha: Floats, crowd: Indices, gradient: Floats, size: float) -> Floats:
     """α, with the crowd moved to where its gradients, of about this size, send it."""
     signs, members = dual.signs[crowd], dual.members(crowd)
-    F = np.hstack([_on_principal_axes(dual, X[dual.rows[crowd]]) / np.sqrt(size), members])
+    turned, _ = on_principal_axes(dual, X[dual.rows[crowd]], from_first_row=bool(dual.totals))
+    F = np.hstack([turned / np.sqrt(size), members])
     program = Program(
         signs,
         targets=-signs * np.clip(gradient / size, -1e3, 1e3),
@@ -29,12 +30,3 @@ def zoomed(dual: Dual, X: Matrix, alpha: Floats, crowd: Indices, gradient: Float
     moved = alpha.copy()
     moved[crowd] = np.nan_to_num(with_repeats_merged(program).alpha)
     return moved
-
-
-def _on_principal_axes(dual: Dual, X: Matrix) -> Floats:
-    """Turned exactly, so that a direction in which rows differ by rounding alone gets its own column."""
-    X = beside(dense(X), np.full((X.shape[0], int(dual.constant > 0)), float(dual.constant) ** 0.5))
-    centered = X - X[0] if dual.totals else X
-    axes = np.linalg.svd(centered, full_matrices=False)[2].T
-    turned = product(X, axes)
-    return (turned - turned[:1] if dual.totals else turned).floats()
