@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import load_iris
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -13,6 +14,7 @@ import svm_oracle as so
 
 IRIS = load_iris()
 X, y = IRIS.data[50:] - IRIS.data[50:].mean(axis=0), IRIS.target_names[IRIS.target[50:]]
+FRAME = pd.DataFrame(X, columns=list("abcd"))
 WEIGHTS = np.linspace(0.5, 3, len(y))
 TIGHT = {"tol": 1e-10, "max_iter": 1_000_000}
 
@@ -69,13 +71,20 @@ def test_assert_optimal_reads_the_problem_from_the_estimator(estimator):
     [
         (make_pipeline(StandardScaler(), SVC()), X * [1, 10, 100, 1000]),
         (GridSearchCV(make_pipeline(SVC()), {"svc__C": [0.5, 2]}, cv=2), X),
-        (SVC(kernel="linear"), pd.DataFrame(X, columns=list("abcd"))),
+        (SVC(kernel="linear"), FRAME),
+        (FrozenEstimator(LinearSVC(**TIGHT).fit(X, y)), X),
         (SVC(kernel="linear"), sparse.csr_matrix(X)),
         (SVC(kernel="precomputed"), X @ X.T),
     ],
 )
 def test_assert_optimal_takes_what_scikit_learn_takes(estimator, data):
     assert so.assert_optimal(estimator.fit(data, y), data, y)
+
+
+@pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
+def test_a_linearsvc_that_ran_out_of_iterations_is_told_so():
+    with pytest.raises(AssertionError, match="says itself that it did not converge"):
+        so.assert_optimal(LinearSVC(C=100, dual=True, max_iter=3, random_state=0).fit(X, y), X, y)
 
 
 def test_the_alpha_of_sgd_stands_for_C():
@@ -88,6 +97,14 @@ def test_the_alpha_of_sgd_stands_for_C():
     ("call", "words"),
     [
         (lambda: so.assert_optimal(SVC(), X, y), "not fitted"),
+        (lambda: so.check(so.Problem(X, y), SVC()), "not fitted"),
+        (lambda: so.assert_optimal(SVC, X, y), "is a class"),
+        (lambda: so.assert_optimal(SVC(kernel=np.inner).fit(X, y), X, y), "precomputed"),
+        (lambda: so.assert_optimal(SVC().fit(X, y), X), "y is missing"),
+        (lambda: so.assert_optimal(SVC().fit(X, y), X, y == y[0]), "has the classes"),
+        (lambda: so.assert_optimal(SVC().fit(X, y), X[:, :3].tolist(), y), "4 features, and X has 3"),
+        (lambda: so.check(so.Problem(X[:, :3], y), SVC().fit(X, y)), "4 features, and X has 3"),
+        (lambda: so.assert_optimal(SVC().fit(FRAME, y), FRAME[list("dcba")], y), "another order"),
         (lambda: so.assert_optimal(object(), X, y), "no attribute C"),
         (lambda: so.check(X, w=[1], b=0), "Problem"),
         (lambda: so.check(so.Problem(X, y)), "w and b"),

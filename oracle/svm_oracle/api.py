@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -13,6 +13,7 @@ from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python import as_candidate
 from svm_oracle.candidates.readout import model_of
+from svm_oracle.candidates.scikit import require_fitted
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.engine.reference import Reference
@@ -60,8 +61,10 @@ def check(
     outputs = Model(
         w=w, b=b, alpha=alpha, decision_function=decision_function, predict=predict, converged=converged
     )
+    require_fitted(model, (problem if isinstance(problem, Problem) else problem.problem).X)
     posed = as_stated(problem, form=form, scaling=feature_scaling)
-    return _explained(*_tried(posed, outputs if model is None else model, level, seed))
+    with _without_feature_names():
+        return _explained(*_tried(posed, outputs if model is None else model, level, seed))
 
 
 def assert_optimal(
@@ -92,8 +95,7 @@ def assert_optimal(
             trial, verdict=replace(trial.verdict, problem=in_words(part.problem, part.contest))
         ), ask
 
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "X does not have valid feature names")  # probes have none
+    with _without_feature_names():
         try:
             parts = map(tried, fitted_parts(estimator, X, y, sample_weight, declared))
             verdict = _explained(*max(parts, key=lambda part: severity(part[0].verdict)))
@@ -147,6 +149,14 @@ def grade(
     with closing(Pool(solver, time_limit, jobs)) as pool:
         run = Run(solver, pool, settings, lambda case: replay(solver, settings, case.id, own), progress)
         return gate.apply(run.grade(partial(select_cases, suite, cases, own), name))
+
+
+@contextmanager
+def _without_feature_names() -> Iterator[None]:
+    """Probes have none, which scikit-learn would warn of."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "X does not have valid feature names")
+        yield
 
 
 def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Fit]:

@@ -65,7 +65,7 @@ def test_wrappers_pipelines_and_precomputed_kernels(wrap):
 
 
 def test_other_classes_than_the_fitted_ones_are_bad_input_and_no_verdict():
-    with pytest.raises(so.InputError, match="3 classes, and y has 2"):
+    with pytest.raises(so.InputError, match="The model has the classes"):
         so.assert_optimal(SVC().fit(IRIS, SPECIES), IRIS[:100], SPECIES[:100])
 
 

@@ -1,5 +1,6 @@
 """A fitted estimator, as the problems that it was asked to solve and its model for each."""
 
+import reprlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +9,14 @@ import numpy as np
 
 from svm_oracle.candidates.multiclass import Polled, outputs_of
 from svm_oracle.candidates.readout import model_of
-from svm_oracle.candidates.scikit import declaration_of, is_a, keywords_of, unwrapped
+from svm_oracle.candidates.scikit import (
+    PASS_ITS_DATA,
+    declaration_of,
+    is_a,
+    keywords_of,
+    require_fitted,
+    unwrapped,
+)
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import as_matrix
 from svm_oracle.problem.declaration import Declaration
@@ -31,7 +39,11 @@ def fitted_parts(
 ) -> Iterator[Fitted]:
     """One, or one for each binary problem of a multiclass model."""
     svm, features = unwrapped(estimator, X)
-    n = as_matrix(features).shape[0]
+    matrix = as_matrix(features)
+    require_fitted(svm, matrix)  # a list of rows has a shape only now
+    n = matrix.shape[0]
+    if y is None and declared.get("task", declaration_of(svm).task) != "one-class":
+        raise InputError(f"y is missing. {PASS_ITS_DATA}")
     if sample_weight is not None and np.ndim(sample_weight) == 0:
         sample_weight = np.full(n, sample_weight)
     if is_a(svm, "OneVsOneClassifier") or is_a(svm, "OneVsRestClassifier"):
@@ -40,10 +52,13 @@ def fitted_parts(
         return
     declaration = replace(declaration_of(svm), **declared)
     keywords = keywords_of(svm, declaration, y, sample_weight, n)
-    count = len(classes_of(as_labels(y, n))) if declaration.task.endswith("svc") else 0
-    if count and (known := len(getattr(svm, "classes_", range(count)))) != count:
-        raise InputError(f"The model has {known} classes, and y has {count}. Pass the X and y of its fit.")
-    if count <= 2:
+    classes = classes_of(as_labels(y, n)) if declaration.task.endswith("svc") else []
+    if classes and {*classes} != {*(known := np.asarray(getattr(svm, "classes_", classes)).tolist())}:
+        raise InputError(
+            f"The model has the classes {reprlib.repr(known)}, and y has {reprlib.repr(classes)}. "
+            f"{PASS_ITS_DATA}"
+        )
+    if len(classes) <= 2:
         yield Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)
         return
     if declaration.multiclass == "none" or declaration.feature_scaling != "none":

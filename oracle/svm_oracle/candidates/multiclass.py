@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.readout import KEYS
-from svm_oracle.candidates.scikit import final_step, is_a
+from svm_oracle.candidates.scikit import convergence_of, final_step, is_a
 from svm_oracle.problem.answer import Malformed, Model, as_array
 from svm_oracle.problem.arrays import Floats, Indices, Matrix
 from svm_oracle.problem.multiclass import Ballot, Contest, Tournament
@@ -33,7 +33,7 @@ def outputs_of(returned: Any, tournament: Tournament, kernel: str) -> Model:
         b=getattr(returned, "intercept_", None),
         decision_function=getattr(scorer, "decision_function", None),
         predict=getattr(returned, "predict", None),
-        converged=False if getattr(returned, "fit_status_", 0) else None,
+        converged=convergence_of(returned),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.rowwise import for_matrices
+from svm_oracle.candidates.scikit import convergence_of
 from svm_oracle.problem.answer import Malformed, Model, as_array
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
@@ -41,14 +42,13 @@ def _read(returned: Any, problem: Problem) -> Model:
 
 
 def _fitted_estimator(estimator: Any, problem: Problem) -> Model:
-    status = getattr(estimator, "fit_status_", None)
     return Model(
         w=getattr(estimator, "coef_", None) if problem.kernel == "linear" else None,
         b=getattr(estimator, "intercept_", None),
         alpha=_alpha(estimator, problem),
         decision_function=getattr(estimator, "decision_function", None),
         predict=getattr(estimator, "predict", None),
-        converged=None if status is None else status == 0,
+        converged=convergence_of(estimator),
     )
 
 

@@ -15,6 +15,7 @@ LOSSES: dict[str, Loss] = {
     "epsilon_insensitive": "hinge",
     "squared_epsilon_insensitive": "squared_hinge",
 }
+PASS_ITS_DATA = "Pass the X and y of its fit."
 
 
 def is_a(estimator: Any, name: str) -> bool:
@@ -74,13 +75,36 @@ def unwrapped(estimator: Any, X: Any) -> tuple[Any, Any]:
     """The SVM inside a fitted Pipeline or parameter search, and the features that reach it."""
     if hasattr(estimator, "best_estimator_"):
         return unwrapped(estimator.best_estimator_, X)
-    step = final_step(estimator)
-    is_theirs = type(step).__module__.startswith("sklearn.") and not hasattr(step, "steps")
-    if is_theirs and not hasattr(step, "n_features_in_"):
-        raise InputError("The estimator is not fitted. Call its fit(X, y) first.")
+    if is_a(estimator, "FrozenEstimator"):
+        return unwrapped(estimator.estimator, X)
+    require_fitted(estimator, X)
     if is_a(estimator, "Pipeline"):
         return unwrapped(final_step(estimator), estimator[:-1].transform(X) if len(estimator) > 1 else X)
     return estimator, X
+
+
+def require_fitted(estimator: Any, X: Any) -> None:
+    """A slip of the caller must not pass for a fault of the solver."""
+    if isinstance(estimator, type):
+        raise InputError(f"{estimator.__name__} is a class. Pass a fitted instance, or call grade.")
+    step = final_step(estimator)
+    is_theirs = type(step).__module__.startswith("sklearn.") and not hasattr(step, "steps")
+    if is_theirs and not any(name.endswith("_") for name in vars(step)) and not is_a(step, "FrozenEstimator"):
+        raise InputError("The estimator is not fitted. Call its fit(X, y) first.")
+    count = getattr(estimator, "n_features_in_", None)
+    if getattr(X, "ndim", None) == 2 and count not in {None, X.shape[1]}:
+        raise InputError(f"The model has {count} features, and X has {X.shape[1]}. {PASS_ITS_DATA}")
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    if names and names != list(getattr(X, "columns", names)):
+        raise InputError(f"X has other columns than the model, or another order of them. {PASS_ITS_DATA}")
+
+
+def convergence_of(estimator: Any) -> bool | None:
+    """What it recorded. LIBLINEAR's models have no status, but a count of their iterations."""
+    if is_a(estimator, "LinearSVC") or is_a(estimator, "LinearSVR"):
+        return bool(getattr(estimator, "n_iter_", 0) < estimator.max_iter)
+    status = getattr(estimator, "fit_status_", None)
+    return None if status is None else status == 0
 
 
 def keywords_of(
