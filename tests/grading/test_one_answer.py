@@ -36,6 +36,19 @@ def test_a_wrong_sign_on_two_points_is_no_flip_unless_it_is_exact():
     assert codes(so.check(problem, w=[1e-3], b=-3.5)) == ["flipped"]
 
 
+def test_a_flip_is_named_on_the_case_of_two_points_from_w_or_from_labels():
+    def by_w(X, y, C):
+        ref = so.solve(so.Problem(X, y, C))
+        return -ref.w, -ref.b
+
+    def by_labels(X, y, C):
+        w, b = by_w(X, y, C)
+        return {"predict": lambda Z: np.where(Z @ w + b > 0, 1, -1)}
+
+    for fit in (by_w, by_labels):
+        assert codes(so.grade(fit, cases=["two-points"], isolate=False)) == ["flipped"]
+
+
 def test_labels_are_checked_beside_an_alpha_with_no_b():
     ref = so.solve(clouds(0))
 

@@ -195,3 +195,15 @@ def last_feature_lost(X, y, C):
 @faulty("c-rescaled", constants={"c-rescaled": 1 / 3})
 def multipliers_alone_at_a_third_of_c(X, y, C):
     return {"alpha": use.linear(X, y, C / 3)[2]}
+
+
+@faulty("dropped-rows", says="repeated rows")
+def repeated_rows_merged(X, y, C):
+    _, kept = np.unique(np.column_stack([X, y]), axis=0, return_index=True)
+    return use.linear(X[kept], y[kept], C)[:2]
+
+
+@faulty("c-rescaled", constants={"c-rescaled": 1}, says="C/n")
+def mean_loss_with_labels_alone(X, y, C):
+    w, b, _ = use.linear(X, y, C / len(y))
+    return {"predict": lambda Z: np.where(Z @ w + b > 0, 1, -1)}

@@ -29,6 +29,11 @@ def too_few_pairs(X, y, C):
     return {"w": w, "b": b, "alpha": alpha}
 
 
+@faulty("not-converged", says="stops short")
+def too_few_pairs_and_no_alpha(X, y, C):
+    return use.linear(X, y, C, steps=5)[:2]
+
+
 @faulty("single-precision", suite="all")
 def kernel_cache_in_float32(X, y, C):
     K = (X @ X.T).astype(np.float32).astype(float)

@@ -103,6 +103,23 @@ def test_a_faulty_solver_is_told_its_fault_and_no_other(solver, code, says):
         assert results.diagnoses[0].constant == pytest.approx(constant, rel=0.02)
 
 
+@pytest.mark.parametrize(("of_C", "of_epsilon"), [(3.3, 1), (1, 1.7), (0.2, 1.4)])
+def test_odd_factors_on_C_and_epsilon_are_fitted_alone_and_together(of_C, of_epsilon):
+    def fit(X, y, C, epsilon):
+        return solved(SVR, X, y, C=of_C * C, epsilon=of_epsilon * epsilon)
+
+    factors = {"c-rescaled": of_C, "epsilon-rescaled": of_epsilon}
+    found = {each.code: each.constant for each in so.grade(fit, isolate=False).diagnoses}
+    assert found == pytest.approx({code: k for code, k in factors.items() if k != 1}, rel=0.01)
+
+
+def test_the_hunt_draws_rbf_problems_for_one_class():
+    def half_of_gamma(X, nu, gamma):
+        return OneClassSVM(nu=nu, gamma=gamma / 2).fit(X)
+
+    assert so.hunt(half_of_gamma, isolate=False, budget=60).finding.case.problem.kernel == "rbf"
+
+
 @pytest.mark.parametrize(
     ("solver", "right"),
     [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from svm_oracle.grading.posing import Posed
-from svm_oracle.problem.arrays import Matrix
+from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.problem import Problem
 
@@ -47,6 +47,7 @@ class Alteration:
     declares: Declares | None = None  # the declaration under which it is no fault
     forms: tuple[Form, ...] = ()
     guesses: tuple[float, ...] = ()
+    hints: Callable[[Problem, Floats], Iterable[float]] = lambda *_: ()  # more guesses, from f at the rows
     rescale: Callable[[float, float], float] | None = None  # (factor, ‖w‖) ↦ what f is multiplied by
     is_common: bool = False  # and so tried together with others
 

@@ -84,7 +84,7 @@ def _fits(scene: Scene, seen: Observation, residue: float) -> bool:
 
 def _flipped(scene: Scene, matches: dict[Observation, Match]) -> Finding | None:
     telling = {
-        seen: match for seen, match in matches.items() if seen.freedom and seen.trial in scene.well_scaled
+        seen: match for seen, match in matches.items() if seen.varies and seen.trial in scene.well_scaled
     }
     wrong = [seen for seen in telling if seen.trial in scene.open]
     turned = [seen for seen in wrong if telling[seen].sign < 0]

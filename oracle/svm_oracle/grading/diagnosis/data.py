@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_oracle.grading.diagnosis.alteration import Alteration, Rival, is_weighted
 from svm_oracle.grading.posing import Scaling
-from svm_oracle.problem.arrays import Floats, dense
+from svm_oracle.problem.arrays import Floats, dense, row_keys
 from svm_oracle.problem.declaration import FeatureScaling
 from svm_oracle.problem.problem import Problem
 
@@ -61,6 +61,14 @@ def _rows() -> Iterator[Alteration]:
     remedy = "Check the bounds of every loop and slice over the rows."
     yield Alteration("dropped-rows", "rows", "leaves out the first row", remedy, without(0))
     yield Alteration("dropped-rows", "rows", "leaves out the last row", remedy, without(-1))
+    remedy = "Keep every row: one that occurs twice counts twice in the loss."
+    yield Alteration("dropped-rows", "rows", "leaves out repeated rows", remedy, _reweighting(_firsts_only))
+
+
+def _firsts_only(problem: Problem) -> Floats:
+    firsts: dict[tuple[bytes, float], int] = {}
+    rows = enumerate(zip(row_keys(problem.X), problem.targets.tolist(), strict=True))
+    return np.where([firsts.setdefault(key, row) == row for row, key in rows], problem.weights, 0.0)
 
 
 def _rescaling(

@@ -29,7 +29,10 @@ def fitted_alone(base: Explanation, added: Sequence[Alteration], seen: Observati
         # g alone barely tells a penalty on b, or a factor on f, from another C.
         return _residuals(seen, joined(base, terms(logs)), with_b=len(grids) > 1 and "gamma" not in grids)
 
-    grids = {each.slot: np.log(each.guesses) for each in added if each.forms}
+    at_rows = seen.found[: seen.problem.n]
+    grids = {
+        each.slot: np.log([*each.guesses, *each.hints(seen.problem, at_rows)]) for each in added if each.forms
+    }
     if not grids:
         return terms(np.zeros(0))
     if len(grids) == 1:
@@ -75,7 +78,7 @@ def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanati
                 [sum(size(_residuals(seen, moved(logs))) > STEP for seen in panel) for logs in tried]
             )
             start = np.median(tried[misses == misses.min()], axis=0)
-    return moved(descend(residuals, start, nudge=nudge, steps=3, enough=0)) if len(start) else explanation
+    return moved(descend(residuals, start, nudge=nudge, steps=6, enough=0)) if len(start) else explanation
 
 
 def _laws_of(estimates: dict[Observation, Term]) -> list[Term]:

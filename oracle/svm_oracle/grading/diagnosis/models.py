@@ -40,6 +40,15 @@ def _ignored(name: str, symbol: str) -> Form:
     )
 
 
+def _tube_factors(problem: Problem, scores: Floats) -> list[float]:
+    """The rows on the edge of the tube show its width: they miss their targets by the same amount."""
+    misses = np.sort(np.abs(scores - problem.y))
+    if len(misses) < 2 or not problem.epsilon:
+        return []
+    factor = float(misses[1 + np.argmin(np.diff(misses))] / problem.epsilon)
+    return [factor] if 1e-3 < factor < 1e3 else []
+
+
 def _parameters() -> Iterator[Alteration]:
     yield Alteration(
         "epsilon-rescaled",
@@ -50,6 +59,8 @@ def _parameters() -> Iterator[Alteration]:
         _has("epsilon"),
         forms=(Form("{k}·ε"), _ignored("epsilon", "ε")),
         guesses=(0.1, 0.4, 2.5),
+        hints=_tube_factors,
+        is_common=True,
     )
     for name, symbol, usual in (("epsilon", "ε", 0.0), ("epsilon", "ε", 0.1), ("nu", "ν", 0.5)):
         words = f"is optimal for {symbol} = {usual:g}, whatever {name} it is given"

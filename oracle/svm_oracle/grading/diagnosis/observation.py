@@ -130,10 +130,14 @@ class Observation:
             return False
         return intercept(self.trial.posed, answer) is None
 
+    @property
+    def varies(self) -> bool:
+        return bool(np.ptp(self.found) > 1e-4 * np.abs(self.found).max())
+
     @cached_property
     def freedom(self) -> int:
         """How many numbers the answer gives about g: so many must agree by chance for a false fit."""
-        if np.ptp(self.found) <= 1e-4 * np.abs(self.found).max():  # any problem with a tiny C fits a constant
+        if not self.varies:  # any problem with a tiny C fits a constant
             return 0
         rank = (
             min(self.problem.d, self.problem.n - 1) if self.problem.kernel == "linear" else self.problem.n - 1
@@ -159,6 +163,8 @@ class Observation:
         if self.is_labels:
             low, high = np.max(-values[found > 0], initial=-HUGE), np.min(-values[found < 0], initial=HUGE)
             shift = min(max(0.0, low), high) if abs(low + high) > HUGE / 2 else (low + high) / 2
+            if any(term.alteration.forms for term in terms):  # labels cannot fix both a constant and b
+                shift = optimum.target.nearest_shift(shift)
             differences = np.maximum(-found * (values + shift), 0)
         else:
             shift = midrange(found - values)

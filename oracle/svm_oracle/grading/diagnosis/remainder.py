@@ -30,13 +30,17 @@ def not_converged(scene: Scene) -> Iterator[Finding]:
     if not any(trial in scene.well_scaled for trial in wrong):  # badly scaled cases fail each in its own way
         wrong = [trial for trial in wrong if trial.verdict.converged is False or scene.error(trial) <= NEAR]
     if wrong and not _may_be_altered(scene, wrong) and (reason := _sign_of_stopping_early(scene, wrong)):
-        yield finding(
-            "not-converged",
-            "Your solver stops short of the optimum, and no altered problem fits better.",
-            (f"The typical error is {typical(map(scene.error, wrong))} on {named(wrong)}.", reason),
-            "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.",
-            wrong,
-        )
+        yield stopping_short(scene, wrong, reason)
+
+
+def stopping_short(scene: Scene, wrong: list[Trial], reason: str) -> Finding:
+    return finding(
+        "not-converged",
+        "Your solver stops short of the optimum, and no altered problem fits better.",
+        (_errors_in_words(scene, wrong), reason),
+        "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.",
+        wrong,
+    )
 
 
 def unknown(scene: Scene) -> Iterator[Finding]:
@@ -44,10 +48,15 @@ def unknown(scene: Scene) -> Iterator[Finding]:
         yield finding(
             "unknown",
             f"{'Some answers are still' if scene.codes else 'f is'} wrong, and no known fault fits.",
-            f"The typical error is {typical(map(scene.error, wrong))} on {named(wrong)}.",
+            _errors_in_words(scene, wrong),
             " ".join(_leads(scene, wrong)),
             wrong,
         )
+
+
+def _errors_in_words(scene: Scene, wrong: list[Trial]) -> str:
+    error = "typical error" if len(wrong) > 1 else "error"
+    return f"The {error} is {typical(map(scene.error, wrong))} on {named(wrong)}."
 
 
 def _leads(scene: Scene, wrong: list[Trial]) -> Iterator[str]:
@@ -81,7 +90,8 @@ def _may_be_altered(scene: Scene, wrong: list[Trial]) -> bool:
 
 def _sign_of_stopping_early(scene: Scene, wrong: list[Trial]) -> str:
     if (admitted := sum(trial.verdict.converged is False for trial in wrong)) > len(wrong) / 2:
-        return f"It says itself that it did not converge, on {admitted} of {len(wrong)}."
+        share = f", on {admitted} of {len(wrong)}" if len(wrong) > 1 else ""
+        return f"It says itself that it did not converge{share}."
     if median(map(scene.error, wrong)) <= NEAR:
         return "That is near the optimum, but outside the level."
     if _near_misses_on_easy_cases(scene) >= (0.25 if median(map(scene.error, wrong)) <= 4 * NEAR else 0.5):
@@ -93,7 +103,8 @@ def _sign_of_stopping_early(scene: Scene, wrong: list[Trial]) -> str:
 
 def _near_misses_on_easy_cases(scene: Scene) -> float:
     """Their share. A solver that converges on other rows or prices is either exact there, or far off."""
-    easy = [t for t in scene.well_scaled if t.error and t.posed.reference.slacks.max() < 1e-9]
+    scored = [trial for trial in scene.well_scaled if trial.scores is not None]  # labels understate an error
+    easy = [trial for trial in scored if trial.posed.reference.slacks.max() < 1e-9]
     errors = [scene.error(trial) for trial in easy]
     return fmean(1e-3 < error <= 2 * NEAR for error in errors) if len(errors) >= 8 else 0.0
 

@@ -2,10 +2,11 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from statistics import fmean
+from functools import partial
+from statistics import fmean, median
 
 import numpy as np
 
@@ -66,11 +67,11 @@ class Search:
         with suppress(Exhausted):
             for stage, level in enumerate(self._levels()):
                 for added in level:
-                    if found := self._fitted(added):
+                    for found in filter(None, (self._plain(added), self._fitted(added))):
                         fitted.append(found)
-                    if found and self._holds(found):
-                        for each in filter(self._holds, self._parts(found, added)):
-                            scores[each] = self._score(each)
+                        if self._holds(found):
+                            parts = filter(self._holds, self._parts(found, added))
+                            scores |= {each: self._score(each) for each in parts}
                 # One alteration that fits only roughly may be standing in for two.
                 if scores and (stage or min(scores.values()) < math.log10(USUAL_NOISE / 3)):
                     break
@@ -148,14 +149,27 @@ class Search:
                 estimates[seen] = terms
             elif (misses := misses + 1) >= patience + len(estimates) // 2:
                 return None
-        if not estimates:
+        return self._best_of(laws(estimates)) if estimates else None
+
+    def _plain(self, added: tuple[Alteration, ...]) -> Explanation | None:
+        """Labels only bracket the factor of one case, so each law is also tried with a constant of 1."""
+        (each, *others) = added
+        if others or len(each.forms) < 2 or len(self.suspects) < PANEL or not self.suspects[0].is_labels:
             return None
+        return self._best_of((Term(each, form),) for form in each.forms)
+
+    def _best_of(self, candidates: Iterable[Explanation]) -> Explanation | None:
         panel = self.suspects[:PANEL]
-        best = min(
-            (joined(self._base, law) for law in laws(estimates)), key=lambda each: _digits(panel, each)
-        )
-        is_promising = sum(_error(seen, best) < self._errors[seen] / 2 for seen in panel) > len(panel) / 2
-        return refined(best, panel) if is_promising else None
+        best, *others = sorted((joined(self._base, law) for law in candidates), key=partial(_digits, panel))
+        if sum(_error(seen, best) < self._errors[seen] / 2 for seen in panel) <= len(panel) / 2:
+            return None
+        best = refined(best, panel)
+        if median(_error(seen, best) for seen in panel) > USUAL_NOISE / 100:
+            return best
+        # The optimum stays put over a range of C, so a wrong law can be exact on most cases. The rest decide.
+        missed = [seen for seen in self.suspects if _error(seen, best) > USUAL_NOISE / 10][:2]
+        again = [refined(each, missed) for each in (best, *others[:2]) if missed]
+        return min([best, *again], key=partial(_digits, [*panel, *missed]))
 
     def _holds(self, explanation: Explanation) -> bool:
         residues = {seen: _error(seen, explanation, with_b=self._needs_b) for seen in self.suspects}

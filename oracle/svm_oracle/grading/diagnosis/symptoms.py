@@ -7,6 +7,7 @@ from statistics import median
 import numpy as np
 
 from svm_oracle.grading.diagnosis.alteration import is_weighted
+from svm_oracle.grading.diagnosis.remainder import stopping_short
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, finding, named, typical
 from svm_oracle.grading.diagnosis.search import MAJORITY
 from svm_oracle.grading.error import midrange
@@ -17,6 +18,7 @@ from svm_oracle.grading.trial import Fit, Trial
 TRIES = 3
 TINY_ALPHA = 1e-3
 FAR = 0.1
+ON_MARGIN = 0.002
 WILD = 1e6  # an answer that diverged shows nothing more
 
 
@@ -130,8 +132,30 @@ def order_dependent(scene: Scene) -> Iterator[Finding]:
 
     fit, tried = scene.fit, _far_off(scene)[:TRIES]
     found = (breach(ROW_ORDER, trial, fit) for trial in tried if fit and is_much_of_the_error(trial, fit))
-    if len(breaches := list(filter(None, found))) >= 2:
+    if len(breaches := list(filter(None, found))) < 2:
+        return
+    far = [trial for trial in _far_off(scene) if _must_touch_the_margin(trial)]
+    if len(adrift := [trial for trial in far if not _touches_the_margin(trial)]) > MAJORITY * len(far):
+        yield stopping_short(
+            scene,
+            [trial for trial in scene.open if trial.error],
+            f"Where it stops depends on the order of the rows, and on {named(adrift)} it leaves no two rows "
+            "on the margin, as an optimum would.",
+        )
+    else:
         yield Finding(breaches[0], tuple(scene.open))
+
+
+def _must_touch_the_margin(trial: Trial) -> bool:
+    problem = trial.posed.problem
+    return problem.is_classification and problem.loss == "hinge" and trial.scores is not None
+
+
+def _touches_the_margin(trial: Trial) -> bool:
+    """Under any weights, the hinge's optimum seldom has fewer than two rows there."""
+    problem = trial.posed.problem
+    assert trial.scores is not None
+    return bool(np.count_nonzero(np.abs(trial.scores[: problem.n] - problem.signs) < ON_MARGIN) >= 2)
 
 
 def _is_cured(scene: Scene, trial: Trial, twin: Twin | None) -> bool:

@@ -139,10 +139,14 @@ def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
     """The kernels that the candidate takes, and whether it takes weights."""
 
     def takes(problem: Problem) -> bool:
-        return hunter.failure is None and hunter.attempt(problem) not in {None, "unsupported"}
+        if hunter.failure:
+            return False
+        # Where the pair is not well scaled, it is still asked, but a wrong answer is no finding.
+        lenient = Hunter(hunter.session, replace(hunter.rules, suite="stress"), hunter.deadline)
+        return (hunter.attempt(problem) or lenient.attempt(problem)) not in {None, "unsupported"}
 
     pair = Problem(np.eye(2), [-1, 1], C=0.25, gamma=2, degree=2, coef0=1)  # also a Gram matrix
-    if (task := hunter.rules.declaration.task) != "c-svc":  # a pair that is well scaled for every task
+    if (task := hunter.rules.declaration.task) != "c-svc":
         pair = replace(pair, X=np.diag([1.0, 3.0]), task=task, gamma=0.5, nu=0.75)
     kernels = [kernel for kernel in get_args(KernelName) if takes(replace(pair, kernel=kernel))]
     return kernels, bool(kernels) and takes(replace(pair, kernel=kernels[0], sample_weight=[2, 3]))
