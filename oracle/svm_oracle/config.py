@@ -38,6 +38,8 @@ def read_config(known: Iterable[str]) -> Config | None:
 
 def _configs() -> list[Config]:
     own, project = _table(OWN_FILE), _table(PROJECT_FILE)
+    if _tool_table(own) and len(own) > 1:
+        raise InputError(f"{OWN_FILE} has keys outside [tool.svm-oracle]. Remove that heading.")
     tables = {OWN_FILE: _tool_table(own) or own, PROJECT_FILE: _tool_table(project)}
     return [Config(file, table) for file, table in tables.items() if table]
 

@@ -108,7 +108,6 @@ def _judge_run(results: Results) -> None:
 
 
 def _judge_case(case: CaseResult, results: Results) -> None:
-    __tracebackhide__ = True
     if baseline := results.baseline:
         for change in baseline.regressions:
             if change.id == case.id:

@@ -24,6 +24,11 @@ X = RANDOM.standard_normal((20, 3)) + 1
 TARGETS = X @ [1, -2, 0.5] + RANDOM.standard_normal(20)
 MODEL = "solver_type L2R_L2LOSS_SVC\nnr_class 2\nlabel {}\nnr_feature 1\nbias -1\nw\n{}\n"
 
+RBF_MODEL = (
+    "svm_type c_svc\nkernel_type rbf\ngamma 1\nnr_class 2\ntotal_sv 2\nrho 0\nlabel 1 -1\nnr_sv 1 1\n"
+    "SV\n1 1:1\n-1 1:-1\n"
+)
+
 
 def fit(program, problem, time_limit=10):
     with closing(program.start(time_limit)) as session:
@@ -108,6 +113,7 @@ def test_liblinears_options_are_read_as_it_reads_them():
         ("pass", "broken", "saved no model"),
         (saving("nonsense"), "malformed", "no model of LIBSVM or LIBLINEAR"),
         (saving(MODEL.format("1 -1", "nan")), "malformed", "finite numbers"),
+        (saving(RBF_MODEL), "malformed", "its kernel is rbf"),
         (saving(MODEL.format("1 2", "1")), "malformed", "labels are not the data's"),
         (saving(MODEL.format("1 -1", "1")) + "; sys.exit('ERROR: late')", "raised", "code 1. ERROR: late"),
         ("while True: print('.' * 999)", "timeout", "no answer in 1 s"),

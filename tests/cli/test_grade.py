@@ -81,6 +81,11 @@ def test_the_configuration_of_one_candidate_is_not_applied_to_another(capsys):
     assert graded(capsys, "my svm.py:fit", "--case", "five-point")[0] == 0
 
 
+def test_the_configuration_knows_its_candidate_by_another_path(capsys):
+    Path("svm-oracle.toml").write_text('candidate = "my svm.py:fit"\nlevel = "strict"')
+    assert graded(capsys, "./my svm.py:fit", "--case", "five-point")[1]["level"] == "strict"
+
+
 @pytest.mark.parametrize(
     ("configuration", "arguments", "words"),
     [
@@ -91,6 +96,12 @@ def test_the_configuration_of_one_candidate_is_not_applied_to_another(capsys):
         ("", ["sklearn-svc", "--kernel", "rbf"], "--kernel needs --data"),
         ("", ["sklearn-svc", "--jobs", "0"], "jobs must"),
         ("", ["my svm.py:fit", "--json", "my svm.py"], "overwritten"),
+        ("", ["my svm:fit", "--json", "my svm.py"], "overwritten"),
+        ("", ["sklearn-svc", "--json", "svm-oracle.toml"], "overwritten"),
+        ('baseline = "my svm.py"', ["sklearn-svc", "--no-baseline", "--html", "my svm.py"], "overwritten"),
+        ("", ["sklearn-svc", "--json", "--html"], "needs a file name"),
+        ("html = true", ["sklearn-svc"], "html takes a value"),
+        ('level = "strict"\n[tool.svm-oracle]\nseed = 1', ["sklearn-svc"], "keys outside"),
     ],
 )
 def test_bad_usage_is_named(capsys, configuration, arguments, words):

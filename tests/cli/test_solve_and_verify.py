@@ -96,6 +96,7 @@ def test_weights_by_row_and_by_class_agree(capsys, folder):
     ("words", "said"),
     [
         ("solve five.csv -C 0", "positive number"),
+        ("solve five.csv --label-column 1", "labels in column 1"),
         ("solve five.csv --gamma 2", "no effect with --kernel linear"),
         ("solve five.csv --kernel rbf --proof exact", "irrational"),
         ("solve five.csv --json five.csv", "overwritten"),

@@ -203,6 +203,9 @@ def test_weights(read):
     assert read("1\n0,5\n", read_weights, decimal="comma").tolist() == [1, 0.5]
     with pytest.raises(InputError, match="line 2: '0,5'"):
         read("1\n0,5\n", read_weights)
+    with pytest.raises(InputError, match="line 2: '#DIV/0!'"):
+        read("1\n#DIV/0!\n", read_weights)
+    assert read("Größe\n2\n".encode("cp1252"), read_weights, encoding="cp1252").tolist() == [2]
 
 
 @pytest.mark.parametrize("name", ["heart_scale", "w1a", "mushrooms.gz", "svmguide1", "australian"])

@@ -76,6 +76,13 @@ def test_a_solver_that_turns_flaky_everywhere_is_not_excused_by_its_best_repeats
     assert set(kinds(run(*steady), run(*flaky)).values()) == {"new failure"}
 
 
+@pytest.mark.parametrize("status", ["crash", "timeout", "fail"])
+def test_many_wrong_answers_that_turn_into_none_are_a_regression(status):
+    wrong = [entry("fail", 0, id=f"c{k}") for k in range(14)]
+    gone = [entry(status, id=f"c{k}") for k in range(14)]
+    assert len(compare(run(*wrong), run(*gone), "file").regressions) == 14
+
+
 def test_luck_on_one_case_is_no_promise_from_a_solver_near_the_level():
     old, new = run(entry("pass", 16), usual=2.4), run(entry("fail", 1.7), usual=2.4)
     assert kinds(old, new) == {"a": "borderline"}

@@ -119,7 +119,8 @@ def _require_echo(found: float, required: float) -> None:
     if found != required:
         raise Broken(
             "It did not return echo exactly. Answer each request once, read numbers as 64-bit floats, and "
-            "write them with 17 significant digits: rounded numbers would be blamed on the solver."
+            "write them with 17 significant digits, by sprintf's %.17g if your JSON library will not: "
+            "rounded numbers would be blamed on the solver."
         )
 
 

@@ -38,8 +38,9 @@ def read_answer(path: Path, request: Request, ran: Outcome) -> Outcome:
         return replace(ran, ending="broken", message=message)
     try:
         saved = read_model(path)
-        if (task := saved.keywords.get("task", problem.task)) != problem.task:
-            raise InputError(f"it is a model of {task}, and not of {problem.task}.")
+        for name, asked in (("task", problem.task), ("kernel", problem.kernel)):
+            if (found := saved.keywords.get(name, asked)) != asked:
+                raise InputError(f"its {name} is {found}, and the case's is {asked}.")
         X, y = request.training
         if set(saved.labels) - set(y.tolist()):
             labels = " and ".join(f"{label:g}" for label in sorted(set(y.tolist())))

@@ -1,5 +1,6 @@
 """A command's defaults from the configuration file: every option is a key."""
 
+import os
 import sys
 
 from cyclopts import App, ArgumentCollection
@@ -11,6 +12,7 @@ from svm_oracle.problem.errors import InputError
 # The file describes its own candidate. Its declaration must not be applied to another.
 NAMING_A_CANDIDATE = {"candidate", "command", "libsvm-cli", "liblinear-cli"}
 SELECTING_CASES = {"suite", "case", "data"}
+FLAGS = {"header", "no-baseline"}
 
 
 def apply_config(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
@@ -28,8 +30,13 @@ def apply_config(app: App, commands: tuple[str, ...], arguments: ArgumentCollect
             f"{config.file} sets update-baseline, so every run would accept its own regressions. Remove the "
             "key, and pass --update-baseline when you mean it."
         )
-    own = {name: [config.values[name]] for name in NAMING_A_CANDIDATE & config.values.keys()}
-    named = {name: typed[name] for name in NAMING_A_CANDIDATE & typed.keys()}
+    for name, value in config.values.items():
+        if isinstance(value, bool) and name not in FLAGS:
+            raise InputError(f"{config.file}: {name} takes a value, not true or false. Give one.")
+    own, named = (
+        {name: os.path.normpath(str(given[name])) for name in NAMING_A_CANDIDATE & given.keys()}
+        for given in (config.values, {name: values[0] for name, values in typed.items()})
+    )
     if own and named and own != named:
         print(f"note: {config.file} is about another candidate, so it is not used.", file=sys.stderr)
         return

@@ -20,7 +20,7 @@ from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.cli.selection import THE_CORE_SUITE, SelectionOptions
 from svm_oracle.cli.views import NO_VIEWS, File, ViewOptions, write_views
-from svm_oracle.config import is_configured
+from svm_oracle.config import OWN_FILE, PROJECT_FILE, is_configured
 from svm_oracle.corpus.case import Case
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import Level
@@ -91,10 +91,11 @@ def grade(
         level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
     )
     selection.require_coherent(options)
-    inputs = [selection.data, options.sample_weight, *files_of(solver)]
-    baseline = None if no_baseline else baseline
+    inputs = [selection.data, options.sample_weight, *files_of(solver), OWN_FILE, PROJECT_FILE]
+    inputs += [file for folder in selection.cases for file in folder.glob("*.json")]
     is_piped = check_outputs([json, *views.paths, baseline if update_baseline else None], inputs=inputs)
     check_outputs([json, *views.paths], inputs=[baseline])
+    baseline = None if no_baseline else baseline
     # A replay states every setting itself, and must not overwrite the configured reports.
     unconfigured = ["--no-config"] if is_configured() else []
 
@@ -126,10 +127,12 @@ def _publish(results: "Results", json: Path | None, views: ViewOptions, *, is_pi
     from svm_oracle.grading.stored import to_document
     from svm_oracle.report.terminal import print_results
 
-    if json:
-        write_json(json, to_document(results), indent=None)
-    write_views(results, views)
-    print_results(results, Console(stderr=is_piped))
+    try:
+        if json:
+            write_json(json, to_document(results), indent=None)
+        write_views(results, views)
+    finally:  # a full disk must not cost the verdict too
+        print_results(results, Console(stderr=is_piped))
 
 
 def _exit_code(results: "Results") -> ExitCode:

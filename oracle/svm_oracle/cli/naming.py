@@ -58,5 +58,6 @@ NO_PROGRAM = ProgramOptions()
 def files_of(candidate: Candidate) -> list[Path]:
     """What may be its source, which no report must overwrite."""
     if isinstance(candidate, PythonCandidate):
-        return [Path(candidate.name.rpartition(":")[0])]
+        source = candidate.name.rpartition(":")[0]
+        return [Path(source), Path(source.replace(".", "/") + ".py")]
     return [Path(word) for word in words_of(candidate.name) if os.path.isfile(word)]  # noqa: PTH113 (never raises)

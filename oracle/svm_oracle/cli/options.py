@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
+from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
 
@@ -88,7 +89,10 @@ def described(read: "Dataset", own: "Problem | None", options: ProblemOptions) -
     from svm_oracle.problem.problem import Problem
 
     keywords = keywords_of(options, read.y)
-    problem = replace(own, **keywords) if own else Problem(read.X, read.y, **keywords)
+    try:
+        problem = replace(own, **keywords) if own else Problem(read.X, read.y, **keywords)
+    except InputError as error:  # the cause may be another column than the user meant
+        raise InputError(f"{error}\nThe data was read as {read.description}.") from None
     refuse_idle_options(options, problem)
     positive = f"; positive class {problem.classes[1]!r}" if problem.is_classification else ""
     return problem, read.description + positive
@@ -120,7 +124,7 @@ def refuse_idle_options(options: ProblemOptions, problem: "Problem") -> None:
         for name in names:
             if getattr(options, name) is not None and name not in used:
                 raise InputError(
-                    f"--{name} has no effect with --{choice} {getattr(problem, choice)}. "
+                    f"{option_for(name)} has no effect with --{choice} {getattr(problem, choice)}. "
                     f"Leave it out, or choose another --{choice}."
                 )
 

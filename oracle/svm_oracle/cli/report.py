@@ -1,5 +1,6 @@
 """`svm-oracle report`."""
 
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,4 +36,4 @@ def _read(path: Path) -> "Results":
     from svm_oracle.grading.stored import from_json
 
     with about(path):
-        return from_json(path.read_bytes(), Results)
+        return from_json(path.read_bytes().removeprefix(BOM_UTF8), Results)

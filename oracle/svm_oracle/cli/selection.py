@@ -13,6 +13,7 @@ from cyclopts import Parameter
 from svm_oracle.cli.declared import SHARED
 from svm_oracle.cli.options import ProblemOptions, described, keywords_of, load_rows, refuse_idle_options
 from svm_oracle.corpus.case import Case, Selection
+from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
@@ -51,7 +52,7 @@ class SelectionOptions:
         if self.data is not None and (self.suite or self.case):
             raise InputError("--data takes the place of the cases. Leave out --suite and --case.")
         if self.data is None and (stray := _data_words(options)):
-            option = stray[0].partition("=")[0].replace("--C", "-C")
+            option = stray[0].partition("=")[0]
             raise InputError(f"{option} needs --data FILE: a case states its own problem.")
 
     @property
@@ -133,7 +134,7 @@ def _varied(problem: "Problem") -> dict[str, Any]:
 def _data_words(options: ProblemOptions) -> list[str]:
     given = {name: value for name, value in vars(options).items() if name not in {*SHARED, "layout"}}
     return [
-        f"--{name.replace('_', '-')}={value}"
+        f"{option_for(name)}={value}"
         for name, value in (given | vars(options.layout)).items()
         if value is not None
     ]

@@ -47,8 +47,9 @@ def read_weights(path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS
     """One number on each line, below an optional name. The decimal mark is a point, unless told."""
     with reading(path) as content:
         weights: list[float] = []
-        cells = [(number, line.strip(' \t"')) for number, line in enumerate(lines_of(content), 1)]
-        cells = [(number, cell) for number, cell in cells if cell and not cell.startswith("#")]
+        lines = lines_of(content, layout.encoding)
+        cells = [(number, line.strip(' \t"')) for number, line in enumerate(lines, 1)]
+        cells = [(number, cell) for number, cell in cells if cell and not cell.startswith("# ")]
         for number, cell in cells:
             try:
                 weights.append(float(cell.replace(",", ".") if layout.decimal == "comma" else cell))

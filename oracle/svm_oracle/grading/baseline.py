@@ -1,7 +1,6 @@
 """The baseline file: what each case came to, one case a line."""
 
 import json
-import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +8,10 @@ from typing import Annotated, Any
 
 import msgspec
 
+from svm_oracle.formats.spelling import in_tenths
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.results import MOST_DIGITS, CaseResult, Results, Status
-from svm_oracle.grading.stored import Header, from_json
+from svm_oracle.grading.stored import Header, decoded, from_json
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
@@ -82,12 +82,9 @@ def baseline_text(baseline: Baseline) -> str:
 def read_baseline(path: Path, *, or_results: bool = False) -> Baseline:
     try:
         text = path.read_text(encoding="utf-8-sig")
-        header = msgspec.json.decode(text, type=Header)
-        if or_results and header.format == "svm-oracle-results":
+        if or_results and msgspec.json.decode(text, type=Header).format == "svm-oracle-results":
             return baseline_of(from_json(text, Results))
-        if header != HEADER:
-            raise ValueError(f"it is {header.format!r}, version {header.version}")
-        return msgspec.json.decode(text, type=Baseline)
+        return decoded(text, HEADER, Baseline)
     except FileNotFoundError:
         option = "--json or --update-baseline" if or_results else "--update-baseline"
         raise InputError(f"There is no file {path}. Write it with `svm-oracle grade {option}`.") from None
@@ -107,16 +104,11 @@ def _entry(case: CaseResult, results: Results) -> Entry:
     return Entry(
         id=case.id,
         status=case.status,
-        digits=_tenths(case.digits),
-        best_digits=_tenths(case.best_digits),
+        digits=case.digits and in_tenths(case.digits),
+        best_digits=case.best_digits and in_tenths(case.best_digits),
         sometimes_passes=0 < (case.passed_repeats or 0) < results.repeats,
         causes=tuple(sorted(each.code for each in case.diagnoses)),
         slow=case.status != "timeout" and case.seconds > SLOW * results.time_limit,
         own=case.own,
         content=case.content_hash,
     )
-
-
-def _tenths(digits: float | None) -> float | None:
-    """Rounded down, so that 1.97 digits do not read as the 2.0 that were required."""
-    return None if digits is None else math.floor(10 * digits + 1e-9) / 10

@@ -154,7 +154,9 @@ def _fall(high: float | None, low: float | None, ceiling: float = ROUNDING) -> f
 
 def _is_lower(high: Entry, low: Entry) -> bool:
     """Worst repeat against worst repeat: for an unchanged solver, either is as likely to be the lower."""
-    return _fall(high.digits, 0.0 if low.status == "crash" else low.digits) >= LOSS_TOGETHER
+    if high.digits is not None and low.digits is None and low.status in FAILURES:
+        return not (high.slow and low.status == "timeout")  # no answer is below any, even one of 0 digits
+    return _fall(high.digits, low.digits) >= LOSS_TOGETHER
 
 
 def _is_real(high: Entry, low: Entry, usual: float, *, is_general: bool) -> bool:

@@ -10,6 +10,7 @@ from svm_oracle.problem.errors import InputError
 
 VERSION = 1
 Stored = TypeVar("Stored", Results, Verdict)
+Body = TypeVar("Body")
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,19 @@ def from_json(text: str | bytes, kind: type[Stored]) -> Stored:
     """The `Results` or the `Verdict` that the text holds."""
     expected = _header_of(kind)
     try:
-        if (header := msgspec.json.decode(text, type=Header)) != expected:
-            raise InputError(f"it is {header.format!r}, version {header.version}")
-        return msgspec.json.decode(text, type=kind)
+        return decoded(text, expected, kind)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"This is not {expected.format!r}, version {expected.version}: {error}. "
             "Write the file again with --json."
         ) from None
+
+
+def decoded(text: str | bytes, expected: Header, kind: type[Body]) -> Body:
+    """Raises ValueError unless the text is that format, in that version."""
+    if (header := msgspec.json.decode(text, type=Header)) != expected:
+        raise ValueError(f"it is {header.format!r}, version {header.version}")
+    return msgspec.json.decode(text, type=kind)
 
 
 def _header_of(kind: type) -> Header:

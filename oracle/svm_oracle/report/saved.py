@@ -6,6 +6,7 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.results import Verdict, severity
 from svm_oracle.grading.saved.parts import Part
 from svm_oracle.grading.stored import to_document
@@ -62,7 +63,4 @@ def _inferred(part: Part) -> str:
             return ",".join(f"{label}={shown(weight)}" for label, weight in value.items())
         return value if isinstance(value, str) else number(value, 10)
 
-    return " ".join(
-        f"{'-C' if name == 'C' else '--' + name.replace('_', '-')} {shown(value)}"
-        for name, value in part.inferred.items()
-    )
+    return " ".join(f"{option_for(name)} {shown(value)}" for name, value in part.inferred.items())

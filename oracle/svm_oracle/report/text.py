@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from svm_oracle.formats.spelling import in_tenths
+
 MISSING = "–"
 # What a terminal would obey, XML forbids, UTF-8 cannot hold, or would reorder the text around it.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -41,8 +43,7 @@ def vector(values: Sequence[float] | None, digits: int = 6, longest: int = 6) ->
 
 
 def tenths(value: float | None) -> str:
-    """Rounded down, so that 1.97 digits do not read as the 2.0 that were required."""
-    return MISSING if value is None else f"{int(value * 10 + 1e-9) / 10:.1f}"
+    return MISSING if value is None else f"{in_tenths(value):.1f}"
 
 
 def duration(seconds: float) -> str:
