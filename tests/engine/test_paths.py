@@ -165,3 +165,10 @@ def test_a_squared_loss_on_many_unscaled_rows_forms_no_matrix_of_them_all(interc
     ref = solve(problem)
     assert ref.enclosure.objective_digits >= 10
     verify(certificate(ref))
+
+
+def test_a_smooth_kernel_takes_few_blocks():
+    stages = []
+    ref = solve(Problem(*clouds(3000, 2), kernel="rbf"), progress=stages.append)
+    assert sum("support vectors" in stage for stage in stages) < 8
+    assert ref.enclosure.objective_digits >= 10

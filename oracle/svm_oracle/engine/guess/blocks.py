@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.engine.guess.interior_point import interior_point
+from svm_oracle.engine.guess.low_rank import low_rank_start
 from svm_oracle.engine.guess.pivoting import by_pivoting
 from svm_oracle.engine.guess.program import Estimate, Program, program_of
 from svm_oracle.engine.guess.tall import spread_over_signs
@@ -23,10 +24,9 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
         32 * (count / 10) ** 2, f"With a tenth of its {count:,} variables on the margin, this problem"
     )
     program = program_of(dual)
-    alpha = _feasible(dual)
+    alpha, working = _start(dual, space)
     found: Estimate | None = None
     scores = _scores(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
-    working = np.arange(len(alpha)) if len(alpha) <= 1.5 * BLOCK else spread_over_signs(dual.signs, BLOCK)
     for _ in range(60 + 20 * len(alpha) // BLOCK):
         tick(f"interior point on {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
         gram = space.gram(dual.rows[working], dual.rows[working]) + float(dual.constant)
@@ -50,6 +50,14 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
         working = _next_block(program, alpha, violation, gradient)
     assert found is not None
     return found._replace(alpha=alpha)
+
+
+def _start(dual: Dual, space: Space) -> tuple[Floats, Indices]:
+    """α, and the first block."""
+    if len(dual.rows) <= 1.5 * BLOCK:
+        return _feasible(dual), np.arange(len(dual.rows))
+    start = low_rank_start(dual, space, BLOCK) if dual.kind == "box" else None
+    return start or (_feasible(dual), spread_over_signs(dual.signs, BLOCK))
 
 
 def _scores(dual: Dual, space: Space, variables: Indices, beta: Floats) -> Floats:

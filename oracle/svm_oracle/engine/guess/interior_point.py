@@ -33,8 +33,11 @@ def interior_point(program: Program) -> Estimate:
         beta, gap = signs * x[0], float(np.vdot(x, z))
         scores = F @ theta if gram is None else gram @ beta
         history.append(_Iterate(gap, x))
-        converged = infeasibility < 1e-9 and gap <= TOLERANCE * x[0].sum() * max(np.ptp(scores), faintest)
-        if converged or not 0 < gap < 1e40 * history[0].gap:
+        spread = max(np.ptp(scores), faintest)
+        converged = infeasibility < 1e-9 and gap <= TOLERANCE * x[0].sum() * spread
+        # With a kernel and a large C, what snapping takes from α must still be small beside the scores.
+        is_sharp = gram is None or gap * gram.diagonal().max() <= TOLERANCE * spread**2
+        if (converged and is_sharp) or not 0 < gap < 1e40 * history[0].gap:
             break
         descent = signs * (targets - scores) - program.delta * x[0]
         imbalance = transposed @ beta + program.pull - program.penalty * theta
