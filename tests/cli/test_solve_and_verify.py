@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import numpy as np
@@ -96,7 +97,7 @@ def test_weights_by_row_and_by_class_agree(capsys, folder):
     ("words", "said"),
     [
         ("solve five.csv -C 0", "positive number"),
-        ("solve five.csv --label-column 1", "labels in column 1"),
+        ("solve five.csv --label-column 1 --ignore-columns 3", "labels in column 1"),
         ("solve five.csv --gamma 2", "no effect with --kernel linear"),
         ("solve five.csv --kernel rbf --proof exact", "irrational"),
         ("solve five.csv --json five.csv", "overwritten"),
@@ -178,3 +179,20 @@ def test_breast_cancer(capsys):
 @pytest.mark.parametrize("name", OBJECTIVES)
 def test_real_data(capsys, data_dir, name):
     assert_proved(capsys, data_dir.resolve() / name, OBJECTIVES[name])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX broken pipe")
+def test_a_reader_that_leaves_early_costs_neither_the_files_nor_the_exit_code(tmp_path):
+    main = [sys.executable, "-c", "from svm_oracle.cli import main; main()"]
+    words = ["solve", "five-point", "--certificate", tmp_path / "proof.json"]
+    with subprocess.Popen([*main, *words], stdout=subprocess.PIPE) as solving:
+        solving.stdout.close()
+    assert solving.returncode == 0
+    assert run(["verify", str(tmp_path / "proof.json")]) == 0
+
+
+def test_the_summary_of_a_wide_problem_asks_for_no_fractions(capsys, tmp_path, monkeypatch):
+    monkeypatch.setattr("svm_oracle.engine.exact.Exact.objective", property(lambda _: pytest.fail("asked")))
+    (data := tmp_path / "wide.txt").write_text("1 300:1\n-1 300:-1\n")
+    assert run(["solve", str(data), "-C", "0.25"]) == 0
+    assert "[-0.5, 0.5]" in capsys.readouterr().out  # w = 2C, so any b with |b| ≤ 1 − w is optimal

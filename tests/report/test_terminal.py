@@ -26,6 +26,8 @@ def test_close_numbers_get_the_digits_that_tell_them_apart():
 
 def test_an_interval_of_optimal_intercepts_is_shown():
     assert "any in [-1, 1]" in verdict_text(replace(WRONG, reference=Solution(b=0.0, b_interval=(-1.0, 1.0))))
+    enclosed = Solution(b=0.0, b_interval=(-5e-324, 5e-324))
+    assert "any in" not in verdict_text(replace(WRONG, reference=enclosed))
 
 
 def test_a_run_gives_the_outcome_the_cause_and_the_remedy():

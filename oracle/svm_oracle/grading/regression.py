@@ -59,8 +59,8 @@ def require_same_way(
     now["suite"] = old.suite if is_part(suite, old) else suite
     if differences := [f"{name} {was[name]!r}, not {now[name]!r}" for name in now if was[name] != now[name]]:
         raise InputError(
-            f"{file} was graded with {'; '.join(differences)}. Grade in the same way, write it again with "
-            "--update-baseline, or pass --no-baseline."
+            f"{file} was graded with {'; '.join(differences)}. Grade in the same way. If it is the "
+            "baseline of a gate, you can also pass --update-baseline or --no-baseline."
         )
 
 

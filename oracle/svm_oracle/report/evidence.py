@@ -119,7 +119,8 @@ def measures(verdict: Verdict) -> list[tuple[str, str]]:
 
 
 def _written(solution: Solution, digits: int) -> dict[str, str]:
-    low, high = (number(end, digits) for end in solution.b_interval or (None, None))
+    # An enclosure widens b = 0 to the floats on either side.
+    low, high = (number(end and round(end, 300), digits) for end in solution.b_interval or (None, None))
     return {
         "w": vector(solution.w, digits),
         "b": number(solution.b, digits) if low == high else f"any in [{low}, {high}]",

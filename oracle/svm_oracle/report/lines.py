@@ -1,6 +1,7 @@
 """Lines for a terminal. They are Rich `Text`, so nothing in them is read as markup."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from rich.console import Console
 from rich.text import Text
@@ -9,8 +10,10 @@ from svm_oracle.report.text import one_line
 
 
 def print_lines(lines: Iterable[Text], console: Console | None = None) -> None:
-    # A command that Rich has wrapped can no longer be pasted.
-    (console or Console()).print(Text("\n").join(lines), soft_wrap=True)
+    text = Text("\n").join(lines)
+    # Rich exits when the reader has gone, as under `| head`. The files and the exit code are still owed.
+    with suppress(SystemExit):
+        (console or Console()).print(text, soft_wrap=True)  # a wrapped command could not be pasted
 
 
 def plain(lines: Iterable[Text]) -> str:

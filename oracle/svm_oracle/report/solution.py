@@ -9,6 +9,7 @@ import numpy as np
 from rich.console import Console
 from rich.text import Text
 
+from svm_oracle.engine.exact import Exact
 from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.problem import Problem
 from svm_oracle.report.lines import columns, indented, plain, print_lines
@@ -80,7 +81,7 @@ def _model(problem: Problem) -> str:
 
 
 def facts(ref: Reference) -> Iterator[tuple[str, str]]:
-    exact, problem = ref.exact, ref.problem
+    exact, problem = _fractions(ref), ref.problem
     yield "objective", _both(ref.objective, exact.objective if exact else None)
     yield from _function(ref) if ref.has_scores else [("f", "undefined, since rho is 0: raise nu")]
     if ref.rho is not None:
@@ -105,20 +106,21 @@ def facts(ref: Reference) -> Iterator[tuple[str, str]]:
 
 
 def _function(ref: Reference) -> Iterator[tuple[str, str]]:
-    exact, (low, high) = ref.exact, ref.b_interval
+    exact, (low, high) = _fractions(ref), ref.b_interval
     if ref.w is not None:
         fractions = list(map(_short, exact.w or ())) if exact and len(ref.w) <= 6 else [""]
         yield "w", f"({', '.join(fractions)})" if all(fractions) else vector(ref.w.tolist(), 10)
     yield "b", _both(ref.b, exact.b if exact else None)
-    if exact and low != high:
-        yield "optimal b", f"[{', '.join(map(_either, (low, high), exact.b_interval))}]"
+    if ref.exact and low != high:
+        ends = exact.b_interval if exact else (None, None)
+        yield "optimal b", f"[{', '.join(map(_either, (low, high), ends))}]"
     elif not math.isclose(low, high, rel_tol=1e-12, abs_tol=1e-15):
         yield "b is within", f"[{number(low, 13)}, {number(high, 13)}]"
 
 
 def point_rows(ref: Reference, rows: Iterable[int]) -> Iterator[tuple[str, ...]]:
-    """Row, label, f, slack, alpha and place. Fractions are for small problems, where they are quick."""
-    exact, scores = ref.exact if ref.problem.n <= 10 * MOST_POINTS else None, ref.scores()
+    """Row, label, f, slack, alpha and place."""
+    exact, scores = _fractions(ref), ref.scores()
     for i in rows:
         alpha = abs(exact.alpha[i] - (exact.alpha_star[i] if exact.alpha_star else 0)) if exact else None
         yield (
@@ -140,6 +142,11 @@ def overlap_sentence(problem: Problem) -> str:
 def overlap_rows(ref: Reference) -> list[tuple[str, str, str]]:
     weights = ref.overlap or {}
     return [(str(i + 1), _label(ref.problem, i), _either(float(each), each)) for i, each in weights.items()]
+
+
+def _fractions(ref: Reference) -> Exact | None:
+    """Those of a large problem can take longer than its proof, and are too long to show."""
+    return ref.exact if max(ref.problem.n, ref.problem.d) <= 10 * MOST_POINTS else None
 
 
 def _label(problem: Problem, row: int) -> str:
