@@ -156,10 +156,14 @@ def test_features_that_are_dependent_but_for_rounding_take_one_exact_step(keywor
     verify(certificate(ref))
 
 
-@pytest.mark.parametrize("intercept", ["free", "penalized", "none"])
-def test_a_squared_loss_on_many_unscaled_rows_forms_no_matrix_of_them_all(intercept, monkeypatch):
+@pytest.mark.parametrize(
+    ("intercept", "offset"), [("free", 50), ("penalized", 50), ("none", 0), ("free", 1e9)]
+)
+def test_a_squared_loss_on_many_unscaled_rows_forms_no_matrix_of_them_all(intercept, offset, monkeypatch):
     X, y = clouds(4000, 5)
-    problem = Problem((X + 50) * np.logspace(-2, 4, 5), y, C=100, loss="squared_hinge", intercept=intercept)
+    problem = Problem(
+        (X + offset) * np.logspace(-2, 4, 5), y, C=100, loss="squared_hinge", intercept=intercept
+    )
     monkeypatch.delattr(LinearSpace, "gram")
     monkeypatch.setattr(Effort, "can_be_exact", False)
     ref = solve(problem)

@@ -11,7 +11,7 @@ from svm_oracle.problem.problem import Problem
 # Exact work is equations³ × the bits of an entry. Kernel values to many bits take microseconds each.
 QUICK_WORK, MOST_WORK = 1e6, 5e9  # milliseconds, and seconds
 QUICK_VALUES, MOST_VALUES = 20_000, 500_000
-FEW_ROWS = 150
+FEW_ROWS, FEW_FEATURES = 150, 300
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,11 @@ class Effort:
     @property
     def can_be_exact(self) -> bool:
         return self.work <= MOST_WORK and self.can_have_precise_objective
+
+    @property
+    def can_fall_back_on_exact(self) -> bool:
+        """Equations for w cost only in proportion to the rows, which is better than no proof."""
+        return self.can_be_exact or (is_narrow(self.frame) and self.problem.d <= FEW_FEATURES)
 
     @property
     def is_worth_deferring(self) -> bool:

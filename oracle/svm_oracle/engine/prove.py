@@ -62,7 +62,7 @@ def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSo
     if wanted is None and not _is_enough(best, None) and effort.can_refine_precisely:
         wanted = OBJECTIVE_DIGITS
         best = _refined(start, effort, wanted) or best
-    if best is None or (effort.can_be_exact and not _is_enough(best, wanted)):
+    if best is None or (effort.can_fall_back_on_exact and not _is_enough(best, wanted)):
         found = _around_exact_optimum(start, effort, wanted)
         if isinstance(found, Ray):
             return found
