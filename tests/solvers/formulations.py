@@ -207,3 +207,8 @@ def repeated_rows_merged(X, y, C):
 def mean_loss_with_labels_alone(X, y, C):
     w, b, _ = use.linear(X, y, C / len(y))
     return {"predict": lambda Z: np.where(Z @ w + b > 0, 1, -1)}
+
+
+@faulty("weights-misapplied")
+def weights_rounded_up(X, y, C, sample_weight):
+    return use.linear(X, y, C * np.ceil(sample_weight))[:2]

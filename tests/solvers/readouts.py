@@ -27,7 +27,7 @@ def b_as_for_a_hard_margin(X, y, C):
     return {"decision_function": lambda Z: Z @ w + b}
 
 
-@faulty("wrong-intercept", says="0 when no support vector is free")
+@faulty("wrong-intercept", says="is free, f is right up to a shift, but b is 0")
 def b_zero_without_free_vectors(X, y, C):
     w, b, alpha = use.linear(X, y, C)
     return w, b if np.any((alpha > 1e-9 * C) & (alpha < (1 - 1e-9) * C)) else 0.0
@@ -118,3 +118,9 @@ def pairs_clipped_one_by_one(X, y, C):
         step = (errors[1] - errors[0]) / max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-9)
         alpha[[i, j]] = np.clip(alpha[[i, j]] + step * y[[i, j]] * [1, -1], 0, C)
     return {"alpha": alpha, "b": use.best_intercepts(K @ (alpha * y), y, np.ones(len(y))).mean()}
+
+
+@faulty("score-scale", says="a function of it")
+def probabilities_for_scores(X, y, C):
+    w, b, _ = use.linear(X, y, C)
+    return {"decision_function": lambda Z: (1 + np.tanh(Z @ w + b)) / 2}

@@ -34,6 +34,7 @@ def _weights() -> Iterator[Alteration]:
         "rescales the weights so that the largest is 1": lambda p: p.weights / p.weights.max(),
         "squares the weights": lambda p: p.weights**2,
         "takes the square root of the weights": lambda p: np.sqrt(p.weights),
+        "cuts the weights down to whole numbers": lambda p: np.floor(p.weights),
         "divides by the weights": lambda p: 1 / p.weights,
         "gives each class the other's weight": lambda p: _class_means(p, -1),
         "gives each row the mean weight of its class": lambda p: _class_means(p, 1),

@@ -11,6 +11,7 @@ from svm_oracle.grading.diagnosis.multipliers import by_multipliers
 from svm_oracle.grading.diagnosis.outputs import WITHIN_AN_ANSWER, is_right_somewhere, own_faults
 from svm_oracle.grading.diagnosis.precision import single_precision
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, named
+from svm_oracle.grading.diagnosis.squashing import squashed_scores
 from svm_oracle.grading.results import FAILURES, Diagnosis
 from svm_oracle.grading.trial import Fit, Trial
 from svm_oracle.grading.voting import CLASS_ORDER
@@ -22,6 +23,7 @@ STEPS = (
     altered_problem,
     symptoms.zero_weight,
     symptoms.absolute_threshold,
+    squashed_scores,
     symptoms.other_weights,
     symptoms.other_kernel,
     symptoms.stateful,

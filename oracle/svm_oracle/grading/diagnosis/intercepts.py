@@ -106,7 +106,7 @@ def wrong_intercept(
         and len(telling) > 1
         and not any(m.optimum.is_free.any() for m in telling.values())
     ):
-        message = f"{message[:-1]} when {NONE_FREE}."
+        message = f"When {NONE_FREE}, {message}"
     seen, worst = max(telling.items(), key=lambda pair: pair[1].f_error)
     low, high = (worst.optimum.b + shift for shift in worst.optimum.target.shifts)
     required = f"{low:.4g}" if f"{low:.4g}" == f"{high:.4g}" else f"from {low:.4g} to {high:.4g}"

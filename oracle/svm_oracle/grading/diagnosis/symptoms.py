@@ -84,13 +84,13 @@ def c_ignored(scene: Scene) -> Iterator[Finding]:
         t for t in scene.well_scaled if t.error and t.error.value > FAR and "c-rescaled" in scene.codes
     ]
     for trial in (rescaled_cases or _far_off(scene))[:TRIES]:
-        if scene.fit is None:
+        if scene.fit is None or not trial.posed.declaration.needs_C:
             return
         problem = trial.posed.given
-        has_C = trial.posed.declaration.needs_C
-        asked = [replace(problem, C=problem.C * k) for k in (1e-3, 30) if has_C]
-        pairs = [run_twin(trial, Twin(asking={"problem": each}), scene.fit) for each in asked]
-        if not pairs or not all(pair and pair.second.error and pair.change < 1e-6 for pair in pairs):
+        # A mild change comes first, since an extreme C can take a solver long.
+        asked = (replace(problem, C=problem.C * k) for k in (0.25, 1e-3, 30))
+        pairs = (run_twin(trial, Twin(asking={"problem": each}), scene.fit) for each in asked)
+        if not all(pair and pair.second.error and pair.change < 1e-6 for pair in pairs):
             return
         shown.append(trial)
     if shown:
@@ -181,13 +181,13 @@ def _far_off(scene: Scene) -> list[Trial]:
 
 
 def _only_where(scene: Scene, kind: list[Trial]) -> list[Trial]:
-    """Those of a kind that are far off, if most of them are and the plain linear cases are not."""
+    """Those of a kind that are far off, if half of them are and the plain linear cases are not."""
     failed = [trial for trial in kind if trial in scene.open and trial.error]
     plain = [
         t for t in scene.well_scaled if t.posed.given.kernel == "linear" and not is_weighted(t.posed.given)
     ]
     is_apart = len(plain) >= 5 and sum(trial in scene.open for trial in plain) <= len(plain) / 10
-    is_most = len(failed) >= max(3, MAJORITY * sum(trial.error is not None for trial in kind))
+    is_most = len(failed) >= max(3, sum(trial.error is not None for trial in kind) / 2)
     return failed if is_apart and is_most and median(map(scene.error, failed)) > FAR else []
 
 
