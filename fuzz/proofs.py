@@ -44,10 +44,13 @@ def generated(seed: int) -> tuple[Problem, Any]:
         return choices[draw.integers(len(choices))]
 
     n, d = pick(2, 3, 4, 6, 9, 14, 25), pick(1, 2, 2, 3, 5, 12)
+    has_many_rows = seed % 50 == 49  # which the engine guesses in other ways
+    n = pick(300, 900, 2500) if has_many_rows else n
     signs = np.append([1, -1], draw.choice([1, -1], n - 2))
     X = DISTORTIONS[pick(*DISTORTIONS)](draw.normal(size=(n, d)), signs, draw)
     task = pick("c-svc", "c-svc", "c-svc", "nu-svc", "epsilon-svr", "nu-svr", "one-class")
     kernel = pick("linear", "linear", "linear", "poly", "rbf", "precomputed")
+    kernel = "linear" if n > 300 else kernel  # the checker's time grows with n² for the others
     weights = pick(np.ones(n), np.ones(n), draw.integers(3, size=n), 10 ** draw.uniform(-3, 3, n))
     keywords: dict[str, Any] = {
         "C": pick(1, 0.1, 10, 10.0 ** draw.integers(-12, 13), math.inf if task == "c-svc" else 3),
