@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import svm_oracle as so
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.document import from_document, to_document, to_text
-from svm_oracle.corpus.load import corpus_root, find_case, load_cases
+from svm_oracle.corpus.load import corpus_root, find_case, load_cases, read_case
 from svm_oracle.corpus.strategies import awkward_problems, variants
 from svm_oracle.grading.posing import content_hash
 
@@ -46,6 +46,11 @@ def test_own_cases_join_their_suite(tmp_path, encoding):
     assert load_cases("core", folders)[-1].id == "mine"
     assert "mine" not in {case.id for case in load_cases("stress", folders)}
     assert find_case("mine", folders).problem.C == 2
+
+
+def test_a_suffix_may_be_in_capitals_and_a_lone_file_may_have_any_name(tmp_path):
+    assert find_case("mine", folder_with(tmp_path, name="mine.JSON")).id == "mine"
+    assert read_case((tmp_path / "mine.JSON").rename(tmp_path / "copy.json")).id == "mine"
 
 
 @pytest.mark.parametrize(

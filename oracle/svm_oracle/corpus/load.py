@@ -33,7 +33,7 @@ def load_cases(
         raise InputError(f"suite must be one of {', '.join(get_args(Selection))}, not {suite!r}.")
     suites = get_args(Suite) if suite == "all" else (suite,)
     families = FAMILIES if declaration is None else _families_for(declaration)
-    built_in = [_read_case(folder, name) for name, folder in _built_in_files(suites, families).items()]
+    built_in = map(read_case, _built_in_files(suites, families).values())
     return (
         *built_in,
         *(case for case in _own_cases(folders) if case.suite in suites and case.family in families),
@@ -43,7 +43,7 @@ def load_cases(
 def find_case(id: str, folders: Folders = ()) -> Case:
     built_in = _built_in_files(get_args(Suite))
     if id in built_in:
-        return _read_case(built_in[id], id)
+        return read_case(built_in[id])
     own = {case.id: case for case in _own_cases(folders)}
     if id in own:
         return own[id]
@@ -73,12 +73,14 @@ def built_in_ids() -> set[str]:
     return set(_built_in_files(get_args(Suite)))
 
 
-def read_case(file: Path) -> Case:
-    return _read_case(file.parent, file.stem)
+def read_case(file: Traversable) -> Case:
+    document = _read_json(file)
+    with about(file):
+        return from_document(document)
 
 
 def read_folder(folder: Traversable) -> list[Case]:
-    return [_read_case(folder, name) for name in _names_in(folder)]
+    return [_read_named(file, name) for name, file in _files_in(folder).items()]
 
 
 def require_unused(id: str, folder: Path) -> None:
@@ -109,13 +111,13 @@ def _families_for(declaration: Declaration) -> tuple[str, ...]:
 def _built_in_files(suites: Iterable[str], families: Iterable[str] = FAMILIES) -> dict[str, Traversable]:
     root = corpus_root()
     folders = [home_of(root, suite, family) for suite in suites for family in families]
-    return {name: folder for folder in folders if folder.is_dir() for name in _names_in(folder)}
+    return {name: file for folder in folders if folder.is_dir() for name, file in _files_in(folder).items()}
 
 
 def _own_cases(folders: Folders) -> list[Case]:
     cases: list[Case] = []
     for folder in map(Path, folders):
-        if not folder.is_dir() or not _names_in(folder):
+        if not folder.is_dir() or not _files_in(folder):
             raise InputError(f"{folder} holds no case. Name a folder with one ID.json file for each case.")
         cases += read_folder(folder)
     counts = Counter([*_built_in_files(get_args(Suite)), *(case.id for case in cases)])
@@ -124,16 +126,14 @@ def _own_cases(folders: Folders) -> list[Case]:
     return cases
 
 
-def _names_in(folder: Traversable) -> list[str]:
-    names = (file.name for file in folder.iterdir() if not file.name.startswith("."))
-    return sorted(name.removesuffix(".json") for name in names if name.endswith(".json"))
+def _files_in(folder: Traversable) -> dict[str, Traversable]:
+    files = (file for file in folder.iterdir() if file.name.lower().endswith(".json"))
+    by_name = {Path(file.name).stem: file for file in files if not file.name.startswith(".")}
+    return dict(sorted(by_name.items()))
 
 
-def _read_case(folder: Traversable, name: str) -> Case:
-    file = folder / f"{name}.json"
-    document = _read_json(file)
-    with about(file):
-        case = from_document(document)
+def _read_named(file: Traversable, name: str) -> Case:
+    case = read_case(file)
     if case.id != name:
         raise InputError(f"{file} holds the case {case.id!r}. Name the file {case.id}.json.")
     return case
