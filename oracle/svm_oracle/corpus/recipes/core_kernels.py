@@ -49,6 +49,8 @@ POLYNOMIAL = [
     recipe("poly-cubic", "γ applied outside the power, or a degree fixed at 2.",
            "wrong-kernel gamma-convention", region(22, cubic), kernel="poly", degree=3, gamma=0.2, coef0=0.5,
            C=3),
+    recipe("poly-quartic", "A degree capped at 3, or a power by squaring that loses a step.",
+           "wrong-kernel", region(20, disc), kernel="poly", degree=4, gamma=0.15, coef0=1),
     recipe("poly-homogeneous", "coef0 = 0 mistaken for a missing value and replaced by 1.",
            "wrong-kernel", region(18, quadrants, flipped=1), shifted(0.5), kernel="poly", degree=2, gamma=1.5,
            coef0=0, C=0.1),

@@ -74,6 +74,8 @@ INTERCEPTS = [
     recipe("no-free-vector-unbalanced",
            "A fallback for b that averages the support vectors, none being free.",
            "no-free-vector no-intercept unbalanced", clouds(15, apart=3, positive=0.27, center=-3), C=0.1),
+    recipe("two-bounded-vectors", "b as a median over all support vectors, which most cases forgive.",
+           "tiny no-free-vector", points(positive=[1, 1.5], negative=[-1]), C=0.2),
     recipe("large-positive-b", "b folded into w as a constant feature, where b is large and positive.",
            "positive-b penalized-intercept intercept-sign no-intercept", clouds(24, center=4)),
     recipe("large-negative-b", "b folded into w, or reported as ρ = −b, where b is large and negative.",
