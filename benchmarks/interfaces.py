@@ -80,6 +80,7 @@ def _calls(folder: Path, n: int, seed: int) -> dict[str, Any]:
             f"`solve`, {kind}": lambda given=given: so.solve(so.Problem(*given))
             for kind, given in kinds.items()
         },
+        "`solve`, squared hinge": lambda: so.solve(so.Problem(X, y, loss="squared_hinge")),
         "`check`": partial(so.check, problem, w=ref.w, b=ref.b),
         "`crosscheck`": partial(so.crosscheck, problem),
         "reading CSV": partial(read_data, table),

@@ -79,15 +79,8 @@ def _report(workload: Workload, others: bool) -> float:
 
 def _report_large(problem: Problem, ours: float, work: Any) -> None:
     memory = peak_bytes(work)
-    row(
-        "its peak memory",
-        "",
-        f"{memory / 2**20:.0f} MiB, {memory / problem.X.nbytes:.1f} × X",
-        "",
-        "",
-        "",
-        "",
-    )
+    share = f", {memory / problem.X.nbytes:.1f} × X" * (problem.kernel == "linear")
+    row("its peak memory", "", f"{memory / 2**20:.0f} MiB{share}", "", "", "", "")
     if problem.kernel == "linear":
         time, _ = timed(partial(rivals.liblinear, problem, "squared_hinge"))
         row("against `LinearSVC()`", "", "", "", "", "", f"{time / ours:.3g}×")

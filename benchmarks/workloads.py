@@ -61,7 +61,7 @@ def workloads(data_dir: Path | None, seed: int) -> list[Workload]:
         synthetic("huge", overlapping, 10**6, 20, qp=False),
         synthetic("text", text_like, 2000, 10**4),
         synthetic("kernel", overlapping, 2000, 20, kernel="rbf"),
-        synthetic("kernel", overlapping, 10**4, 20, qp=False, kernel="rbf"),
+        *(synthetic("kernel", overlapping, 10**4, d, qp=False, kernel="rbf") for d in (20, 2)),
     ]
     makers = {
         "nu-svc": overlapping,
