@@ -6,6 +6,7 @@ from sklearn.datasets import load_iris
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import GridSearchCV
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
@@ -82,6 +83,14 @@ def test_assert_optimal_takes_what_scikit_learn_takes(estimator, data):
 
 
 @pytest.mark.filterwarnings("ignore:Liblinear failed to converge")
+def test_an_svc_that_was_fitted_to_dense_rows_is_checked_against_sparse_ones():
+    X, y = load_iris(return_X_y=True)
+    rows, svc = sparse.csr_array(X), SVC(kernel="linear", tol=1e-6)
+    assert so.check(so.Problem(rows, y == 2), svc.fit(X, y == 2))
+    assert so.assert_optimal(svc.fit(X, y), rows, y)
+    assert so.assert_optimal(OneVsRestClassifier(svc).fit(X, y), rows, y)
+
+
 def test_a_linearsvc_that_ran_out_of_iterations_is_told_so():
     with pytest.raises(AssertionError, match="says itself that it did not converge"):
         so.assert_optimal(LinearSVC(C=100, dual=True, max_iter=3, random_state=0).fit(X, y), X, y)

@@ -13,7 +13,7 @@ from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python import as_candidate
 from svm_oracle.candidates.readout import model_of
-from svm_oracle.candidates.scikit import require_fitted
+from svm_oracle.candidates.scikit import as_fitted, require_fitted
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.engine.reference import Reference
@@ -166,9 +166,8 @@ def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Fi
         given = request.problem
         classes = given.classes if given.is_classification else (-1, 1)
         try:
-            return Outcome(
-                ending="answered", answer=model_of(model, given).answer(given, request.queries, classes)
-            )
+            queries = as_fitted(model, request.queries)
+            return Outcome(ending="answered", answer=model_of(model, given).answer(given, queries, classes))
         except Malformed as error:
             return Outcome(ending="malformed", message=str(error))
 

@@ -100,6 +100,8 @@ def test_the_configuration_knows_its_candidate_by_another_path(capsys):
         ("", ["sklearn-svc", "--json", "svm-oracle.toml"], "overwritten"),
         ('baseline = "my svm.py"', ["sklearn-svc", "--no-baseline", "--html", "my svm.py"], "overwritten"),
         ("", ["sklearn-svc", "--json", "--html"], "needs a file name"),
+        ("jobs = 1.5", ["sklearn-svc"], "whole number"),
+        ("", ["sklearn-svc", "--degree", "2.5"], "whole number"),
         ("html = true", ["sklearn-svc"], "html takes a value"),
         ('level = "strict"\n[tool.svm-oracle]\nseed = 1', ["sklearn-svc"], "keys outside"),
     ],

@@ -200,6 +200,9 @@ def test_floats_survive_a_round_trip(tmp_path_factory, X):
 
 def test_weights(read):
     assert read("\ufeffweight\r\n1\r\n\r\n0.5\r\n", read_weights).tolist() == [1, 0.5]
+    assert read("Survey of 2024, by row\n\nweight\n1\n0.5\n", read_weights).tolist() == [1, 0.5]
+    with pytest.raises(InputError, match="line 2: 'NA'"):
+        read("weight\nNA\n1\n", read_weights)
     assert read("1\n0,5\n", read_weights, decimal="comma").tolist() == [1, 0.5]
     with pytest.raises(InputError, match="line 2: '0,5'"):
         read("1\n0,5\n", read_weights)

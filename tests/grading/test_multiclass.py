@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_iris
+from sklearn.datasets import dump_svmlight_file, load_iris
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -25,6 +25,23 @@ WEIGHTS = np.resize([1, 2, 0.5], len(X))
 
 def codes(graded):
     return [each.code for each in graded.diagnoses]
+
+
+def test_a_sparse_file_is_polled_in_the_form_of_the_fit(tmp_path):
+    dump_svmlight_file(IRIS, SPECIES, str(tmp_path / "iris"))
+    assert run(["grade", "sklearn-svc", "--data", str(tmp_path / "iris"), "--kernel", "rbf", "-C", "1"]) == 0
+
+
+def test_the_training_rows_are_scored_once_for_all_pairs():
+    asked = []
+
+    class Counting(SVC):
+        def decision_function(self, X):
+            asked.extend(map(tuple, X))
+            return super().decision_function(X)
+
+    so.assert_optimal(Counting().fit(IRIS, SPECIES), IRIS, SPECIES)
+    assert asked.count(tuple(IRIS[0])) == 1
 
 
 def test_all_of_iris_just_works():

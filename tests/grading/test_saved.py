@@ -200,3 +200,11 @@ def test_published_models(capsys, data_dir, name, level):
     shutil.copy(data_dir / "models" / f"{name}.model", "model")
     verdict = checked(capsys, "--level", level, data=str(data_dir / name.split(".")[0]))
     assert (verdict["passed"], verdict["inferred"]) == (True, {"C": 1})
+
+
+def test_coefficients_that_stop_at_another_C_are_pointed_out(folder, capsys):
+    train(folder, "svm-train -c 0.5", "from 0")
+    assert run(["check", "data", "model", "-C", "3"]) == 1
+    assert "trained with -c 0.5?" in capsys.readouterr().out
+    assert run(["check", "data", "model", "-C", "0.5", "--gamma", "3"]) == 1
+    assert "trained with -c" not in capsys.readouterr().out

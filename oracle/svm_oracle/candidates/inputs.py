@@ -55,8 +55,8 @@ def stored_as(X: Matrix, storage: Storage) -> Matrix:
     return sparse.csr_matrix((values, columns, starts), shape=matrix.shape, copy=True)
 
 
-def queries_for(request: Request) -> Matrix:
-    return stored_as(request.queries, "csr" if request.storage.startswith("csr") else "dense")
+def as_queries(request: Request, points: Matrix) -> Matrix:
+    return stored_as(points, "csr" if request.storage.startswith("csr") else "dense")
 
 
 def _differ(one: Any, other: Any) -> bool:

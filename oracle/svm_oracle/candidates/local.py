@@ -8,13 +8,14 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from svm_oracle.candidates.adapter import Adapter
-from svm_oracle.candidates.inputs import Inputs, queries_for
+from svm_oracle.candidates.inputs import Inputs, as_queries
 from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.loading import load
 from svm_oracle.candidates.multiclass import Polled, outputs_of
@@ -66,7 +67,8 @@ class LocalSession:
         returned = train(inputs)
         if request.contest:
             outputs = outputs_of(returned, request.contest.tournament, request.problem.kernel)
-            model = Polled(outputs, request.contest.tournament).model(request.contest, request.problem)
+            polled = Polled(outputs, request.contest.tournament, partial(as_queries, request))
+            model = polled.model(request.contest, request.problem)
         else:
             model = model_of(returned, request.problem)
         if request.batch is not None:
@@ -75,7 +77,7 @@ class LocalSession:
                 decision_function=_batched(model.decision_function, request.batch),
                 predict=_batched(model.predict, request.batch),
             )
-        queries = queries_for(request)
+        queries = as_queries(request, request.queries)
         try:
             answer = model.answer(request.problem, queries, request.classes)
         except (ValueError, IndexError, TypeError) as error:

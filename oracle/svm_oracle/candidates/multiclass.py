@@ -1,7 +1,7 @@
 """A multiclass model, read as one model for each binary problem."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -43,6 +43,7 @@ class Polled:
 
     outputs: Model
     tournament: Tournament
+    stored: Callable[[Matrix], Matrix] = lambda X: X  # in the form that the model takes
 
     def model(self, contest: Contest, problem: Problem) -> Model:
         ballot, given = self.ballot(contest), self.outputs
@@ -51,7 +52,12 @@ class Polled:
         count, at = len(ballot.columns), ballot.columns.index(contest.sides)
 
         def score(X: Matrix) -> Floats:
-            return self._scores(contest.widened(X) if problem.kernel == "precomputed" else X)[:, at]
+            if problem.kernel == "precomputed":
+                return self._scores(contest.widened(X))[:, at]
+            if not _extends(X, self.tournament.X[contest.rows]):
+                return self._scores(X)[:, at]
+            # The poll has scored these rows, and each call works out every contest's function.
+            return np.append(ballot.scores[contest.rows, at], self._scores(X[len(contest.rows) :])[:, at])
 
         w = None if given.w is None else self._sign * _table("w", given.w, count, problem.d)[at]
         b = None if given.b is None else self._sign * self._intercepts(count)[at]
@@ -79,7 +85,7 @@ class Polled:
         X, predict = self.tournament.X, self.outputs.predict
         starts, ends = np.random.default_rng(0).integers(X.shape[0], size=(2, BETWEEN_ROWS))
         parts = [X, (X[starts] + X[ends]) / 2]
-        points = sparse.vstack(parts, format="csr") if sparse.issparse(X) else np.vstack(parts)
+        points = self.stored(sparse.vstack(parts, format="csr") if sparse.issparse(X) else np.vstack(parts))
         if predict is None:
             return self._scores(points), None
         labels = np.ravel(predict(points.copy())).tolist()
@@ -111,6 +117,13 @@ class Polled:
     def _intercepts(self, count: int) -> Floats:
         """A model without them may hold a single 0."""
         return _table("b", self.outputs.b, count, 1)[:, 0] if np.any(self.outputs.b) else np.zeros(count)
+
+
+def _extends(X: Matrix, rows: Matrix) -> bool:
+    from scipy.sparse import csr_array
+
+    n = rows.shape[0]
+    return X.shape[0] > n and not (csr_array(X[:n]) != csr_array(rows)).nnz
 
 
 def _table(name: str, values: Any, rows: int, columns: int = -1) -> Floats:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from svm_oracle.problem.answer import as_array
 from svm_oracle.problem.declaration import Declaration, FeatureScaling
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.multiclass import Tournament
@@ -80,7 +81,15 @@ def unwrapped(estimator: Any, X: Any) -> tuple[Any, Any]:
     require_fitted(estimator, X)
     if is_a(estimator, "Pipeline"):
         return unwrapped(final_step(estimator), estimator[:-1].transform(X) if len(estimator) > 1 else X)
-    return estimator, X
+    return estimator, as_fitted(estimator, X)
+
+
+def as_fitted(estimator: Any, X: Any) -> Any:
+    """An SVC that was fitted to dense rows refuses sparse ones."""
+    is_wrapper = is_a(estimator, "OneVsOneClassifier") or is_a(estimator, "OneVsRestClassifier")
+    svm = estimator.estimators_[0] if is_wrapper else estimator
+    is_dense = isinstance(getattr(svm, "support_vectors_", None), np.ndarray)
+    return as_array(X) if is_dense and hasattr(X, "toarray") else X
 
 
 def require_fitted(estimator: Any, X: Any) -> None:

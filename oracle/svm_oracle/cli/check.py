@@ -9,6 +9,7 @@ from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions, keywords_of, load_rows, refuse_idle_options
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.cli.views import File
+from svm_oracle.cli.whole import Whole
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import TOLERANCES, Level
 
@@ -27,7 +28,7 @@ def check(
     *,
     level: Level = "standard",
     json: File = None,
-    seed: int = 0,
+    seed: Whole = 0,
     options: ProblemOptions = NO_OPTIONS,
 ) -> ExitCode:
     """Grade one saved model. What the options leave out is read from the file, or inferred.

@@ -20,6 +20,7 @@ from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.cli.selection import THE_CORE_SUITE, SelectionOptions
 from svm_oracle.cli.views import NO_VIEWS, File, ViewOptions, write_views
+from svm_oracle.cli.whole import Whole
 from svm_oracle.config import OWN_FILE, PROJECT_FILE, is_configured
 from svm_oracle.corpus.case import Case
 from svm_oracle.formats.output import check_outputs, write_json
@@ -43,9 +44,9 @@ def grade(
     level: Level = Settings.level,
     json: File = None,
     time_limit: float | None = None,
-    jobs: int = Settings.jobs,
-    seed: int = Settings.seed,
-    repeats: int = Settings.repeats,
+    jobs: Whole = Settings.jobs,
+    seed: Whole = Settings.seed,
+    repeats: Whole = Settings.repeats,
     baseline: Path | None = None,
     update_baseline: Flag = False,
     no_baseline: Flag = False,

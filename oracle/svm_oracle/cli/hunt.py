@@ -16,6 +16,7 @@ from svm_oracle.cli.naming import NO_PROGRAM, ProgramOptions, files_of
 from svm_oracle.cli.options import ProblemOptions
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.cli.views import File
+from svm_oracle.cli.whole import Whole
 from svm_oracle.config import is_configured
 from svm_oracle.corpus.case import Ground
 from svm_oracle.formats.output import check_outputs, write_json
@@ -44,7 +45,7 @@ def hunt(
     suite: Ground = "core",
     level: Level = Settings.level,
     budget: float = BUDGET,
-    seed: int = Settings.seed,
+    seed: Whole = Settings.seed,
     save: Path = Path("hunted"),
     json: File = None,
     time_limit: float = Settings.time_limit,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
+from svm_oracle.cli.whole import Whole
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.errors import InputError
@@ -59,7 +60,7 @@ class ProblemOptions:
     C: Annotated[float | None, Parameter(name=["-C", "-c", "--C"])] = None
     kernel: KernelName | None = None
     gamma: str | None = None
-    degree: int | None = None
+    degree: Whole | None = None
     coef0: float | None = None
     sample_weight: Path | None = None
     class_weight: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None

@@ -51,10 +51,14 @@ def solve(
         ref = solve_problem(problem, proof=proof, time_limit=time_limit, progress=progress)
     print_solution(ref, description, stderr=is_piped)
     if certificate:
-        write_json(certificate, certificate_of(ref), indent=None)
+        with progress_line("making the certificate"):
+            proved = certificate_of(ref)
+        write_json(certificate, proved, indent=None)
     if json:
         write_json(json, solution_document(ref))
     if html:
         from svm_oracle.report.explain import render_solution
 
-        write_text(html, render_solution(ref, Path(data).name))
+        with progress_line("making the page"):
+            page = render_solution(ref, Path(data).name)
+        write_text(html, page)

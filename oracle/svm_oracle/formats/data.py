@@ -44,7 +44,9 @@ def without_serial_numbers(read: Dataset) -> Dataset:
 
 
 def read_weights(path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS) -> Floats:
-    """One number on each line, below an optional name. The decimal mark is a point, unless told."""
+    """One number on each line, below any titles and a name. The decimal mark is a point, unless told."""
+    from svm_oracle.formats.cells import MISSING
+
     with reading(path) as content:
         weights: list[float] = []
         lines = lines_of(content, layout.encoding)
@@ -54,7 +56,7 @@ def read_weights(path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS
             try:
                 weights.append(float(cell.replace(",", ".") if layout.decimal == "comma" else cell))
             except ValueError:
-                if number != cells[0][0] or not cell[0].isalpha():
+                if weights or not cell[0].isalpha() or cell.casefold() in MISSING:
                     raise InputError(
                         f"line {number}: {quoted(cell)} is not a number. Give one weight on each line, "
                         "with a decimal point or with --decimal comma."

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from svm_oracle.candidates.interface import Candidate
+from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.settings import Settings
 
 
@@ -22,7 +23,7 @@ def replay(candidate: Candidate, settings: Settings, case: str, folders: Sequenc
 
 
 def command(candidate: Candidate, settings: Settings, selection: Sequence[str]) -> str:
-    options = [(f"--{name.replace('_', '-')}", str(value)) for name, value in _unusual(settings).items()]
+    options = [(option_for(name), str(value)) for name, value in _unusual(settings).items()]
     words = ["svm-oracle", "grade", *candidate.arguments, *selection, *(w for pair in options for w in pair)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 

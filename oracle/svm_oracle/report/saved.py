@@ -50,6 +50,9 @@ def _context(kind: str, data: str, graded: Graded) -> Iterator[Text]:
             f"The data has no row for {counted(part.strangers, 'support vector')}. "
             "Was the model trained on other rows, or on scaled ones?"
         )
+    if part.other_bound and not verdict.passed:
+        C = number(part.other_bound, 10)
+        yield from indented(f"Several coefficients stop at {C}. Was the model trained with -c {C}?")
     if len(graded) > 1:
         yield from indented(f"The verdict is that of {part.name}, the worst of {len(graded):,}:")
         yield from columns(

@@ -7,10 +7,13 @@ from dataclasses import replace
 
 from svm_oracle.grading.diagnosis import wording
 from svm_oracle.grading.diagnosis.alteration import Explanation, Term, is_weighted
+from svm_oracle.grading.diagnosis.budget import Budget, Exhausted, is_large
 from svm_oracle.grading.diagnosis.intercepts import wrong_intercept
-from svm_oracle.grading.diagnosis.observation import Budget, Exhausted, Match, Observation, is_explained
+from svm_oracle.grading.diagnosis.observation import Match, Observation, is_explained
+from svm_oracle.grading.diagnosis.samples import samples_of
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, finding, named
 from svm_oracle.grading.diagnosis.search import MAJORITY, USUAL_NOISE, explain
+from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.problem import Problem
 
 SOLVES_TO_SEARCH = 1000
@@ -30,9 +33,11 @@ def altered_problem(scene: Scene) -> Iterator[Finding]:
             groups[_kind(seen.problem)].append(seen)
 
     explanations: dict[Kind, Explanation] = {}
+    samples: dict[Kind, list[Observation]] = {}
     known: dict[Term, None] = {}
     for kind in sorted(groups):
-        conclusion = explain(groups[kind], list(known), scene.tolerance)
+        samples[kind] = _samples(scene, groups[kind], budget)
+        conclusion = explain(samples[kind] or groups[kind], list(known), scene.tolerance)
         explanations[kind] = conclusion.explanation
         known |= dict.fromkeys(conclusion.explanation)
         if conclusion.ties:
@@ -40,7 +45,7 @@ def altered_problem(scene: Scene) -> Iterator[Finding]:
                 conclusion.ties, [seen.trial for seen in groups[kind] if seen.trial in scene.open]
             )
 
-    budget.left = SOLVES_TO_CONFIRM
+    budget.left, budget.seconds = SOLVES_TO_CONFIRM, Budget.seconds
     matches: dict[Observation, Match] = {}
     for seen in sorted(
         observations, key=lambda seen: (seen.trial not in scene.well_scaled, seen.problem.X.size)
@@ -48,7 +53,34 @@ def altered_problem(scene: Scene) -> Iterator[Finding]:
         with suppress(Exhausted):
             if match := seen.match(explanations.get(_kind(seen.problem), ())):
                 matches[seen] = match
+    scene.is_sampled = any(samples.values())
     yield from _findings(scene, matches, explanations)
+    for kind, explanation in explanations.items():
+        unmatched = [seen.trial for seen in groups[kind] if seen not in matches and seen.trial in scene.open]
+        if explanation and unmatched and samples[kind]:
+            yield from _by_samples(scene, explanation, samples[kind], unmatched)
+
+
+def _samples(scene: Scene, group: list[Observation], budget: Budget) -> list[Observation]:
+    wrong = [seen.trial for seen in group if seen.trial in scene.open]
+    if scene.fit is None or not all(is_large(seen.problem) for seen in group):
+        return []
+    return [seen for trial in samples_of(wrong, scene.fit) if (seen := Observation.of(trial, budget))]
+
+
+def _by_samples(
+    scene: Scene, explanation: Explanation, samples: list[Observation], trials: list[Trial]
+) -> Iterator[Finding]:
+    """For cases that are too large to solve once more."""
+    wrong, fitting = [seen for seen in samples if seen.error > scene.tolerance], {}
+    for seen in wrong:
+        with suppress(Exhausted):
+            if (match := seen.match(explanation)) and _fits(scene, seen, match.g_error):
+                fitting[seen] = match
+    scene.is_altered |= bool(fitting)
+    for found in wording.findings(explanation, fitting, len(wrong), can_declare=True) if fitting else ():
+        evidence = (f"This was found on samples of the rows of {named(trials)}.", *found.diagnosis.evidence)
+        yield Finding(replace(found.diagnosis, evidence=evidence), tuple(trials))
 
 
 def _kind(problem: Problem) -> Kind:

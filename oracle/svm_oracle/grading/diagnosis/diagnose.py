@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_oracle.grading.diagnosis import remainder, symptoms
 from svm_oracle.grading.diagnosis.altered import altered_problem
-from svm_oracle.grading.diagnosis.multipliers import by_multipliers
+from svm_oracle.grading.diagnosis.multipliers import by_multipliers, by_their_bound
 from svm_oracle.grading.diagnosis.outputs import WITHIN_AN_ANSWER, is_right_somewhere, own_faults
 from svm_oracle.grading.diagnosis.precision import single_precision
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, named
@@ -19,6 +19,7 @@ from svm_oracle.grading.voting import CLASS_ORDER
 # Each step sees the cases that those before it left open.
 STEPS = (
     single_precision,
+    by_their_bound,
     by_multipliers,
     altered_problem,
     symptoms.zero_weight,
@@ -31,6 +32,7 @@ STEPS = (
     symptoms.c_ignored,
     remainder.not_converged,
     symptoms.order_dependent,
+    remainder.off_the_span,
     remainder.unknown,
 )
 SPOILS_EVERY_ANSWER = {"batch-dependent", "stateful"}

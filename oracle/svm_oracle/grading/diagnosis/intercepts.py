@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svm_oracle.grading.diagnosis.alteration import Explanation
-from svm_oracle.grading.diagnosis.observation import AT_BOUND, Exhausted, Match, Observation, is_explained
+from svm_oracle.grading.diagnosis.budget import Exhausted
+from svm_oracle.grading.diagnosis.observation import AT_BOUND, Match, Observation, is_explained
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, finding, named, typical
 from svm_oracle.grading.diagnosis.search import MAJORITY
 from svm_oracle.grading.trial import Trial

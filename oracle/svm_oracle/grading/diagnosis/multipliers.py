@@ -7,14 +7,44 @@ from dataclasses import replace
 
 import numpy as np
 
+from svm_oracle.grading.conditions import Multipliers
 from svm_oracle.grading.diagnosis import wording
 from svm_oracle.grading.diagnosis.alteration import Explanation, Term, complexity
-from svm_oracle.grading.diagnosis.observation import Budget, Exhausted, Match, Observation
-from svm_oracle.grading.diagnosis.scene import Finding, Scene, alpha_of
+from svm_oracle.grading.diagnosis.budget import Budget, Exhausted, is_large
+from svm_oracle.grading.diagnosis.objectives import SUM_THE_LOSS
+from svm_oracle.grading.diagnosis.observation import Match, Observation
+from svm_oracle.grading.diagnosis.scene import Finding, Scene, alpha_of, finding
 from svm_oracle.grading.diagnosis.search import ALTERATIONS, USUAL_NOISE
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import LARGEST, Floats
+from svm_oracle.problem.problem import Problem
 
 SOLVES = 200
+
+
+def by_their_bound(scene: Scene) -> Iterator[Finding]:
+    """Where solves are dear: α that meet the KKT conditions under their own largest show C without one."""
+    if scene.fit or scene.codes or len(scene.trials) != 1 or not scene.open:
+        return
+    (trial,) = scene.open
+    problem, alpha = trial.posed.problem, alpha_of(trial)
+    has_box = "C" in problem.parameters and (problem.loss, problem.intercept) == ("hinge", "free")
+    is_coherent = all(each.code != "inconsistent-outputs" for each in trial.verdict.diagnoses)
+    if alpha is None or trial.scores is None or trial.target is None:
+        return
+    if not (has_box and is_coherent and is_large(problem)):
+        return
+    factor = (C := _bound(problem, alpha)) / problem.C
+    if problem.is_hard_margin or not 1 / LARGEST < C < LARGEST or abs(factor - 1) < USUAL_NOISE:
+        return
+    own = Multipliers(trial.posed.reference, replace(problem, C=C), alpha)
+    residual = max(own.infeasibility(), own.complementarity(trial.scores[: problem.n]) / trial.target.scale())
+    if residual <= USUAL_NOISE / 3:
+        scene.is_altered = True
+        evidence = f"With that C, its α and f meet the KKT conditions to within {residual:.2g}."
+        found = finding(
+            "c-rescaled", f"Your solver is optimal for {factor:.3g}·C.", evidence, SUM_THE_LOSS, [trial]
+        )
+        yield replace(found, diagnosis=replace(found.diagnosis, constant=factor))
 
 
 def by_multipliers(scene: Scene) -> Iterator[Finding]:
@@ -49,8 +79,8 @@ def _room(scene: Scene, seen: Observation) -> float:
 def _terms(seen: Observation, alpha: Floats) -> Iterator[Term]:
     """The constants that α states outright come first: its bound, and B² = b / Σαy."""
     problem, answer = seen.problem, seen.trial.outcome.answer
-    used, imbalance = problem.weights > 0, float(alpha @ problem.signs)
-    constants = {"c-rescaled": float(np.max(alpha[used] / problem.weights[used])) / problem.C}
+    imbalance = float(alpha @ problem.signs)
+    constants = {"c-rescaled": _bound(problem, alpha) / problem.C}
     if answer and answer.b and answer.b * imbalance > 0 and abs(imbalance) > 1e-6 * alpha.sum():
         constants["penalized-intercept"] = math.sqrt(answer.b / imbalance)
     usable = [each for each in ALTERATIONS if each.applies(problem) and not each.rescale]
@@ -58,6 +88,12 @@ def _terms(seen: Observation, alpha: Floats) -> Iterator[Term]:
         if each.is_common and each.code in constants:
             yield Term(each, each.forms[0], constants[each.code])
     yield from (Term(each) for each in usable if not each.forms)
+
+
+def _bound(problem: Problem, alpha: Floats) -> float:
+    """The least C under which they fit."""
+    used = problem.weights > 0
+    return float(np.max(np.abs(alpha[used]) / problem.weights[used]))
 
 
 def _distance(alpha: Floats, other: Floats) -> float:

@@ -9,6 +9,8 @@ from svm_oracle.grading.diagnosis.alteration import Alteration, Form, Rival, is_
 from svm_oracle.problem.declaration import Declaration, Parameter
 from svm_oracle.problem.problem import Problem
 
+SUM_THE_LOSS = "Minimize ½‖w‖² + C Σ loss, with the ½ and a sum over the rows."
+
 
 def _power_law(words: str, of_C: int, of_n: int) -> Form:
     """The solver uses k · C^of_C · n^of_n in place of C."""
@@ -38,7 +40,6 @@ def _has_C(problem: Problem) -> bool:
 
 
 def _prices() -> Iterator[Alteration]:
-    remedy = "Minimize ½‖w‖² + C Σ loss, with the ½ and a sum over the rows."
     guesses = (0.004, 0.04, 0.3, 3, 20)
     forms = (
         _power_law("{k}·C", 1, 0),
@@ -60,13 +61,13 @@ def _prices() -> Iterator[Alteration]:
     )
     words = "is optimal for {form}"
     yield Alteration(
-        "c-rescaled", "C", words, remedy, _times_C, _has_C, forms=forms, guesses=guesses, is_common=True
+        "c-rescaled", "C", words, SUM_THE_LOSS, _times_C, _has_C, forms=forms, guesses=guesses, is_common=True
     )
     yield Alteration(
         "c-rescaled",
         "C",
         words,
-        remedy,
+        SUM_THE_LOSS,
         _times_C,
         lambda problem: _has_C(problem) and is_weighted(problem),
         forms=(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from svm_oracle.engine.approximate import approximate
 from svm_oracle.grading.diagnosis.alteration import Explanation, Rival
+from svm_oracle.grading.diagnosis.budget import Budget, Exhausted, cost_of
 from svm_oracle.grading.error import HUGE, Target, label_error, midrange, score_error
 from svm_oracle.grading.margin import with_nearest_margin
 from svm_oracle.grading.outputs import intercept
@@ -21,30 +22,7 @@ from svm_oracle.problem.problem import Problem
 MOST_FREEDOM = 4
 AT_BOUND = 1e-7
 LEAST_STRETCH = 1e-6
-
-
-class Exhausted(Exception):
-    """The budget is spent."""
-
-
-def cost_of(problem: Problem) -> float:
-    is_tall = problem.kernel == "linear" and problem.d < problem.n
-    return max(1, math.sqrt(problem.X.size) / 20) + (
-        0 if is_tall else problem.n / 60 + (problem.n / 150) ** 2
-    )
-
-
-@dataclass
-class Budget:
-    """Counted in small solves, not in seconds, so that a diagnosis is the same on every machine."""
-
-    left: float
-
-    def spend(self, problem: Problem) -> None:
-        cost = cost_of(problem)
-        if cost > self.left:
-            raise Exhausted
-        self.left -= cost
+DEAREST_EXTRA = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +164,8 @@ class Observation:
         if not key:
             return self._proved
         if key not in self._optima:
-            self.budget.spend(self.problem)
+            if not self.budget.covers(self.problem):
+                raise Exhausted
             try:
                 rival = Rival(self.problem, self.target.points)
                 for alteration, factor in key:
@@ -202,8 +181,13 @@ class Observation:
         return Optimum(self.problem, self.target, reference.b, reference.alpha, 1 / reference.margin, True)
 
     def _solved(self, rival: Rival) -> Optimum | None:
-        problem, solved = rival.problem, approximate(rival.problem)
-        values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
+        problem = rival.problem
+        # Under another kernel, one rival could take what all the others need.
+        if not self.budget.covers(problem) or cost_of(problem) > cost_of(self.problem) + DEAREST_EXTRA:
+            return None
+        with self.budget.spending(problem):
+            solved = approximate(problem)
+            values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
         if not np.isfinite(values).all():
             return None
         alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g + solved.b)

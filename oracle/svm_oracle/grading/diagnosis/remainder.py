@@ -1,19 +1,21 @@
 """What is still wrong when every cause has been tried: too few iterations, or something unknown."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean, median
 
 import numpy as np
 
-from svm_oracle.grading.diagnosis.observation import AT_BOUND, Budget, Observation, cost_of
+from svm_oracle.grading.diagnosis.budget import Budget, is_large
+from svm_oracle.grading.diagnosis.observation import AT_BOUND, Observation
 from svm_oracle.grading.diagnosis.scene import Finding, Scene, alpha_of, finding, named, typical
 from svm_oracle.grading.diagnosis.search import USUAL_NOISE
+from svm_oracle.grading.probes import ON_SEGMENTS
 from svm_oracle.grading.trial import Trial
 
 NEAR = 0.15
 SMALL_SHARE = 0.25
-DEAR = 15  # a cost of one solve at which the budget does not cover every single alteration
 
 
 def infeasible_dual(scene: Scene) -> Iterator[Finding]:
@@ -34,9 +36,10 @@ def not_converged(scene: Scene) -> Iterator[Finding]:
 
 
 def stopping_short(scene: Scene, wrong: list[Trial], reason: str) -> Finding:
+    searched = ", and no altered problem fits better" * _is_searched(scene, wrong)
     return finding(
         "not-converged",
-        "Your solver stops short of the optimum, and no altered problem fits better.",
+        f"Your solver stops short of the optimum{searched}.",
         (_errors_in_words(scene, wrong), reason),
         "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.",
         wrong,
@@ -45,13 +48,48 @@ def stopping_short(scene: Scene, wrong: list[Trial], reason: str) -> Finding:
 
 def unknown(scene: Scene) -> Iterator[Finding]:
     if wrong := _worth_a_word(scene):
+        why = (
+            "no known fault fits"
+            if _is_searched(scene, wrong)
+            else "the problem is too large to try every fault"
+        )
         yield finding(
             "unknown",
-            f"{'Some answers are still' if scene.codes else 'f is'} wrong, and no known fault fits.",
+            f"{'Some answers are still' if scene.codes else 'f is'} wrong, and {why}.",
             _errors_in_words(scene, wrong),
             " ".join(_leads(scene, wrong)),
             wrong,
         )
+
+
+def off_the_span(scene: Scene) -> Iterator[Finding]:
+    """This says where the error is. An early stop and scaled features can both put it there."""
+    wrong = _worth_a_word(scene)
+    is_confined = all(_error_among_the_rows(t) <= min(scene.tolerance, scene.error(t) / 3) for t in wrong)
+    if scene.codes or not wrong or not is_confined:
+        return
+    near = f"It is {typical(map(_error_among_the_rows, wrong))} at the training rows and between them."
+    yield finding(
+        "unknown",
+        "f is right on the data, but w is wrong in a direction in which no two rows differ.",
+        (_errors_in_words(scene, wrong), near),
+        "Only ½‖w‖² acts on that part of w, so it barely shows in the objective and may converge last. "
+        "Try a tighter tolerance. If it stays, look for a random start, or for scaling of the features.",
+        wrong,
+    )
+
+
+def _error_among_the_rows(trial: Trial) -> float:
+    """Infinite unless the worst query is off the span. Those come last."""
+    target, error = trial.target, trial.error
+    if trial.scores is None or target is None or error is None or error.worst < target.rows + ON_SEGMENTS:
+        return math.inf
+    errors = np.abs(trial.scores - target.values - error.shift) / target.units(error.shift)
+    return float(errors[: target.rows + ON_SEGMENTS].max())
+
+
+def _is_searched(scene: Scene, wrong: list[Trial]) -> bool:
+    return scene.is_sampled or not all(is_large(trial.posed.problem) for trial in wrong)
 
 
 def _errors_in_words(scene: Scene, wrong: list[Trial]) -> str:
@@ -60,6 +98,8 @@ def _errors_in_words(scene: Scene, wrong: list[Trial]) -> str:
 
 
 def _leads(scene: Scene, wrong: list[Trial]) -> Iterator[str]:
+    if not _is_searched(scene, wrong):
+        yield "Try a tighter tolerance, or fit a sample of a few hundred rows and grade that."
     has_labels = wrong[0].posed.given.is_classification
     if has_labels and len(wrong) > 1 and not any(trial.verdict.passed for trial in scene.trials):
         yield "Check that it expects the labels −1 and +1, and not 0 and 1."
@@ -84,7 +124,7 @@ def _may_be_altered(scene: Scene, wrong: list[Trial]) -> bool:
     seen = Observation.of(wrong[0], Budget(0)) if len(scene.trials) == 1 else None
     if seen is None or seen.trial.verdict.converged is False or seen.error <= USUAL_NOISE:
         return False
-    is_thin = seen.is_labels or seen.freedom < 2 or cost_of(seen.problem) > DEAR
+    is_thin = seen.is_labels or seen.freedom < 2 or not _is_searched(scene, wrong)
     return "unknown" in scene.codes or (is_thin and not _is_unfinished(seen.trial))
 
 

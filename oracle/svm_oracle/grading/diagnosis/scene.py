@@ -25,6 +25,7 @@ class Scene:
     fit: Fit | None  # None where there is one answer, and no solver to ask again
     codes: set[str] = field(default_factory=set)  # found so far
     is_altered: bool = False  # whether it solves another problem, which its α then belong to
+    is_sampled: bool = False  # whether samples of their rows stood in for large cases in the search
     residues: dict[Trial, float] = field(default_factory=dict)  # errors against the problem that it solves
 
     def error(self, trial: Trial) -> float:

@@ -12,8 +12,9 @@ import numpy as np
 
 from svm_oracle.grading.diagnosis import data, kernels, models, objectives
 from svm_oracle.grading.diagnosis.alteration import Alteration, Explanation, Term, complexity, joined
+from svm_oracle.grading.diagnosis.budget import Exhausted
 from svm_oracle.grading.diagnosis.fitting import fitted_alone, laws, refined
-from svm_oracle.grading.diagnosis.observation import Exhausted, Observation, is_explained
+from svm_oracle.grading.diagnosis.observation import Observation, is_explained
 
 ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS, *models.ALTERATIONS)
 PANEL = 8  # cases on which constants are estimated

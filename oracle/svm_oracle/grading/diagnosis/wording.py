@@ -5,6 +5,7 @@ from dataclasses import replace
 from statistics import median
 from typing import Any
 
+from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.diagnosis.alteration import Explanation, Term
 from svm_oracle.grading.diagnosis.observation import Match, Observation
 from svm_oracle.grading.diagnosis.scene import Finding, finding, typical
@@ -74,4 +75,4 @@ def _declared(term: Term, stated: Declaration) -> dict[str, Any]:
 
 def _options(declared: Mapping[str, Any]) -> str:
     shown = {name: f"{value:g}" if isinstance(value, float) else value for name, value in declared.items()}
-    return " ".join(f"--{name.replace('_', '-')} {value}" for name, value in shown.items())
+    return " ".join(f"{option_for(name)} {value}" for name, value in shown.items())

@@ -9,12 +9,17 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.engine.approximate import approximate
+from svm_oracle.engine.watch import watching
 from svm_oracle.formats.saved import Function, printed
+from svm_oracle.grading.diagnosis.budget import is_large
 from svm_oracle.grading.error import SMALLEST_SCALE, midrange
+from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.errors import Undecided
 from svm_oracle.problem.problem import Problem
 
 NOISE = 1e-7  # of an approximate solve
+SECONDS = 30.0  # for the twenty or so solves that find C
 
 
 def bounds_by_class(
@@ -39,6 +44,15 @@ def bounds_by_class(
     return C, {label: float(tops[label] / C) for label in repeated if tops[label] < C * (1 - 1e-12)}
 
 
+def other_bound(function: Function, problem: Problem) -> float | None:
+    """The size at which several coefficients stop, where that is not the problem's C."""
+    if function.coefficients is None or "C" not in problem.parameters or (problem.weights != 1).any():
+        return None
+    sizes = np.abs(function.coefficients)
+    top = float(sizes.max(initial=0))
+    return top if (sizes == top).sum() > 1 and not math.isclose(top, problem.C, rel_tol=1e-5) else None
+
+
 def nu_of(function: Function, problem: Problem) -> float:
     """The multipliers sum to ν times the sum of their bounds. For ν-SVC, both are divided by ρ."""
     assert function.coefficients is not None
@@ -61,9 +75,18 @@ def epsilon_of(function: Function, problem: Problem, scores: Floats, tolerance: 
     return next(each for each in (0.0, *_roundings((low + high) / 2)) if low - slack <= each <= high + slack)
 
 
-def fitted_C(problem: Problem, scores: Floats, tolerance: float) -> float:
+def fitted_C(problem: Problem, model: Model, scores: Floats, tolerance: float) -> float:
     """The C whose optimum is nearest to these scores, rounded as far as the fit allows."""
+    try:
+        with watching(SECONDS, None):
+            return _nearest_C(problem, model, scores, tolerance)
+    except Undecided:
+        raise Undecided(
+            f"The file does not record C, and {SECONDS:g} s were too few to infer it. Pass it with -C."
+        ) from None
 
+
+def _nearest_C(problem: Problem, model: Model, scores: Floats, tolerance: float) -> float:
     @cache
     def distance(C: float) -> float:
         optimal = approximate(replace(problem, C=C)).decision_function(problem.X)
@@ -71,17 +94,30 @@ def fitted_C(problem: Problem, scores: Floats, tolerance: float) -> float:
         unit = np.maximum(min(1.0, max(SMALLEST_SCALE, np.abs(optimal).max())), np.abs(optimal))
         return max(NOISE, float((np.abs(scores - optimal - shift) / unit).max()))
 
+    if is_large(problem) and (C := _stationary_C(problem, model, scores)) and distance(C) <= tolerance:
+        return C
     if distance(1.0) <= max(NOISE, tolerance / 10):
         return 1.0
-    best = _minimum(distance, _walk(distance), tolerance)
+    best = _minimum(distance, _walk(distance, 1 if is_large(problem) else 3), tolerance)
     allowed = 2 * distance(best) if distance(best) > tolerance else min(2 * distance(best), tolerance)
     return next(C for C in _roundings(best) if distance(C) <= max(allowed, 2 * NOISE))
 
 
-def _walk(distance: Callable[[float], float]) -> float:
+def _stationary_C(problem: Problem, model: Model, scores: Floats) -> float | None:
+    """With no solve: the squared hinge's optimum gains nothing by scaling f, so ‖w‖² = 2C Σ sᵢξᵢyᵢf(xᵢ)."""
+    if problem.loss != "squared_hinge" or not problem.is_classification:
+        return None
+    margins = problem.signs * scores
+    pull = float(2 * problem.weights @ (np.maximum(0, 1 - margins) * margins))
+    in_b = model.b / problem.intercept_scaling if problem.intercept == "penalized" else 0.0
+    C = float(model.w @ model.w + in_b * in_b) / pull if pull > 0 else 0.0
+    return next(each for each in _roundings(C) if abs(each / C - 1) < 0.03) if 1e-12 < C < 1e12 else None
+
+
+def _walk(distance: Callable[[float], float], reach: int) -> float:
     """The best power of 10. The range grows while its ends are as good as any."""
-    powers = list(range(-3, 4))
-    for _ in range(2 * 9):
+    powers = list(range(-reach, reach + 1))
+    for _ in range(2 * (12 - reach)):
         least = min(distance(10.0**power) for power in powers)
         ends = [(end, side) for end, side in ((min(powers), -1), (max(powers), 1)) if abs(end) < 12]
         powers += [end + side for end, side in ends if _still_falls(distance, end, side, least)]

@@ -25,6 +25,7 @@ class Part:
     model: Model
     inferred: dict[str, Any]
     strangers: int  # support vectors that are no rows of the data
+    other_bound: float | None  # on its coefficients, in place of C
 
 
 def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], tolerance: float) -> Iterator[Part]:
@@ -52,7 +53,14 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
         missing = [name for name in problem.parameters if name not in stated | shared]
         own = _from_function(function, problem, model, missing, tolerance)
         name = " against ".join(map(str, (*function.labels, "the rest")[:2])) * (len(saved.functions) > 1)
-        yield Part(name, replace(problem, **own), model, shared | own, strangers)
+        yield Part(
+            name,
+            replace(problem, **own),
+            model,
+            shared | own,
+            strangers,
+            inference.other_bound(function, problem),
+        )
 
 
 def _require_labels(saved: SavedModel, data: Dataset) -> None:
@@ -104,7 +112,9 @@ def _from_function(
         if "nu" in missing:
             raise InputError("nu cannot be inferred from w and b. Pass --nu.")
         assumed = {"epsilon": problem.epsilon} if "epsilon" in missing else {}
-        return assumed | ({"C": inference.fitted_C(problem, scores(), tolerance)} if "C" in missing else {})
+        return assumed | (
+            {"C": inference.fitted_C(problem, model, scores(), tolerance)} if "C" in missing else {}
+        )
     if "epsilon" in missing:
         return {"epsilon": inference.epsilon_of(function, problem, scores(), tolerance)}
     return {"nu": inference.nu_of(function, problem)} if "nu" in missing else {}

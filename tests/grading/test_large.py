@@ -1,0 +1,88 @@
+"""A diagnosis of a large problem solves little, and claims no more than it tried."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.svm import SVC
+
+import svm_oracle as so
+from grading.test_diagnosis import clouds, codes
+from svm_oracle.corpus.case import Case
+from svm_oracle.engine.approximate import approximate
+from svm_oracle.grading.diagnosis import altered, observation
+from svm_oracle.grading.diagnosis.budget import Budget
+from svm_oracle.grading.saved import inference
+from svm_oracle.problem.answer import Model
+
+CURVED = replace(clouds(0, n=1500), kernel="rbf", gamma=0.2)
+
+
+@pytest.fixture
+def rivals(monkeypatch):
+    solved = []
+    monkeypatch.setattr(observation, "approximate", lambda p: solved.append(p) or approximate(p))
+    return solved
+
+
+def test_a_linear_problem_gets_no_rival_with_a_far_dearer_kernel(rivals):
+    assert codes(so.check(clouds(0, n=6000), w=[1, -2, 3, 0], b=1)) == ["unknown"]
+    assert {each.kernel for each in rivals} == {"linear"}
+
+
+@pytest.mark.parametrize("factor", [0.2, 4])
+def test_alpha_shows_another_C_with_no_solve(rivals, factor):
+    model = SVC(C=factor * CURVED.C, gamma=CURVED.gamma).fit(CURVED.X, CURVED.y)
+    (found,) = so.check(CURVED, model).diagnoses
+    assert (found.code, found.constant, rivals) == ("c-rescaled", pytest.approx(factor), [])
+
+
+def test_the_bound_of_an_alpha_that_is_not_optimal_shows_nothing():
+    model = SVC(C=0.2 * CURVED.C, gamma=CURVED.gamma, tol=1.5).fit(CURVED.X, CURVED.y)
+    assert "c-rescaled" not in codes(so.check(CURVED, model))
+
+
+def test_a_search_that_was_cut_short_says_so():
+    (found,) = so.check(CURVED, decision_function=lambda X: np.sin(X[:, 0])).diagnoses
+    assert "too large to try every fault" in found.message
+
+
+def test_the_clock_stops_large_problems_only():
+    spent = Budget(1000, seconds=0)
+    assert (spent.covers(CURVED), spent.covers(clouds(0))) == (False, True)
+
+
+@pytest.mark.parametrize(("solves", "is_confirmed"), [(400, True), (0, False)])
+def test_a_solver_is_diagnosed_on_samples(rivals, monkeypatch, solves, is_confirmed):
+    def fit(X, y, C, kernel, gamma):
+        return {"decision_function": SVC(C=C, gamma=3 * gamma).fit(X, y).decision_function}
+
+    monkeypatch.setattr(altered, "SOLVES_TO_CONFIRM", solves)
+    (found,) = so.grade(fit, cases=[Case("large", "real", (), "", CURVED)], isolate=False).diagnoses
+    assert (found.code, found.constant) == ("gamma-convention", pytest.approx(3, rel=0.02))
+    assert sum(each.n == CURVED.n for each in rivals) == is_confirmed
+    assert ("samples" in found.evidence[0]) != is_confirmed
+
+
+def test_the_C_of_a_squared_hinge_is_inferred_in_one_solve(monkeypatch):
+    problem, solved = replace(clouds(0, n=20_000, d=100), loss="squared_hinge", intercept="penalized"), []
+    ref = so.solve(problem)
+    monkeypatch.setattr(inference, "approximate", lambda p: solved.append(p.C) or approximate(p))
+    C = inference.fitted_C(replace(problem, C=1), Model(w=ref.w, b=ref.b), ref.scores().value, 0.01)
+    assert [C] == solved == [problem.C]
+
+
+def test_a_search_for_C_that_runs_out_of_time_asks_for_it(monkeypatch):
+    monkeypatch.setattr(inference, "SECONDS", 1e-9)
+    with pytest.raises(so.Undecided, match="Pass it with -C"):
+        inference.fitted_C(clouds(0), Model(w=np.ones(4), b=0), clouds(0).X.sum(axis=1), 0.01)
+
+
+def test_an_error_that_no_row_can_see_is_placed():
+    problem = clouds(0)
+    ref = so.solve(replace(problem, X=problem.X[:, [0, 1, 2, 2]]))
+    unseen = np.array([0, 0, 1, -1])
+    (found,) = so.check(ref, w=ref.w + unseen, b=ref.b).diagnoses
+    assert "right on the data" in found.message
+    (found,) = so.check(ref, w=ref.w + unseen + [0.7, -0.4, 0, 0], b=ref.b).diagnoses
+    assert "right on the data" not in found.message
