@@ -29,7 +29,7 @@ DEAREST_EXTRA = 100
 class Optimum:
     """Of a rival problem, at the queries of an observation."""
 
-    problem: Problem
+    problem: Problem  # a rival's lacks its X and kernel: a search keeps every optimum
     target: Target
     b: float
     alpha: Floats
@@ -194,7 +194,8 @@ class Observation:
         reach, is_flat = float(np.mean(reaches)), bool(np.ptp(values) < 1e-9)
         sides = ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1])) if problem.task == "nu-svc" else None
         target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
-        return Optimum(problem, target, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
+        hollow = replace(problem, X=np.zeros((problem.n, 1)), kernel="linear")
+        return Optimum(hollow, target, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
 
 
 def _reaches(problem: Problem, dual_coef: Floats, scores: Floats) -> list[float]:
