@@ -16,6 +16,7 @@ from svm_oracle.engine.approximate import approximate
 from svm_oracle.engine.certificate import certificate
 from svm_oracle.engine.effort import Effort
 from svm_oracle.engine.guess.guess import guess
+from svm_oracle.engine.guess.normal import Cholesky
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.guess.second_opinion import by_clarabel
 from svm_oracle.engine.repair import Ray, repair
@@ -176,3 +177,14 @@ def test_a_smooth_kernel_takes_few_blocks():
     ref = solve(Problem(*clouds(3000, 2), kernel="rbf"), progress=stages.append)
     assert sum("support vectors" in stage for stage in stages) < 8
     assert ref.enclosure.objective_digits >= 10
+
+
+@pytest.mark.parametrize("keywords", [{}, {"intercept": "penalized"}, {"task": "epsilon-svr"}])
+def test_a_squared_loss_on_text_forms_no_matrix(keywords, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = sparse.random_array((3500, 6000), density=0.001, format="csr", rng=rng)
+    monkeypatch.delattr(LinearSpace, "gram")
+    monkeypatch.delattr(Cholesky, "solve")
+    ref = solve(Problem(X, rng.choice([-1, 1], 3500), loss="squared_hinge", C=0.1, **keywords))
+    assert ref.enclosure.objective_digits >= 10
+    verify(certificate(ref))

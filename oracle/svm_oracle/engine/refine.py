@@ -9,6 +9,7 @@ from scipy.linalg import lapack
 from svm_oracle.engine.enclose import Enclosed
 from svm_oracle.engine.equations import is_narrow
 from svm_oracle.engine.guess.interior_point import newton_systems
+from svm_oracle.engine.guess.iterative import suits_iteration
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Frame, Point, Shifts
@@ -31,11 +32,18 @@ class Refiner:
         if not len(basis):
             return point, shifts
         if self._basis is None or not np.array_equal(basis, self._basis):
-            self._basis, self._solve = basis, (_for_w if is_narrow(point.frame) else _for_beta)(point.frame)
+            self._basis, self._solve = basis, _solver(point.frame)
         change = np.nan_to_num(self._solve(-dual.signs[basis] * gradient), posinf=0, neginf=0)
         values = point.values + Rationals.of(dual.signs[basis] * change[: len(basis)])
         shifts = tuple(a + Fraction(b) for a, b in zip(shifts, change[len(basis) :], strict=True))
         return balanced(_clipped(Point(point.frame, values))), shifts
+
+
+def _solver(frame: Frame) -> Solver:
+    space, delta = frame.space, frame.dual.delta[frame.basis]
+    if isinstance(space, LinearSpace) and (is_narrow(frame) or suits_iteration(space.X, delta)):
+        return _for_w(frame, space)
+    return _for_beta(frame)
 
 
 def _for_beta(frame: Frame) -> Solver:
@@ -47,12 +55,11 @@ def _for_beta(frame: Frame) -> Solver:
     return lambda residuals: np.asarray(lapack.dgetrs(*factors, np.append(residuals, zeros))[0])
 
 
-def _for_w(frame: Frame) -> Solver:
+def _for_w(frame: Frame, space: LinearSpace) -> Solver:
     """Under a squared loss every row with a loss is basic, so a matrix of them all would not fit."""
-    dual, basis, space = frame.dual, frame.basis, frame.space
-    assert isinstance(space, LinearSpace)
+    dual, basis = frame.dual, frame.basis
     program, X = program_of(dual, space.X).part(basis), space.X[dual.rows[basis]]
-    newton = newton_systems(program)(program.delta)
+    newton = newton_systems(program, iterative=suits_iteration(space.X, program.delta))(program.delta)
 
     def solve(residuals: Floats) -> Floats:
         beta, theta = np.zeros(len(basis)), np.zeros(program.F.shape[1])

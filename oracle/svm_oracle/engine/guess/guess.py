@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.engine.guess.blocks import solve_in_blocks
+from svm_oracle.engine.guess.iterative import suits_iteration
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.guess.second_opinion import by_clarabel, by_overlap
 from svm_oracle.engine.guess.tall import solve_tall
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.dual import Dual
 
 MOST_FEATURES = 4000  # for equations in w
@@ -20,7 +21,7 @@ MOST_FOR_CLARABEL = 10**6  # entries
 def guess(dual: Dual, space: Space) -> Floats:
     """α, exactly at a bound wherever it is thought to belong there."""
     count = len(dual.rows)
-    X = space.X if isinstance(space, LinearSpace) and space.X.shape[1] < min(count, MOST_FEATURES) else None
+    X = space.X if isinstance(space, LinearSpace) and _is_solved_for_w(dual, space.X) else None
     program = program_of(dual, X)
     found = solve_in_blocks(dual, space) if X is None else solve_tall(program)
     alpha = np.nan_to_num(found.alpha, posinf=0)
@@ -38,3 +39,7 @@ def guess(dual: Dual, space: Space) -> Floats:
     if second is not None:
         alpha[suspects] = second
     return alpha
+
+
+def _is_solved_for_w(dual: Dual, X: Matrix) -> bool:
+    return X.shape[1] < min(len(dual.rows), MOST_FEATURES) or suits_iteration(X, dual.delta)

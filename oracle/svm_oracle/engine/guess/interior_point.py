@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from svm_oracle.engine.guess.iterative import ConjugateGradients
 from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
 from svm_oracle.engine.guess.program import Estimate, Program
 from svm_oracle.engine.watch import tick
@@ -82,13 +83,14 @@ def _start(program: Program, sides: Floats) -> tuple[Floats, Floats, float]:
     return np.tile(alpha, (len(sides), 1)), z, 1e-3 * min(size, reach)
 
 
-def newton_systems(program: Program) -> Callable[[Floats], Newton]:
+def newton_systems(program: Program, *, iterative: bool = False) -> Callable[[Floats], Newton]:
     """Each gives Δα, Δθ with (gram + diagonal)Δβ + FΔθ = signs × first and penalty × Δθ − F'Δβ = second."""
     F, transposed, signs, gram = program.F, program.F.T, program.signs, program.gram
 
     def by_features(diagonal: Floats) -> Newton:
         inverse = 1 / diagonal
-        schur, signed = Cholesky(normal(inverse), program.penalty), signs * inverse
+        signed, penalty = signs * inverse, program.penalty
+        schur = Cholesky(normal(inverse), penalty) if normal else ConjugateGradients(F, inverse, penalty)
 
         def solve(first: Floats, second: Floats) -> tuple[Floats, Floats]:
             d_theta = schur.solve(second + transposed @ (first * signed))
@@ -109,7 +111,7 @@ def newton_systems(program: Program) -> Callable[[Floats], Newton]:
 
         return solve
 
-    normal = normal_matrices(F)
+    normal = None if iterative else normal_matrices(F)
     return by_features if gram is None else by_gram
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from svm_oracle.engine.guess.iterative import ConjugateGradients, suits_iteration
 from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
 from svm_oracle.engine.guess.program import Estimate, Features, Program
 from svm_oracle.engine.watch import tick
@@ -67,7 +68,7 @@ class _Newton:
         self.program, self.theta, self.stiffness = program, theta, stiffness
         self.excess = program.excess(theta)
         self.curved = self.summed = np.zeros(len(stiffness), dtype=bool)
-        self.hessian = np.zeros((len(theta), len(theta)))  # Σ stiffness × FF' over `summed`
+        self.hessian = np.zeros((0, 0))  # Σ stiffness × FF' over `summed`
 
     def run(self, center: Floats, band: float, most_steps: int, unsettled: float) -> Floats:
         """α, once a long step moves at most the `unsettled` share of rows in or out of the curved part."""
@@ -79,30 +80,33 @@ class _Newton:
             moved = int(np.count_nonzero(self.curved != self.summed))
             if steps == most_steps or (step > 0.7 and moved <= unsettled * np.count_nonzero(self.curved)):
                 break
-            self._update_hessian(moved)
             descent = (
                 program.F.weighed_by(program.signs * alpha) + program.pull - program.penalty * self.theta
             )
             penalty = np.maximum(
                 program.penalty, 1e-3 * slopes.min() * (program.penalty == 0)
             )  # λ needs some
-            direction = Cholesky(self.hessian / band, penalty).solve(descent)
+            direction = self._equations(moved, band, penalty).solve(descent)
+            self.summed = self.curved
             change = program.signs * program.F.times(direction)
             step = self._step_length(wish, slopes * change, change, alpha, direction, descent)
             self.theta, self.excess = self.theta + step * direction, self.excess + step * change
         return alpha
 
-    def _update_hessian(self, moved: int) -> None:
+    def _equations(self, moved: int, band: float, penalty: Floats) -> Cholesky | ConjugateGradients:
+        if suits_iteration(self.program.F.X, self.program.delta):
+            curved = np.flatnonzero(self.curved)
+            return ConjugateGradients(self.program.F.take(curved), self.stiffness[curved] / band, penalty)
         if moved + 200 < np.count_nonzero(self.curved):
             self.hessian += self._sum_over(self.curved & ~self.summed) - self._sum_over(
                 self.summed & ~self.curved
             )
         else:
             self.hessian = self._sum_over(self.curved)
-        self.summed = self.curved
+        return Cholesky(self.hessian / band, penalty)
 
     def _sum_over(self, chosen: Mask) -> Floats:
-        variables, total = np.flatnonzero(chosen), np.zeros_like(self.hessian)
+        variables, total = np.flatnonzero(chosen), np.zeros((len(self.theta),) * 2)
         height = max(2000, _MOST_TAKEN // len(total))
         for start in range(0, len(variables), height):
             block = variables[start : start + height]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.engine.guess.interior_point import interior_point
+from svm_oracle.engine.guess.iterative import suits_iteration
 from svm_oracle.engine.guess.normal import is_very_sparse
 from svm_oracle.engine.guess.program import Estimate, Program
 from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
@@ -17,7 +18,8 @@ def solve_tall(program: Program) -> Estimate:
     count, width = program.F.shape
     size = 2 * width + 200
     alpha, working = np.zeros(count), np.arange(count)
-    if count > size * (5 if is_very_sparse(program.F.X) else 3):
+    is_tall = count > size * (5 if is_very_sparse(program.F.X) else 3)
+    if is_tall or suits_iteration(program.F.X, program.delta):
         with suppress(FloatingPointError):
             if program.delta[0]:
                 return solve_squared(program)
