@@ -178,7 +178,7 @@ def test_breast_cancer(capsys):
 
 @pytest.mark.parametrize("name", OBJECTIVES)
 def test_real_data(capsys, data_dir, name):
-    assert_proved(capsys, data_dir.resolve() / name, OBJECTIVES[name])
+    assert_proved(capsys, data_dir / name, OBJECTIVES[name])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a POSIX broken pipe")

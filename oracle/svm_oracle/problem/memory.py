@@ -15,3 +15,7 @@ def require_memory(size: float, purpose: str) -> None:
             f"{purpose} needs about {size / 2**30:,.1f} GiB of memory, "
             f"and {available / 2**30:,.1f} GiB is available. Use fewer rows or features."
         )
+
+
+def require_memory_for_gram(rows: int, columns: int) -> None:
+    require_memory(24 * rows * columns, f"A kernel matrix of {rows:,} support vectors")

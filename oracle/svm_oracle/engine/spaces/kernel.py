@@ -12,7 +12,7 @@ from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices, Matrix
-from svm_oracle.problem.memory import require_memory
+from svm_oracle.problem.memory import require_memory, require_memory_for_gram
 
 _TILE_WIDTH, _TILE_HEIGHT = 32, 768  # a sum's rounding grows with the width, and a tile must fit the cache
 
@@ -50,7 +50,7 @@ class KernelSpace(ABC):
         return KernelFunction((_Term(self, rows, exact * unit),))
 
     def gram(self, rows: Indices, columns: Indices) -> Floats:
-        require_memory(24 * len(rows) * len(columns), f"A kernel matrix of {len(rows):,} support vectors")
+        require_memory_for_gram(len(rows), len(columns))
         queries, gram = self.queries(None)[rows], np.empty((len(rows), len(columns)))
         for block in _blocks(len(rows), max(1, _TILE_WIDTH * _TILE_HEIGHT // max(1, len(columns)))):
             gram[block] = self.values(queries[block], columns)

@@ -13,7 +13,7 @@ from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms, row_blocks, squared_lengths
-from svm_oracle.problem.memory import require_memory
+from svm_oracle.problem.memory import require_memory_for_gram
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class LinearSpace:
         return squared_lengths(X) * (1 + (most_terms(X) + 2) * ROUNDING) + TINY
 
     def gram(self, rows: Indices, columns: Indices) -> Floats:
-        require_memory(24 * len(rows) * len(columns), f"A kernel matrix of {len(rows):,} support vectors")
+        require_memory_for_gram(len(rows), len(columns))
         return dense(self.X[rows] @ self.X[columns].T)
 
     def apply(self, rows: Indices, coefficients: Floats, X: Matrix | None = None) -> Floats:
