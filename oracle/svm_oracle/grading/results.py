@@ -97,8 +97,10 @@ class Verdict:
 
     status: Status
     error: float | None = None
+    least_error: float | None = None  # what is left of it once every doubt is counted in the answer's favour
     level: Level
     message: str = ""
+    notes: tuple[str, ...] = ()  # worth knowing, and no fault
     problem: str = ""  # its size, C and kernel, in words
     objective: str = ""  # the objective that was graded, written out
     graded_on: Literal["scores", "labels", "refusal"] | None = None  # refusal: of data that is not separable
