@@ -158,6 +158,7 @@ class CaseResult(Verdict):
     tags: tuple[str, ...] = ()
     catches: str = ""
     content_hash: str = ""
+    fingerprint: tuple[float, ...] = ()  # of the answer, for a baseline
     own: bool = False  # not one of the built-in cases
     passed_repeats: int | None = None  # with repeats, the rest describes the worst of them
     best_digits: float | None = None  # likewise only with repeats

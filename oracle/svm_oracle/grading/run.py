@@ -14,6 +14,7 @@ from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import built_in_ids
 from svm_oracle.grading.diagnosis.diagnose import diagnose
+from svm_oracle.grading.fingerprint import fingerprint_of
 from svm_oracle.grading.paired import with_invariances
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
 from svm_oracle.grading.question import Question, question_for
@@ -159,6 +160,7 @@ class Run:
             tags=case.tags,
             catches=case.catches,
             content_hash=content_hash(case.problem),
+            fingerprint=fingerprint_of(graded) if isinstance(graded, Trial) else (),
             own=case.id not in self._built_in,
             **vars(self._spreads.get(case.id, Spread())),
             seconds=outcome.seconds,
