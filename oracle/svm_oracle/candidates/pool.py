@@ -5,6 +5,7 @@ from queue import SimpleQueue
 
 from svm_oracle.candidates.interface import Candidate, Outcome, Profile, Request, Session
 from svm_oracle.candidates.process import in_background
+from svm_oracle.candidates.shuffling import shuffled
 
 
 class Pool:
@@ -33,7 +34,7 @@ class Pool:
     def fit(self, request: Request) -> Outcome:
         session = self._idle.get()
         try:
-            return session.fit(request)
+            return shuffled(session.fit)(request)
         finally:
             self._idle.put(session)
 

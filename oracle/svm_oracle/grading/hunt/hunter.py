@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from svm_oracle.candidates.interface import Session
+from svm_oracle.candidates.shuffling import shuffled
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.case import Case, Ground
 from svm_oracle.corpus.document import kind_tags, require_storable
@@ -110,7 +111,7 @@ class Hunter:
         if case.suite == "core" and not question.posed.must_refuse and objection(question.posed.reference):
             return None
         question = question.for_labels() if self._gives_only_labels else question
-        outcome = self.session.fit(question.request)
+        outcome = shuffled(self.session.fit)(question.request)
         if outcome.answer and outcome.answer.has_only_labels and not self._gives_only_labels:
             self._gives_only_labels = True
             return self._trial(case)

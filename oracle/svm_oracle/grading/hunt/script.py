@@ -49,7 +49,7 @@ if __name__ == "__main__":
     sys.exit(0 if is_right else 1)
 '''
 OPTIMUM = """\
-class Optimum:  # proved; the first points are the training rows
+class Optimum:  # proved; the last points are the training rows, backwards
     points = {points}
     task = {task}
     f = {f}
@@ -124,7 +124,7 @@ def _fit(trial: Trial, calling: Calling) -> str:
 
 
 def _optimum(trial: Trial, target: Target) -> str:
-    posed, chosen = trial.posed, _telling_queries(trial, target)
+    posed, chosen = trial.posed, _telling_queries(trial, target)[::-1]
     problem, unit = posed.problem, posed.unit
     values = {
         "points": dense(target.queries[chosen]),
