@@ -11,7 +11,7 @@ import numpy as np
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds
 from svm_oracle.engine.point import Point, Shifts
-from svm_oracle.problem.arrays import Floats, Mask
+from svm_oracle.problem.arrays import Mask
 
 Interval = tuple[Fraction, Fraction]
 
@@ -24,12 +24,9 @@ def exact_intervals(point: Point, shifts: Shifts) -> list[Interval]:
     ]
 
 
-def reaches(point: Point, gradient: Bounds, group: int, slack: float = 0.0) -> tuple[float, float]:
-    """How far λ can go down and up, if the true gradient is within the bounds.
-
-    With some slack, so much of α may stay on the wrong side, as it would if the weights were that far off.
-    """
-    down, up = (_reach(point, gradient, group, direction, slack) for direction in (-1, 1))
+def reaches(point: Point, gradient: Bounds, group: int) -> tuple[float, float]:
+    """How far λ can go down and up at most, if the true gradient is within the bounds."""
+    down, up = (_reach(point, gradient, group, direction) for direction in (-1, 1))
     return down, up
 
 
@@ -40,16 +37,11 @@ def _sides(point: Point, group: int, direction: int) -> tuple[Mask, Mask]:
     return pushed & members, np.where(lowers, point.can_rise, point.can_fall) & members
 
 
-def _reach(point: Point, gradient: Bounds, group: int, direction: int, slack: float) -> float:
+def _reach(point: Point, gradient: Bounds, group: int, direction: int) -> float:
     pushed, held = _sides(point, group, direction)
     value, radius = gradient
     farthest = -direction * point.dual.signs * value + (1.001 * radius + 4 * ROUNDING * np.abs(value))
-    reach = farthest[pushed].min()
-    if slack:
-        order = np.argsort(farthest[pushed])
-        room: Floats = np.where(point.dual.signs == direction, point.alpha, point.room)[pushed][order]
-        reach = farthest[pushed][order[np.count_nonzero(np.cumsum(room[:-1]) <= slack)]]
-    return float(max(reach, farthest[held].max(initial=-np.inf)))
+    return float(max(farthest[pushed].min(), farthest[held].max(initial=-np.inf)))
 
 
 def _exact_reach(point: Point, shifts: Shifts, group: int, direction: int) -> Fraction:

@@ -9,10 +9,11 @@ from typing import Any, Literal
 import numpy as np
 
 from svm_oracle.engine.exact import Enclosure, Exact, Proved
-from svm_oracle.engine.intervals import reaches
+from svm_oracle.engine.intervals import Interval
 from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
+from svm_oracle.engine.numbers.rationals import float_above, float_below
 from svm_oracle.engine.repair import Ray
-from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution
+from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution, mean
 from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.engine.split import SplitSolution
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix, sums_by
@@ -164,7 +165,11 @@ class Reference:
         return self.scores(X, 1e-11).value
 
     def scores(self, X: Any = None, tolerance: float = 1e-13) -> Bounds:
-        """Bounds on the optimal g + b, at X or at the training rows. They never come from the rounded w.
+        """Bounds on the optimal f, at X or at the training rows. They never come from the rounded w.
+
+        Two functions lie within them. One is the optimal g with the reported b and ρ, from which
+        `shift_ranges` counts. The other is an optimal f: the same g with the optimal offsets that are nearest
+        to the reported ones. For an exact reference they are the same.
 
         Values that floats leave wider than the tolerance, beside the largest or 1, are worked out exactly.
         """
@@ -184,31 +189,23 @@ class Reference:
                 lambda close: rounded(point.function.exact(close, X) + proved.raw_b, point.function.error),
             )
         scale = float(proved.scale)
-        return Bounds(
-            value / scale, (radius + drift + 2 * ROUNDING * np.abs(value) * (scale != 1)) * 1.001 / scale
-        )
+        value, radius = value / scale, (radius + drift + 2 * ROUNDING * np.abs(value) * (scale != 1)) / scale
+        return Bounds(value, 1.001 * (radius + self._offset_error(np.abs(value) + radius)))
 
-    def shift_ranges(self, weight_slack: float = 0.0) -> list[tuple[float, float]]:
-        """How far each λ may be from the one in `scores`, and still be optimal.
+    def shift_ranges(self, weight_slack: float = 0.0, *, inner: bool = False) -> list[tuple[float, float]]:
+        """The optimal values of each offset, less the reported one, in the units of f.
 
-        There is one for b, or with ν one for each side: b ∓ ρ, or b ± ε. `weight_slack` is the share of the
-        smallest weight by which the weights are allowed to be off.
+        There is one offset, b, or with ν one for each side: b ∓ ρ, or b ± ε. Each range holds every optimal
+        shift. With `inner` it is (a, c), where the optimal shifts reach down to a and up to c, so that s is
+        within max(0, a − s, s − c) of one. Then a may be above c. `weight_slack` is the share of the smallest
+        weight by which the weights are allowed to be off.
         """
-        solution = self._near.solution
-        dual, ranges = solution.point.dual, []
-        for group, (center, (low, high)) in enumerate(zip(solution.centers, solution.intervals, strict=True)):
-            down, up = float(center - low), float(high - center)
-            if weight_slack and dual.totals and dual.kind == "box":
-                slack, moved = weight_slack * dual.prices.min(), float(solution.shifts[group] - center)
-                wider = reaches(solution.point, solution.gradient(), group, slack)
-                down, up = max(down, wider[0] - moved), max(up, wider[1] + moved)
-            ranges.append((-down / float(self._near.scale), up / float(self._near.scale)))
-        return ranges
+        return [_floats(each, inner) for each in self._shift_ranges(weight_slack, inner)]
 
-    def b_shifts(self, weight_slack: float = 0.0) -> tuple[float, float]:
-        """The optimal intercepts, less `b`."""
-        low, high = np.mean(self.shift_ranges(weight_slack), axis=0)
-        return float(low), float(high)
+    def b_shifts(self, weight_slack: float = 0.0, *, inner: bool = False) -> tuple[float, float]:
+        """The same for the intercept, which is the mean of the offsets."""
+        lows, highs = zip(*self._shift_ranges(weight_slack, inner), strict=True)
+        return _floats((mean(lows), mean(highs)), inner)
 
     def __repr__(self) -> str:
         answer = f", objective={self.objective!r}" if self.status == "optimal" else ""
@@ -240,6 +237,24 @@ class Reference:
         dual = solution.point.dual.with_every_row(self.problem)
         return dual.rows, solution.settled_excess(dual)
 
+    def _offset_error(self, sizes: Floats) -> Floats | float:
+        """How far scores of such sizes move on the way to the nearest optimal offsets."""
+        if not self._near.solution.shifts:  # a penalized intercept is a part of w, and so of the drift
+            return 0.0
+        miss = float_above(mean([max(Fraction(0), a, -c) for a, c in self._shift_ranges(0.0, inner=True)]))
+        if not miss or not self._near.solution.point.dual.is_divided_by_margin:
+            return miss
+        # f becomes (f + s)/(1 + r), where s and r are the changes of b and ρ, and neither is above the miss.
+        return miss * (1 + sizes) / (1 - miss) if miss < 0.5 else math.inf
+
+    def _shift_ranges(self, weight_slack: float, inner: bool) -> list[Interval]:
+        solution, scale = self._near.solution, self._near.scale
+        ranges = (ends.inner if inner else ends.outer for ends in solution.ends_with_slack(weight_slack))
+        return [
+            ((low - center) / scale, (high - center) / scale)
+            for center, (low, high) in zip(solution.centers, ranges, strict=True)
+        ]
+
     def _queries(self, X: Any) -> Matrix:
         X = as_matrix(X)
         if X.shape[1] != self.problem.d:
@@ -247,3 +262,8 @@ class Reference:
                 f"X has {X.shape[1]} columns, and the problem has {self.problem.d}. Give as many."
             )
         return X
+
+
+def _floats(interval: Interval, inward: bool) -> tuple[float, float]:
+    low, high = interval
+    return (float_above(low), float_below(high)) if inward else (float_below(low), float_above(high))

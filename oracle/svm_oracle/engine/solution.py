@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from svm_oracle.engine.enclose import Enclosed
+from svm_oracle.engine.ends import Ends, enclosed_ends
 from svm_oracle.engine.intervals import Interval, exact_intervals, reaches
 from svm_oracle.engine.numbers.bounds import Bounds, Exactly, rounded
 from svm_oracle.engine.point import Point, Shifts
@@ -24,8 +25,23 @@ class Solution(ABC):
 
     @cached_property
     @abstractmethod
+    def ends(self) -> list[Ends]:
+        """Of the optimal λ of each group, or of the intercept where there is no λ."""
+
+    @property
     def intervals(self) -> list[Interval]:
-        """Hold every optimal λ of each group, or the intercept where there is no λ."""
+        return [each.outer for each in self.ends]
+
+    def ends_with_slack(self, slack: float) -> list[Ends]:
+        """As if the weights could be off by that share of the least of them. Only a box's ends jump."""
+        dual = self.point.dual
+        if not (slack and dual.totals and dual.kind == "box"):
+            return self.ends
+        gradient, widened = self.gradient(), []
+        for group, (_, (down_to, up_to)) in enumerate(self.ends):
+            outer, inner = enclosed_ends(dual, group, self.shifts[group], gradient, slack)
+            widened.append(Ends(outer, (min(inner[0], down_to), max(inner[1], up_to))))
+        return widened
 
     @cached_property
     @abstractmethod
@@ -75,8 +91,9 @@ class ExactSolution(Solution):
     """A feasible point that was seen to meet every KKT condition."""
 
     @cached_property
-    def intervals(self) -> list[Interval]:
-        return exact_intervals(self.point, self.shifts) or [(self.point.offset, self.point.offset)]
+    def ends(self) -> list[Ends]:
+        intervals = exact_intervals(self.point, self.shifts) or [(self.point.offset, self.point.offset)]
+        return [Ends(interval, interval) for interval in intervals]
 
     @cached_property
     def centers(self) -> Shifts:
@@ -106,19 +123,25 @@ class EnclosedSolution(Solution):
     objective_digits_worth: float  # below so many from floats, ‖w‖² is worth working out to many bits
 
     @cached_property
-    def intervals(self) -> list[Interval]:
+    def ends(self) -> list[Ends]:
+        point, dual = self.point, self.point.dual
         if not self.shifts:
-            reach = Fraction(float(self.state.drift(np.zeros(1))[0]))
-            return [(self.point.offset - reach, self.point.offset + reach)]
+            reach = Fraction(float(self.state.drift(np.zeros(1))[0])) if dual.constant else 0
+            low, high = point.offset - reach, point.offset + reach
+            return [Ends((low, high), (high, low))]
         gradient = self.gradient()
-        both = (reaches(self.point, gradient, group) for group in range(len(self.shifts)))
-        return [
-            (at - Fraction(down), at + Fraction(up)) for at, (down, up) in zip(self.shifts, both, strict=True)
-        ]
+        if dual.kind != "squared":
+            return [enclosed_ends(dual, group, at, gradient) for group, at in enumerate(self.shifts)]
+        (at,), (down, up) = self.shifts, reaches(point, gradient, 0)  # these are not limited to 16 digits
+        (low, high), inner = enclosed_ends(dual, 0, at, gradient.shifted(-dual.delta * point.alpha, 5))
+        low, high = max(low, at - Fraction(down)), min(high, at + Fraction(up))
+        return [Ends((low, high), (min(inner[0], high), max(inner[1], low)))]
 
     @cached_property
     def centers(self) -> Shifts:
-        return self.shifts or (self.point.offset,)
+        """The bounds hold the best λ for the point's own g too, so a move into them never widens the gap."""
+        pairs = zip(self.shifts or (self.point.offset,), self.intervals, strict=True)
+        return tuple(min(max(shift, low), high) for shift, (low, high) in pairs)
 
     @cached_property
     def objective(self) -> Interval:
@@ -136,7 +159,7 @@ class EnclosedSolution(Solution):
     def score_digits(self) -> float:
         """Of the scores at the training rows, beside the largest of them, the largest target, or ρ."""
         dual, natural = self.point.dual, self.natural_size
-        size = np.abs(self.point.scores.value + float(mean(self.centers))).max()
+        size = np.abs(self.point.scores.value + float(mean(self.shifts or (self.point.offset,)))).max()
         if dual.is_divided_by_margin:  # a ρ that is smaller still counts as 0
             size = max(float(self.shifts[1] - self.shifts[0]) / 2, 1e-30 * natural, 1e-150)
         else:

@@ -105,24 +105,21 @@ def total(parts: Iterable[Rationals]) -> Rationals:
     return reduce(Rationals.__add__, parts)
 
 
+def float_below(number: Fraction) -> float:
+    nearest = float(number)
+    return nearest if nearest <= number else math.nextafter(nearest, -math.inf)
+
+
+def float_above(number: Fraction) -> float:
+    nearest = float(number)
+    return nearest if nearest >= number else math.nextafter(nearest, math.inf)
+
+
 def fraction(top: int, bottom: int) -> Fraction:
-    if bottom.bit_length() > 2000:  # FLINT's gcd is far quicker on long numbers
+    if bottom.bit_length() > 2000:  # FLINT's gcd is far quicker, and leaves Fraction's own less to do
         reduced = fmpq(top, bottom)
-        return Fraction(_Reduced(int(reduced.p), int(reduced.q)))
+        return Fraction(int(reduced.p), int(reduced.q))
     return Fraction(top, bottom)
-
-
-class _Reduced(Fraction):
-    """Fraction trusts another rational to be in lowest terms, and so takes no second gcd."""
-
-    __slots__ = ("denominator", "numerator")
-    numerator: int
-    denominator: int
-
-    def __new__(cls, numerator: int, denominator: int) -> "_Reduced":
-        self = super().__new__(cls)
-        self.numerator, self.denominator = numerator, denominator
-        return self
 
 
 def _as_rationals(value: Operand) -> Rationals:
