@@ -1,6 +1,7 @@
 """What a fit returned, as a model. Only documented names are read: a guessed `b` may be negated."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 from svm_oracle.candidates.rowwise import for_matrices
 from svm_oracle.candidates.scikit import convergence_of
 from svm_oracle.problem.answer import Malformed, Model, as_array
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.problem import Problem
 
 KEYS = ("w", "b", "alpha", "decision_function", "predict", "converged")
@@ -22,6 +23,11 @@ def model_of(returned: Any, problem: Problem) -> Model:
     return replace(
         model, decision_function=for_matrices(model.decision_function), predict=for_matrices(model.predict)
     )
+
+
+def claims_scikit(estimator: Any) -> bool:
+    """Whether it presents itself as a scikit-learn estimator, and not as a plain class."""
+    return hasattr(estimator, "get_params") or hasattr(estimator, "__sklearn_tags__")
 
 
 def _read(returned: Any, problem: Problem) -> Model:
@@ -48,8 +54,30 @@ def _fitted_estimator(estimator: Any, problem: Problem) -> Model:
         alpha=_alpha(estimator, problem),
         decision_function=getattr(estimator, "decision_function", None),
         predict=getattr(estimator, "predict", None),
+        probability=_probability(estimator) if problem.is_classification else None,
         converged=convergence_of(estimator),
+        claims_scikit=claims_scikit(estimator),
     )
+
+
+def _probability(estimator: Any) -> Callable[[Matrix], Any] | None:
+    """Of the positive class, whose column is the last. A method that is only a stub gives none."""
+
+    def probability(X: Matrix) -> Any:
+        try:
+            given = estimator.predict_proba(X)
+        except NotImplementedError:
+            return None
+        return np.asarray(given)[:, -1] if np.ndim(given) == 2 else given
+
+    is_read = hasattr(estimator, "predict_proba") and not _fitted_a_falling_sigmoid(estimator)
+    return probability if is_read else None
+
+
+def _fitted_a_falling_sigmoid(estimator: Any) -> bool:
+    """LIBSVM fits its sigmoid by cross-validation, which on few or noisy rows may rightly reverse it."""
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # deprecated with `probability`
+        return bool(np.any(np.asarray(getattr(estimator, "probA_", ())) > 0))
 
 
 def _alpha(estimator: Any, problem: Problem) -> Floats | None:

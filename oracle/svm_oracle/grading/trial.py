@@ -24,6 +24,7 @@ Fit = Callable[[Request], Outcome]
 STATUSES: dict[str, Status] = {
     "unsupported": "unsupported",
     "raised": "crash",
+    "crashed": "crash",
     "died": "crash",
     "broken": "crash",
     "timeout": "timeout",

@@ -26,7 +26,9 @@ class Answer:
     alpha: Floats | None = None  # one for each row, with f = Σ αᵢyᵢK(xᵢ, ·) + b, and no yᵢ without classes
     scores: Floats | None = None  # f at each query
     labels: Floats | None = None  # −1 or +1 at each query, and 0 for anything that is not a class
+    probabilities: Floats | None = None  # of the positive class, at each query
     converged: bool | None = None
+    claims_scikit: bool = False  # and so is held to scikit-learn's conventions
     rounding: Floats | None = None  # how far printing the model can have moved f at each query
     ballot: Ballot | None = None  # where f is one function of a multiclass model
 
@@ -54,7 +56,9 @@ class Model:
     alpha: Any = None
     decision_function: Callable[[Matrix], Any] | None = None
     predict: Callable[[Matrix], Any] | None = None
+    probability: Callable[[Matrix], Any] | None = None  # of the positive class
     converged: bool | None = None
+    claims_scikit: bool = False
     rounding: Callable[[Matrix], Any] | None = None
     ballot: Ballot | None = None
 
@@ -85,10 +89,11 @@ class Model:
             alpha=self.alpha,
             scores=ask(self.decision_function),
             labels=predicted,
+            probabilities=ask(self.probability),
             converged=self.converged,
             rounding=ask(self.rounding),
         )
-        return replace(answer, ballot=self.ballot)
+        return replace(answer, ballot=self.ballot, claims_scikit=self.claims_scikit)
 
 
 def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **outputs: Any) -> Answer:
@@ -136,7 +141,8 @@ def _signs(predicted: Any, classes: tuple[Any, Any]) -> Floats:
 
 
 def _numbers(name: str, values: Any, count: int, each: str) -> Floats:
-    name = {"scores": "The result of decision_function", "labels": "The result of predict"}.get(name, name)
+    method = {"scores": "decision_function", "labels": "predict", "probabilities": "predict_proba"}.get(name)
+    name = f"The result of {method}" if method else name
     try:
         given = as_array(values)
         numbers = given.astype(np.float64, casting="unsafe" if given.dtype == object else "same_kind")
