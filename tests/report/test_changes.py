@@ -54,7 +54,7 @@ def test_every_view_says_what_changed_and_what_to_do(view, results, parts):
 def test_junit_is_red_for_regressions_alone(results, red, known):
     root = ElementTree.fromstring(render_junit([results]).encode())
     assert [test.get("name") for test in root.iterfind(".//testcase[failure]")] == red
-    assert (root.get("errors"), root.get("skipped")) == ("0", str(known))
+    assert (root.get("errors"), root[0].get("skipped")) == ("0", str(known))
 
 
 def test_the_cause_of_a_known_failure_is_not_given_for_a_regression():

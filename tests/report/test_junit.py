@@ -17,8 +17,18 @@ def counts(element):
 
 def test_each_case_is_a_test():
     root = parsed(FAILING, PASSING)
-    assert [counts(each) for each in (root, *root)] == [[8, 1, 1, 2], [5, 1, 1, 1], [3, 0, 0, 1]]
+    assert [counts(each) for each in root] == [[5, 1, 1, 1], [3, 0, 0, 1]]
     assert WRONG.replay in root.find(".//testcase[@name='five-point']/failure").text
+
+
+def test_the_root_has_only_the_attributes_that_jenkins_xunit_allows():
+    """Its junit-10.xsd lists name, time, tests, failures and errors."""
+    assert parsed(FAILING, PASSING).attrib == {
+        "name": "svm-oracle",
+        "tests": "8",
+        "failures": "1",
+        "errors": "1",
+    }
 
 
 @pytest.mark.parametrize("cases", [(), (SKIPPED,), (replace(CRASH, status="undecided"),)])

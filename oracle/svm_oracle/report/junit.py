@@ -24,6 +24,7 @@ def render_junit(runs: Sequence[Results]) -> str:
     root.extend([_suite(results) for results in runs])
     for element in (root, *root):
         element.attrib.update({name: str(len(element.findall(f".//{tag}"))) for name, tag in COUNTED.items()})
+    del root.attrib["skipped"]  # the schema of Jenkins' xUnit plugin allows it on a suite only
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
