@@ -1,4 +1,4 @@
-"""Runs the examples of each page, in order, in an empty folder.
+"""Runs the examples of each page, in order, in a folder that holds only the cases of reports/faults.
 
 A pycon block is a doctest. A block that starts with "# NAME.EXT", or follows "<!-- file: NAME -->", is saved
 as that file; any other python block is run. In a console block, each svm-oracle command must exit with 0, or
@@ -8,6 +8,7 @@ with the N of a trailing "# exit N", and must print the lines below it, in which
 import doctest
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -24,6 +25,7 @@ each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relativ
 
 @each_page
 def test_examples(page, tmp_path, monkeypatch, capfd):
+    shutil.copytree(ROOT / "reports" / "faults", tmp_path / "reports" / "faults")
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("COLUMNS", "200")
