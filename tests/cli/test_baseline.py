@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -75,7 +76,7 @@ def test_an_update_changes_only_the_lines_of_cases_that_changed(recorded):
         (lambda text: text[: text.rindex("},") + 1], "truncated"),
         (lambda text: "", "truncated"),
         (lambda text: "{}", "missing required field"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "version 3"),
         (lambda text: text.replace('"fit"', '"other"'), "baseline of 'other'"),
         (lambda text: text.replace("five-point-c10", "five-point"), "2 times"),
         (lambda text: text.replace('"digits"', '"digit"'), "unknown field"),
@@ -89,6 +90,39 @@ def test_a_damaged_or_foreign_baseline_is_an_error(recorded, damage, says):
     FILE.write_text(damage(recorded))
     with pytest.raises(so.InputError, match=says):
         graded()
+
+
+def as_by_another_version(text, digits):
+    text = re.sub(r'"graded_by": "[^"]+"', '"graded_by": "0.0.1"', text)
+    return re.sub(r'"status": "\w+", "digits": [-\d.]+', f'"status": "pass", "digits": {digits}', text)
+
+
+def test_another_version_blames_an_answer_only_if_it_moved():
+    graded(solver(-0.45), update_baseline=True)
+    FILE.write_text(as_by_another_version(FILE.read_text(), digits=3))  # as if its measure had been blind
+    same, moved = graded(solver(-0.45)), graded(solver(-0.4))
+    assert (same.passed, [change.kind for change in same.baseline.changes]) == (True, ["regraded"])
+    assert "Another version" in str(same)
+    assert [change.kind for change in moved.baseline.regressions] == ["new failure"]
+
+
+@pytest.mark.parametrize("version", ["this", "another"])
+@pytest.mark.parametrize("worse", [lambda: ([0.5, -1], -0.45), lambda: ([np.nan, 1], -0.45), lambda: 1 / 0])
+def test_a_known_failure_that_gets_far_worse_fails_the_gate(worse, version):
+    graded(solver(-0.45), cases=CASES[:1], update_baseline=True)
+    if version == "another":
+        FILE.write_text(FILE.read_text().replace('"graded_by": "', '"graded_by": "0.'))
+    assert graded(solver(-0.44), cases=CASES[:1]).passed
+
+    def fit(X, y, C):
+        return worse()
+
+    assert [change.kind for change in graded(fit, cases=CASES[:1]).baseline.regressions] == ["worse failure"]
+
+
+def test_the_fingerprint_is_f_at_the_training_rows(recorded):
+    # f = −x₁/2 + x₂ − 1/2 is 1, 0.5, 0.75, −1 and 1 at the five points.
+    assert [case.get("fingerprint") for case in json.loads(recorded)["cases"]] == [[1, 0.75, 1, -1, 1], None]
 
 
 def test_a_missing_baseline_is_an_error():

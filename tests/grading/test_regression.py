@@ -33,10 +33,17 @@ def kinds(old, new):
         (entry("pass", 2.5), entry("fail", 2.5, causes=("mutates-input",)), "new failure"),
         (entry("unsupported"), entry("fail", 1), "new failure"),
         (entry("undecided", 8), entry("fail", 0), "new failure"),
-        (entry("fail", 8), entry("crash"), "new failure"),
+        (entry("fail", 8), entry("crash"), "worse failure"),
         (entry("pass", 8), entry("pass", 6.5), "lost digits"),
-        (entry("fail", 1.9), entry("fail", 0.2), "lost digits"),
-        (entry("fail", 8), entry("fail", 1), "lost digits"),
+        (entry("fail", 8), entry("fail", 5), "lost digits"),
+        (entry("fail", 1.3), entry("fail", 0.3), "worse failure"),
+        (entry("fail", 0.5), entry("fail", -0.5), "worse failure"),
+        (entry("fail", 8), entry("fail", 1), "worse failure"),
+        (entry("fail", 1.5), entry("crash"), "worse failure"),
+        (entry("fail", 0), entry("timeout"), "worse failure"),
+        (entry("fail", 0), entry("fail"), "worse failure"),
+        (entry("fail", 1.5, slow=True), entry("timeout"), None),
+        (entry("fail", 1.5), entry("crash", best_digits=1.4), None),
         (entry("pass", 8), entry("unsupported"), "no longer graded"),
         (entry("fail", 0), entry("unsupported"), "no longer graded"),
         (entry("pass", 8), entry("undecided"), "no longer graded"),
@@ -47,7 +54,6 @@ def kinds(old, new):
         (entry("pass", 2.1), entry("fail", 1.8), "borderline"),
         (entry("fail", 1.8), entry("pass", 2.1), "borderline"),
         (entry("pass", 2), entry("undecided", 2), "borderline"),
-        (entry("fail", 1.5), entry("crash"), "borderline"),
         (entry("pass", 8, slow=True), entry("timeout"), "borderline"),
         (entry("pass", 3), entry("fail", 0.5, best_digits=3, sometimes_passes=True), "borderline"),
         (entry("pass", 6), entry("pass", 3, best_digits=6), None),
@@ -60,8 +66,38 @@ def kinds(old, new):
 )
 def test_one_case(was, now, kind):
     assert kinds(run(was), run(now)).get("a") == kind
-    is_blamed = kind in {"new failure", "lost digits", "no longer graded"}
+    is_blamed = kind in {"new failure", "worse failure", "lost digits", "no longer graded"}
     assert compare(run(was), run(now), "file").passed != is_blamed
+
+
+F, NEAR, FAR = (1.0, -2.0), (1.002, -2.0), (1.01, -2.0)
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "kind"),
+    [
+        (entry("pass", 3, fingerprint=F), entry("fail", 0, fingerprint=F), "regraded"),
+        (entry("pass", 3, fingerprint=F), entry("fail", 0, fingerprint=NEAR), "regraded"),
+        (entry("pass", 3, fingerprint=F), entry("fail", 0, fingerprint=FAR), "new failure"),
+        (entry("pass", 3, fingerprint=F), entry("pass", 3, fingerprint=FAR), None),  # another optimal b
+        (entry("pass", 8, fingerprint=F), entry("fail", 8, fingerprint=F, causes=("new",)), "regraded"),
+        (entry("pass", 8, fingerprint=F), entry("undecided", 3, fingerprint=F), "regraded"),
+        (entry("pass", 8, fingerprint=F), entry("undecided"), "regraded"),
+        (entry("pass", 8, fingerprint=F), entry("crash"), "new failure"),
+        (entry("pass", 8, fingerprint=F), entry("unsupported"), "no longer graded"),
+        (entry("unsupported"), entry("fail"), "regraded"),
+        (entry("pass"), entry("crash"), "regraded"),  # an error that was taken for a refusal
+        (entry("pass", 8), entry("fail", 1, fingerprint=F, least_error=1e-8), "regraded"),
+        (entry("pass", 8), entry("fail", 1, fingerprint=F, least_error=0.1), "new failure"),
+        (entry("fail", 0), entry("fail", -4, fingerprint=F, least_error=1), "regraded"),
+    ],
+)
+def test_one_case_that_another_version_graded(was, now, kind):
+    assert kinds(run(was, graded_by="1"), run(now, graded_by="2")).get("a") == kind
+
+
+def test_a_stricter_measure_is_no_general_loss():
+    assert set(kinds(run(usual=4, graded_by="1"), run(usual=1, graded_by="2")).values()) == {"regraded"}
 
 
 def test_a_small_loss_is_real_when_many_cases_share_it():

@@ -1,6 +1,7 @@
 """The baseline file: what each case came to, one case a line."""
 
 import json
+import math
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,14 +11,15 @@ import msgspec
 
 from svm_oracle.formats.spelling import in_tenths
 from svm_oracle.grading.levels import Level
-from svm_oracle.grading.results import MOST_DIGITS, CaseResult, Results, Status
+from svm_oracle.grading.results import MOST_DIGITS, CaseResult, Numbers, Results, Status
 from svm_oracle.grading.stored import Header, decoded, from_json
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
-HEADER = Header("svm-oracle-baseline", 1)
+HEADER = Header("svm-oracle-baseline", 2)
 SLOW = 1 / 3  # of the time limit: a busier machine may run out
-Digits = Annotated[float, msgspec.Meta(ge=0, le=MOST_DIGITS)]
+FEWEST_DIGITS = -16.0
+Digits = Annotated[float, msgspec.Meta(ge=FEWEST_DIGITS, le=MOST_DIGITS)]  # negative for an error above 1
 
 
 class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -32,15 +34,20 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbi
     slow: bool = False
     own: bool = False
     content: str
+    fingerprint: Numbers = ()
+    least_error: float | None = None  # never written: it serves only against a baseline with no fingerprints
 
     def __str__(self) -> str:
         status = f"{self.status} in some repeats" if self.sometimes_passes else self.status
+        if self.digits is not None and self.digits < 0:
+            return f"{status}, error {10**-self.digits:.2g}"
         best = "" if self.best_digits in {None, self.digits} else f" to {self.best_digits:.1f}"
         return status if self.digits is None else f"{status}, {self.digits:.1f}{best} digits"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Baseline:
+    graded_by: str = ""  # the version of svm-oracle. Empty where there are no fingerprints, as in version 1
     candidate: str
     declaration: Declaration
     suite: str
@@ -60,7 +67,9 @@ class Baseline:
 def baseline_of(results: Results) -> Baseline:
     if not (results.complete and results.cases):
         raise InputError("The run is incomplete. Grade it again, to the end.")
+    is_fingerprinted = results.graded_nothing or any(case.fingerprint for case in results.cases)
     return Baseline(
+        graded_by=results.versions.get("svm-oracle", "") if is_fingerprinted else "",
         candidate=results.candidate,
         declaration=results.declaration,
         suite=results.suite,
@@ -72,8 +81,10 @@ def baseline_of(results: Results) -> Baseline:
 
 
 def baseline_text(baseline: Baseline) -> str:
-    """No time, date or version, and tenths of a digit: a diff then shows only what the solver did."""
+    """No time or date, and tenths of a digit: a diff then shows only what the solver did."""
     head: dict[str, Any] = vars(HEADER) | msgspec.to_builtins(baseline)
+    for case in head["cases"]:
+        case.pop("least_error", None)
     cases = ",\n".join(f"    {json.dumps(case)}" for case in head.pop("cases"))
     lines = "".join(f'  "{key}": {json.dumps(value)},\n' for key, value in head.items())
     return f'{{\n{lines}  "cases": [\n{cases}\n  ]\n}}\n'
@@ -95,20 +106,35 @@ def read_baseline(path: Path, *, or_results: bool = False) -> Baseline:
     except (ValueError, RecursionError) as error:
         reason = "".join(filter(str.isprintable, str(error)[:200]))  # it may quote the file
         raise InputError(
-            f"Cannot read {path} as an {HEADER.format}, version {HEADER.version}: {reason}. "
+            f"Cannot read {path} as an {HEADER.format}, up to version {HEADER.version}: {reason}. "
             "Restore it, or write it again with --update-baseline."
         ) from None
 
 
 def _entry(case: CaseResult, results: Results) -> Entry:
+    digits = case.digits
+    if case.fingerprint and case.error and case.error > 1:
+        digits = max(FEWEST_DIGITS, -math.log10(case.error))
+    figures = 3 + int(case.digits or 0)  # those beyond the answer's own error would only be noise
     return Entry(
         id=case.id,
         status=case.status,
-        digits=case.digits and in_tenths(case.digits),
+        digits=digits and in_tenths(digits),
         best_digits=case.best_digits and in_tenths(case.best_digits),
         sometimes_passes=0 < (case.passed_repeats or 0) < results.repeats,
         causes=tuple(sorted(each.code for each in case.diagnoses)),
         slow=case.status != "timeout" and case.seconds > SLOW * results.time_limit,
         own=case.own,
         content=case.content_hash,
+        fingerprint=tuple(float(f"{value:.{figures}g}") for value in case.fingerprint),
+        least_error=_least_error(case),
     )
+
+
+def _least_error(case: CaseResult) -> float | None:
+    """With every allowance taken off, and on the widest scale that any version has measured by."""
+    if case.error is None or case.worst is None:
+        return None
+    found, required = case.worst.found, case.worst.required
+    widest = max(1, *map(abs, (found, required, *case.fingerprint)))
+    return min(case.error if case.least_error is None else case.least_error, abs(found - required) / widest)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-Regression = Literal["new failure", "lost digits", "no longer graded"]
+Regression = Literal["new failure", "worse failure", "lost digits", "no longer graded"]
 Improvement = Literal["fixed", "gained digits", "newly graded"]
-Remark = Literal["borderline", "known cause", "new case", "changed case", "retired case"]
+Remark = Literal["borderline", "known cause", "regraded", "new case", "changed case", "retired case"]
 Kind = Regression | Improvement | Remark
 KINDS: tuple[Kind, ...] = (*get_args(Regression), *get_args(Improvement), *get_args(Remark))
 

@@ -11,7 +11,7 @@ from msgspec import structs
 from svm_oracle.formats.output import STANDARD_OUTPUT, check_outputs, write_text
 from svm_oracle.grading.baseline import HEADER, Baseline, Entry, baseline_of, baseline_text, read_baseline
 from svm_oracle.grading.changes import Comparison
-from svm_oracle.grading.regression import ROUNDING, compare, is_part, require_same_way
+from svm_oracle.grading.regression import ROUNDING, compare, has_moved, is_part, require_same_way
 from svm_oracle.grading.results import Results
 from svm_oracle.grading.settings import Settings
 from svm_oracle.problem.errors import InputError
@@ -63,7 +63,7 @@ class Gate:
         if self._old is not None:
             with suppress(InputError):  # it was graded in another way, so there are no changes to show
                 comparison = compare(self._old, new, file)
-                new = _steadied(new, self._old)
+                new = _steadied(new, self._old) if new.graded_by == self._old.graded_by else new
         write_text(self._path, baseline_text(new))
         return replace(results, baseline=replace(comparison, updated=True))
 
@@ -98,7 +98,11 @@ def _steadied(new: Baseline, old: Baseline) -> Baseline:
 
     def kept(was: Entry, now: Entry) -> Entry:
         is_near = is_close(was.digits, now.digits) and is_close(was.best_digits, now.best_digits)
-        return structs.replace(now, digits=was.digits, best_digits=was.best_digits) if is_near else now
+        if not is_near or has_moved(was, now):
+            return now
+        return structs.replace(
+            now, digits=was.digits, best_digits=was.best_digits, fingerprint=was.fingerprint
+        )
 
     before = {(case.id, case.content, case.status): case for case in old.cases}
     return replace(new, cases=tuple(kept(before.get((c.id, c.content, c.status), c), c) for c in new.cases))

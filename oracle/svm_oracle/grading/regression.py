@@ -1,4 +1,4 @@
-"""Which differences between two runs are the solver's doing, and which are noise or another corpus."""
+"""Which differences between two runs are the solver's doing, and which are noise, or our own."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import get_args
 
 from svm_oracle.corpus.case import Selection
 from svm_oracle.grading.baseline import Baseline, Entry
-from svm_oracle.grading.changes import KINDS, Change, Comparison, Kind
+from svm_oracle.grading.changes import KINDS, Change, Comparison, Kind, Regression
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.results import FAILURES
 from svm_oracle.grading.settings import Settings
@@ -17,8 +17,9 @@ from svm_oracle.problem.errors import InputError
 # All in digits. docs/ci.md has the measurements behind them.
 ROUNDING = 12.0  # more than this differ from machine to machine
 EDGE_ABOVE, EDGE_BELOW = 1.0, 0.5  # around the level, where rounding can turn a pass into a failure
-LOSS_ALONE, LOSS_TOGETHER = 1.5, 0.5
+LOSS_ALONE, LOSS_OF_A_FAILURE, LOSS_TOGETHER = 1.5, 1.0, 0.5
 CHANCE = 1e-4  # that so many cases lose digits together, and so few gain, by luck
+MOVE = 3.0  # times the error. Two answers with that error lie at most twice as far apart
 
 
 def compare(old: Baseline, new: Baseline, file: str) -> Comparison:
@@ -64,6 +65,19 @@ def require_same_way(
         )
 
 
+def has_moved(was: Entry, now: Entry, usual: float = ROUNDING) -> bool:
+    """Whether the answer itself changed by more than its old error explains, however it is graded now."""
+    if was.digits is None:
+        return False
+    if now.digits is None:
+        return now.status != "undecided"
+    explained = MOVE * 10 ** -min(was.digits, usual)
+    if not (was.fingerprint and now.fingerprint):
+        return (now.least_error or 0) > explained
+    distance = max(abs(old - new) for old, new in zip(was.fingerprint, now.fingerprint, strict=False))
+    return distance > explained * max(map(abs, was.fingerprint))
+
+
 def _absence(was: Entry, old: Baseline) -> Kind | None:
     """A whole suite holds every built-in case that there still is."""
     if old.suite in get_args(Selection) and not was.own:
@@ -81,30 +95,48 @@ class Rules:
     is_general_loss: bool
     is_general_gain: bool
     causes: frozenset[str]
+    excused: frozenset[str]  # the cases that another version graded, and whose answers have not moved
 
     @classmethod
     def of(cls, old: Baseline, new: Baseline, pairs: list[tuple[Entry, Entry]]) -> "Rules":
-        losses = sum(_is_lower(was, now) for was, now in pairs)
+        usual, is_same_version = _usual(old), old.graded_by == new.graded_by
+        excused = frozenset(
+            was.id for was, now in pairs if not (is_same_version or has_moved(was, now, usual))
+        )
+        losses = sum(_is_lower(was, now) for was, now in pairs if was.id not in excused)
         gains = sum(_is_lower(now, was) for was, now in pairs)
         return cls(
             required=-math.log10(TOLERANCES[old.level]),
-            usual_before=_usual(old),
+            usual_before=usual,
             usual_after=_usual(new),
             is_general_loss=_is_lopsided(losses, gains),
             is_general_gain=_is_lopsided(gains, losses),
             causes=frozenset(code for case in old.cases for code in case.causes),
+            excused=excused,
         )
 
     def kind(self, was: Entry, now: Entry) -> Kind | None:
-        if was.status != now.status and (kind := self._of_status(was, now)):
-            return kind
+        kind = self._at_face_value(was, now)
+        return "regraded" if was.id in self.excused and kind in get_args(Regression) else kind
+
+    def _at_face_value(self, was: Entry, now: Entry) -> Kind | None:
+        if was.status in FAILURES and now.status in FAILURES:
+            if self._is_worse_failure(was, now):
+                return "worse failure"
+        elif was.status != now.status:
+            return self._of_status(was, now)
         if _is_real(was, now, self.usual_before, is_general=self.is_general_loss):
             return "lost digits"
         if _is_real(now, was, self.usual_after, is_general=self.is_general_gain):
             return "gained digits"
         return None
 
-    def _of_status(self, was: Entry, now: Entry) -> Kind | None:
+    def _is_worse_failure(self, was: Entry, now: Entry) -> bool:
+        if _best(now) is None:
+            return _is_lower(was, now)
+        return _fall(was.digits, _best(now), self.required) >= LOSS_OF_A_FAILURE
+
+    def _of_status(self, was: Entry, now: Entry) -> Kind:
         if now.status == "unsupported":
             return "no longer graded"
         if was.status == "unsupported":
@@ -113,16 +145,11 @@ class Rules:
         if any(self._is_borderline(*way) for way in both_ways):
             if self.is_general_loss and was.status == "pass" and _is_lower(was, now):
                 return "new failure"
-            return None if was.status in FAILURES and now.status in FAILURES else "borderline"
+            return "borderline"
         if now.status == "pass":
             return "fixed"
         if now.status == "undecided":
             return "no longer graded"
-        if was.status in FAILURES:
-            if was.digits is None or _best(now) is not None:
-                return None
-            # Rounding can turn a wrong answer into none, but not a right f, and not many at once.
-            return "new failure" if self.is_general_loss or was.digits >= self.required else "borderline"
         return "known cause" if self._has_known_cause(now) else "new failure"
 
     def _is_borderline(self, better: Entry, worse: Entry, usual: float) -> bool:

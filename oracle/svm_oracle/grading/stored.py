@@ -41,8 +41,9 @@ def from_json(text: str | bytes, kind: type[Stored]) -> Stored:
 
 
 def decoded(text: str | bytes, expected: Header, kind: type[Body]) -> Body:
-    """Raises ValueError unless the text is that format, in that version."""
-    if (header := msgspec.json.decode(text, type=Header)) != expected:
+    """Raises ValueError unless the text is that format, in that version or an earlier one."""
+    header = msgspec.json.decode(text, type=Header)
+    if header.format != expected.format or not 1 <= header.version <= expected.version:
         raise ValueError(f"it is {header.format!r}, version {header.version}")
     return msgspec.json.decode(text, type=kind)
 

@@ -6,6 +6,8 @@ from svm_oracle.grading.changes import Change, Comparison
 from svm_oracle.grading.results import Results
 from svm_oracle.report.text import counted
 
+REGRADED = " Another version of svm-oracle graded the baseline, so only answers that moved count. Update it."
+
 
 def headline(comparison: Comparison) -> str:
     if comparison.updated:
@@ -20,7 +22,8 @@ def headline(comparison: Comparison) -> str:
 def tally(comparison: Comparison) -> str:
     kinds = Counter(change.kind for change in comparison.changes)
     listed = "; ".join(f"{kind}: {count:,}" for kind, count in kinds.items()) or "nothing changed"
-    return f"{counted(comparison.compared, 'case')} compared; {listed}."
+    advice = REGRADED if kinds["regraded"] else ""
+    return f"{counted(comparison.compared, 'case')} compared; {listed}.{advice}"
 
 
 def transition(change: Change) -> str:
