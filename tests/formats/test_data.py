@@ -2,6 +2,7 @@ import bz2
 import gzip
 import io
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -149,6 +150,10 @@ def test_it_says_how_it_read_the_file(read):
         ("1 1:nan\n-1 1:1\n", "line 1 .*NaN"),
         ("1,2 1:1\n", "line 1 .*'1,2'"),
         ("1 1:1\n-1 99999999999:1\n", "line 2 .*index"),
+        (f"{2**53},1\n{2**53 + 1},-1\n", "line 2, column 1: float64 cannot hold"),
+        (f"0,5;{2**53}\n1,5;-{2**53 + 1},0\n", "line 2, column 2: float64 cannot hold"),
+        (f"1 1:{2**53}\n-1 1:{2**53 + 1}\n", "line 2: float64 cannot hold"),
+        (f"{2**53} 1:1\n{2**53 + 1} 1:2\n", "line 2: float64 cannot hold"),
         (gzip.compress(CSV.encode(), mtime=0)[:-9], "cannot be read"),
         (npz(X=np.array([{}], object), y=[1]), "not an .npz"),
         (npz(a=X, b=X, y=Y), "unclear"),
@@ -209,6 +214,27 @@ def test_weights(read):
     with pytest.raises(InputError, match="line 2: '#DIV/0!'"):
         read("1\n#DIV/0!\n", read_weights)
     assert read("Größe\n2\n".encode("cp1252"), read_weights, encoding="cp1252").tolist() == [2]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("w\n1\n-2\n3\n", "line 3: '-2' is no weight"),
+        ("1\nnan\n3\n", "line 2: 'nan' is no weight"),
+        ("1\n2\n1e999\n", "line 3: '1e999' is no weight"),
+        ("w\n1\n2\n", "lines 2 to 3 hold 2 weights, but the data has 3 rows"),
+        ("0\n0\n0\n", "it holds no weight above 0"),
+        ("", "it holds no weight above 0"),
+    ],
+)
+def test_bad_weights_are_refused_with_the_place(read, content, message):
+    with pytest.raises(InputError, match=f"data: {message}"):
+        read(content, partial(read_weights, rows=3))
+
+
+def test_long_integers_are_taken_where_they_are_exact_or_left_out(read):
+    assert read(f"id,a,label\n{2**53 + 1},{2**60},1\n{2**53},1e23,0\n").X.tolist() == [[2**60], [1e23]]
+    assert dense(read(f"1 qid:{2**53 + 1} 1:{2**60} # {2**53 + 1}\n").X).tolist() == [[2**60]]
 
 
 @pytest.mark.parametrize("name", ["heart_scale", "w1a", "mushrooms.gz", "svmguide1", "australian"])

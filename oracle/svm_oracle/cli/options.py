@@ -42,7 +42,7 @@ class ProblemOptions:
     sample_weight
         A text file with the weight of each row, one a line.
     class_weight
-        "balanced", or LABEL=WEIGHT pairs such as 1=5,-1=0.5.
+        "balanced", "none", or LABEL=WEIGHT pairs such as 1=5,-1=0.5.
     loss
         Default: hinge.
     intercept
@@ -101,13 +101,13 @@ def described(read: "Dataset", own: "Problem | None", options: ProblemOptions) -
 
 def load_rows(data: str, options: ProblemOptions) -> tuple["Dataset", "Problem | None"]:
     """The rows and labels of DATA and, if it is a case, its own problem."""
-    from svm_oracle.formats.data import read_data, without_serial_numbers
+    from svm_oracle.formats.data import as_kernel_matrix, read_data
     from svm_oracle.formats.dataset import Dataset
 
     path = Path(data)
     if path.exists() and path.suffix.lower() != ".json":
         read = read_data(data, options.layout, task=options.task or "c-svc")
-        return without_serial_numbers(read) if options.kernel == "precomputed" else read, None
+        return as_kernel_matrix(read) if options.kernel == "precomputed" else read, None
 
     from svm_oracle.corpus.load import find_case, read_case
 
@@ -141,12 +141,15 @@ def keywords_of(options: ProblemOptions, labels: Any) -> dict[str, Any]:
     if options.sample_weight is not None:
         from svm_oracle.formats.data import read_weights
 
-        given["sample_weight"] = read_weights(options.sample_weight, options.layout)
+        rows = None if labels is None else len(labels)
+        given["sample_weight"] = read_weights(options.sample_weight, options.layout, rows=rows)
     return {name: value for name, value in given.items() if value is not None}
 
 
 def _class_weight(text: str, *, text_labels: bool) -> dict[Any, float]:
-    rule = '--class-weight takes "balanced" or LABEL=WEIGHT pairs such as 1=5,-1=0.5'
+    if text == "none":
+        return {}
+    rule = '--class-weight takes "balanced", "none" or LABEL=WEIGHT pairs such as 1=5,-1=0.5'
     pairs = [pair.rpartition("=") for pair in text.split(",")]
     weights = {
         label.strip() if text_labels else _number(label, rule): _number(weight, rule)

@@ -30,8 +30,11 @@ class Cells:
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         return _split(self.lines, self.delimiter)
 
+    def name(self, column: int) -> str:
+        return self.header[column] if self.header else ""
+
     def column_name(self, column: int) -> str:
-        name = self.header[column] if self.header else ""
+        name = self.name(column)
         return f"column {column + 1}" + (f" ({name[:40]!r})" if name else "")
 
 

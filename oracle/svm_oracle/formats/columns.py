@@ -2,11 +2,13 @@
 
 import re
 from itertools import takewhile
+from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from svm_oracle.formats.cells import MANY_ROWS, Cells
+from svm_oracle.formats.identifiers import may_be_identifier, words_of
+from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import Task
@@ -14,6 +16,9 @@ from svm_oracle.problem.names import Task
 LABEL_NAMES = {"label", "labels", "class", "target", "y"}
 ROW_NAMES = re.compile(r"|id|index|unnamed: 0(\.\d+)?", re.IGNORECASE)
 MOST_CLASSES = 20  # a column with more values does not look like classes
+MOST_SHOWN = 4
+
+Columns = dict[int, NDArray[Any]]
 
 
 def named_column(cells: Cells, name: str) -> int:
@@ -32,61 +37,112 @@ def named_column(cells: Cells, name: str) -> int:
     )
 
 
-def ignored_columns(cells: Cells, given: str | None) -> set[int]:
+def ignored_columns(cells: Cells, layout: Layout) -> set[int]:
     """Those that the user names, and the first columns where they only name the rows."""
-    if given == "none":
+    if layout.ignore_columns == "none":
         return set()
-    named = {named_column(cells, name) for name in given.split(",")} if given else set()
-    return named | set(range(len(list(takewhile(ROW_NAMES.fullmatch, cells.header)))))
+    leading = set(range(len(list(takewhile(ROW_NAMES.fullmatch, cells.header)))))
+    return _listed(cells, layout.ignore_columns) | (leading - _listed(cells, layout.keep_columns))
 
 
-def refuse_row_numbers(cells: Cells, features: dict[int, NDArray[np.generic]]) -> None:
-    """Taken as a feature, an index under any other name would give a proof of the wrong problem."""
-    first = min(features)
-    column = np.sort(features[first])
-    is_index = any(np.array_equal(column, start + np.arange(len(column))) for start in (0, 1))
-    if is_index and len(features) > 1 and len(column) >= MANY_ROWS:
+def refuse_identifiers(cells: Cells, values: Columns, layout: Layout, label: int | None, task: Task) -> None:
+    """`label` is the column that the user named as the labels."""
+    if layout.ignore_columns == "none" or len(values) <= (1 if task == "one-class" else 2):
+        return
+    cleared = {label, *_listed(cells, layout.keep_columns), *_named_like_labels(cells, values)}
+    if label is None and task.endswith("svc") and _classes(values[max(values)]):
+        cleared.add(max(values))  # such as class_id
+    first = min(values.keys() - {label})
+    suspects = [
+        j
+        for j, column in values.items()
+        if j not in cleared and may_be_identifier(cells.name(j), column, is_first=j == first)
+    ]
+    if suspects:
+        ignore, keep = (
+            ",".join(str(j + 1) for j in sorted({*suspects, *_listed(cells, given)}))
+            for given in (layout.ignore_columns, layout.keep_columns)
+        )
         raise InputError(
-            f"{cells.column_name(first)} may only number the rows. Pass --ignore-columns {first + 1}, or "
-            "--ignore-columns none to take every column."
+            f"{' and '.join(map(cells.column_name, suspects))} may only number the rows, or identify them. "
+            f"Pass --ignore-columns {ignore} if so, or else --keep-columns {keep}."
         )
 
 
-def find_label_column(cells: Cells, values: dict[int, NDArray[np.generic]], task: Task) -> int | None:
-    """The column named like labels; else the one column of text; else the end that looks like classes."""
-    named = [j for j in values if cells.header and cells.header[j].casefold() in LABEL_NAMES]
-    if len(named) > 1 or "x" in map(str.casefold, cells.header):  # then y is a coordinate
-        named = [j for j in named if cells.header[j].casefold() != "y"]
-    texts = [j for j, column in values.items() if column.dtype.kind == "U"]
-    first, last = min(values), max(values)
-    if len(named) == 1:
+def find_label_column(cells: Cells, values: Columns, task: Task) -> int | None:
+    """The column named like labels, or else the only one with a claim to hold them."""
+    if len(named := _named_like_labels(cells, values)) == 1:
         return named[0]
-    if task.endswith("svr") or last in texts:
-        return last
-    at_first, at_last = _classes(values[first]), _classes(values[last])
-    if len(texts) == 1 and not at_last:
-        return texts[0]
-    if task == "one-class":
-        if 2 not in (len(at_first), len(at_last)):
-            return None
-        column = last if len(at_last) == 2 else first
-        raise InputError(
-            f"{cells.column_name(column)} may hold labels, which a one-class problem leaves out. "
-            f"Pass --label-column {column + 1} or --label-column none."
-        )
-    if len(texts) != 1:
-        if not at_first or (len(at_last) == 2 and len(at_first) != 2) or at_last == {-1, 1} != at_first:
+    last = max(values)
+    if task.endswith("svr"):
+        if len(_classes(values[last])) != 2:
             return last
-        if not at_last and (len(at_first) == 2 or not cells.header):
-            return first
-    rival = texts[0] if len(texts) == 1 else first
+        raise InputError(
+            f"{cells.column_name(last)} has only two values, so it may not be the target. "
+            f"Pass --label-column {last + 1}, or the name or position of the target."
+        )
+    if task == "one-class" and not any(map(_is_text, values.values())):
+        if not (ends := [j for j in (last, min(values)) if len(_classes(values[j])) == 2]):
+            return None
+        raise InputError(
+            f"{cells.column_name(ends[0])} may hold labels, which a one-class problem leaves out. "
+            f"Pass --label-column {ends[0] + 1} or --label-column none."
+        )
+    claims = sorted(_claims(cells, values))
+    if len(claims) == 1:
+        return claims[0]
+    shown = [*claims[:-1][:MOST_SHOWN], claims[-1]]
     raise InputError(
-        f"the labels could be in {cells.column_name(rival)} or in {cells.column_name(last)}. "
-        f"Pass --label-column {rival + 1} or --label-column {last + 1}."
+        f"the labels could be in {' or in '.join(map(cells.column_name, shown))}. "
+        f"Pass {' or '.join(f'--label-column {j + 1}' for j in shown)}."
     )
 
 
-def _classes(column: NDArray[np.generic]) -> set[float]:
+def _claims(cells: Cells, values: Columns) -> set[int]:
+    """The columns that could hold the classes: text, or an end of the table that looks like classes."""
+    first, last = min(values), max(values)
+    at_first, at_last = _classes(values[first]), _classes(values[last])
+    texts = [j for j, column in values.items() if _is_text(column)]
+    two_valued = {j for j, column in values.items() if len(_classes(column)) == 2}
+    if last in texts:
+        return {last} | (two_valued & {first} if cells.header else set())
+    if len(texts) == 1:  # amid the features, it may be one that was never encoded
+        return {*texts, *[last] * bool(at_last)} | (set() if first in texts else two_valued)
+    if _ends_in_an_indicator(cells, values):
+        return two_valued | ({first} if at_first else set())
+    if not at_first or (len(at_last) == 2 and len(at_first) != 2) or at_last == {-1, 1} != at_first:
+        return {last}
+    return {first} if not at_last and (len(at_first) == 2 or not cells.header) else {first, last}
+
+
+def _ends_in_an_indicator(cells: Cells, values: Columns) -> bool:
+    """One-hot encoding appends columns of 0 and 1, named like Sex_male, that are never 1 together."""
+    *others, last = values
+    words = words_of(cells.name(last))
+    if not others or _classes(values[last]) != {0, 1} or LABEL_NAMES.intersection(words[-1:]):
+        return False
+    is_exclusive = _classes(before := values[others[-1]]) == {0, 1} and not (before * values[last]).any()
+    return re.search(r"\w[_.=]\w", cells.name(last)) is not None or (
+        is_exclusive and len(before) >= MANY_ROWS
+    )
+
+
+def _named_like_labels(cells: Cells, values: Columns) -> list[int]:
+    names = {j: cells.name(j).casefold() for j in values}
+    named = [j for j, name in names.items() if name in LABEL_NAMES]
+    is_y_a_coordinate = len(named) > 1 or "x" in names.values()
+    return [j for j in named if names[j] != "y" or not is_y_a_coordinate]
+
+
+def _listed(cells: Cells, names: str | None) -> set[int]:
+    return {named_column(cells, name) for name in names.split(",")} if names else set()
+
+
+def _is_text(column: NDArray[Any]) -> bool:
+    return column.dtype.kind == "U"
+
+
+def _classes(column: NDArray[Any]) -> set[float]:
     """The values of a column that has a few whole ones."""
     values = set(column.tolist())
     is_few = 2 <= len(values) <= MOST_CLASSES and column.dtype.kind == "f"

@@ -10,7 +10,7 @@ from svm_oracle.formats.dataset import Dataset
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.formats.source import lines_of, quoted, reading
 from svm_oracle.formats.svmlight import is_svmlight, read_svmlight
-from svm_oracle.problem.arrays import Floats, dense
+from svm_oracle.problem.arrays import LARGEST, Floats, dense
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import Task
 
@@ -33,32 +33,53 @@ def read_data(
         return read
 
 
-def without_serial_numbers(read: Dataset) -> Dataset:
-    """LIBSVM starts each row of a precomputed kernel with 0:N, where N is the column of that row's point."""
-    if read.first_index != 0 or read.X.shape[0] == read.X.shape[1]:
-        return read
-    serials = dense(read.X[:, [0]])[:, 0]
-    if not np.array_equal(serials, np.arange(1, len(serials) + 1)):
-        raise InputError("The rows of a precomputed kernel must start with 0:1, 0:2 and so on. Sort them so.")
-    return replace(read, X=read.X[:, 1:], first_index=1)
+def as_kernel_matrix(read: Dataset) -> Dataset:
+    """LIBSVM starts each row with 0:N, the column of that row's point. It reads no other points' columns."""
+    rows = read.X.shape[0]
+    if read.first_index == 0 and rows != read.X.shape[1]:
+        if not np.array_equal(dense(read.X[:, [0]])[:, 0], np.arange(1, rows + 1)):
+            raise InputError(
+                "The rows of a precomputed kernel must start with 0:1, 0:2 and so on. Sort them so."
+            )
+        read = replace(read, X=read.X[:, 1 : rows + 1], first_index=1)
+    if rows != read.X.shape[1]:
+        raise InputError(
+            f"A precomputed kernel must be square, but the data was read as {read.description}. "
+            "Give K(x, z) for every pair of training rows."
+        )
+    return read
 
 
-def read_weights(path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS) -> Floats:
+def read_weights(
+    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, rows: int | None = None
+) -> Floats:
     """One number on each line, below any titles and a name. The decimal mark is a point, unless told."""
     from svm_oracle.formats.cells import MISSING
 
     with reading(path) as content:
-        weights: list[float] = []
+        weights: dict[int, float] = {}  # by line
         lines = lines_of(content, layout.encoding)
         cells = [(number, line.strip(' \t"')) for number, line in enumerate(lines, 1)]
         cells = [(number, cell) for number, cell in cells if cell and not cell.startswith("# ")]
         for number, cell in cells:
             try:
-                weights.append(float(cell.replace(",", ".") if layout.decimal == "comma" else cell))
+                weights[number] = float(cell.replace(",", ".") if layout.decimal == "comma" else cell)
             except ValueError:
-                if weights or not cell[0].isalpha() or cell.casefold() in MISSING:
-                    raise InputError(
-                        f"line {number}: {quoted(cell)} is not a number. Give one weight on each line, "
-                        "with a decimal point or with --decimal comma."
-                    ) from None
-        return np.array(weights)
+                if not weights and cell[0].isalpha() and cell.casefold() not in MISSING:
+                    continue
+                raise InputError(
+                    f"line {number}: {quoted(cell)} is not a number. Give one weight on each line, "
+                    "with a decimal point or with --decimal comma."
+                ) from None
+            if not 0 <= weights[number] <= LARGEST:
+                raise InputError(
+                    f"line {number}: {quoted(cell)} is no weight. Give a number from 0 to {LARGEST:g}."
+                )
+        if not any(weights.values()):
+            raise InputError("it holds no weight above 0. Give one weight on each line.")
+        if rows not in {None, len(weights)}:
+            raise InputError(
+                f"lines {min(weights)} to {max(weights)} hold {len(weights):,} weights, but the data has "
+                f"{rows:,} rows. Give one weight for each row."
+            )
+        return np.array(list(weights.values()))

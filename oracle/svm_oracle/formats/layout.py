@@ -15,6 +15,8 @@ class Layout:
         For one-class, it may be "none".
     ignore_columns
         Columns that are not features: names or positions, with commas between them, or "none".
+    keep_columns
+        Columns to keep although they look like identifiers: names or positions, with commas between them.
     header
         Whether a table's first row names the columns.
     delimiter
@@ -27,6 +29,7 @@ class Layout:
 
     label_column: str | None = None
     ignore_columns: str | None = None
+    keep_columns: str | None = None
     header: bool | None = None
     delimiter: str | None = None
     decimal: Literal["point", "comma"] | None = None

@@ -11,6 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle.formats.dataset import Dataset, plain_labels
+from svm_oracle.formats.integers import EXACT_INTEGERS, SMALLER_INTEGERS, rounded_integer
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix
 from svm_oracle.problem.errors import InputError
@@ -29,6 +30,10 @@ def is_svmlight(lines: Sequence[str]) -> bool:
 def read_svmlight(lines: Sequence[str]) -> Dataset:
     """Indices count from 1, unless one of them is 0."""
     labels, X = read_rows(lines)
+    if np.abs(np.append(labels, X.data)).max(initial=0) >= EXACT_INTEGERS:
+        for number, line in enumerate(lines, 1):
+            if fault := rounded_integer(_QUERY.sub("", line.partition("#")[0])):
+                raise InputError(f"line {number}: {fault}. {SMALLER_INTEGERS}")
     first_index = 0 if 0 in X.indices else 1
     how = f"svmlight, indices from {first_index}"
     return Dataset(X[:, first_index:], plain_labels(labels[:, 0]), how, first_index)

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svm_oracle.formats.cells import DELIMITERS, MISSING, TOP, Cells, is_number, read_cells, unclear_header
-from svm_oracle.formats.columns import find_label_column, ignored_columns, named_column, refuse_row_numbers
+from svm_oracle.formats.columns import find_label_column, ignored_columns, named_column, refuse_identifiers
 from svm_oracle.formats.dataset import Dataset, plain_labels
+from svm_oracle.formats.integers import EXACT_INTEGERS, SMALLER_INTEGERS, rounded_integer
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
@@ -27,7 +28,7 @@ def read_table(lines: Sequence[str], layout: Layout, task: Task) -> Dataset:
     cells = read_cells(lines, layout)
     is_unlabelled = task == "one-class" and layout.label_column == "none"
     label = None if is_unlabelled or not layout.label_column else named_column(cells, layout.label_column)
-    ignored = ignored_columns(cells, layout.ignore_columns) - {label}
+    ignored = ignored_columns(cells, layout) - {label}
     if cells.width - len(ignored) < (1 if task == "one-class" else 2):
         raise InputError(
             "it needs a column of labels and at least one of features. If it has them, name the character "
@@ -35,6 +36,8 @@ def read_table(lines: Sequence[str], layout: Layout, task: Task) -> Dataset:
         )
     has_commas = layout.decimal == "comma" if layout.decimal else _has_decimal_commas(cells, ignored)
     values = _columns(cells, ignored, _with_comma if has_commas else float)
+    refuse_identifiers(cells, values, layout, label, task)
+    _refuse_rounded_integers(cells, values)
     if label is None and not is_unlabelled:
         label = find_label_column(cells, values, task)
     if (text := next((j for j in values if j != label and values[j].dtype.kind == "U"), None)) is not None:
@@ -50,8 +53,6 @@ def read_table(lines: Sequence[str], layout: Layout, task: Task) -> Dataset:
         # Above columns that are named by numbers, the name of the labels would be one more class.
         if layout.header is None and not cells.header and y[0] not in y[1:] and 2 < len(set(y)) < len(y):
             raise unclear_header(min(cells.lines))
-    if layout.ignore_columns is None:
-        refuse_row_numbers(cells, values)
     delimiter = next((name for name, mark in DELIMITERS.items() if mark == cells.delimiter), None)
     how = [
         f"{delimiter or repr(cells.delimiter)}-separated",
@@ -65,6 +66,16 @@ def read_table(lines: Sequence[str], layout: Layout, task: Task) -> Dataset:
         y if y.dtype.kind == "U" else plain_labels(y),
         ", ".join(how),
     )
+
+
+def _refuse_rounded_integers(cells: Cells, values: dict[int, NDArray[Any]]) -> None:
+    large = [
+        j for j, each in values.items() if each.dtype.kind == "f" and np.abs(each).max() >= EXACT_INTEGERS
+    ]
+    for line, row in cells.rows() if large else ():
+        for j in large:
+            if fault := rounded_integer(row[j].replace(",", ".")):
+                raise InputError(f"line {line}, {cells.column_name(j)}: {fault}. {SMALLER_INTEGERS}")
 
 
 def _refuse_two_spellings(cells: Cells, column: int, labels: list[str]) -> None:
