@@ -114,7 +114,7 @@ def test_the_alpha_of_sgd_stands_for_C():
         (lambda: so.assert_optimal(SVC().fit(X, y), X[:, :3].tolist(), y), "4 features, and X has 3"),
         (lambda: so.check(so.Problem(X[:, :3], y), SVC().fit(X, y)), "4 features, and X has 3"),
         (lambda: so.assert_optimal(SVC().fit(FRAME, y), FRAME[list("dcba")], y), "another order"),
-        (lambda: so.assert_optimal(object(), X, y), "no attribute C"),
+        (lambda: so.assert_optimal(object(), X, y), "no model"),
         (lambda: so.check(X, w=[1], b=0), "Problem"),
         (lambda: so.check(so.Problem(X, y)), "w and b"),
         (lambda: so.check(so.Problem(X, y), w=[1] * 4, b=0, level="tight"), "standard"),

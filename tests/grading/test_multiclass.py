@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from scipy.special import softmax
 from sklearn.datasets import dump_svmlight_file, load_iris
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -41,7 +42,77 @@ def test_the_training_rows_are_scored_once_for_all_pairs():
             return super().decision_function(X)
 
     so.assert_optimal(Counting().fit(IRIS, SPECIES), IRIS, SPECIES)
-    assert asked.count(tuple(IRIS[0])) == 1
+    assert asked.count(tuple(IRIS[0])) == 2  # by pairs, and in the default shape
+
+
+@pytest.mark.parametrize("change", [np.negative, np.fliplr, np.zeros_like, lambda scores: scores[:, :2]])
+def test_the_default_scores_must_follow_the_votes(change):
+    class Changed(SVC):
+        def decision_function(self, X):
+            scores = super().decision_function(X)
+            return change(scores) if self.decision_function_shape == "ovr" else scores
+
+    with pytest.raises(AssertionError, match="default"):
+        so.assert_optimal(Changed().fit(X, NAMES), X, NAMES)
+
+
+@pytest.mark.parametrize("svm", [SVC, NuSVC])
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("dual_coef_", np.negative),
+        ("dual_coef_", np.flipud),
+        ("dual_coef_", lambda values: values / 2),
+        ("support_", np.flip),
+        ("support_", lambda rows: (rows + 1) % len(X)),
+        ("n_support_", lambda counts: counts + np.array([1, -1, 0])),
+    ],
+)
+def test_the_multipliers_of_each_pair_are_read(svm, name, change):
+    fitted = svm(tol=1e-6).fit(X, SPECIES[::2][:-10])
+
+    class Shown:
+        def __getattr__(self, asked):
+            if asked.startswith("__"):
+                raise AttributeError(asked)
+            return change(getattr(fitted, asked)) if asked == name else getattr(fitted, asked)
+
+    fitted.decision_function_shape = "ovo"
+    with pytest.raises(AssertionError, match=r"alpha|support_"):
+        so.assert_optimal(Shown(), X, SPECIES[::2][:-10])
+
+
+@pytest.mark.parametrize(
+    ("svm", "change", "words"),
+    [
+        (SVC, lambda p: 2 * p, "no probabilities"),
+        (SVC, lambda p: 2 * p - 1 / 3, "no probabilities"),
+        (SVC, lambda p: p[:, :2], "predict_proba"),
+        (LinearSVC, np.fliplr, "does not rise"),
+        (LinearSVC, lambda p: (1 - p) / 2, "does not rise"),
+    ],
+)
+def test_probabilities_are_held_to_what_every_calibration_keeps(svm, change, words):
+    class Calibrated(svm):
+        def predict_proba(self, X):  # the likeliest class is often not the winner
+            return self.change(softmax(self.decision_function(X) * [1, 3, 0.5] + [2, 0, -1], axis=1))
+
+    model = Calibrated(tol=1e-8).fit(X, NAMES)
+    model.change = np.asarray
+    assert so.assert_optimal(model, X, NAMES)
+    model.change = change
+    with pytest.raises(AssertionError, match=words):
+        so.assert_optimal(model, X, NAMES)
+
+
+def test_support_indices_that_skip_the_weightless_rows_are_named():
+    weights = np.resize([1, 0, 1], len(X))
+    model = SVC(gamma=1, tol=1e-6).fit(X[weights > 0], NAMES[weights > 0])
+    model.shape_fit_ = X.shape
+    with pytest.raises(AssertionError, match=r"positive\s+weight"):
+        so.assert_optimal(model, X, NAMES, weights)
+    model.support_ = np.flatnonzero(weights).astype(np.int32)[model.support_]
+    assert so.assert_optimal(model, X, NAMES, weights)
 
 
 def test_all_of_iris_just_works():

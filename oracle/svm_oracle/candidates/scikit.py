@@ -16,6 +16,17 @@ LOSSES: dict[str, Loss] = {
     "epsilon_insensitive": "hinge",
     "squared_epsilon_insensitive": "squared_hinge",
 }
+SVMS = (
+    "SVC",
+    "NuSVC",
+    "SVR",
+    "NuSVR",
+    "OneClassSVM",
+    "LinearSVC",
+    "LinearSVR",
+    "SGDClassifier",
+    "SGDRegressor",
+)
 PASS_ITS_DATA = "Pass the X and y of its fit."
 
 
@@ -26,6 +37,15 @@ def is_a(estimator: Any, name: str) -> bool:
 
 def is_sgd(estimator: Any) -> bool:
     return is_a(estimator, "SGDClassifier") or is_a(estimator, "SGDRegressor")
+
+
+def is_wrapper(estimator: Any) -> bool:
+    return is_a(estimator, "OneVsOneClassifier") or is_a(estimator, "OneVsRestClassifier")
+
+
+def is_scikits_own(estimator: Any) -> bool:
+    """Not a subclass, which may do anything in its fit."""
+    return type(estimator).__module__.startswith("sklearn.")
 
 
 def final_step(estimator: Any) -> Any:
@@ -52,7 +72,9 @@ def declaration_of(estimator: Any) -> Declaration:
         stated["intercept_scaling"] = step.intercept_scaling if step.fit_intercept else 1.0
     if is_sgd(step):
         losses = tuple(name for name in LOSSES if ("epsilon" in name) == is_a(step, "SGDRegressor"))
-        _require(step, penalty=("l2",), loss=losses)
+        # Early stopping holds rows out, and the passive-aggressive rates take no step on the penalty.
+        rates = ("optimal", "invscaling", "adaptive", "constant")
+        _require(step, penalty=("l2",), loss=losses, early_stopping=(False,), learning_rate=rates)
         stated |= {"loss": LOSSES[step.loss], "intercept": "free" if step.fit_intercept else "none"}
         stated["parameter"] = "1/nC"
     if scaling == "none" and (is_a(step, "LinearSVC") or is_a(step, "SGDClassifier")):
@@ -72,22 +94,9 @@ def _task_of(estimator: Any) -> Task:
     return "nu-svc" if has_nu and not getattr(estimator, "C", None) else "c-svc"
 
 
-def unwrapped(estimator: Any, X: Any) -> tuple[Any, Any]:
-    """The SVM inside a fitted Pipeline or parameter search, and the features that reach it."""
-    if hasattr(estimator, "best_estimator_"):
-        return unwrapped(estimator.best_estimator_, X)
-    if is_a(estimator, "FrozenEstimator"):
-        return unwrapped(estimator.estimator, X)
-    require_fitted(estimator, X)
-    if is_a(estimator, "Pipeline"):
-        return unwrapped(final_step(estimator), estimator[:-1].transform(X) if len(estimator) > 1 else X)
-    return estimator, as_fitted(estimator, X)
-
-
 def as_fitted(estimator: Any, X: Any) -> Any:
     """An SVC that was fitted to dense rows refuses sparse ones."""
-    is_wrapper = is_a(estimator, "OneVsOneClassifier") or is_a(estimator, "OneVsRestClassifier")
-    svm = estimator.estimators_[0] if is_wrapper else estimator
+    svm = estimator.estimators_[0] if is_wrapper(estimator) else estimator
     is_dense = isinstance(getattr(svm, "support_vectors_", None), np.ndarray)
     return as_array(X) if is_dense and hasattr(X, "toarray") else X
 
@@ -97,7 +106,7 @@ def require_fitted(estimator: Any, X: Any) -> None:
     if isinstance(estimator, type):
         raise InputError(f"{estimator.__name__} is a class. Pass a fitted instance, or call grade.")
     step = final_step(estimator)
-    is_theirs = type(step).__module__.startswith("sklearn.") and not hasattr(step, "steps")
+    is_theirs = is_scikits_own(step) and not hasattr(step, "steps")
     if is_theirs and not any(name.endswith("_") for name in vars(step)) and not is_a(step, "FrozenEstimator"):
         raise InputError("The estimator is not fitted. Call its fit(X, y) first.")
     count = getattr(estimator, "n_features_in_", None)
@@ -106,6 +115,17 @@ def require_fitted(estimator: Any, X: Any) -> None:
     names = list(getattr(estimator, "feature_names_in_", ()))
     if names and names != list(getattr(X, "columns", names)):
         raise InputError(f"X has other columns than the model, or another order of them. {PASS_ITS_DATA}")
+
+
+def require_svm(estimator: Any) -> None:
+    name = type(estimator).__name__
+    if is_scikits_own(estimator) and name not in SVMS:
+        raise InputError(f"{name} is no SVM. Pass one of {', '.join(SVMS)}, or a Pipeline that ends in one.")
+    if not any(hasattr(estimator, output) for output in ("decision_function", "predict", "coef_")):
+        raise InputError(
+            f"This {name} is no model: it has no decision_function, predict or coef_. Pass a fitted "
+            "estimator, or call check with outputs such as w and b."
+        )
 
 
 def convergence_of(estimator: Any) -> bool | None:
@@ -164,7 +184,7 @@ def _feature_scaling(estimator: Any) -> FeatureScaling:
     )
 
 
-def _require(estimator: Any, **allowed: tuple[str, ...]) -> None:
+def _require(estimator: Any, **allowed: tuple[object, ...]) -> None:
     for name, values in allowed.items():
         if (value := getattr(estimator, name)) not in values:
             raise InputError(

@@ -1,6 +1,6 @@
 """The two classes, and the weight that each row carries."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -39,16 +39,18 @@ def two_classes(labels: NDArray[Any]) -> tuple[Any, Any]:
     return classes[0], classes[1]
 
 
-def class_weights(given: Any, classes: tuple[Any, Any], signs: Floats) -> dict[Any, float]:
-    """One number for each class. "balanced" counts rows, as scikit-learn's SVC does."""
+def class_weights(given: Any, classes: Sequence[Any], y: NDArray[Any]) -> dict[Any, float]:
+    """One number for each class. "balanced" counts the rows of each in y, as scikit-learn's SVC does."""
     if isinstance(given, str) and given == "balanced":
-        counts = [int(np.count_nonzero(signs == sign)) for sign in (-1, 1)]
-        return {label: len(signs) / (2 * count) for label, count in zip(classes, counts, strict=True)}
+        counts = np.unique(y, return_counts=True)[1].tolist()
+        return {label: len(y) / (len(classes) * count) for label, count in zip(classes, counts, strict=True)}
     if not isinstance(given, Mapping):
         raise InputError(f'class_weight must map labels to weights or be "balanced", not {given!r}.')
-    if unknown := [label for label in given if label not in classes]:
+    # As in scikit-learn, a label that the data lacks is taken as mistyped only if some class is left unnamed.
+    unknown = [label for label in given if label not in classes]
+    if unknown and any(label not in given for label in classes):
         raise InputError(f"class_weight names {unknown[0]!r}, but the labels are {list(classes)}.")
-    weights = as_weights([given.get(label, 1.0) for label in classes], "class_weight", 2)
+    weights = as_weights([given.get(label, 1.0) for label in classes], "class_weight", len(classes))
     return dict(zip(classes, weights.tolist(), strict=True))
 
 

@@ -1,6 +1,6 @@
 """More than two classes, as the binary problems that stand for them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -11,7 +11,7 @@ import numpy as np
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernel import named_gamma
-from svm_oracle.problem.labels import as_labels, as_weights, classes_of
+from svm_oracle.problem.labels import as_labels, as_weights, class_weights, classes_of
 from svm_oracle.problem.names import Scheme
 from svm_oracle.problem.problem import Problem
 
@@ -64,13 +64,8 @@ class Tournament:
         return " against ".join([*(str(self.classes[place]) for place in sides), "the rest"][:2])
 
     def class_weights(self, given: Any) -> list[float]:
-        """One for each class. "balanced" counts the rows of all the classes."""
-        if given == "balanced":
-            return [len(self.y) / (len(self.classes) * int(count)) for count in np.bincount(self.places)]
-        weights: Mapping[Any, float] = given or {}
-        if unknown := [label for label in weights if label not in self.classes]:
-            raise InputError(f"class_weight names {unknown[0]!r}, but the labels are {self.classes}.")
-        return [weights.get(label, 1.0) for label in self.classes]
+        """One for each class."""
+        return list(class_weights({} if given is None else given, self.classes, self.places).values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +103,14 @@ class Contest:
         return queries @ sparse.eye_array(len(self.tournament.y), format="csr")[self.rows]
 
 
+@dataclass(frozen=True, eq=False)
+class Support:
+    """The support vectors of a model of pairs, and the class under which it files each."""
+
+    rows: Indices
+    places: Indices
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Ballot:
     """What a multiclass model says at the training rows, and then at points between them."""
@@ -116,3 +119,6 @@ class Ballot:
     columns: list[Sides]
     scores: Floats  # a column is positive for the last of its sides
     winners: Indices | None  # places among the classes, and −1 for anything else
+    class_scores: Floats | None = None  # what a model of pairs shows for each class
+    probabilities: Floats | None = None
+    support: Support | None = None
