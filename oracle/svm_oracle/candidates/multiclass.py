@@ -81,7 +81,7 @@ class Polled:
             scores, new = ballot.scores[rows, at], np.flatnonzero(rows < 0)
             if len(new):
                 scores[new] = self._scores(X[new])[:, at]
-            return scores
+            return np.asarray(scores)
 
         w, b = (None, None) if self._is_two_class else (given.w, given.b)
         return Model(
