@@ -91,3 +91,11 @@ def test_unrelated_tests_load_nothing_more(pytester, outcome):
         """
     )
     pytester.runpytest_subprocess("-p", "svm-oracle").assert_outcomes(passed=1)
+
+
+def test_the_tests_may_stand_in_a_class(outcome):
+    in_a_class = "fit, cases=CASES[:2], isolate=False"
+    result = outcome(
+        "-k", "TestSolver", arguments=f"fit)\nclass TestSolver:\n    test_it = case_tests({in_a_class}"
+    )
+    result.assert_outcomes(passed=2, failed=1)

@@ -26,7 +26,8 @@ def case_tests(
 
     @pytest.mark.svm_oracle
     @pytest.mark.parametrize("case", tests.parameters(xfail or {}))
-    def test(case: str, request: pytest.FixtureRequest) -> None:
+    def test(pytestconfig: object, case: str, request: pytest.FixtureRequest) -> None:
+        # The first parameter goes unused: in a test class, it is given the instance.
         __tracebackhide__ = True
         tests.run(case, request)
 

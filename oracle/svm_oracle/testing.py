@@ -77,12 +77,17 @@ class CaseTests:
         ids = {
             item.callspec.params["case"]
             for item in request.session.items
-            if isinstance(item, pytest.Function) and item.function is request.function
+            if isinstance(item, pytest.Function) and _unbound(item.function) is _unbound(request.function)
         }
         is_whole = WHOLE_RUN in ids
         cases = [case for id, case in self._cases.items() if is_whole or id in ids]
         named = None if is_whole and self._is_suite else cases
         return grade(self._candidate, self._suite, cases=named, folders=self._folders, **self._options)
+
+
+def _unbound(test: Any) -> Any:
+    """In a test class, each test is a method of an instance of its own."""
+    return getattr(test, "__func__", test)
 
 
 def _declaration(candidate: Any, options: dict[str, Any]) -> Declaration:

@@ -72,7 +72,7 @@ def test_a_model_of_single_points_is_asked_row_by_row(batch):
 
 def test_a_model_that_takes_neither_shows_its_error_on_the_matrix():
     outcome = fit(lambda X, y, C: {"predict": lambda X: X.reshape(7)})
-    assert outcome.ending == "raised"
+    assert outcome.ending == "crashed"
     assert "size 10" in outcome.message
 
 

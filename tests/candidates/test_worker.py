@@ -144,3 +144,10 @@ def test_a_file_in_a_package_can_import_its_neighbours(tmp_path):
 def test_a_wrong_name_gets_a_hint(name, words):
     with pytest.raises(so.InputError, match=words):
         so.grade(name)
+
+
+def test_it_may_print_any_character_under_any_encoding(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    with closing(as_candidate(lambda X, y, C: print("α") or ([1], 0)).start(time_limit=30)) as session:
+        outcome = session.fit(request(1))
+    assert (outcome.ending, outcome.output.strip()) == ("answered", "α")

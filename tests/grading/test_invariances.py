@@ -1,19 +1,24 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator
 
 import svm_oracle as so
 from solvers import algorithms, numerics
 from svm_oracle.candidates.interface import Outcome
+from svm_oracle.candidates.local import LocalSession
 from svm_oracle.corpus.load import find_case
-from svm_oracle.grading.invariances import INVARIANCES
+from svm_oracle.grading.invariances import INVARIANCES, REFIT
 from svm_oracle.grading.paired import breach, run_twin
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import question_for
 from svm_oracle.grading.trial import judge
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.declaration import Declaration
+from svm_oracle.report.html import render_results
+from svm_oracle.report.markdown import render_markdown
 
 DECLARATIONS = [
     Declaration(),
@@ -58,9 +63,13 @@ def test_a_twin_is_offered_only_where_it_has_the_same_optimum(case, declaration)
 def test_a_solver_that_knows_only_the_case_itself_breaks_every_invariance(invariance):
     trial = trial_of("weights-whole", Declaration())
 
+    def cells(problem):
+        marked = problem.X + 100 * problem.y[:, None]
+        return marked if invariance.code == "order-dependent" else np.sort(marked, axis=None)
+
     def rote(request):
         outcome, problem, known = oracle(request), request.problem, trial.posed.given
-        is_known = problem.n == known.n and np.allclose(problem.X, known.X) and (problem.y == known.y).all()
+        is_known = problem.n == known.n and np.allclose(cells(problem), cells(known))
         return (
             outcome
             if is_known
@@ -98,3 +107,67 @@ def test_noise_is_no_dependence_on_anything():
 
     results = so.grade(noisy, cases=["bounded-first", "few-positives"], isolate=False)
     assert not {each.code for each in results.diagnoses} & {"stateful", "storage-dependent"}
+
+
+def test_a_plain_class_that_assumes_signs_for_labels_gets_one_note():
+    class Textbook(algorithms.Estimator):
+        def fit(self, X, y):
+            return super().fit(X, np.where(y.astype(float) > 0, 1, -1))
+
+    results = so.grade(Textbook, cases=["bounded-first"], isolate=False)
+    assert results.passed
+    for view in (str, render_markdown, render_results):
+        assert view(results).count("It takes the labels to be") == 1
+
+
+@pytest.mark.parametrize("slip", [lambda: no_such_name, lambda: [][0]])  # noqa: F821
+def test_a_slip_is_no_refusal_of_other_labels(slip):
+    class Careless(algorithms.Estimator, BaseEstimator):
+        def fit(self, X, y):
+            return slip() if 0 in {*y} else super().fit(X, y)
+
+    (failure,) = so.grade(Careless, cases=["bounded-first"], isolate=False).failures
+    assert "no answer when the labels are 0 and 1" in failure.message
+
+
+def test_dense_code_refuses_sparse_rows_by_whatever_error_comes_first():
+    def dense_only(X, y, C):
+        return algorithms.linear(X.view(), y, C)[:2]
+
+    question = question_for(find_case("bounded-first"), Declaration(), 0)
+    assert LocalSession(dense_only).fit(replace(question.request, storage="csr")).ending == "raised"
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("generator", ["own", "shared", "global", "global, reseeded"])
+def test_a_random_solver_is_not_called_stateful(generator, seed):
+    shared = np.random.default_rng(seed)
+
+    class Pegasos(algorithms.Estimator):
+        def __init__(self, C=1.0):
+            self.C = C
+            self.random = {"own": np.random.default_rng(seed), "shared": shared}.get(generator, np.random)
+            if generator.endswith("reseeded"):
+                np.random.seed(seed)
+
+        def solve(self, X, y):
+            w, b = np.zeros(X.shape[1]), 0.0
+            for t, i in enumerate(self.random.choice(len(y), 300), 1):
+                pull = y[i] * (y[i] * (X[i] @ w + b) < 1)
+                w, b = w + (len(y) * self.C * pull * X[i] - w) / t, b + pull / t**0.5
+            return w, b
+
+    session = LocalSession(Pegasos)
+    question = question_for(find_case("bounded-first"), Declaration(), seed)
+    trial = judge(question, session.fit(question.request), "standard")
+    assert run_twin(trial, REFIT.twin(trial), session.fit).change > 0.02
+    assert breach(REFIT, trial, session.fit) is None
+
+
+def test_a_solver_that_raises_at_random_breaks_no_invariance():
+    trial, random = trial_of("weights-whole", Declaration()), np.random.default_rng(0)
+
+    def flaky(request):
+        return Outcome(ending="crashed") if random.random() < 0.5 else oracle(request)
+
+    assert not any(breach(each, trial, flaky) for each in ON_THE_PROBLEM)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.svm import SVC
 
 from solvers import algorithms as use
@@ -94,7 +95,7 @@ class RepeatedEntriesOverwritten(use.Estimator):
 
 
 @faulty("label-coding")
-class SignOfTheLabel(use.Estimator):
+class SignOfTheLabel(use.Estimator, BaseEstimator):
     def fit(self, X, y):
         return super().fit(X, np.where(y.astype(float) > 0, 1, -1))
 

@@ -12,6 +12,7 @@ from svm_oracle.candidates.calling import OFFERED, Calling
 from svm_oracle.candidates.inputs import Inputs
 from svm_oracle.candidates.interface import Profile, Request
 from svm_oracle.candidates.limits import class_weights
+from svm_oracle.candidates.readout import claims_scikit
 from svm_oracle.candidates.scikit import declaration_of, final_step, is_a, is_sgd
 from svm_oracle.problem.errors import InputError
 
@@ -34,6 +35,7 @@ class Adapter:
             declaration=declaration,
             versions=_versions(final_step(example)),
             is_estimator=self._calling.kind != "function",
+            claims_scikit=claims_scikit(example),
             takes_C=self._calling.parameter is not None,
             calling=self._calling,
         )
@@ -48,16 +50,16 @@ class Adapter:
             keywords["class_weight"], weights = self._class_weight(request), []
         is_weighted = any(map(self._calling.wants_weights, weights))
         estimator = None if self._calling.kind == "function" else self._build(keywords)
-        prefix = (
-            f"{estimator.steps[-1][0]}__" if estimator is not None and is_a(estimator, "Pipeline") else ""
-        )
 
         def train(data: Inputs) -> Any:
-            weights = {f"{prefix}sample_weight": data.sample_weight} if is_weighted else {}
+            weights = {"sample_weight": data.sample_weight} if is_weighted else {}
             arrays = (data.X, data.y) if self._calling.takes_y or request.problem.y is not None else (data.X,)
             if estimator is None:
                 return self._candidate(*arrays, **keywords, **weights)
-            estimator.fit(*arrays, **weights)
+            if is_a(estimator, "Pipeline"):
+                _fit_pipeline(estimator, arrays, weights)
+            else:
+                estimator.fit(*arrays, **weights)
             return estimator
 
         return train
@@ -79,6 +81,14 @@ class Adapter:
             return estimator
         # Through the constructor, which may derive other attributes from C.
         return type(estimator)(**{name: getattr(estimator, name) for name in settings} | keywords)
+
+
+def _fit_pipeline(pipeline: Any, arrays: tuple[Any, ...], weights: dict[str, Any]) -> None:
+    """The weights are for its last step alone. Metadata routing has no way to name a step."""
+    from sklearn import config_context
+
+    with config_context(enable_metadata_routing=False):
+        pipeline.fit(*arrays, **{f"{pipeline.steps[-1][0]}__{name}": each for name, each in weights.items()})
 
 
 def _calling_a_function(function: Any) -> Calling:

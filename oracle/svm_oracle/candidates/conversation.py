@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from itertools import count
 from typing import IO, Any, TypeVar
 
@@ -18,6 +19,12 @@ from svm_oracle.problem.arrays import dense
 
 ROOM_FOR_TEXT = 1 << 20
 ROOM_FOR_A_NUMBER = 100
+# Adapters pass on whatever was thrown. This is how Python, JavaScript, Julia, Java, C# and R name a slip.
+SLIP = re.compile(
+    r"\b(Name|UnboundLocal|Attribute|Type|Index|Key|Reference|UndefVar|Method|Bounds)Error\b"
+    r"|(NullPointer|NullReference|IndexOutOfBounds|IndexOutOfRange|ClassCast)Exception"
+    r"|object '.+' not found|could not find function|subscript out of bounds"
+)
 
 Message = TypeVar("Message", Greeting, Reply)
 
@@ -89,7 +96,8 @@ def outcome_of(reply: Reply, request: Request, echo: float) -> Outcome:
     if reply.unsupported is not None:
         return Outcome(ending="unsupported", message=brief(reply.unsupported))
     if reply.error is not None:
-        return Outcome(ending="raised", message=brief(reply.error), warnings=warnings)
+        said = brief(reply.error)
+        return Outcome(ending="crashed" if SLIP.search(said) else "raised", message=said, warnings=warnings)
     given = {name: getattr(reply, name) for name in ("scores", "labels", "w", "alpha")}
     outputs = {name: _floats(values) for name, values in given.items() if values is not None}
     if reply.b is not msgspec.UNSET:

@@ -13,9 +13,17 @@ if TYPE_CHECKING:
     from svm_oracle.problem.problem import Problem
 
 Storage = Literal["dense", "fortran", "integer", "csr", "csr-unsorted", "csr-repeated"]
-# raised: the solver reported an error. died: its process ended. malformed: NaN, a wrong shape, garbage.
-# broken: its adapter broke the protocol, which says nothing of the solver.
-Ending = Literal["answered", "unsupported", "raised", "died", "timeout", "malformed", "broken"]
+Ending = Literal[
+    "answered",
+    "unsupported",
+    "raised",  # the solver reported an error, and meant to
+    "crashed",  # its code tripped
+    "died",  # its process ended
+    "timeout",
+    "starved",  # it got too little of the processor to use up its time, which says nothing of the solver
+    "malformed",  # NaN, a wrong shape, garbage
+    "broken",  # its adapter broke the protocol, which says nothing of the solver either
+]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,7 +77,8 @@ class Profile:
 
     declaration: Declaration = field(default_factory=Declaration)
     versions: dict[str, str] = field(default_factory=dict)
-    is_estimator: bool = False  # only an estimator is expected to take any two labels
+    is_estimator: bool = False  # only an estimator is asked with other labels than ±1
+    claims_scikit: bool = False  # and only one of scikit-learn's kind must get them right
     takes_C: bool = True
     calling: Calling | None = None  # for Python candidates
 

@@ -20,6 +20,7 @@ from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.loading import load
 from svm_oracle.candidates.multiclass import Polled, outputs_of
 from svm_oracle.candidates.readout import model_of
+from svm_oracle.candidates.slips import is_slip
 from svm_oracle.problem.answer import Malformed
 from svm_oracle.problem.arrays import Matrix
 
@@ -52,12 +53,12 @@ class LocalSession:
     def _attempt(self, request: Request) -> Outcome:
         try:
             return self._answer(request)
-        except NotImplementedError as error:
-            return Outcome(ending="unsupported", message=str(error) or "It raised NotImplementedError.")
         except Malformed as error:
             return Outcome(ending="malformed", message=str(error))
         except (Exception, SystemExit) as error:
-            return Outcome(ending="raised", message=describe(error), output=own_traceback(error))
+            if isinstance(error, NotImplementedError) and not is_slip(error):
+                return Outcome(ending="unsupported", message=str(error) or "It raised NotImplementedError.")
+            return _failure(error, request, describe(error))
 
     def _answer(self, request: Request) -> Outcome:
         train = self._adapter.trainer(request)
@@ -84,9 +85,22 @@ class LocalSession:
             if isinstance(error, Malformed):
                 raise
             message = f"Its model raised {describe(error)}, when it was given a matrix, one row a point."
-            return Outcome(ending="raised", message=message, output=own_traceback(error))
+            return _failure(error, request, message)
         mutated = inputs.differences(Inputs.of(request.problem, request))
         return Outcome(ending="answered", answer=answer, mutated=mutated)
+
+
+def _failure(error: BaseException, request: Request, message: str) -> Outcome:
+    is_refusal = isinstance(error, _rejections(request)) or not is_slip(error)
+    return Outcome(ending="raised" if is_refusal else "crashed", message=message, output=own_traceback(error))
+
+
+def _rejections(request: Request) -> tuple[type[Exception], ...]:
+    """Code turns down a type that it was not written for by whichever operation first rejects it."""
+    if request.storage.startswith("csr"):
+        return TypeError, ValueError, LookupError, AttributeError, RuntimeError
+    is_foreign = request.storage != "dense" or isinstance(request.classes[0], str)
+    return (TypeError, ValueError) if is_foreign else ()
 
 
 def describe(error: BaseException | str) -> str:

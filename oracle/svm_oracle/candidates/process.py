@@ -14,8 +14,16 @@ from typing import IO, TypeVar
 
 import psutil
 
+from svm_oracle.candidates.timer import Timer
+
 KEPT_BYTES = 4000
 GRACE_SECONDS = 2.0
+# Its input ends when this process does, however that comes about. A thread of the child could not do
+# this: the child may be any program, or be stuck in C while it holds the GIL.
+WATCHDOG = (
+    "import sys; sys.stdin.read(); sys.path[:] = sys.argv[2:]; "
+    "from svm_oracle.candidates.process import end_family; end_family(int(sys.argv[1]))"
+)
 
 T = TypeVar("T")
 
@@ -42,24 +50,31 @@ class Process:
         except OSError:
             os.close(self._marking)
             raise
+        self._watchdog = subprocess.Popen(
+            [sys.executable, "-I", "-c", WATCHDOG, str(self._child.pid), *map(str, sys.path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
 
     def exchange(self, talk: Callable[[IO[bytes], IO[bytes]], T], seconds: float) -> T:
-        """Run talk(its input, its output). Raises TimeoutError, EOFError if it died, or what talk raises."""
+        """Run talk(its input, its output). Raises what a Timer or talk raises, or EOFError if it died."""
         assert self._child.stdin
         assert self._child.stdout
         pipes = self._child.stdin, self._child.stdout
         reply = in_background(lambda: talk(*pipes))
         # In slices, since a child of the process can hold the pipes open after its death.
-        while seconds > 0:
+        timer = Timer(self._child.pid, seconds)
+        while True:
             was_dead = self._child.poll() is not None
             with suppress(TimeoutError):
-                if isinstance(reply.exception(min(seconds, 0.25)), OSError):
+                if isinstance(reply.exception(timer.step), OSError):
                     raise EOFError
                 return reply.result()
             if was_dead:
                 raise EOFError
-            seconds -= 0.25
-        raise TimeoutError
+            timer.tick()
 
     def output(self) -> str:
         """The end of what it has printed since the last call."""
@@ -87,6 +102,8 @@ class Process:
             if self._is_closed:
                 return
             end_family(self._child.pid, is_alive=self._child.poll() is None)
+            self._watchdog.kill()
+            self._watchdog.communicate()
             self._child.wait()
             os.close(self._marking)
             self._is_closed = True

@@ -72,7 +72,7 @@ class ProgramSession(SupervisedSession):
             return str(error)
         return Profile(declaration=declaration, versions={brief(greeting.name): brief(greeting.version)})
 
-    def _converse(self, request: Request) -> Outcome:
+    def _converse(self, request: Request, seconds: float) -> Outcome:
         from svm_oracle.candidates import conversation
         from svm_oracle.candidates.messages import Reply
 
@@ -89,12 +89,12 @@ class ProgramSession(SupervisedSession):
 
         started = time.perf_counter()
         try:
-            line = self._process.exchange(talk, self._time_limit)
+            line = self._process.exchange(talk, seconds)
         except EOFError:
             if self._process.exit_code() == 0:
                 raise Broken("It ended without a reply. Keep answering until the input ends.") from None
             raise
-        seconds = time.perf_counter() - started
+        taken = time.perf_counter() - started
         outcome = conversation.outcome_of(conversation.parsed(line, Reply), request, echo)
         self._has_replied = True
-        return replace(outcome, seconds=seconds)
+        return replace(outcome, seconds=taken)

@@ -1,14 +1,13 @@
 """The worker's side: load the candidate, then answer requests until the grader goes away."""
 
+import io
 import os
 import pickle
 import sys
 from contextlib import suppress
 from typing import Any
 
-import psutil
-
-from svm_oracle.candidates.process import end_family, in_background
+from svm_oracle.candidates.process import end_family
 from svm_oracle.problem.errors import InputError
 
 
@@ -17,8 +16,10 @@ def serve() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    grader, sys.argv = int(sys.argv[1]), sys.argv[:1]
-    in_background(lambda: _end_with(grader))
+    for stream in (sys.stdout, sys.stderr):  # as the grader reads them, whatever the locale
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    del sys.argv[1:]
 
     def reply(value: Any) -> None:
         pickle.dump(value, replies)
@@ -38,11 +39,3 @@ def serve() -> None:
         while True:
             reply(session.fit(pickle.load(requests)))
     return end_family(os.getpid())
-
-
-def _end_with(grader: int) -> None:
-    """A grader that is killed outright cannot end a hanging candidate itself."""
-    with suppress(psutil.NoSuchProcess):
-        psutil.Process(grader).wait()
-    end_family(os.getpid())
-    os._exit(1)

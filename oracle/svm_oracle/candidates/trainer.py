@@ -12,8 +12,8 @@ from svm_oracle.candidates import flags
 from svm_oracle.candidates.command import launch, words_of
 from svm_oracle.candidates.interface import Outcome, Profile, Request, Session
 from svm_oracle.candidates.limits import require_plain, require_unweighted
-from svm_oracle.candidates.process import KEPT_BYTES, Process
-from svm_oracle.candidates.supervised import too_slow, warnings_in
+from svm_oracle.candidates.process import GRACE_SECONDS, KEPT_BYTES, Process
+from svm_oracle.candidates.supervised import out_of_time, warnings_in
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.names import KernelName, Task
 
@@ -109,20 +109,21 @@ class TrainerSession:
             while line := replies.readline(KEPT_BYTES):
                 printed[:] = (printed + line)[-KEPT_BYTES:]
 
-        started = time.perf_counter()
+        started, lateness = time.perf_counter(), TimeoutError()
         with closing(launch(words)) as self._process:
             try:
                 self._process.exchange(listen, self._time_limit)
-                code = self._process.exit_code(started + self._time_limit - time.perf_counter())
-            except TimeoutError:
-                code = None
+                left = started + self._time_limit - time.perf_counter()
+                code = self._process.exit_code(max(left, GRACE_SECONDS))
+            except TimeoutError as error:
+                code, lateness = None, error
             except EOFError:  # it has ended, and a child of it holds the output open
                 code = self._process.exit_code()
             seconds = time.perf_counter() - started
             output = (printed.decode(errors="replace") + self._process.output())[-KEPT_BYTES:]
             outcome = Outcome(ending="answered", seconds=seconds, output=output, warnings=warnings_in(output))
             if code is None:
-                return replace(outcome, ending="timeout", message=too_slow(self._time_limit))
+                return replace(out_of_time(lateness, self._time_limit), output=output)
             if code:
                 message = f"Its process {self._process.cause_of_death()}. {_complaint(output)}".strip()
                 return replace(outcome, ending="raised" if code > 0 else "died", message=message)

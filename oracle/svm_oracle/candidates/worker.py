@@ -10,7 +10,7 @@ from svm_oracle.candidates.process import Process
 from svm_oracle.candidates.supervised import SupervisedSession
 
 LOADING_SECONDS = 120.0
-BOOT = "import sys; sys.path[:] = sys.argv[2:]; from svm_oracle.candidates.serve import serve; serve()"
+BOOT = "import sys; sys.path[:] = sys.argv[1:]; from svm_oracle.candidates.serve import serve; serve()"
 # Threads only slow small problems down, and a fixed hash seed keeps the order of sets from run to run.
 DEFAULT_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -29,7 +29,7 @@ class WorkerSession(SupervisedSession):
 
     def _start(self) -> Process:
         # -u unbuffers C's streams too, so that output lands with the case that printed it.
-        command = [sys.executable, "-u", "-c", BOOT, str(os.getpid()), *map(str, sys.path)]
+        command = [sys.executable, "-u", "-c", BOOT, *map(str, sys.path)]
         return Process(command, DEFAULT_ENVIRONMENT | dict(os.environ))
 
     def _greet(self) -> Profile | str:
@@ -38,8 +38,8 @@ class WorkerSession(SupervisedSession):
         except TimeoutError:
             return 'it never finished importing. Put its script code under `if __name__ == "__main__":`.'
 
-    def _converse(self, request: Request) -> Outcome:
-        return cast(Outcome, self._ask(request, self._time_limit))
+    def _converse(self, request: Request, seconds: float) -> Outcome:
+        return cast(Outcome, self._ask(request, seconds))
 
     def _ask(self, question: Any, seconds: float) -> Any:
         def talk(requests: IO[bytes], replies: IO[bytes]) -> Any:

@@ -36,6 +36,7 @@ class Invariance:
     is_stress: bool = False  # not asked of a case of `core`
     may_refuse: bool = False  # by raising an error, which misleads nobody
     for_estimators: bool = False
+    note: str = ""  # in place of a failure, for a class that does not claim to follow scikit-learn
     tasks: Collection[str] = get_args(Task)
 
 
@@ -85,6 +86,17 @@ def _shuffled(trial: Trial) -> Twin:
     rows = _random(trial).permutation(problem.n)
     # The other class comes first, since solvers like to take the first label for the positive one.
     return of_rows(problem, np.roll(rows, -int(np.argmax(problem.directions[rows] != problem.directions[0]))))
+
+
+def scrambled(trial: Trial, seed: int) -> Twin:
+    """Rows and columns in another order. To a solver with a fixed seed of its own, that is another seed."""
+    problem, random = trial.posed.given, np.random.default_rng(seed)
+    twin = of_rows(problem, random.permutation(problem.n))
+    if problem.kernel == "precomputed":
+        return twin
+    assert twin.problem is not None
+    columns = random.permutation(problem.d)
+    return Twin(replace(twin.problem, X=twin.problem.X[:, columns]), lambda X: X[:, columns])
 
 
 def _columns_reversed(trial: Trial) -> Twin | None:
@@ -178,6 +190,7 @@ def _labelled(negative: Any, positive: Any) -> Invariance:
         lambda _: {"classes": (negative, positive)},
         may_refuse=True,
         for_estimators=True,
+        note="It takes the labels to be −1 and +1, and does not check them: others go wrong.",
         tasks=WITH_CLASSES,
     )
 

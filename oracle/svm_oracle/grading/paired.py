@@ -1,12 +1,14 @@
 """Paired runs: one case and its twin, each graded against a proved optimum."""
 
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from svm_oracle.candidates.interface import Profile
 from svm_oracle.grading.error import label_error, target_at
-from svm_oracle.grading.invariances import INVARIANCES, Invariance, Twin
+from svm_oracle.grading.invariances import INVARIANCES, ROW_ORDER, Invariance, Twin, scrambled
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.probes import stacked
 from svm_oracle.grading.question import Question
@@ -16,7 +18,7 @@ from svm_oracle.problem.errors import InputError, Undecided
 
 LEAST_CHANGE = 0.02  # two answers that pass at the standard level may differ by this much
 ABOVE_NOISE = 5
-CONTROLS = 3
+CONTROLS = 8  # a solver that goes wrong at random gets through all with a chance of 4⁻⁸ at most
 MUTATION = "Copy an array before you change it: the caller still needs it."
 
 
@@ -30,6 +32,8 @@ class Pair:
     def change(self) -> float:
         """How far f moved, in the units of the error. Two optimal answers count as the same."""
         one, other = self.first, self.second
+        if one.verdict.passed and other.outcome.answer is None and other.verdict.status in FAILURES:
+            return math.inf
         if not (one.target and one.error and other.error):
             return 0.0
         moved = abs(_label_error(other) - _label_error(one))
@@ -41,7 +45,7 @@ class Pair:
 
 
 def run_twin(trial: Trial, twin: Twin | None, fit: Fit) -> Pair | None:
-    """None where there is no twin, or its optimum cannot be proved."""
+    """None where there is no twin, or its optimum cannot be proved, or the machine is too busy."""
     if twin is None or trial.target is None:
         return None
     question = Question(trial.posed, trial.target, trial.request.seed)
@@ -53,6 +57,8 @@ def run_twin(trial: Trial, twin: Twin | None, fit: Fit) -> Pair | None:
         except (InputError, Undecided):
             return None
     outcome = fit(replace(question.request, **twin.asking))
+    if outcome.ending == "starved":
+        return None
     return Pair(trial, judge(question, outcome, trial.verdict.level, trial.id), twin.sign)
 
 
@@ -63,14 +69,14 @@ def breach(invariance: Invariance, trial: Trial, fit: Fit) -> Diagnosis | None:
     outcome, verdict = pair.second.outcome, pair.second.verdict
     if outcome.answer is None:
         is_refusal = outcome.ending == "broken" or (invariance.may_refuse and outcome.ending == "raised")
-        if is_refusal or not trial.verdict.passed:
+        if is_refusal or not trial.verdict.passed or _is_noise(invariance, pair, twin, fit):
             return None
         message, seen = f"It gives no answer when {invariance.when}.", outcome.message
     else:
         own = trial.error.value if trial.error and trial.verdict.passed else 0.0
         if pair.change <= max(LEAST_CHANGE, 2 * verdict.tolerance, ABOVE_NOISE * own):
             return None
-        if _is_noise(pair, twin, fit):
+        if _is_noise(invariance, pair, twin, fit):
             return None
         message = f"The answer changes when {invariance.when}, which leaves the optimum as it is."
         errors = f"the error of f was {trial.verdict.error:.3g}, and is {verdict.error:.3g}"
@@ -80,21 +86,28 @@ def breach(invariance: Invariance, trial: Trial, fit: Fit) -> Diagnosis | None:
 
 
 def with_invariances(
-    trials: Sequence[Trial], core: Collection[str], fit: Fit, *, is_estimator: bool
+    trials: Sequence[Trial], core: Collection[str], fit: Fit, profile: Profile
 ) -> list[Trial]:
     """The same trials, failed where an invariance breaks. Graded alone, a case gets every one that it has."""
     by_id = {trial.id: trial for trial in trials}
     ordinary = sorted(filter(_is_ordinary, trials), key=lambda trial: _rank(trial, core))
     # A fault that fails ordinary cases would break the others too, and so be reported over and over.
     is_sound = all(trial.verdict.status not in FAILURES for trial in trials if trial.id in core)
+    noted: set[str] = set()
     for invariance in INVARIANCES:
-        if (invariance.for_estimators and not is_estimator) or not (invariance.is_same_problem or is_sound):
+        is_due = profile.is_estimator or not invariance.for_estimators
+        if not is_due or invariance.note in noted or not (invariance.is_same_problem or is_sound):
             continue
         for trial in _chosen(invariance, ordinary, core):
-            if found := breach(invariance, trial, fit):
+            if not (found := breach(invariance, trial, fit)):
+                continue
+            if invariance.note and not profile.claims_scikit:
+                by_id[trial.id] = _noted(by_id[trial.id], invariance.note)
+                noted.add(invariance.note)
+            else:
                 by_id[trial.id] = _failed(by_id[trial.id], found)
                 is_sound = is_sound and trial.id not in core
-                break
+            break
     for trial in trials:
         if changed := " and ".join(trial.outcome.mutated):
             message, evidence = f"The fit changes the caller's {changed}.", (f"First on {trial.id}.",)
@@ -145,18 +158,20 @@ def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]
             yield trial
 
 
-def _is_noise(pair: Pair, twin: Twin, fit: Fit) -> bool:
-    """Under other seeds, a real change recurs, and disturbing the last bits of X does far less."""
-    trial, problem = pair.first, pair.first.posed.given
-    for run in range(1, CONTROLS + 1):
-        seed = {"seed": trial.request.seed ^ run}
-        disturbed = Twin(asking={"problem": replace(problem, X=problem.X * (1 + 2.0**-50 * run)), **seed})
-        control, again = (
-            run_twin(trial, each, fit) for each in (disturbed, replace(twin, asking={**twin.asking, **seed}))
-        )
-        if not (control and again) or min(pair.change, again.change) <= max(
-            LEAST_CHANGE, ABOVE_NOISE * control.change
-        ):
+def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, fit: Fit) -> bool:
+    """Under other seeds a real change recurs, and other last bits or another order of X do far less."""
+    trial = pair.first
+    rounds = 1 if pair.second.outcome.ending == "timeout" else CONTROLS  # each would take the time limit
+    for run in range(1, rounds + 1):
+        seed = trial.request.seed ^ run
+        plain = Twin() if invariance.code == ROW_ORDER.code else scrambled(trial, seed)
+        problem = plain.problem or trial.posed.given
+        disturbed = replace(problem, X=problem.X * (1 + 2.0**-50 * run))
+        control = run_twin(trial, replace(plain, asking={"problem": disturbed, "seed": seed}), fit)
+        again = run_twin(trial, replace(twin, asking={**twin.asking, "seed": seed}), fit)
+        if not (control and again):
+            return True
+        if min(pair.change, again.change) <= max(LEAST_CHANGE, ABOVE_NOISE * control.change):
             return True
     return False
 
@@ -171,3 +186,7 @@ def _failed(trial: Trial, found: Diagnosis) -> Trial:
     if verdict.status not in FAILURES:
         verdict = replace(verdict, status="fail", message=found.message)
     return replace(trial, verdict=replace(verdict, diagnoses=(*verdict.diagnoses, found)))
+
+
+def _noted(trial: Trial, note: str) -> Trial:
+    return replace(trial, verdict=replace(trial.verdict, notes=(*trial.verdict.notes, note)))

@@ -137,8 +137,9 @@ class Verdict:
 
     def __str__(self) -> str:
         from svm_oracle.report.terminal import verdict_text
+        from svm_oracle.report.text import printable
 
-        return verdict_text(self)
+        return printable(verdict_text(self))
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from svm_oracle.report.notebook import show_verdict
@@ -206,6 +207,11 @@ class Results:
         return sum(case.silent for case in self.cases)
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """Those of the cases, each once."""
+        return tuple(dict.fromkeys(note for case in self.cases for note in case.notes))
+
+    @property
     def graded_nothing(self) -> bool:
         """Raising an error on data that is not separable is no evidence of solving anything."""
         return all(case.error is None for case in self.cases)
@@ -226,8 +232,9 @@ class Results:
 
     def __str__(self) -> str:
         from svm_oracle.report.terminal import results_text
+        from svm_oracle.report.text import printable
 
-        return results_text(self)
+        return printable(results_text(self))
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         from svm_oracle.report.notebook import show_results

@@ -13,6 +13,7 @@ from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import built_in_ids
+from svm_oracle.grading.declines import without_unfair_declines
 from svm_oracle.grading.diagnosis.diagnose import diagnose
 from svm_oracle.grading.fingerprint import fingerprint_of
 from svm_oracle.grading.paired import with_invariances
@@ -84,10 +85,9 @@ class Run:
             self._progress("diagnosing", len(cases), len(cases))
             trials = [each for _, each in graded if isinstance(each, Trial)]
             core = {case.id for case in cases if case.suite == "core"}
-            is_estimator = self._pool.profile().is_estimator
-            trials = with_invariances(trials, core, self._pool.fit, is_estimator=is_estimator)
+            trials = with_invariances(trials, core, self._pool.fit, self._pool.profile())
             trials, diagnoses = diagnose(trials, core, self._pool.fit)
-            in_order = iter(trials)
+            in_order = iter(without_unfair_declines(trials, core))
             graded[:] = [(case, next(in_order) if isinstance(each, Trial) else each) for case, each in graded]
             return results(diagnoses)
         except KeyboardInterrupt:
@@ -148,7 +148,10 @@ class Run:
             self._gives_only_labels = True
             question = question.for_labels()
             outcome = self._pool.fit(question.request)
-        return judge(question, outcome, self._settings.level, case.id)
+        trial = judge(question, outcome, self._settings.level, case.id)
+        if outcome.ending == "starved":
+            return replace(trial, verdict=replace(trial.verdict, status="undecided", message=outcome.message))
+        return trial
 
     def _result(self, case: Case, graded: Trial | Verdict) -> CaseResult:
         verdict = graded.verdict if isinstance(graded, Trial) else graded

@@ -29,8 +29,9 @@ def _ways_to_pass(results: Results) -> Iterator[Step]:
     if results.counts["timeout"]:
         limit = number(results.time_limit)
         yield Step(f"If the solver is slow and not stuck, raise --time-limit from {limit} seconds.")
-    if results.counts["undecided"]:
-        yield Step("An undecided case is no evidence against the solver. Try a looser --level.")
+    if undecided := [case for case in results.cases if case.status == "undecided"]:
+        hint = " Try a looser --level." if any(case.error is not None for case in undecided) else ""
+        yield Step(f"An undecided case is no evidence against the solver.{hint}")
     if not results.complete:
         yield Step("Grade it again, to the end.")
     elif results.graded_nothing and not summary.troubles(results):

@@ -13,7 +13,7 @@ from svm_oracle.engine.exact import Exact
 from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.problem import Problem
 from svm_oracle.report.lines import columns, indented, plain, print_lines
-from svm_oracle.report.text import MISSING, counted, number, one_line, vector
+from svm_oracle.report.text import MISSING, counted, number, one_line, printable, vector
 
 MOST_POINTS = 20  # listed one by one
 LONGEST_FRACTION = 10**6  # beyond it, a fraction says less than its decimal
@@ -25,7 +25,7 @@ def print_solution(ref: Reference, data: str = "", *, stderr: bool = False) -> N
 
 
 def solution_text(ref: Reference) -> str:
-    return plain(_lines(ref, ""))
+    return printable(plain(_lines(ref, "")))
 
 
 def _lines(ref: Reference, data: str) -> Iterator[Text]:

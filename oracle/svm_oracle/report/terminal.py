@@ -51,6 +51,7 @@ def _results_lines(results: Results) -> Iterator[Text]:
     counts = ", ".join(words for _, words in summary.tally(results)) or "no cases"
     yield from indented(f"Suite {results.suite}: {counts}, in {duration(results.seconds)}.")
     yield from indented(f"{summary.accuracy(results)} {summary.silence(results)}")
+    yield from _notes(results.notes)
     if results.baseline and (results.baseline.changes or not results.baseline.updated):
         yield from section("Against the baseline", _changes(results.baseline, 2 * MOST_ROWS))
     yield from section(
@@ -72,6 +73,7 @@ def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
     )
     if all(verdict.message != each.message for each in verdict.diagnoses):
         yield from indented(verdict.message)
+    yield from _notes(verdict.notes)
     if verdict.passed:
         yield from indented(verdict.problem)
         return
@@ -81,6 +83,11 @@ def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
     yield from _evidence(verdict)
     if isinstance(verdict, CaseResult) and verdict.replay:
         yield from _steps([advice.Step("Replay it:", verdict.replay)])
+
+
+def _notes(notes: Sequence[str]) -> Iterator[Text]:
+    for note in notes[:MOST_ROWS]:
+        yield from indented(f"Note: {note}")
 
 
 def _evidence(verdict: Verdict) -> Iterator[Text]:

@@ -1,6 +1,7 @@
 """Numbers and other people's text, as every view writes them."""
 
 import re
+import sys
 from collections.abc import Sequence
 
 from svm_oracle.formats.spelling import in_tenths
@@ -8,6 +9,15 @@ from svm_oracle.formats.spelling import in_tenths
 MISSING = "–"
 # What a terminal would obey, XML forbids, UTF-8 cannot hold, or would reorder the text around it.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_SPELLED = {"‖": "||", "−": "-", "≤": "<=", "≥": ">=", "∞": "inf", "Σ": "sum ", "ᵢ": "_i", "₊": "+"}
+_SPELLED |= {"α": "alpha", "γ": "gamma", "ε": "epsilon", "λ": "lambda", "ν": "nu", "ξ": "xi", "ρ": "rho"}
+
+
+def printable(text: str) -> str:
+    """With the characters spelled out that standard output cannot encode, as in a pipe on Windows."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    lacking = {ord(sign): word for sign, word in _SPELLED.items() if not sign.encode(encoding, "ignore")}
+    return text.translate(lacking).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def visible(text: str) -> str:

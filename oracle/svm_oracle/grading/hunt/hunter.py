@@ -112,6 +112,8 @@ class Hunter:
             return None
         question = question.for_labels() if self._gives_only_labels else question
         outcome = shuffled(self.session.fit)(question.request)
+        if outcome.ending == "starved":
+            return None
         if outcome.answer and outcome.answer.has_only_labels and not self._gives_only_labels:
             self._gives_only_labels = True
             return self._trial(case)

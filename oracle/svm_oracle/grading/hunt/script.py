@@ -8,6 +8,7 @@ import numpy as np
 
 from svm_oracle.candidates.calling import Calling
 from svm_oracle.candidates.rowwise import for_matrices
+from svm_oracle.candidates.slips import is_slip
 from svm_oracle.grading import outputs
 from svm_oracle.grading.error import Target
 from svm_oracle.grading.hunt import standalone
@@ -68,6 +69,7 @@ FITS = {
     "instance": [
         "settings, weights = dict({keywords}), dict({weights})",
         'if hasattr(solver, "steps"):  # a Pipeline passes them to its last step',
+        '    sys.modules["sklearn"].set_config(enable_metadata_routing=False)',
         '    prefix = solver.steps[-1][0] + "__"',
         "    settings, weights = ({{prefix + key: d[key] for key in d}} for d in (settings, weights))",
         'if hasattr(solver, "set_params"):',
@@ -85,7 +87,7 @@ def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: flo
     _, _, code = inspect.getsource(standalone).partition("\n\n")
     imports, _, checker = code.partition("\n\n\n")
     imports, _, _ = imports.partition("\n\nfrom svm_oracle")
-    checker += f"\n\n{inspect.getsource(for_matrices)}"
+    checker += f"\n\n{inspect.getsource(for_matrices)}\n\n{inspect.getsource(is_slip)}"
     given = trial.request.problem
     return SCRIPT.format(
         imports=imports,

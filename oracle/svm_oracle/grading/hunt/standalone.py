@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.rowwise import for_matrices
+from svm_oracle.candidates.slips import is_slip
 
 
 def load(name: str) -> Any:
@@ -35,7 +36,7 @@ def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: flo
     try:
         given = outputs(fit(), y)
     except Exception as refusal:
-        if optimum:
+        if optimum or is_slip(refusal):
             raise
         print(f"It refused data that is not separable, as it should: {refusal!r}")
         return True
