@@ -127,6 +127,17 @@ def test_pipelines_under_metadata_routing():
         assert so.assert_optimal(model, X, y, weights, level="strict")
 
 
+def test_a_step_may_pass_on_words_or_missing_values():
+    texts = ["a b " * count + "c" for count in CATEGORIES[:, 0]]
+    split = FunctionTransformer(lambda texts: [text.split() for text in texts])
+    model = make_pipeline(split, TfidfVectorizer(analyzer=list), SVC(tol=1e-9))
+    assert so.assert_optimal(model.fit(texts, y), texts, y)
+    frame = pd.DataFrame({"kind": [None, *texts[1:]]}, dtype="string")
+    fill = FunctionTransformer(lambda frame: frame.fillna("none"))
+    model = make_pipeline(FunctionTransformer(), fill, OneHotEncoder(), SVC(tol=1e-9))
+    assert so.assert_optimal(model.fit(frame, y), frame, y)
+
+
 def test_the_members_of_a_wrapper_may_take_text_or_categories():
     words = [" ".join(f"w{k}x{value:.0f}" for k, value in enumerate(row)) for row in IRIS]
     model = OneVsRestClassifier(make_pipeline(TfidfVectorizer(), LinearSVC(tol=1e-9)))

@@ -155,6 +155,8 @@ def test_wrappers_pipelines_and_precomputed_kernels(wrap):
 def test_other_classes_than_the_fitted_ones_are_bad_input_and_no_verdict():
     with pytest.raises(so.InputError, match="The model has the classes"):
         so.assert_optimal(SVC().fit(IRIS, SPECIES), IRIS[:100], SPECIES[:100])
+    with pytest.raises(so.InputError, match="The model has the classes"):
+        so.assert_optimal(OneVsRestClassifier(SVC()).fit(IRIS, SPECIES), IRIS, SPECIES + 1)
 
 
 def test_crammer_singer_is_refused_by_name():

@@ -57,11 +57,7 @@ def fitted_parts(
         sample_weight = _for_each_row(sample_weight, n)
     keywords = keywords_of(svm, declaration, y, sample_weight, n)
     classes = classes_of(as_labels(y, n)) if declaration.task.endswith("svc") else []
-    if classes and {*classes} != {*(known := np.asarray(getattr(svm, "classes_", classes)).tolist())}:
-        raise InputError(
-            f"The model has the classes {reprlib.repr(known)}, and y has {reprlib.repr(classes)}. "
-            f"{PASS_ITS_DATA}"
-        )
+    _require_its_classes(svm, classes)
     _require_its_rows(svm, matrix, sample_weight)
     if len(classes) <= 2:
         yield Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)
@@ -81,6 +77,14 @@ def fitted_parts(
 def _for_each_row(sample_weight: Any, n: int) -> Any:
     weights = np.full(n, sample_weight) if np.ndim(sample_weight) == 0 else sample_weight
     return as_weights(weights, "sample_weight", n)
+
+
+def _require_its_classes(model: Any, classes: list[Any]) -> None:
+    if classes and {*classes} != {*(known := np.asarray(getattr(model, "classes_", classes)).tolist())}:
+        raise InputError(
+            f"The model has the classes {reprlib.repr(known)}, and y has {reprlib.repr(classes)}. "
+            f"{PASS_ITS_DATA}"
+        )
 
 
 def _require_its_rows(svm: Any, X: Matrix, sample_weight: Any) -> None:
@@ -121,6 +125,7 @@ def _members(
         "ovo" if is_a(wrapper, "OneVsOneClassifier") else "ovr",
         None if sample_weight is None else _for_each_row(sample_weight, n),
     )
+    _require_its_classes(wrapper, tournament.classes)
     contests, members = tournament.contests(), wrapper.estimators_
     if len(tournament.classes) == 2:
         contests = contests[-1:]
@@ -138,11 +143,10 @@ def _members(
 
     if tournament.scheme == "ovo":  # as its fit does
         X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
-    outputs = Outputs(
+    outputs = Outputs(  # probabilities are left to the members, whose own calibration may rightly fall
         decision_function=scores,
         predict=wrapper.predict,
         class_scores=wrapper.decision_function if tournament.scheme == "ovo" else None,
-        predict_proba=getattr(wrapper, "predict_proba", None),
     )
     polled = Polled(outputs, tournament, points=None if is_bare else X)
     for contest, member in zip(contests, members, strict=True):

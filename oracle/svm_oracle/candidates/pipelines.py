@@ -44,13 +44,11 @@ def unwrapped(estimator: Any, X: Any, y: Any, sample_weight: Any) -> tuple[Any, 
 
 def is_same(one: Any, other: Any, precision: Any = None) -> bool:
     """Whether two tables are equal but for rounding, by default in the precision of the first."""
-    one, other = (each.tocsr() if sparse.issparse(each) else np.asarray(each) for each in (one, other))
+    one, other = _as_table(one), _as_table(other)
     if one.shape != other.shape:
         return False
-    if one.dtype.kind != "f":
-        if sparse.issparse(one):
-            return not (one != other).sum()
-        return bool(((one == other) | ((one != one) & (other != other))).all())  # NaN is unequal to itself
+    if one.dtype.kind != "f":  # as text, a missing value is equal to itself
+        return not (one != other).sum() if sparse.issparse(one) else str(one.tolist()) == str(other.tolist())
     eps = float(np.finfo(precision or one.dtype).eps)
     share = eps ** (2 / 3)  # a decomposition may lose a third of the digits
     if sparse.issparse(one) or sparse.issparse(other):
@@ -58,6 +56,15 @@ def is_same(one: Any, other: Any, precision: Any = None) -> bool:
     size = np.abs(np.nan_to_num(one)).max(axis=0, initial=0)
     room = share * size + 16 * eps * np.max(size)  # a column may hold nothing but the rounding of the others
     return bool(np.isclose(one, other, rtol=0, atol=room, equal_nan=True).all())
+
+
+def _as_table(rows: Any) -> Any:
+    """A list may hold rows of unequal lengths, such as the words of each text."""
+    return (
+        rows.tocsr()
+        if sparse.issparse(rows)
+        else np.asarray(rows, object if isinstance(rows, list) else None)
+    )
 
 
 def _passed_on(name: str, step: Any, X: Any, y: Any) -> tuple[Any, Any, bool]:
