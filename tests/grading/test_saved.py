@@ -36,6 +36,7 @@ DATA = {
     "gram": svmlight(np.column_stack([np.arange(1, 31), IRIS[::5] @ IRIS[::5].T]), SPECIES[::5], 0),
     "targets": svmlight(X, TARGETS),
 }
+DATA["first rows of gram"] = "".join(DATA["gram"].splitlines(keepends=True)[:22])
 
 
 @pytest.fixture(autouse=True)
@@ -111,6 +112,86 @@ def test_the_other_tasks_give_their_problem_and_its_optimum(folder, command, dat
     assert part.inferred == inferred
     scores = X @ part.model.w + part.model.b if part.model.w is not None else part.model.decision_function(X)
     assert scores == pytest.approx(solve(part.problem).decision_function(X), abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("command", "data", "known", "missing"),
+    [
+        ("liblinear-train -s 11 -p 0.7", "targets", "", "-C 1 --epsilon 0.7"),
+        ("liblinear-train -s 11 -p 0.7", "targets", "-C 1", "--epsilon 0.7"),
+        ("liblinear-train -s 2 -w1 5", "from 0", "-C 1", "--class-weight 1=5"),
+        ("svm-train -t 0 -w1 5", "from 0", "-C 1", "--class-weight 1=5"),
+        ("svm-train -s 3 -p 100", "targets", "", "-C 1 --epsilon 100"),  # no support vectors
+        ("svm-train -t 0 -c 1e-7", "from 0", "", "-C 1e-7"),
+    ],
+)
+def test_a_right_model_that_does_not_show_its_problem_is_undecided(
+    capsys, folder, command, data, known, missing
+):
+    train(folder, f"{command} -e 1e-8", data)
+    verdict = checked(capsys, *known.split())
+    assert (verdict["status"], verdict["diagnoses"]) == ("undecided", [])
+    assert all(option in verdict["message"] for option in missing.split()[::2])
+    assert checked(capsys, *known.split(), *missing.split())["passed"]
+
+
+@pytest.mark.parametrize(
+    ("command", "data", "missing"),
+    [
+        ("liblinear-train -s 2 -e 0.5", "from 0", "-C 1 --class-weight none"),
+        ("svm-train -s 3 -e 1", "targets", "--epsilon 0.1"),
+        ("svm-train -c 1000 -e 1.5", "separable", "-C 1000 --class-weight none"),
+    ],
+)
+def test_a_model_that_stopped_early_fails_once_its_problem_is_stated(capsys, folder, command, data, missing):
+    train(folder, command, data)
+    assert checked(capsys)["status"] == "undecided"
+    assert checked(capsys, *missing.split())["status"] == "fail"
+
+
+@pytest.mark.parametrize("options", ["-c 0.25", "-c 0.25 -w1 2", "-s 1", "-s 2", "-s 4 -c 0.25"])
+def test_a_model_fails_with_no_options_where_its_coefficients_show_its_problem(capsys, folder, options):
+    train(folder, f"svm-train {options} -e 1", "from 0")
+    assert checked(capsys)["status"] == "fail"
+
+
+SIGNS = np.sign(TARGETS)
+
+
+@pytest.mark.parametrize(
+    ("columns", "model"),
+    [
+        (3, {"w": [0, 0, 0], "b": np.sign(SIGNS.sum())}),
+        (3, {"w": [1e-9, 2e-9, -1e-9], "b": np.sign(SIGNS.sum())}),
+        (3, {"w": (1e-3 * SIGNS @ X).tolist(), "intercept": "none"}),  # one gradient step
+        (1, {"w": [0.5], "intercept": "none", "loss": "squared_hinge"}),  # any small w is some C's optimum
+    ],
+)
+def test_an_untrained_model_does_not_pass_at_an_inferred_c(capsys, folder, columns, model):
+    (folder / "data").write_text(svmlight(X[:, :columns], SIGNS))
+    (folder / "model").write_text(json.dumps(model))
+    verdict = checked(capsys)
+    assert (verdict["status"], "pass -C" in verdict["message"]) == ("undecided", True)
+    assert checked(capsys, "-C", "1")["status"] == "fail"
+
+
+def test_a_negated_model_fails_whatever_c_was(capsys, folder):
+    (folder / "data").write_text(DATA["from 0"])
+    (folder / "model").write_text('{"w": [-1, 1, -0.5], "b": 0}')
+    assert checked(capsys)["status"] == "fail"
+
+
+def test_a_precomputed_kernel_with_fewer_rows_than_columns(capsys, folder):
+    """LIBSVM trains on the rows that it is given, and reads no other columns."""
+    train(folder, "svm-train -t 4", "gram")
+    (folder / "data").write_text(DATA["first rows of gram"])
+    assert run(["check", "data", "model"]) == 2
+    assert "not from 1 to 22" in capsys.readouterr().err
+    train(folder, "svm-train -t 4 -e 1e-8", "first rows of gram")
+    assert checked(capsys)["passed"]
+    (folder / "data").write_text(svmlight(IRIS[::6] @ IRIS[::5].T, SPECIES[::6]))
+    assert run(["check", "data", "model"]) == 2
+    assert "must be square" in capsys.readouterr().err
 
 
 def libsvm(kernel, rho, vectors):

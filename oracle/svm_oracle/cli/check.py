@@ -75,7 +75,10 @@ def _grade(
     given = keywords_of(options, read.y)
     if case:  # it states the problem in full, but for how a solver treats the loss and the intercept
         names = ["kernel", *case.kernel_parameters, *case.parameters, "sample_weight"]
-        given = {name: getattr(case, name) for name in names if getattr(case, name) is not None} | given
+        stated = {name: getattr(case, name) for name in names if getattr(case, name) is not None}
+        if case.task == (task or "c-svc") == "c-svc":
+            stated["class_weight"] = case.class_weight or {}
+        given = stated | given
 
     def graded_as(keywords: dict[str, object]) -> list[tuple["Part", "Verdict"]]:
         graded = []
@@ -83,12 +86,20 @@ def _grade(
         for part in parts_of(saved, read, keywords, TOLERANCES[level]):
             refuse_idle_options(options, part.problem)
             progress(f"solving and grading {part.name}")
-            graded.append((part, check_answer(part.problem, part.model, level=level, seed=seed)))
+            verdict = check_answer(part.problem, part.model, level=level, seed=seed)
+            graded.append((part, part.doubts.applied_to(verdict)))
         return graded
 
     graded = graded_as(given)
     if saved.may_free_intercept and options.intercept is None and not all(verdict for _, verdict in graded):
         freed = graded_as(given | {"intercept": "free"})
-        if all(verdict for _, verdict in freed):
+        # It fails only if it fails either way.
+        if _rank(freed) < _rank(graded):
             graded = [(replace(part, inferred=part.inferred | {"intercept": "free"}), v) for part, v in freed]
     return read.description, graded
+
+
+def _rank(graded: list[tuple["Part", "Verdict"]]) -> int:
+    from svm_oracle.grading.results import severity
+
+    return max(severity(verdict)[0] for _, verdict in graded)

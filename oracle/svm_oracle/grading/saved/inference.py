@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -22,26 +22,38 @@ NOISE = 1e-7  # of an approximate solve
 SECONDS = 30.0  # for the twenty or so solves that find C
 
 
-def bounds_by_class(
-    functions: Sequence[Function], weigh: Callable[[Any], float]
-) -> tuple[float, dict[Any, float]]:
-    """C, and the share of it at which each class that seems to have a lower weight stops.
+@dataclass(frozen=True)
+class Bound:
+    """The largest coefficient of a class."""
 
-    A bound that no multiplier reaches can be lowered to the largest one with no change in the optimum. So
-    the largest coefficient serves as C whether or not it is at its bound.
-    """
+    size: float
+    is_repeated: bool  # in one function, which shows that it is at its bound
+
+
+def class_bounds(functions: Sequence[Function], weigh: Callable[[Any], float]) -> dict[Any, Bound]:
+    """By label, with each class's weight divided out."""
     sizes: dict[Any, list[Floats]] = {}
     for function in functions:
         assert function.coefficients is not None
         for side, label in zip((1, -1), function.labels or (None, None), strict=True):
             own = side * function.coefficients
             sizes.setdefault(label, []).append(own[own > 0] / (weigh(label) or math.inf))
-    tops = {label: max(each.max(initial=0) for each in parts) for label, parts in sizes.items()}
-    C = float(max(tops.values())) or 1.0
-    repeated = [
-        label for label, parts in sizes.items() if any((each == tops[label]).sum() > 1 for each in parts)
-    ]
-    return C, {label: float(tops[label] / C) for label in repeated if tops[label] < C * (1 - 1e-12)}
+    tops = {label: float(max(each.max(initial=0) for each in parts)) for label, parts in sizes.items()}
+    return {
+        label: Bound(top, any((each == top).sum() > 1 for each in sizes[label]))
+        for label, top in tops.items()
+    }
+
+
+def C_and_shares(bounds: dict[Any, Bound]) -> tuple[float, dict[Any, float]]:
+    """C, and the share of it at which each class that seems to have a lower weight stops.
+
+    A bound that no multiplier reaches can be lowered to the largest one with no change in the optimum. So
+    the largest coefficient serves as C whether or not it is at its bound.
+    """
+    C = max(bound.size for bound in bounds.values()) or 1.0
+    shares = {label: bound.size / C for label, bound in bounds.items() if bound.is_repeated}
+    return C, {label: share for label, share in shares.items() if 0 < share < 1 - 1e-12}
 
 
 def other_bound(function: Function, problem: Problem) -> float | None:

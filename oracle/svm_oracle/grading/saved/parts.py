@@ -10,6 +10,7 @@ from svm_oracle.formats.dataset import Dataset
 from svm_oracle.formats.saved import ALL_DIGITS, Function, SavedModel, printed
 from svm_oracle.formats.scoring import OTHER_DATA, Scorer
 from svm_oracle.grading.saved import inference
+from svm_oracle.grading.saved.doubts import Doubts, doubts_of
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
@@ -24,6 +25,7 @@ class Part:
     problem: Problem
     model: Model
     inferred: dict[str, Any]
+    doubts: Doubts
     strangers: int  # support vectors that are no rows of the data
     other_bound: float | None  # on its coefficients, in place of C
 
@@ -51,13 +53,15 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
         if contest and problem.kernel == "precomputed":
             model = model.widened(contest)
         missing = [name for name in problem.parameters if name not in stated | shared]
-        own = _from_function(function, problem, model, missing, tolerance)
+        scores = _scores(model, problem)
+        own = _from_function(function, problem, model, scores, missing, tolerance)
         name = " against ".join(map(str, (*function.labels, "the rest")[:2])) * (len(saved.functions) > 1)
         yield Part(
             name,
             replace(problem, **own),
             model,
             shared | own,
+            doubts_of(saved, function, problem, scores, stated, tolerance),
             strangers,
             inference.other_bound(function, problem),
         )
@@ -87,8 +91,9 @@ def _from_bounds(saved: SavedModel, stated: dict[str, Any]) -> dict[str, Any]:
     if "sample_weight" in stated:
         raise InputError("C cannot be inferred where rows have weights. Pass -C.")
     weights = stated.get("class_weight", {})
-    C, shares = inference.bounds_by_class(saved.functions, lambda label: weights.get(label, 1.0))
-    return {"C": C, **({"class_weight": shares} if shares and not weights else {})}
+    bounds = inference.class_bounds(saved.functions, lambda label: weights.get(label, 1.0))
+    C, shares = inference.C_and_shares(bounds)
+    return {"C": C, **({"class_weight": shares} if shares and "class_weight" not in stated else {})}
 
 
 def _tournament(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> Tournament | None:
@@ -101,20 +106,21 @@ def _tournament(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> Tou
     return Tournament(data.X, data.y, "ovo" if len(labels) == 2 else "ovr", stated.get("sample_weight"))
 
 
-def _from_function(
-    function: Function, problem: Problem, model: Model, missing: list[str], tolerance: float
-) -> dict[str, Any]:
-    def scores() -> Floats:
-        score = model.decision_function or (lambda X: X @ model.w + (model.b or 0))
-        return np.asarray(score(problem.X))
+def _scores(model: Model, problem: Problem) -> Floats:
+    score = model.decision_function or (lambda X: X @ model.w + (model.b or 0))
+    return np.asarray(score(problem.X))
 
+
+def _from_function(
+    function: Function, problem: Problem, model: Model, scores: Floats, missing: list[str], tolerance: float
+) -> dict[str, Any]:
     if function.coefficients is None:
         if "nu" in missing:
             raise InputError("nu cannot be inferred from w and b. Pass --nu.")
         assumed = {"epsilon": problem.epsilon} if "epsilon" in missing else {}
         return assumed | (
-            {"C": inference.fitted_C(problem, model, scores(), tolerance)} if "C" in missing else {}
+            {"C": inference.fitted_C(problem, model, scores, tolerance)} if "C" in missing else {}
         )
     if "epsilon" in missing:
-        return {"epsilon": inference.epsilon_of(function, problem, scores(), tolerance)}
+        return {"epsilon": inference.epsilon_of(function, problem, scores, tolerance)}
     return {"nu": inference.nu_of(function, problem)} if "nu" in missing else {}

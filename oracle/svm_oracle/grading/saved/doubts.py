@@ -1,0 +1,110 @@
+"""What a verdict on a saved model rests on that nobody stated. Such a verdict is left undecided."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svm_oracle.formats.saved import Function, SavedModel
+from svm_oracle.formats.spelling import option_for
+from svm_oracle.grading.error import SMALLEST_SCALE
+from svm_oracle.grading.results import Verdict
+from svm_oracle.grading.saved.inference import class_bounds
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.problem import Problem
+
+FLAT = 100 * SMALLEST_SCALE  # scores that vary less, in the model's unit, are too near the error's floor
+
+
+@dataclass(frozen=True)
+class Doubts:
+    """Keywords of Problem that must be stated before the model can pass, and before it can fail."""
+
+    of_a_pass: tuple[str, ...]
+    of_a_failure: tuple[str, ...]
+
+    def applied_to(self, verdict: Verdict) -> Verdict:
+        if verdict.passed and self.of_a_pass:
+            names = self.of_a_pass
+            reason = "It fits the inferred values, but so could an untrained model."
+        elif verdict.status == "fail" and self.of_a_failure:
+            names = self.of_a_failure
+            reason = "It is not optimal for the inferred values, but may have been trained with others."
+        else:
+            return verdict
+        options = (
+            option_for(name) + ' ("none" if there were none)' * (name == "class_weight") for name in names
+        )
+        message = f"{reason} Say what it was trained with: pass {' and '.join(options)}."
+        return replace(verdict, status="undecided", message=message, diagnoses=(), least_error=None)
+
+
+def doubts_of(
+    saved: SavedModel,
+    function: Function,
+    problem: Problem,
+    scores: Floats,
+    stated: Collection[str],
+    tolerance: float,
+) -> Doubts:
+    inferred = [name for name in problem.parameters if name not in stated]
+    may_weigh_classes = problem.task == "c-svc" and not {"class_weight", "sample_weight"} & {*stated}
+    # JSON comes from no known trainer, so the options' defaults state its problem, as they do for `solve`.
+    unknown = inferred + ["class_weight"] * (may_weigh_classes and saved.kind != "JSON")
+    if function.coefficients is not None:
+        shown = _shown_by_coefficients(saved.functions, function, problem, stated)
+        is_untrained = not function.coefficients.any() or _is_flat(problem, scores)
+    else:
+        assert function.w is not None
+        shown = set(unknown) if _is_worse_than_zero(problem, scores, tolerance) else set()
+        is_untrained = (
+            _is_flat(problem, scores)
+            or np.count_nonzero(function.w) <= len(inferred)  # each inferred value can absorb one weight
+            or (saved.kind == "JSON" and _is_like_a_first_step(problem, scores))
+        )
+    return Doubts(
+        tuple(inferred) if is_untrained else (), tuple(name for name in unknown if name not in shown)
+    )
+
+
+def _shown_by_coefficients(
+    functions: Sequence[Function], function: Function, problem: Problem, stated: Collection[str]
+) -> set[str]:
+    """Where several coefficients stop at the same size, that is their bound. ε is only ever estimated."""
+    assert function.coefficients is not None
+    sizes = np.abs(function.coefficients)
+    if problem.task == "one-class":  # the sum of the coefficients never changes in training
+        return {"nu"} if sizes.any() else set()
+    if "sample_weight" in stated or not sizes.any():
+        return set()
+    has_bound = np.count_nonzero(sizes == sizes.max()) > 1
+    if problem.task != "c-svc":
+        return {"C", "nu"} if has_bound else set()
+    bounds = class_bounds(functions, lambda label: 1.0).values()
+    if all(math.isclose(bound.size, sizes.max()) for bound in bounds):
+        return {"C", "class_weight"}
+    # Where C is stated, no class weights are inferred, so bounds that differ leave them open.
+    return (
+        {"C", "class_weight"} if "C" not in stated and all(bound.is_repeated for bound in bounds) else set()
+    )
+
+
+def _is_flat(problem: Problem, scores: Floats) -> bool:
+    """A constant is the limit of the optimum as C falls, or as ε grows. One-class has neither."""
+    unit = np.ptp(problem.y) / 2 if problem.is_regression else 1.0
+    return problem.task != "one-class" and bool(np.ptp(scores) <= FLAT * unit)
+
+
+def _is_like_a_first_step(problem: Problem, scores: Floats) -> bool:
+    """With every row inside the margin, the optimum is C times the first gradient step from w = 0."""
+    return problem.is_classification and bool((problem.signs * scores < 1).all())
+
+
+def _is_worse_than_zero(problem: Problem, scores: Floats, tolerance: float) -> bool:
+    """At any C and class weights the optimum loses no more than f = 0, so one class has a mean hinge ≤ 1."""
+    if not problem.is_classification:
+        return False
+    slack = 2 * tolerance * max(1.0, np.abs(scores).max())  # more than a passing f may be off by
+    excess = problem.weights * (np.maximum(0, 1 - slack - problem.signs * scores) - 1)
+    return all(excess[problem.signs == sign].sum() > 0 for sign in (-1, 1))
