@@ -119,7 +119,7 @@ def test_the_other_tasks_give_their_problem_and_its_optimum(folder, command, dat
     [
         ("liblinear-train -s 11 -p 0.7", "targets", "", "-C 1 --epsilon 0.7"),
         ("liblinear-train -s 11 -p 0.7", "targets", "-C 1", "--epsilon 0.7"),
-        ("liblinear-train -s 2 -w1 5", "from 0", "-C 1", "--class-weight 1=5"),
+        ("liblinear-train -s 2 -w1 5", "low label first", "-C 1", "--class-weight 1=5"),
         ("svm-train -t 0 -w1 5", "from 0", "-C 1", "--class-weight 1=5"),
         ("svm-train -s 3 -p 100", "targets", "", "-C 1 --epsilon 100"),  # no support vectors
         ("svm-train -t 0 -c 1e-7", "from 0", "", "-C 1e-7"),
@@ -138,9 +138,9 @@ def test_a_right_model_that_does_not_show_its_problem_is_undecided(
 @pytest.mark.parametrize(
     ("command", "data", "missing"),
     [
-        ("liblinear-train -s 2 -e 0.5", "from 0", "-C 1 --class-weight none"),
+        ("liblinear-train -s 2 -e 0.5", "low label first", "-C 1 --class-weight none"),
         ("svm-train -s 3 -e 1", "targets", "--epsilon 0.1"),
-        ("svm-train -c 1000 -e 1.5", "separable", "-C 1000 --class-weight none"),
+        ("svm-train -c 1e5 -e 1", "from 0", "-C 1e5 --class-weight none"),
     ],
 )
 def test_a_model_that_stopped_early_fails_once_its_problem_is_stated(capsys, folder, command, data, missing):
