@@ -37,7 +37,7 @@ def load(name: str) -> Results | None:
 def _rounded(case: CaseResult) -> CaseResult:
     """What it printed is left out: a traceback names folders of the machine."""
     error = case.error and float(f"{case.error:.4g}")
-    return replace(case, error=error, seconds=round(case.seconds, 4), output="")
+    return replace(case, error=error, seconds=round(case.seconds, 4), output="", fingerprint=())
 
 
 def _compact(case: dict[str, Any]) -> dict[str, Any]:

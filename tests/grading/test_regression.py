@@ -89,7 +89,7 @@ F, NEAR, FAR = (1.0, -2.0), (1.002, -2.0), (1.01, -2.0)
         (entry("pass"), entry("crash"), "regraded"),  # an error that was taken for a refusal
         (entry("pass", 8), entry("fail", 1, fingerprint=F, least_error=1e-8), "regraded"),
         (entry("pass", 8), entry("fail", 1, fingerprint=F, least_error=0.1), "new failure"),
-        (entry("fail", 0), entry("fail", -4, fingerprint=F, least_error=1), "regraded"),
+        (entry("fail", 0), entry("fail", -4, fingerprint=F, least_error=1), None),
     ],
 )
 def test_one_case_that_another_version_graded(was, now, kind):

@@ -39,8 +39,6 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbi
 
     def __str__(self) -> str:
         status = f"{self.status} in some repeats" if self.sometimes_passes else self.status
-        if self.digits is not None and self.digits < 0:
-            return f"{status}, error {10**-self.digits:.2g}"
         best = "" if self.best_digits in {None, self.digits} else f" to {self.best_digits:.1f}"
         return status if self.digits is None else f"{status}, {self.digits:.1f}{best} digits"
 

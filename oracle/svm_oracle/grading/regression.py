@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from statistics import quantiles
 from typing import get_args
 
+from msgspec import structs
+
 from svm_oracle.corpus.case import Selection
 from svm_oracle.grading.baseline import Baseline, Entry
 from svm_oracle.grading.changes import KINDS, Change, Comparison, Kind, Regression
@@ -33,6 +35,7 @@ def compare(old: Baseline, new: Baseline, file: str) -> Comparison:
         raise InputError(
             f"{file} has no case in common with this run. Write it again with --update-baseline."
         )
+    pairs = [(was, _as_coarse_as(was, now)) for was, now in pairs]
     rules = Rules.of(old, new, pairs)
     kinds: dict[str, Kind | None] = {id: "changed case" if id in before else "new case" for id in after}
     kinds |= {was.id: rules.kind(was, now) for was, now in pairs}
@@ -76,6 +79,15 @@ def has_moved(was: Entry, now: Entry, usual: float = ROUNDING) -> bool:
         return (now.least_error or 0) > explained
     distance = max(abs(old - new) for old, new in zip(was.fingerprint, now.fingerprint, strict=False))
     return distance > explained * max(map(abs, was.fingerprint))
+
+
+def _as_coarse_as(was: Entry, now: Entry) -> Entry:
+    """Version 1 wrote 0 digits for any error above 1."""
+    return (
+        structs.replace(now, digits=0.0)
+        if not was.fingerprint and was.digits == 0 > (now.digits or 0)
+        else now
+    )
 
 
 def _absence(was: Entry, old: Baseline) -> Kind | None:
