@@ -139,6 +139,7 @@ def test_a_second_reply_is_not_taken_for_the_next_case():
 )
 def test_it_is_restarted_and_its_children_are_ended(mood, ending, words):
     with started(mood, "fine") as session:
+        session.fit(request(2))  # a first fit is given longer
         outcome = session.fit(request(1))
         assert outcome.ending == ending
         assert words in outcome.message

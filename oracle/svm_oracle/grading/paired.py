@@ -8,7 +8,7 @@ import numpy as np
 
 from svm_oracle.candidates.interface import Profile
 from svm_oracle.grading.error import label_error, target_at
-from svm_oracle.grading.invariances import INVARIANCES, ROW_ORDER, Invariance, Twin, scrambled
+from svm_oracle.grading.invariances import INVARIANCES, REFIT, ROW_ORDER, Invariance, Twin, scrambled
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.probes import stacked
 from svm_oracle.grading.question import Question
@@ -167,7 +167,10 @@ def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, fit: Fit) -> bool:
         plain = Twin() if invariance.code == ROW_ORDER.code else scrambled(trial, seed)
         problem = plain.problem or trial.posed.given
         disturbed = replace(problem, X=problem.X * (1 + 2.0**-50 * run))
-        control = run_twin(trial, replace(plain, asking={"problem": disturbed, "seed": seed}), fit)
+        plain = replace(plain, asking={"problem": disturbed, "seed": seed})
+        if invariance is REFIT:  # state that outlives the instance must not pass for noise
+            run_twin(trial, plain, fit)
+        control = run_twin(trial, plain, fit)
         again = run_twin(trial, replace(twin, asking={**twin.asking, "seed": seed}), fit)
         if not (control and again):
             return True
