@@ -87,9 +87,13 @@ def outcome(seed: int) -> str:
             return "refused"
         raise
     except Undecided as error:
+        if "Please report" in str(error):
+            raise
         print(f"seed {seed}: {problem}: undecided: {error}", flush=True)
         return "undecided"
     claim = verify(json.loads(json.dumps(certificate(ref), allow_nan=False)))
+    if claim.status != ref.status:
+        raise AssertionError(f"the checker calls the proof {claim.status}")
     if claim.objective and not float(claim.objective[0]) <= ref.objective <= float(claim.objective[1]):
         raise AssertionError(f"the objective {ref.objective} is not the one that was proved")
     return ref.proof if ref.status == "optimal" else ref.status

@@ -76,7 +76,8 @@ def test_nu_svc_with_no_margin_is_shown(capsys, folder):
 @pytest.mark.parametrize("task", ["nu-svc", "epsilon-svr", "nu-svr", "one-class"])
 def test_every_task_is_solved_and_verified(capsys, task):
     assert solved(capsys, "five-point", "--task", task, "--kernel", "rbf")["problem"]["task"] == task
-    assert run(["verify", "proof.json", "--data", "five-point"]) == 0
+    assert run(["verify", "proof.json", "--data", "five-point", "--task", task, "--kernel", "rbf"]) == 0
+    assert run(["verify", "proof.json", "--data", "five-point"]) == 1
 
 
 def test_libsvms_form_of_a_precomputed_kernel(capsys, folder):
@@ -152,6 +153,33 @@ def test_verify_ties_a_proof_to_its_data(capsys, folder, data, words, refusal):
     assert run(["verify", "proof.json", "--data", "other", *words.split()]) == (1 if refusal else 0)
     shown = capsys.readouterr()
     assert refusal in shown.err if refusal else shown.out.startswith("verified")
+
+
+@pytest.mark.parametrize(
+    ("changes", "words", "refusal"),
+    [
+        ({"C": 1.0, "weights": [10] * 5}, "five.csv -C 1", "row 1 differs in its weight"),
+        ({"C": 1.0, "weights": [10] * 5}, "five-point", "row 1 differs in its weight"),
+        ({}, "five-point", "C = 10.0, not 1.0"),
+        ({}, "five-point-rbf", "kernel = linear, not rbf"),
+        ({}, "five.csv --intercept-scaling 2", "no scaling"),
+    ],
+)
+def test_verify_holds_a_proof_to_the_problem_that_was_named(capsys, folder, changes, words, refusal):
+    solved(capsys, "five-point", "-C", "10")
+    proof = json.loads((folder / "proof.json").read_text())
+    (folder / "proof.json").write_text(json.dumps(proof | {"problem": proof["problem"] | changes}))
+    assert run(["verify", "proof.json", "--data", *words.split()]) == 1
+    assert refusal in capsys.readouterr().err
+
+
+def test_verify_does_not_call_a_vacuous_enclosure_optimal(capsys, folder):
+    solved(capsys, "five-point")
+    claim = {"alpha": ["0"] * 5, "b": "0", "b_bounds": [None, None], "objective": ["0", "5"], "radius": "4"}
+    proof = json.loads((folder / "proof.json").read_text()) | {"proof": "enclosure", "claim": claim}
+    (folder / "proof.json").write_text(json.dumps(proof))
+    assert run(["verify", "proof.json"]) == 3
+    assert "optimal" not in capsys.readouterr().out
 
 
 def test_verify_refuses_a_false_claim(capsys, folder):

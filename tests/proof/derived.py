@@ -51,6 +51,7 @@ def rbf_pair():
 
 
 FIVE = [[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1]
+RIDGE = 2.0**-30
 MIRRORED = [1, -1], [1, -1]
 PAIR = [0, 2], [-1, 1]
 LINE = [0, 2], [0, 4]
@@ -81,7 +82,9 @@ EXACT = {
     # For two points at a squared distance s in feature space, α and the objective are 2/s.
     "poly": exact(problem([0, 1], [-1, 1], C=1, kernel=POLY), "2/3", "2/3 2/3", "-1", norm_squared="4/3"),
     "precomputed": exact(
-        problem([[1, 1], [1, 3.5]], [-1, 1], C=1, kernel={"name": "precomputed", "ridge": 0.5}),
+        problem(
+            [[1.5 - RIDGE, 1], [1, 4 - RIDGE]], [-1, 1], C=1, kernel={"name": "precomputed", "ridge": RIDGE}
+        ),
         *("4/7", "4/7 4/7", "-5/7"),
         norm_squared="8/7",
     ),

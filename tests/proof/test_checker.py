@@ -153,3 +153,38 @@ def test_each_task_is_scaled_as_libsvm_scales_it(task):
         claim["b_bounds"] = ["-9", "9"]
     stated = problem(X.tolist(), y.tolist(), task, kernel={"name": "rbf", "gamma": 0.5}, **parameters)
     assert verify(document(stated, claim, proof="enclosure")).radius == Fraction(1, 200)
+
+
+def with_ridge(gram, ridge, C, objective, alpha, norm_squared):
+    stated = problem(gram, [1, -1], C=C, kernel={"name": "precomputed", "ridge": ridge}, intercept="none")
+    return exact(stated, objective, f"{alpha} {alpha}", "0", norm_squared=norm_squared)
+
+
+@pytest.mark.parametrize(
+    ("given", "reason"),
+    [
+        # Twins with opposite labels, which only the ridge τ parts: α = 1/τ.
+        (with_ridge([[1, 1], [1, 1]], 2.0**-30, "inf", str(2**30), 2**30, str(2**31)), "decide the answer"),
+        # Both α are at C = 2⁻¹⁰, so ‖w‖² = 4C² and the objective is 2C − 2C².
+        (with_ridge([[1, 0], [0, 1]], 1, 2.0**-10, f"1023/{2**19}", "1/1024", f"1/{2**18}"), "no such ridge"),
+    ],
+)
+def test_a_ridge_that_states_another_problem_is_refused(given, reason):
+    with pytest.raises(Refused, match=reason):
+        verify(given)
+
+
+def test_a_large_row_excuses_no_ridge_on_the_small_ones():
+    gram = [[2.0**24, 0, 0], [0, 1, 3], [0, 3, 1]]  # an eigenvalue is −2
+    stated = problem(gram, [1, 1, -1], C=1e-5, kernel={"name": "precomputed", "ridge": 4})
+    with pytest.raises(Refused, match="further from semidefinite"):
+        verify(enclosure(stated, ["0"] * 3))
+
+
+@pytest.mark.parametrize("name", EXACT)
+def test_an_enclosure_is_called_optimal_only_if_it_is_tight(name):
+    tight = ALL[f"{name}, enclosed"]
+    wide = claiming(tight, objective=["-99", "99"], radius="1")
+    key = "offset_bounds" if "offset_bounds" in wide["claim"] else "b_bounds"
+    wide["claim"][key] = [[None, None]] * 2 if key == "offset_bounds" else [None, None]
+    assert (verify(tight).status, verify(wide).status) == ("optimal", "bounded")

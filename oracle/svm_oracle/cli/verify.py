@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions, load_problem
+from svm_oracle.cli.options import NO_OPTIONS, ProblemOptions, described, load_rows
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.problem.errors import InputError
 
@@ -23,8 +23,8 @@ def verify(
     certificate
         A file written by `svm-oracle solve --certificate`.
     data
-        Also check that the proof is about the rows and labels of this file or case, and that it agrees with
-        each option below that is given.
+        Also check that the proof is about the rows and labels of this file, or about the whole problem of
+        this case, and that it agrees with each option below that is given.
     """
     from svm_oracle.proof import checker
 
@@ -42,8 +42,8 @@ def verify(
     except checker.Refused as error:
         print(f"refused: {error}", file=sys.stderr)
         return ExitCode.FAILED
-    print(f"verified{remark}\n{checker.describe(document, claim)}")
-    return ExitCode.PASSED
+    print(f"{checker.headline(claim)}{remark}\n{checker.describe(document, claim)}")
+    return ExitCode.UNDECIDED if claim.status == "bounded" else ExitCode.PASSED
 
 
 def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
@@ -51,12 +51,21 @@ def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
     from svm_oracle.engine.certificate import statement
     from svm_oracle.proof.checker import Refused
 
-    kernel = options.kernel or proved["kernel"]["name"]
-    loading = replace(options, kernel=kernel, task=options.task or proved["task"])
-    wanted = statement(load_problem(data, loading), ridge=0.0)
+    # A case states a whole problem. A file states none, so the proof's own choices say how to read it.
+    own_choices = {
+        "kernel": proved["kernel"]["name"],
+        "task": proved["task"],
+        "intercept": proved["intercept"],
+    }
+    given = {
+        name: option for name, option in vars(options).items() if option is not None and name != "layout"
+    }
+    reading = replace(options, **(own_choices | given))
+    read, case = load_rows(data, reading)
+    wanted = statement(described(read, case, options if case else reading)[0], ridge=0.0)
     if len(proved["X"]) != len(wanted["X"]):
         raise Refused(f"the proof is about {len(proved['X']):,} rows, but the data has {len(wanted['X']):,}")
-    is_weighted = options.sample_weight is not None or options.class_weight is not None
+    is_weighted = bool(case or given)  # weights multiply C, so other weights would state another problem
     for key, noun in [("X", "features"), ("y", "label"), *[("weights", "weight")] * is_weighted]:
         for row, (own, other) in enumerate(zip(proved[key], wanted[key], strict=True), 1):
             if own != other and _plain(own) != _plain(other):
@@ -64,10 +73,12 @@ def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
     found, required = (
         side | side["kernel"] | {"kernel": side["kernel"]["name"]} for side in (proved, wanted)
     )
-    for name, option in vars(options).items():
-        if option is not None and name in required and found.get(name) != required[name]:
+    for name in ["task", "kernel", *vars(options)]:
+        if (case or name in given) and name in required and found.get(name) != required[name]:
             raise Refused(f"the proof is for {name} = {found.get(name)}, not {required[name]}")
-    has_own_weights = not is_weighted and proved["weights"] != wanted["weights"]
+    if "intercept_scaling" in given.keys() - found.keys():
+        raise Refused(f"the proof is for intercept = {found['intercept']}, which has no scaling")
+    has_own_weights: bool = proved["weights"] != wanted["weights"]
     return ": the rows and labels are the data's" + ", with weights of the proof's own" * has_own_weights
 
 

@@ -13,6 +13,7 @@ true ones, and are no further apart than some zⱼ is in doubt. Weights are adde
 decides a tie between the others.
 """
 
+from bisect import bisect_left, bisect_right
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -55,8 +56,7 @@ def _quantiles(z: Floats, weights: Rationals, least: Fraction, most: Fraction) -
     """The first z at which the running weight reaches `least`, and the first at which it passes `most`."""
     order = np.argsort(z)
     running = np.cumsum(weights.top[order[:-1]])
-    first = np.searchsorted(running, least * weights.bottom, side="left")
-    last = np.searchsorted(running, most * weights.bottom, side="right")
+    first, last = bisect_left(running, least * weights.bottom), bisect_right(running, most * weights.bottom)
     return Fraction(z[order[first]]), Fraction(z[order[last]])
 
 

@@ -1,13 +1,13 @@
 """A reference's numbers as Fractions. Each is built when it is first asked for."""
 
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
-from svm_oracle.engine.intervals import Interval
+from svm_oracle.engine.intervals import Interval, scaled_intercepts
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution, mean
 from svm_oracle.engine.spaces.linear import LinearFunction
@@ -66,9 +66,7 @@ class Proved:
     @cached_property
     def has_margin(self) -> bool:
         """False for a ν-SVC whose ρ is 0, or is lost in the radius of its enclosure."""
-        return self.problem.task != "nu-svc" or (self.rho or 0) > 10 * float(
-            np.max(self.solution.drift(None))
-        )
+        return self.problem.task != "nu-svc" or (self.rho or 0) > 10 * self.solution.largest_drift
 
     @cached_property
     def scale(self) -> Fraction:
@@ -80,12 +78,11 @@ class Proved:
         return self.raw_b / self.scale
 
     @property
-    def b_interval(self) -> Interval:
-        """In the units of f, whose scale for ν-SVC changes along with b."""
+    def b_bounds(self) -> tuple[Fraction | float, Fraction | float]:
+        """In the units of f, whose scale for ν-SVC changes along with b. Infinite where ρ may be 0."""
         if self.problem.task != "nu-svc" or not self.has_margin:
             return self.raw_b_interval
-        corners = [(p + q) / (q - p) for p, q in product(*self.solution.intervals) if p < q]
-        return min(corners), max(corners)
+        return scaled_intercepts(*self.solution.intervals) or (-math.inf, math.inf)
 
     @staticmethod
     def _half_difference(positive: Fraction, negative: Fraction) -> Fraction:
@@ -119,6 +116,11 @@ class Exact(Proved):
             return None
         w = np.array((function.w * (1 / self.scale)).fractions())
         return tuple(function.space.in_all_columns(w, self.problem.d, Fraction(0)))
+
+    @property
+    def b_interval(self) -> Interval:
+        low, high = self.b_bounds  # finite, because ρ = 0 is optimal only where no other ρ is
+        return Fraction(low), Fraction(high)
 
     @property
     def objective(self) -> Fraction:
@@ -157,10 +159,6 @@ class Enclosure(Proved):
     @property
     def objective(self) -> Interval:
         return self.solution.objective
-
-    @property
-    def b_bounds(self) -> Interval:
-        return self.b_interval
 
     @property
     def radius(self) -> Fraction:

@@ -6,6 +6,7 @@ optimal λ lies there. Lowering λ is the mirror image.
 """
 
 from fractions import Fraction
+from itertools import product
 
 import numpy as np
 
@@ -22,6 +23,14 @@ def exact_intervals(point: Point, shifts: Shifts) -> list[Interval]:
         (shift - _exact_reach(point, shifts, group, -1), shift + _exact_reach(point, shifts, group, 1))
         for group, shift in enumerate(shifts)
     ]
+
+
+def scaled_intercepts(positive: Interval, negative: Interval) -> Interval | None:
+    """The range of b/ρ, given those of b − ρ and b + ρ. None if ρ can be 0."""
+    if positive[1] >= negative[0]:
+        return None
+    corners = [(p + q) / (q - p) for p, q in product(positive, negative)]
+    return min(corners), max(corners)
 
 
 def reaches(point: Point, gradient: Bounds, group: int) -> tuple[float, float]:

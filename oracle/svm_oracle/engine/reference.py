@@ -1,6 +1,9 @@
 """The proved answer to a problem."""
 
 import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -18,9 +21,25 @@ from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.engine.split import SplitSolution
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix, sums_by
 from svm_oracle.problem.dual import dual_of
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
+
+
+def failed_test(name: str) -> Undecided:
+    return Undecided(
+        f"The solution failed a last test against the problem, on {name}, so it is withheld. "
+        "This is a fault in svm-oracle or in a library under it. Please report it."
+    )
+
+
+@contextmanager
+def _within_floats(name: str) -> Iterator[None]:
+    """The proof is in rationals, which have no largest number."""
+    try:
+        yield
+    except OverflowError:
+        raise InputError(f"{name} is beyond the range of float64. Rescale X, or C and the weights.") from None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,6 +49,7 @@ class Reference:
     problem: Problem
     ridge: float  # τ: a precomputed kernel was proved as K + τI
     found: Solution | Ray
+    objective_range: tuple[float, float] = (-math.inf, math.inf)  # what plain floats expect; see audit.py
 
     @property
     def status(self) -> Literal["optimal", "infeasible"]:
@@ -75,6 +95,7 @@ class Reference:
         return self.status == "optimal" and self._near.has_margin
 
     @cached_property
+    @_within_floats("w")
     def w(self) -> Floats | None:
         function = self._near.solution.point.function
         if not isinstance(function, LinearFunction):
@@ -84,13 +105,15 @@ class Reference:
         )
 
     @property
+    @_within_floats("b")
     def b(self) -> float:
         return float(self._near.b)
 
     @property
+    @_within_floats("b")
     def b_interval(self) -> tuple[float, float]:
         """The optimal intercepts. For an enclosure, bounds on them."""
-        low, high = map(float, self._near.b_interval)
+        low, high = map(float, self._near.b_bounds)
         return (
             (math.nextafter(low, -math.inf), math.nextafter(high, math.inf))
             if self.enclosure
@@ -98,28 +121,37 @@ class Reference:
         )
 
     @property
+    @_within_floats("rho")
     def rho(self) -> float | None:
         return None if self._near.rho is None else float(self._near.rho)
 
     @property
+    @_within_floats("epsilon")
     def epsilon(self) -> float | None:
         return None if self._near.epsilon is None else float(self._near.epsilon)
 
     @cached_property
+    @_within_floats("alpha")
     def alpha(self) -> Floats:
         """Unsigned, one for each row."""
         return np.abs(self._beta)
 
     @cached_property
+    @_within_floats("A coefficient of f")
     def dual_coef(self) -> Floats:
         """The signed coefficient of each row in f."""
-        return self._beta / float(self._near.scale)
+        return self._in_units_of_f(self._beta)
 
     @property
+    @_within_floats("The objective")
     def objective(self) -> float:
-        return float(sum(self._near.solution.objective) / 2)
+        objective, (low, high) = float(sum(self._near.solution.objective) / 2), self.objective_range
+        if objective < low or objective > high:
+            raise failed_test("the objective")
+        return objective
 
     @cached_property
+    @_within_floats("The margin")
     def margin(self) -> float:
         """1/‖w‖, the distance from the boundary to f = ±1. Infinite where w is 0, or may be."""
         function = self._near.solution.point.function
@@ -132,19 +164,21 @@ class Reference:
             self._near.scale**2 / norm_squared
         )  # may be past the range of floats, though its root is not
         halvings = (squared.numerator.bit_length() - squared.denominator.bit_length()) // 2
-        return float(np.ldexp(math.sqrt(squared / Fraction(4) ** halvings), halvings))
+        return math.ldexp(math.sqrt(squared / Fraction(4) ** halvings), halvings)
 
     @property
     def margin_width(self) -> float:
         return 2 * self.margin
 
     @cached_property
+    @_within_floats("A slack")
     def slacks(self) -> Floats:
         """Each row's loss before any squaring, in the units of f."""
         rows, (value, _) = self._excess
-        return sums_by(rows, np.maximum(-value, 0), self.problem.n) / abs(float(self._near.scale))
+        return self._in_units_of_f(sums_by(rows, np.maximum(-value, 0), self.problem.n))
 
     @cached_property
+    @_within_floats("A score")
     def point_status(self) -> tuple[str, ...]:
         """Where each row lies. An enclosure puts a row on the margin if it cannot tell the side."""
         rows, (value, _) = self._excess
@@ -164,6 +198,7 @@ class Reference:
         """f at each row of X. For a precomputed kernel, a row holds its values with the training rows."""
         return self.scores(X, 1e-11).value
 
+    @_within_floats("The score of one of these rows")
     def scores(self, X: Any = None, tolerance: float = 1e-13) -> Bounds:
         """Bounds on the optimal f, at X or at the training rows. They never come from the rounded w.
 
@@ -185,13 +220,14 @@ class Reference:
             allowed = tolerance * np.maximum(sizes, min(float(proved.scale), sizes.max()))
             drift = proved.solution.drift(X)
             value, radius = bounds.sharpened(
-                ~(bounds.radius <= np.maximum(allowed, drift)),
+                ~(bounds.radius <= np.maximum(allowed, drift)) | ~np.isfinite(bounds.value),
                 lambda close: rounded(point.function.exact(close, X) + proved.raw_b, point.function.error),
             )
-        scale = float(proved.scale)
-        value, radius = value / scale, (radius + drift + 2 * ROUNDING * np.abs(value) * (scale != 1)) / scale
-        return Bounds(value, 1.001 * (radius + self._offset_error(np.abs(value) + radius)))
+            value, scale = self._in_units_of_f(value), float(proved.scale)
+            radius = (radius + drift) / scale + 2 * ROUNDING * np.abs(value) * (scale != 1)
+            return Bounds(value, 1.001 * (radius + self._offset_error(np.abs(value) + radius)))
 
+    @_within_floats("The range of b")
     def shift_ranges(self, weight_slack: float = 0.0, *, inner: bool = False) -> list[tuple[float, float]]:
         """The optimal values of each offset, less the reported one, in the units of f.
 
@@ -202,13 +238,16 @@ class Reference:
         """
         return [_floats(each, inner) for each in self._shift_ranges(weight_slack, inner)]
 
+    @_within_floats("The range of b")
     def b_shifts(self, weight_slack: float = 0.0, *, inner: bool = False) -> tuple[float, float]:
         """The same for the intercept, which is the mean of the offsets."""
         lows, highs = zip(*self._shift_ranges(weight_slack, inner), strict=True)
         return _floats((mean(lows), mean(highs)), inner)
 
     def __repr__(self) -> str:
-        answer = f", objective={self.objective!r}" if self.status == "optimal" else ""
+        answer = ""
+        with suppress(InputError):  # an infeasible problem has no objective, and one may be beyond floats
+            answer = f", objective={self.objective!r}"
         return f"Reference(status={self.status!r}, proof={self.proof!r}{answer})"
 
     def __str__(self) -> str:
@@ -236,6 +275,14 @@ class Reference:
         solution = self._near.solution
         dual = solution.point.dual.with_every_row(self.problem)
         return dual.rows, solution.settled_excess(dual)
+
+    def _in_units_of_f(self, raw: Floats) -> Floats:
+        scale = float(self._near.scale)
+        with np.errstate(all="ignore"):
+            scaled = raw / scale
+        if scale < sys.float_info.min or not np.isfinite(scaled).all():
+            raise OverflowError
+        return scaled
 
     def _offset_error(self, sizes: Floats) -> Floats | float:
         """How far scores of such sizes move on the way to the nearest optimal offsets."""

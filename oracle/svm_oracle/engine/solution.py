@@ -14,7 +14,8 @@ from svm_oracle.engine.ends import Ends, enclosed_ends
 from svm_oracle.engine.intervals import Interval, exact_intervals, reaches
 from svm_oracle.engine.numbers.bounds import Bounds, Exactly, rounded
 from svm_oracle.engine.point import Point, Shifts
-from svm_oracle.problem.arrays import Floats, Indices, Matrix
+from svm_oracle.engine.spaces.precomputed import PrecomputedSpace
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, sums_by
 from svm_oracle.problem.dual import Dual
 
 
@@ -64,7 +65,12 @@ class Solution(ABC):
     def natural_size(self) -> float:
         """Of a score: the largest target, or where there is none, what one row at its bound adds."""
         dual, space = self.point.dual, self.point.frame.space
-        return float(np.abs(dual.targets).max() or dual.prices.min() * np.median(space.diagonal()))
+        return float(np.abs(dual.targets).max() or dual.prices.min() * np.median(space.diagonal()[dual.rows]))
+
+    @property
+    def largest_drift(self) -> float:
+        """Among the rows that take part in the problem, which alone decide λ."""
+        return float(self.drift(None)[self.point.dual.rows].max())
 
     def settled_excess(self, dual: Dual) -> Bounds:
         point, centers = self.point, self.centers
@@ -81,7 +87,7 @@ class Solution(ABC):
     def _settled(self, bounds: Bounds, rows: Indices | slice, exactly: Exactly) -> Bounds:
         """Each value to 9 digits or as well as the proof allows, and 0 where it leaves the sign open."""
         drift, error = self.drift(None), self.point.function.error
-        doubt = drift[rows] + 2 * drift.max()  # of g, and through it of λ
+        doubt = drift[rows] + 2 * self.largest_drift  # of g, and through it of λ
         is_rough = ~(bounds.radius < np.maximum(1e-9 * np.abs(bounds.value), doubt))
         value, radius = bounds.sharpened(is_rough, lambda close: rounded(exactly(close), error))
         return Bounds(np.where(np.abs(value) > radius + doubt, value, 0), 2 * (radius + doubt))
@@ -149,7 +155,36 @@ class EnclosedSolution(Solution):
         return quick if _digits(*quick) >= self.objective_digits_worth else self.state.objective(precise=True)
 
     def drift(self, X: Matrix | None) -> Floats:
-        return self.state.drift(self.point.frame.space.diagonal(X))
+        return self._training_drift if X is None else self._drift_at(X)
+
+    @cached_property
+    def _training_drift(self) -> Floats:
+        space = self.point.frame.space
+        drift = self.state.drift(space.diagonal())
+        if isinstance(space, PrecomputedSpace) and len(space.kept) < len(drift):
+            left_out = np.setdiff1d(np.arange(len(drift)), space.kept)  # not proved to hold inner products
+            drift[left_out] = self._drift_at(space.X[left_out])
+        return drift
+
+    def _drift_at(self, X: Matrix) -> Floats:
+        space = self.point.frame.space
+        if not isinstance(space, PrecomputedSpace):
+            return self.state.drift(space.diagonal(X))
+        squared_lengths, remainders = space.decomposed(X)
+        moves = sums_by(self.point.dual.rows, self._multiplier_moves())[space.kept]
+        with np.errstate(all="ignore"):
+            moves = np.minimum(moves, self.state.radius / np.sqrt(space.least_curvatures))
+            drift = self.state.drift(squared_lengths) + 1.001 * (remainders @ moves)
+        return np.where(np.isnan(drift), np.inf, drift)
+
+    def _multiplier_moves(self) -> Floats:
+        """How far any optimal α can be from the point's, whatever the kernel."""
+        dual = self.point.dual
+        if dual.kind == "squared":  # the dual is strongly concave
+            return np.asarray(self.state.radius / np.sqrt(dual.delta))
+        if dual.kind == "hard":  # the optimal α add up to twice the objective
+            return self.point.alpha + 2 * float(self.objective[1])
+        return dual.upper
 
     def gradient(self) -> Bounds:
         value, radius = self.state.gradient

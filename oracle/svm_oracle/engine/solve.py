@@ -2,6 +2,9 @@
 
 from typing import get_args
 
+import numpy as np
+
+from svm_oracle.engine.audit import audited
 from svm_oracle.engine.prove import prove
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solution import Solution
@@ -33,16 +36,18 @@ def solve(
         space = space_of(problem)
         try:
             found = prove(problem, space, proof, digits)
+            if space.ridge and isinstance(found, Solution):
+                _require_slight_ridge(found, space.ridge)
+            return audited(Reference(problem, space.ridge, found))
         except OverflowError:
             raise Undecided("The solution is beyond the range of float64. Rescale X or C.") from None
-    if space.ridge and isinstance(found, Solution):
-        _require_slight_ridge(found, space.ridge)
-    return Reference(problem, space.ridge, found)
 
 
 def _require_slight_ridge(found: Solution, ridge: float) -> None:
     """The optimum of K + τI stands in for that of K only while τ barely shows in the scores."""
-    if ridge * found.point.alpha.max() > 1e-3 * found.natural_size:
+    dual = found.point.dual
+    spread = np.ptp(dual.targets) / 2 if dual.totals else 0  # a free intercept takes up what targets share
+    if ridge * found.point.alpha.max() > 1e-3 * (spread or found.natural_size):
         raise Undecided(
             f"The precomputed kernel is positive semidefinite only with {ridge:.2g} added to its diagonal, "
             "and here that would decide the answer. Lower C, or give the features and a kernel by name."

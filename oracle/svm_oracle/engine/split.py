@@ -14,8 +14,10 @@ from functools import cached_property
 import numpy as np
 
 from svm_oracle.engine.enclose import Enclosed
+from svm_oracle.engine.intervals import scaled_intercepts
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.definite import is_definite
+from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.point import Frame, Point, Shifts
 from svm_oracle.engine.refine import Refiner
 from svm_oracle.engine.repair import repair
@@ -103,12 +105,22 @@ def _checked(
 
 
 def _rounds_alike(solution: SplitSolution, alpha_error: float) -> bool:
-    """Whether w, λ, α and the objective are known well enough to be correctly rounded."""
+    """Whether w, b, ρ or ε, α and the objective are known well enough to be correctly rounded as reported."""
     point, function = solution.point, solution.point.function
     assert isinstance(function, LinearFunction)
-    moves = np.flatnonzero(abs(function.space.X[point.dual.rows[point.frame.basis]]).sum(axis=0))
-    numbers = (function.w[moves], solution.state.radius), (point.values, alpha_error)
-    return all(
-        np.array_equal((each - Fraction(error)).floats(), (each + Fraction(error)).floats())
-        for each, error in numbers
-    ) and all(float(low) == float(high) for low, high in (*solution.intervals, solution.objective))
+    moves = np.asarray(abs(function.space.X[point.dual.rows[point.frame.basis]]).sum(axis=0)) > 0
+    w_error = Rationals.of(np.where(moves, solution.state.radius, 0.0))
+    w = [function.w - w_error, function.w + w_error]
+    alpha = [point.values - Fraction(alpha_error), point.values + Fraction(alpha_error)]
+    intervals = [*solution.intervals, solution.objective]
+    if len(solution.intervals) == 2:
+        (p_low, p_high), (q_low, q_high) = solution.intervals
+        half_distance = (q_low - p_high) / 2, (q_high - p_low) / 2
+        intervals += [((p_low + q_low) / 2, (p_high + q_high) / 2), half_distance]
+        if point.dual.is_divided_by_margin:
+            if not (b := scaled_intercepts(*solution.intervals)):
+                return False
+            w, intervals = [end * (1 / rho) for end in w for rho in half_distance], [*intervals, b]
+    return all(float(low) == float(high) for low, high in intervals) and all(
+        np.array_equal(first.floats(), other.floats()) for first, *others in (w, alpha) for other in others
+    )

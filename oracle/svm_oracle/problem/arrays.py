@@ -1,6 +1,7 @@
 """Users' arrays as checked, read-only float64."""
 
 from itertools import pairwise
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,6 +30,8 @@ def as_matrix(X: Any) -> Matrix:
         )
     if sparse.issparse(matrix):
         _refuse_complex(matrix, "X")
+        stored = X.tocoo().data if matrix.dtype.kind in "iu" else np.zeros(0)
+        _refuse_rounded_integers(stored, stored.astype(np.float64), "X")
         matrix = sparse.csr_array(matrix.astype(np.float64))
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
@@ -108,8 +111,24 @@ def _as_floats(values: Any, name: str) -> Floats:
             f"{name} must hold real numbers only, in rows of one length ({error}). "
             "Encode text as numbers and fill in missing values."
         ) from None
+    _refuse_rounded_integers(values, floats, name)
     floats.flags.writeable = False
     return floats
+
+
+def _refuse_rounded_integers(values: Any, floats: Floats, name: str) -> None:
+    """Above 2⁵³ float64 skips whole numbers, so rows that differ could become one."""
+    is_float_array = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+    if is_float_array or not (is_large := np.abs(floats) >= 2.0**53).any():
+        return
+    # As objects, integers beside floats stay integers. A data frame must convert its own columns.
+    given = np.asarray(values.astype(object) if hasattr(values, "astype") else values, dtype=object)
+    for number, rounded in zip(given[is_large], floats[is_large].tolist(), strict=True):
+        if isinstance(number, Integral) and int(number) != rounded:
+            raise InputError(
+                f"{name} holds the integer {number}, which float64 would round to {rounded:.0f}. Subtract a "
+                f"common offset, or convert {name} to floats yourself if the rounding does no harm."
+            )
 
 
 def _refuse_complex(array: Any, name: str) -> None:

@@ -23,7 +23,7 @@ def named_gamma(name: str, X: Matrix) -> float:
 
 
 def rounding_of(gram: Floats) -> float:
-    """How far rounding can have moved an entry of a kernel matrix, relative to the largest."""
+    """How far rounding can have moved the entry Kᵢⱼ of a kernel matrix, as a share of √(KᵢᵢKⱼⱼ)."""
     with np.errstate(over="ignore"):
         is_single = np.array_equal(gram.astype(np.float32), gram)
     return 2.0**-21 if is_single else 2.0**-40
@@ -38,9 +38,10 @@ def symmetric_gram(matrix: Any) -> Floats:
         )
     require_memory(40 * matrix.shape[0] ** 2, f"A precomputed kernel of {matrix.shape[0]:,} rows")
     gram = dense(matrix)
-    skew = np.abs(gram - gram.T)
-    if skew.max() > rounding_of(gram) * np.abs(gram).max():
-        i, j = np.unravel_index(skew.argmax(), skew.shape)
+    roots = np.sqrt(np.abs(gram.diagonal()))
+    is_skew = np.abs(gram - gram.T) > np.outer(rounding_of(gram) * roots, roots)
+    if is_skew.any():
+        i, j = np.unravel_index(is_skew.argmax(), is_skew.shape)
         raise InputError(
             f"The precomputed kernel is not symmetric: K[{i}, {j}] = {gram[i, j]} but K[{j}, {i}] = "
             f"{gram[j, i]}. It holds no inner products, {NOT_CONVEX}. Pass (K + K.T) / 2 if you mean that."

@@ -54,6 +54,9 @@ MOST_PRECISION = 4096  # bits of an RBF kernel value
 MOST_WORK = 10**12  # products of 64-bit words in one step: hours
 MOST_BITS = 2 * 10**10  # in the scores of all rows
 
+RIDGE_SHARE = Fraction(1, 500)  # of a score's natural size, that a precomputed kernel's ridge may add to one
+ROUNDING_BITS = 19  # rounding moves Kᵢⱼ by less than this many halvings of √(KᵢᵢKⱼⱼ), in float32 too
+
 
 class Refused(ValueError):
     """The document does not prove its claim."""
@@ -130,7 +133,10 @@ class Point:
 
 @dataclass(frozen=True)
 class Claim:
-    """What was proved. The optimal objective and every optimal offset, such as b, lie within their bounds."""
+    """What was proved. The optimal objective and every optimal offset, such as b, lie within their bounds.
+
+    The status is the document's, or "bounded" for a true enclosure that is too wide to be called optimal.
+    """
 
     problem: Problem
     status: str
@@ -165,6 +171,7 @@ def _check_exact(problem: Problem, claim: Any) -> Claim:
     texts, offsets, intervals = _read_claim(problem, claim, "interval", "norm_squared", *["w"] * has_w)
     objective, norm_squared = (fraction(claim[key], key) for key in ("objective", "norm_squared"))
     point = _point(problem, texts, [*offsets, *filter(None, chain(*intervals))])
+    _check_ridge(problem, point)
     _require(point.error == 0, "an RBF solution cannot be checked exactly")
     _require(_dual(problem, point) == objective, "the dual value of the multipliers is not the objective")
     ends = []
@@ -197,13 +204,21 @@ def _check_enclosure(problem: Problem, claim: Any) -> Claim:
     _require(high >= primal, "the objective's upper bound is below the primal value")
     _require(radius >= 0 and radius**2 >= 2 * (primal - dual), "the radius is too small for the duality gap")
     _check_bounds(problem, point, offsets[0], bounds, radius)
-    return Claim(problem, "optimal", "enclosure", (low, high), bounds, radius)
+    _check_ridge(problem, point)
+    is_tight = 8 * (high - low) <= max(abs(low), abs(high))
+    if not is_tight and problem.task != "c-svc":  # P* may be 0, which has no digits: then the scores count
+        diagonal, unit = _diagonal(problem)
+        is_tight = radius**2 * Fraction(max(diagonal), unit) <= (_natural_size(problem) / 10**6) ** 2
+    return Claim(problem, "optimal" if is_tight else "bounded", "enclosure", (low, high), bounds, radius)
 
 
 def _check_overlap(problem: Problem, claim: Any) -> Claim:
     """If Σλᵢyᵢφ(xᵢ) = 0 and bΣλᵢyᵢ = 0, then Σλᵢyᵢf(xᵢ) = 0 for every f, so some yᵢf(xᵢ) is below 1."""
     _keys(claim, "claim", "overlap")
     _require(problem.price is None, "only a hard margin can be infeasible")
+    _require(
+        not problem.parameters.get("ridge"), "an overlap must be one of the kernel itself, with no ridge"
+    )
     point = _point(problem, claim["overlap"], [])
     sums = [sum(a for a, y in zip(point.alpha, problem.y, strict=True) if y == side) for side in (-1, 1)]
     totals = [sum(sums)] if problem.intercept == "none" else sums
@@ -309,16 +324,48 @@ def _drifts(problem: Problem, point: Point, radius: Fraction) -> list[int]:
     """Bounds on the distance from each score to g*(xᵢ): by Cauchy-Schwarz, radius × √K(xᵢ, xᵢ) will do."""
     if radius == 0 or problem.kernel == "rbf":
         return [point.error + math.ceil(radius * point.unit)] * len(problem.rows)
-    if problem.kernel == "precomputed":
-        diagonal, unit = [row.values[i] for i, row in enumerate(problem.rows)], problem.row_unit
-    else:
-        polynomial, unit = _polynomial(problem)
-        diagonal = list(map(polynomial, _squared_lengths(problem)))
+    diagonal, unit = _diagonal(problem)
     top, bottom = ((radius * point.unit) ** 2 / unit).as_integer_ratio()
     return [math.isqrt(_divide_up(top * k, bottom) - 1) + 1 if k > 0 else 0 for k in diagonal]
 
 
+def _natural_size(problem: Problem) -> Fraction:
+    """Of a score: that of the targets or, where there are none, what one row at its bound adds."""
+    targets = problem.y if problem.task not in {"nu-svc", "one-class"} else [0]
+    spread = Fraction(max(targets) - min(targets), 2) if problem.intercept == "free" else 0
+    if size := spread or max(map(abs, targets)):
+        return Fraction(size, problem.y_unit)
+    diagonal, unit = _diagonal(problem)
+    return (problem.price or 0) * min(problem.weights) * Fraction(sorted(diagonal)[len(diagonal) // 2], unit)
+
+
 # Kernels
+
+
+def _check_ridge(problem: Problem, point: Point) -> None:
+    """K + τI stands in for K only if τ makes up for rounding alone, and barely shows in the scores."""
+    if not (ridge := problem.parameters.get("ridge")):
+        return
+    shown = ridge * Fraction(max(point.alpha), point.alpha_unit)
+    _require(shown <= RIDGE_SHARE * _natural_size(problem), "the ridge is large enough to decide the answer")
+    tau, n = int(ridge * problem.row_unit), len(problem.rows)
+    gram = [[k - tau * (i == j) for j, k in enumerate(row.values)] for i, row in enumerate(problem.rows)]
+    used = [i for i, row in enumerate(gram) if any(row)]
+    allowed = {i: n * gram[i][i] for i in used}  # what rounding can call for, times 2^ROUNDING_BITS
+    _require(tau << ROUNDING_BITS <= 4 * max(allowed.values(), default=0), "rounding calls for no such ridge")
+    if tau << ROUNDING_BITS > min(allowed.values()):  # one large row must not excuse the small ones
+        raised = [[(gram[i][j] << ROUNDING_BITS) + allowed[i] * (i == j) for j in used] for i in used]
+        _require(_is_semidefinite(raised), "K is further from semidefinite than rounding explains")
+
+
+def _diagonal(problem: Problem) -> tuple[list[int], int]:
+    """Each K(xᵢ, xᵢ), and their unit."""
+    if problem.kernel == "rbf":
+        return [1] * len(problem.rows), 1
+    if problem.kernel == "precomputed":
+        return [row.values[i] for i, row in enumerate(problem.rows)], problem.row_unit
+    polynomial, unit = _polynomial(problem)
+    return list(map(polynomial, _squared_lengths(problem))), unit
 
 
 def _point(problem: Problem, texts: Any, must_be_whole: list[Fraction]) -> Point:
@@ -684,6 +731,10 @@ def _context(digits: int, rounding: str) -> Context:
 # Saying what was proved
 
 
+def headline(claim: Claim) -> str:
+    return "undecided" if claim.status == "bounded" else "verified"
+
+
 def describe(document: Any, claim: Claim) -> str:
     """The problem and the claim of a document that `verify` has accepted."""
     given, kept = document["problem"], claim.problem.kept
@@ -697,7 +748,8 @@ def describe(document: Any, claim: Claim) -> str:
         "weights": f"all {lightest}" if lightest == heaviest else f"from {lightest} to {heaviest}",
         "model": f"{given['task']}, {settings}{scaling}",
         "kernel": given["kernel"]["name"] + kernel,
-        "status": f"{claim.status} ({claim.proof})",
+        "status": f"{claim.status} ({claim.proof})"
+        + ": too wide to settle the problem" * (claim.status == "bounded"),
     }
     if claim.objective:
         lines["objective"] = _range(*claim.objective)
@@ -727,11 +779,12 @@ def main(arguments: list[str]) -> int:
         return 2
     try:
         document = load(arguments[0])
-        print(f"verified\n{describe(document, verify(document))}")
+        claim = verify(document)
+        print(f"{headline(claim)}\n{describe(document, claim)}")
     except (Refused, OSError) as error:
         print(f"refused: {error}", file=sys.stderr)
         return 2 if isinstance(error, Malformed | OSError) else 1
-    return 0
+    return 3 if claim.status == "bounded" else 0
 
 
 if __name__ == "__main__":

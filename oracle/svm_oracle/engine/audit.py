@@ -1,0 +1,148 @@
+"""A last test of a reference against its problem, in plain floats and with none of the proof's arithmetic.
+
+It proves nothing. It turns a slip in the engine, or in a library under it, from a wrong answer into an error.
+The engine's g is recomputed from the multipliers at a few rows. Then the primal and the dual value are worked
+out from g at all rows, and they must agree with each other and with the objective.
+What overflows floats is not tested.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from svm_oracle.engine.numbers.bounds import Bounds
+from svm_oracle.engine.reference import Reference, failed_test
+from svm_oracle.engine.solution import EnclosedSolution
+from svm_oracle.problem.arrays import Floats, Indices, dense, entries, squared_lengths
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.problem import Problem
+
+SAMPLED_ROWS = 16
+SHARE = 1e-9  # of the terms of a sum: more than the rounding of a million of them
+FLOOR = 1e-200  # more than any C can make of an underflow
+
+
+def audited(ref: Reference) -> Reference:
+    """The reference, with the range that it holds its objective to."""
+    problem = ref.problem
+    if ref.overlap is not None:
+        beta = np.zeros(problem.n)
+        beta[list(ref.overlap)] = list(map(float, ref.overlap.values()))
+        _require_near("the overlap's weights", np.abs(beta).sum(), 1 if problem.intercept == "none" else 2)
+        _check_scores(ref, beta * problem.signs, Bounds(*np.zeros((2, problem.n))))
+        return ref
+    with suppress(InputError):  # which a number beyond the range of floats raises
+        scale = (ref.rho or 1.0) if problem.task == "nu-svc" and ref.has_scores else 1.0
+        beta, g = ref.dual_coef * scale, ref.proved.found.point.scores
+        _check_multipliers(problem, beta)
+        if ref.w is None:
+            _check_scores(ref, beta, g)
+        else:
+            _check_w(problem, beta, g, ref.w * scale)
+        ref = replace(ref, objective_range=_objective_range(ref, beta, g, ref.b * scale))
+        if problem.kernel == "linear":  # with a kernel the objective is costly, and is tested on first use
+            float(ref.objective)
+    return ref
+
+
+def _sample(problem: Problem) -> Indices:
+    kept = np.flatnonzero(problem.weights)
+    return kept[:: math.ceil(len(kept) / SAMPLED_ROWS)]
+
+
+def _check_w(problem: Problem, beta: Floats, g: Bounds, w: Floats) -> None:
+    X, rows = problem.X, _sample(problem)
+    largest = max(entries(X).max(initial=0), -entries(X).min(initial=0))
+    _require_near("w", w, X.T @ beta, largest * np.abs(beta).sum())
+    _require_near("the scores", g.value[rows], X[rows] @ w, abs(X[rows]) @ np.abs(w), g.radius[rows])
+
+
+def _check_multipliers(problem: Problem, beta: Floats) -> None:
+    alpha, upper = np.abs(beta), _prices(problem)
+    if not problem.is_regression:
+        _require_near("the signs of alpha", beta * problem.directions, alpha)
+    if problem.loss == "hinge" and not problem.is_hard_margin:
+        _require_near("the bounds on alpha", alpha, np.minimum(alpha, upper))
+    if problem.intercept == "free" and problem.task != "one-class":
+        _require_near("the balance of alpha", beta.sum(), 0, alpha.sum())
+    if problem.task in {"nu-svc", "one-class"}:
+        _require_near("the sum of alpha", alpha.sum(), problem.nu * upper.sum())
+
+
+def _check_scores(ref: Reference, beta: Floats, g: Bounds) -> None:
+    problem, support = ref.problem, np.flatnonzero(beta)
+    rows = _sample(problem)
+    X, beta = problem.X[rows], beta[support]
+    if problem.kernel == "precomputed":
+        values = X[:, support] + ref.ridge * (rows[:, None] == support)
+        sizes = np.abs(values)
+    else:
+        Z = problem.X[support]
+        values, sizes = dense(X @ Z.T), dense(abs(X) @ abs(Z).T)
+    if problem.kernel == "poly":
+        values, sizes = ((problem.gamma * each + problem.coef0) ** problem.degree for each in (values, sizes))
+    if problem.kernel == "rbf":
+        lengths = problem.gamma * (squared_lengths(X)[:, None] + squared_lengths(Z))
+        values, sizes = np.exp(np.minimum(2 * problem.gamma * values - lengths, 0)), 1 + lengths
+    _require_near("the scores", g.value[rows], values @ beta, sizes @ np.abs(beta), g.radius[rows])
+
+
+def _objective_range(ref: Reference, beta: Floats, g: Bounds, b: float) -> tuple[float, float]:
+    """From the dual value to the primal value, which must be as close as the proof says."""
+    problem, alpha, prices = ref.problem, np.abs(beta), _prices(ref.problem)
+    found, budget = ref.proved.found, problem.nu * prices.sum()
+    gap = found.state.gap if isinstance(found, EnclosedSolution) else 0.0
+    half_norm = float(beta @ g.value) / 2
+    doubt = alpha @ (g.radius + SHARE * np.abs(g.value))
+    primal, dual = [half_norm], [-half_norm]
+    if problem.intercept == "penalized":
+        B = problem.intercept_scaling
+        _require_near("b", b, B**2 * beta.sum(), B**2 * alpha.sum())
+        primal, dual = [*primal, (b / B) ** 2 / 2], [*dual, -((b / B) ** 2) / 2]
+
+    f, epsilon, rho = g.value + b, ref.epsilon or 0.0, ref.rho or 0.0
+    if problem.is_regression:
+        shortfalls = np.abs(problem.y - f) - epsilon
+        doubt += SHARE * np.abs(problem.y) @ alpha
+        dual += [problem.y @ beta, -problem.parameters.get("epsilon", 0) * alpha.sum()]
+        primal += [budget * epsilon] * (problem.task == "nu-svr")
+    elif problem.task == "c-svc":
+        shortfalls = 1 - problem.signs * f
+        dual += [alpha.sum()]
+    else:
+        shortfalls = rho - problem.signs * f if problem.task == "nu-svc" else -f
+        primal += [-budget * rho]
+
+    kept = problem.weights > 0
+    errors = g.radius + SHARE * (np.abs(g.value) + abs(b) + abs(rho) + abs(epsilon) + np.abs(shortfalls))
+    least, most = (np.maximum(shortfalls + side * errors, 0)[kept] for side in (-1, 1))
+    if problem.loss != "hinge" and not problem.is_hard_margin:
+        least, most = least**2, most**2
+        dual += [-float((alpha[kept] / prices[kept]) @ alpha[kept]) / 4]
+    doubt += SHARE * np.abs(dual).sum() + FLOOR
+    if problem.is_hard_margin:
+        _require_near("the hard margin", least, 0)
+    else:
+        primal += [float(prices[kept] @ least)]
+    primal_doubt = SHARE * np.abs(primal).sum() + (
+        0 if problem.is_hard_margin else prices[kept] @ (most - least)
+    )
+    _require_near("the duality gap", sum(primal), sum(dual), doubt=2 * doubt + primal_doubt + gap)
+    return float(sum(dual) - doubt - gap), float(sum(dual) + doubt + gap)
+
+
+def _prices(problem: Problem) -> Floats:
+    return problem.weights * (1.0 if problem.is_hard_margin else problem.parameters.get("C", 1.0))
+
+
+def _require_near(
+    name: str,
+    found: Floats | float,
+    wanted: Floats | float,
+    terms: Floats | float = 0,
+    doubt: Floats | float = 0,
+) -> None:
+    if np.any(np.abs(found - wanted) > SHARE * (np.abs(wanted) + terms) + doubt + FLOOR):
+        raise failed_test(name)
