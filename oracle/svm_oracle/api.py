@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict, replace
 from functools import partial
@@ -12,8 +12,9 @@ from svm_oracle.candidates.fitted import Fitted, fitted_parts
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python import as_candidate
-from svm_oracle.candidates.readout import model_of
+from svm_oracle.candidates.readout import ESTIMATOR_OUTPUTS, model_of
 from svm_oracle.candidates.scikit import as_fitted, require_fitted
+from svm_oracle.candidates.shuffling import shuffled
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.engine.reference import Reference
@@ -47,11 +48,13 @@ def check(
     seed: int = 0,
     form: Form | None = None,
     feature_scaling: FeatureScaling = "none",
+    diagnose: bool = True,
 ) -> Verdict:
     """Grade one answer to a problem, which may be solved already.
 
     Give its outputs by keyword, or give as `model` whatever a candidate may return, such as a fitted
     estimator. `predict` answers in the problem's own labels. form="max-r" is for an answer with ‖w‖ = 1.
+    diagnose=False measures the answer, and does not look for the cause of a failure.
     """
     Settings(level=level, seed=seed)
     if not isinstance(problem, Problem | Reference):
@@ -61,10 +64,13 @@ def check(
     outputs = Model(
         w=w, b=b, alpha=alpha, decision_function=decision_function, predict=predict, converged=converged
     )
-    require_fitted(model, (problem if isinstance(problem, Problem) else problem.problem).X)
+    stated = problem if isinstance(problem, Problem) else problem.problem
+    require_fitted(model, stated.X)
+    _require_a_model(outputs if model is None else model, stated)
     posed = as_stated(problem, form=form, scaling=feature_scaling)
     with _without_feature_names():
-        return _explained(*_tried(posed, outputs if model is None else model, level, seed))
+        trial, ask = _tried(posed, outputs if model is None else model, level, seed)
+        return _explained(trial, ask) if diagnose else trial.verdict
 
 
 def assert_optimal(
@@ -151,6 +157,22 @@ def grade(
         return gate.apply(run.grade(partial(select_cases, suite, cases, own), name))
 
 
+def _require_a_model(given: Any, problem: Problem) -> None:
+    """Wrong numbers fail. Something that has no outputs at all is the caller's slip."""
+    if isinstance(given, Model | Mapping):
+        model = model_of(given, problem)
+        outputs = model.w, model.alpha, model.decision_function, model.predict
+        is_model = model.converged is False or any(each is not None for each in outputs)
+    else:
+        is_pair = isinstance(given, tuple | list) and len(given) == 2
+        is_model = is_pair or any(hasattr(given, name) for name in ESTIMATOR_OUTPUTS)
+    if not is_model:
+        raise InputError(
+            "What was given does not state f. Give a fitted estimator, or w and b, alpha, "
+            "decision_function or predict. A model file is graded with `svm-oracle check`."
+        )
+
+
 @contextmanager
 def _without_feature_names() -> Iterator[None]:
     """Probes have none, which scikit-learn would warn of."""
@@ -162,7 +184,7 @@ def _without_feature_names() -> Iterator[None]:
 def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Fit]:
     """With the way to ask the model again."""
 
-    def ask(request: Request) -> Outcome:
+    def answer(request: Request) -> Outcome:
         given = request.problem
         classes = given.classes if given.is_classification else (-1, 1)
         try:
@@ -171,6 +193,7 @@ def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Fi
         except Malformed as error:
             return Outcome(ending="malformed", message=str(error))
 
+    ask = shuffled(answer)
     question = Question.of(posed, seed)
     outcome = ask(question.request)
     if outcome.answer and outcome.answer.has_only_labels:

@@ -42,8 +42,80 @@ def test_a_small_optimum_is_its_own_scale(w, error):
     assert so.check(replace(PAIR, C=1e-5), w=[w], b=0).error == pytest.approx(error)  # w* = 2C
 
 
-def test_the_scale_has_a_floor():
-    assert so.check(replace(PAIR, C=1e-12), w=[0], b=0).error == pytest.approx(2e-12 / 1e-6)
+@pytest.mark.parametrize("C", [1e-3, 1e-5, 1e-12])
+@pytest.mark.parametrize("b", [0, 0.9])
+def test_no_b_buys_a_larger_scale(C, b):
+    assert so.check(replace(PAIR, C=C), w=[-2 * C], b=b).error == pytest.approx(2, rel=1e-3)
+
+
+@pytest.mark.parametrize("C", [1e-3, 1e-5, 1e-12])
+def test_a_negated_w_fails_where_one_class_wins_everywhere(C):
+    # α = (C, 0, C), so w = 2C. The first row is on the margin, and f varies by 3C either way.
+    problem = so.Problem([[1], [2], [-1]], [1, 1, -1], C=C)
+    assert so.check(problem, w=[2 * C], b=1 - 2 * C)
+    assert so.check(problem, w=[-2 * C], b=1, level="loose").status == "fail"
+
+
+def test_one_far_row_does_not_set_the_scale_of_a_classifier():
+    X = [[1, 0], [-1, 0], [1, 0], [-1, 0], [0, 1e7]]
+    problem = so.Problem(X, [1, -1, 1, -1, 1], C=1e-5, intercept="none")  # w = (4C, 1e-7)
+    assert so.check(problem, w=[4e-5, 1e-7])
+    assert so.check(problem, w=[-4e-5, 1e-7]).error == pytest.approx(2)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_one_far_row_does_not_set_the_scale_of_a_regression(kernel):
+    x = np.append(np.linspace(0, 1, 30), 1e3)
+    ref = so.solve(
+        so.Problem(x[:, None], 2 * x, C=1e4, task="epsilon-svr", epsilon=0, kernel=kernel, gamma=1)
+    )
+    verdict = so.check(ref, decision_function=lambda Z: ref.decision_function(Z) + 0.5, diagnose=False)
+    assert (verdict.status, verdict.error) == ("fail", pytest.approx(0.5))  # the others span 2
+
+
+def test_a_far_row_does_not_move_the_b_that_an_answer_is_held_to():
+    problem = so.Problem([[1], [-1], [1e4]], [1, -1, 1], C=0.25)  # w = 1/2, b in [−1/2, 1/2]
+    assert so.check(problem, w=[0.502], b=0).error == pytest.approx(0.004)
+
+
+@pytest.mark.parametrize(
+    ("w", "b", "status"),
+    [([0, 0], 0, "pass"), ([1e-4, 0], 0, "pass"), ([0.1, 0], 0, "fail"), ([0, 0], 0.1, "fail")],
+)
+def test_one_class_with_a_zero_optimum_is_measured_by_one_row(w, b, status):
+    ring = so.Problem(np.tile([[1, 0], [-1, 0], [0, 1], [0, -1]], (100, 1)), task="one-class")
+    assert so.check(ring, w=w, b=b).status == status
+
+
+@pytest.mark.parametrize(("precision", "status"), [(np.float64, "pass"), (np.float32, "undecided")])
+def test_one_class_whose_optimum_is_zero_but_for_rounding(precision, status):
+    X = np.random.default_rng(0).normal(size=(20, 50))
+    problem = so.Problem((X - X.mean(axis=0)).astype(precision), task="one-class")
+    assert so.check(problem, w=np.full(50, 1e-6), b=0, alpha=np.full(20, 0.5)).status == status
+
+
+def test_outer_bounds_on_b_are_not_the_optimal_set():
+    X, y, weights = [[-0.1], [1], [-0.9], [0.8], [-0.1]], [1, -1, -1, 1, -1], [1, 1, 1, 1e-30, 1e-30]
+    ref = so.solve(so.Problem(X, y, C=10, kernel="rbf", gamma=1, sample_weight=weights))
+    assert so.check(ref, decision_function=ref.decision_function)
+    assert so.check(ref, decision_function=lambda Z: ref.decision_function(Z) - 1.9).status == "fail"
+
+
+def test_an_allowance_is_not_taken_off_the_error():
+    random = np.random.default_rng(3)
+    X = random.normal(size=(40, 2))
+    y = np.sign(X[:, 0] + random.normal(size=40))
+    ref = so.solve(so.Problem(X + 1000, y, kernel="poly", degree=2, gamma=1, coef0=1))
+    verdict = so.check(ref, decision_function=lambda Z: ref.decision_function(Z) + 0.09, diagnose=False)
+    assert (verdict.status, verdict.error, verdict.least_error) == ("undecided", pytest.approx(0.09), 0)
+
+
+def test_the_ridge_passes_nothing():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(300, 5)).astype(np.float32)
+    y = np.sign(X[:, 0] + 1.5 * random.normal(size=300))
+    ref = so.solve(so.Problem((X @ X.T).astype(float), y, C=30, kernel="precomputed"))
+    assert not so.check(ref, decision_function=lambda Z: ref.decision_function(Z) + 0.035, diagnose=False)
 
 
 def test_the_scale_is_one_where_w_is_zero():
@@ -51,7 +123,7 @@ def test_the_scale_is_one_where_w_is_zero():
     assert so.check(xor, w=[1e-4, 0], b=0).error == pytest.approx(1e-4)
 
 
-@pytest.mark.parametrize(("b", "error"), [(-0.5, 0), (0.2, 0), (0.5, 0), (0.6, 0.1)])
+@pytest.mark.parametrize(("b", "error"), [(-0.5, 0), (0.2, 0), (0.5, 0), (0.6, 0.2)])  # s = 1/2
 def test_any_b_in_the_interval_is_right(b, error):
     assert so.check(PAIR, w=[0.5], b=b).error == pytest.approx(error)
 
@@ -105,12 +177,19 @@ def test_a_small_feature_is_not_taken_for_an_absent_one():
     assert len(probes(replace(FIVE, X=FIVE.X * [1e-8, 1e8]), seed=0)) == ON_SEGMENTS
 
 
-def test_the_correctly_rounded_optimum_passes_at_a_large_offset():
+def test_rounding_at_a_large_offset_is_neither_blamed_nor_passed():
     problem = so.Problem([[1e9], [1e9 + 3]], [-1, 1], C=10)
     w, b = Fraction(2, 3), -1 - Fraction(2 * 10**9, 3)
     assert abs(Fraction(float(w)) * 10**9 + Fraction(float(b)) + 1) > 1e-9
-    assert so.check(problem, w=[float(w)], b=float(b), level="precise")
+    assert so.check(problem, w=[float(w)], b=float(b), level="strict")
+    assert so.check(problem, w=[float(w)], b=float(b), level="precise").status == "undecided"
     assert not so.check(problem, w=[float(w)], b=float(b) + 1e-4, level="strict")
+
+
+def test_our_own_rounding_does_not_keep_an_exact_answer_from_passing():
+    problem = so.Problem([[1e9], [1e9 + 1]], [-1, 1], C=10)
+    assert so.check(problem, w=[2], b=-2e9 - 1, level="precise")
+    assert so.check(problem, alpha=[2, 2], b=-2e9 - 1, level="precise")
 
 
 def test_an_allowance_that_would_excuse_anything_passes_nothing():
@@ -121,7 +200,8 @@ def test_an_allowance_that_would_excuse_anything_passes_nothing():
 @pytest.mark.parametrize(
     ("b", "level", "status"),
     [
-        (-0.5 + 1.5e-5, "strict", "pass"),
+        (-0.5 + 0.9e-5, "strict", "pass"),
+        (-0.5 + 1.5e-5, "strict", "undecided"),
         (-0.5 + 1e-4, "strict", "fail"),
         (-0.5 + 1e-6, "precise", "undecided"),
     ],

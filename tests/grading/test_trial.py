@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.base import BaseEstimator
 
 import svm_oracle as so
 
@@ -74,12 +75,52 @@ def test_any_optimal_alpha_is_right(alpha):
         ({"alpha": [0.5] * 4}, "inconsistent-outputs"),
         ({"decision_function": lambda X: X[:, 0], "b": 0.5}, "inconsistent-outputs"),
         ({"predict": labels([1, 0], 0.5)}, "inconsistent-outputs"),
-        ({"predict": lambda X: np.sign(X[:, 0])}, "inconsistent-outputs"),
+        ({"predict": lambda X: (X[:, 0] > 0) * 1}, "inconsistent-outputs"),
     ],
 )
 def test_a_right_f_does_not_excuse_another_output(outputs, code):
     verdict = so.check(SQUARE, **{"w": [1, 0], "b": 0} | outputs)
     assert (verdict.status, verdict.error, codes(verdict)) == ("fail", 0, {code})
+
+
+class Plain:
+    coef_, intercept_ = np.array([1.0, 0]), 0.0
+
+    def predict(self, X):
+        return np.sign(X[:, 0])
+
+
+def test_the_sign_of_zero_is_a_note_unless_the_class_claims_to_be_scikit_learns():
+    verdict = so.check(SQUARE, Plain())
+    assert verdict.passed
+    assert "np.sign" in verdict.notes[0]
+    assert codes(so.check(SQUARE, type("Claiming", (Plain, BaseEstimator), {})())) == {"inconsistent-outputs"}
+
+
+@pytest.mark.parametrize(
+    ("positive", "passes"),
+    [
+        (lambda f: 1 / (1 + np.exp(-f)), True),
+        (lambda f: (f > 0.3) * 1.0, True),
+        (lambda f: 0.5 + 0 * f, True),
+        (lambda f: 1 / (1 + np.exp(f)), False),
+        (lambda f: np.abs(f), False),
+    ],
+)
+def test_probabilities_must_not_fall_as_the_score_rises(positive, passes):
+    model = Plain()
+    model.predict_proba = lambda X: np.column_stack([1 - positive(X[:, 0]), positive(X[:, 0])])
+    assert so.check(SQUARE, model).passed == passes
+
+
+def test_a_model_cannot_take_its_support_vectors_from_the_queries():
+    assert not so.check(FIVE, decision_function=lambda Z: Z @ Z[:5].T @ (ALPHA * FIVE.signs) + B)
+
+
+@pytest.mark.parametrize("thing", [object(), "svm.model", {"weights": [1, 2]}, np.zeros(2), {"b": 0}])
+def test_something_that_is_no_model_is_the_callers_slip(thing):
+    with pytest.raises(so.InputError, match="does not state f"):
+        so.check(FIVE, thing)
 
 
 def test_alpha_must_reach_the_dual_value():
@@ -127,7 +168,6 @@ def test_labels_of_a_kernel_model_in_the_problems_own_classes():
         ({"w": [1, 2, 3], "b": 0}, "shape (3,)"),
         ({"w": [1, 2]}, "no b"),
         ({"w": ["a", "b"], "b": 0}, "real numbers"),
-        ({"b": 0}, "does not state f"),
         ({"decision_function": lambda X: X}, "decision_function has shape"),
     ],
 )

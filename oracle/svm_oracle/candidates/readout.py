@@ -14,6 +14,7 @@ from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.problem import Problem
 
 KEYS = ("w", "b", "alpha", "decision_function", "predict", "converged")
+ESTIMATOR_OUTPUTS = ("decision_function", "predict", "coef_")
 
 
 def model_of(returned: Any, problem: Problem) -> Model:
@@ -32,12 +33,13 @@ def claims_scikit(estimator: Any) -> bool:
 
 def _read(returned: Any, problem: Problem) -> Model:
     if isinstance(returned, Mapping):
-        return Model(**{key: returned.get(key) for key in KEYS})
+        stated: dict[str, Any] = {key: returned.get(key) for key in KEYS}
+        return Model(**stated)
     if isinstance(returned, tuple | list) and len(returned) == 2:
         if problem.kernel != "linear":
             raise Malformed(f"(w, b) cannot state a {problem.kernel} model. Return a dict with alpha and b.")
         return Model(w=returned[0], b=returned[1])
-    if any(hasattr(returned, name) for name in ("decision_function", "predict", "coef_")):
+    if any(hasattr(returned, name) for name in ESTIMATOR_OUTPUTS):
         return _fitted_estimator(returned, problem)
     found = "None" if returned is None else f"a {type(returned).__name__}"
     if isinstance(returned, tuple | list):

@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from svm_oracle.grading.error import Target, midrange
+from svm_oracle.grading.error import Target, score_error, with_best_b
 from svm_oracle.problem.arrays import Floats
 
 NARROWEST = 1e-14
@@ -27,16 +25,18 @@ def with_nearest_margin(target: Target, scores: Floats, *, any_b: bool = False) 
             target,
             values=target.values / scale,
             radius=target.radius / scale,
+            shift_radius=target.shift_radius / scale,
+            rounding=target.rounding / scale,
+            dual_rounding=target.dual_rounding / scale,
             sides=(lower, upper),
             shifts=shifts,
         )
 
     def distance(growth: float) -> float:
         other = stretched(growth)
-        middle = midrange(gaps := scores - other.values)
-        return float(np.abs(gaps - (middle if any_b else other.nearest_shift(middle))).max())
+        return score_error(other, with_best_b(other, scores) if any_b else scores).value
 
-    # The distance is convex in 1/ρ. SciPy's searches stop at half the digits that `precise` needs.
+    # The distance has one minimum. SciPy's searches stop at half the digits that `precise` needs.
     low, high = max((upper_least - lower_most) / 2, NARROWEST - 1), (upper_most - lower_least) / 2
     while high - low > NARROWEST * max(1, high):
         left, right = high - GOLDEN * (high - low), low + GOLDEN * (high - low)

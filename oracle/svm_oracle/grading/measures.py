@@ -33,21 +33,24 @@ def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, sh
         shortfalls = 1 - problem.signs * scores[rows]
         found["kkt_primal_feasibility"] = np.max(shortfalls, where=problem.weights > 0, initial=0)
     norm_squared = None if w is None else float(w @ w)
+    enclosure = reference.enclosure
+    lowest, highest = map(float, enclosure.objective) if enclosure else [reference.objective] * 2
     if answer.alpha is not None:
         alpha = answer.alpha / posed.unit
         multipliers, coefficients = Multipliers(reference, problem, alpha), alpha * problem.directions
         dual_norm_squared = float(coefficients @ posed.expansion(coefficients, problem.X))
         norm_squared = dual_norm_squared if w is None else norm_squared
-        gap = reference.objective - multipliers.value(dual_norm_squared)
+        value = multipliers.value(dual_norm_squared)
+        gap = min(max(value, lowest), highest) - value  # to the nearest that the optimum may be
         rounding = multipliers.rho**2 * np.abs(alpha) @ target.dual_rounding[rows]
-        if size := _dual_size(posed, target):
+        if size := _dual_size(posed, target, max(abs(lowest), abs(highest))):
             found["dual_suboptimality"] = np.sign(gap) * max(abs(gap) - rounding, 0) / size
         found["kkt_dual_feasibility"] = multipliers.infeasibility()
         found["kkt_complementarity"] = multipliers.complementarity(scores[rows]) / target.unit
         if w is not None:
             length = np.linalg.norm(np.abs(alpha) @ abs(problem.X) if target.is_flat else w)
             found["kkt_stationarity"] = relative(np.linalg.norm(w - problem.X.T @ coefficients), length)
-    if norm_squared is not None and reference.objective and reference.alpha.any():
+    if norm_squared is not None and highest - lowest < abs(lowest + highest) and reference.alpha.any():
         b = (intercept(posed, answer) or 0.0) / posed.unit
         b += 0 if answer.w is None else np.sum(answer.w * posed.scaling.center) / posed.unit
         excess = primal_value(problem, norm_squared, b, scores[rows]) - reference.objective
@@ -89,12 +92,12 @@ def _has_many_scales(posed: Posed) -> bool:
     return posed.problem.task == "nu-svc" and bool(np.ptp(posed.reference.shift_ranges(WEIGHT_SLACK)) > 1e-9)
 
 
-def _dual_size(posed: Posed, target: Target) -> float:
+def _dual_size(posed: Posed, target: Target, objective: float) -> float:
     """What the dual value moves by when f moves by its unit. Outside C-SVC, the optimum may be far less."""
     reference = posed.reference
     if posed.problem.task == "c-svc":
-        return reference.objective
+        return objective
     if not reference.alpha.any():  # the tube holds every point, and the optimum is 0
         return 0.0
-    unit = target.unit * (reference.rho or 1 if posed.problem.task == "nu-svc" else 1)
-    return max(abs(reference.objective), float(reference.alpha.sum()) * unit)
+    unit = max(target.unit, target.flat_unit) * (reference.rho or 1 if posed.problem.task == "nu-svc" else 1)
+    return max(objective, float(reference.alpha.sum()) * unit)

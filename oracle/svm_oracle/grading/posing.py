@@ -3,13 +3,12 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.engine.numbers.bounds import rounded
+from svm_oracle.engine.evaluate import expansion
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
 from svm_oracle.engine.spaces.choose import space_of
@@ -79,18 +78,8 @@ class Posed:
 
     def expansion(self, coefficients: Floats, points: Matrix) -> Floats:
         """Σ cᵢK(xᵢ, x) in floating point, at points that are already scaled."""
-        if self.problem.kernel == "precomputed":  # its space would prove convexity all over again
-            return np.asarray(points @ coefficients)
-        rows = np.flatnonzero(coefficients)
-        if self.problem.kernel != "rbf" or not len(rows):
-            return self.space.apply(rows, coefficients[rows], points)
-        # The quick RBF values cancel where γ‖x‖² is large, which would be our error and not the answer's.
-        size = float(np.abs(coefficients).max())
-        g = self.space.function(rows, coefficients[rows], Fraction(1))
-        bounds = g.bounds(points)
-        allowed = min(1e-12 * len(rows) * size, 1e-6 * natural_unit(self.reference))
-        is_loose = ~(bounds.radius <= allowed) & (size < LARGEST)
-        return bounds.sharpened(is_loose, lambda loose: rounded(g.exact(loose, points))).value
+        wanted = 1e-6 * natural_unit(self.reference)
+        return expansion(self.problem, points, coefficients, 0.0, wanted).value
 
     @property
     def unit(self) -> float:

@@ -13,6 +13,7 @@ from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import Undecided
 
 SPARE_DIGITS = 3
+LEAST_SHARE = 1e-16  # of the unit: enough to show that w* is 0 but for rounding
 MOST_DENSE_ENTRIES = 50_000_000
 MOST_REMEMBERED = 1000
 LARGEST_REMEMBERED = 20_000  # entries of X
@@ -48,12 +49,13 @@ class Question:
         reference, target = self.posed.reference, self.target
         if target is None or reference.enclosure is None:
             return None
+        share = max(target.least_units.min() / max(target.unit, target.flat_unit), LEAST_SHARE)
         try:
-            finer = solve(reference.problem, digits=SPARE_DIGITS - math.log10(tolerance * target.scale()))
+            finer = solve(reference.problem, digits=SPARE_DIGITS - math.log10(tolerance * min(share, 1)))
         except Undecided:
             return None
         posed = replace(self.posed, reference=finer)
-        return Question(posed, target_at(posed, target.queries), self.seed)
+        return Question(posed, replace(target_at(posed, target.queries), gauged=target.gauged), self.seed)
 
     def for_labels(self) -> "Question":
         """Labels show an error only at points close to the boundary."""

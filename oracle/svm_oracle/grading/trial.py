@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.grading import outputs
-from svm_oracle.grading.error import Error, Target, label_error, midrange, score_error
+from svm_oracle.grading.error import Error, Target, label_error, score_error, with_best_b
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.margin import with_nearest_margin
 from svm_oracle.grading.measures import first_few, measures_of, solutions
@@ -38,6 +38,8 @@ NO_INTERCEPT = "The answer has no b, so it was graded with the best one."
 NOT_SEPARABLE = (
     "The data is not separable, so a hard-margin solver must raise an error or report no convergence."
 )
+TOO_COARSE = "the proof, or the precision in which f can be stated, is too coarse to tell."
+NEARLY_FLAT = "the optimal w is so close to 0 that rounding may decide it."
 BROKEN_ADAPTER = Diagnosis(
     code="broken-adapter",
     message="The adapter broke the protocol. Those cases say nothing about the solver.",
@@ -123,23 +125,17 @@ def _refusal(verdict: Verdict, outcome: Outcome) -> Verdict:
 
 def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
     posed, tolerance = trial.posed, TOLERANCES[trial.verdict.level]
-    stated = list(outputs.statements(posed, answer, target.queries))
+    stated = list(outputs.statements(posed, answer, target.queries, tolerance / 20 * target.units()))
     if stated:
         found, note = stated[0].scores, ""
         target = with_nearest_margin(target, found, any_b=not stated[0].has_intercept)
         if not stated[0].has_intercept:
-            found, note = found - midrange(found - target.values), NO_INTERCEPT
+            found, note = with_best_b(target, found), NO_INTERCEPT
+        error = score_error(target, found, outputs.allowance(target, answer, stated[0]), stated[0].radius)
     else:
         assert answer.labels is not None
         found, note = answer.labels, LABELS_ONLY
-    measure = score_error if stated else label_error
-    own = outputs.allowance(target, stated[0] if stated else None)
-    error = measure(target, found, own)
-    if answer.rounding is not None:  # printed digits excuse an error, but not one far above the level
-        modest = np.minimum(answer.rounding, tolerance * target.units(error.shift))
-        most = measure(target, found, own + modest).most
-        error = replace(measure(target, found, own + answer.rounding), most=most)
-
+        error = label_error(target, found, outputs.allowance(target, answer, None))
     status = error.status(tolerance)
     measures = measures_of(posed, target, answer, found, error.shift)
     faults = (
@@ -154,16 +150,16 @@ def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
     if faults and status != "fail":
         status, note = "fail", faults[0].message
     if status == "undecided":
-        note = (
-            f"The error lies between {error.least:.2g} and {error.most:.2g}: the proof, or the precision in "
-            "which f can be stated, is too coarse to tell."
-        )
+        cause = NEARLY_FLAT if target.flat_unit and not target.is_flat else TOO_COARSE
+        note = f"The error lies between {error.least:.2g} and {error.most:.2g}: {cause}"
     candidate, reference = solutions(posed, answer, measures)
     verdict = replace(
         trial.verdict,
         status=status,
         error=error.value,
+        least_error=error.least,
         message=note,
+        notes=(outputs.ZERO_AS_LABEL,) * outputs.has_textbook_zeros(target, answer, error.shift, tolerance),
         graded_on="scores" if stated else "labels",
         diagnoses=faults,
         measures=measures,

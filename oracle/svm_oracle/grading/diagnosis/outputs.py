@@ -30,7 +30,9 @@ def is_right_somewhere(trial: Trial) -> bool:
         return trial.verdict.passed
     others = list(statements(trial.posed, answer, target.queries))[1:] if trial.verdict.diagnoses else []
     errors = (
-        score_error(target, each.scores, allowance(target, each)) for each in others if each.has_intercept
+        score_error(target, each.scores, allowance(target, answer, each))
+        for each in others
+        if each.has_intercept
     )
     is_contradicted = any(each.code == "inconsistent-outputs" for each in trial.verdict.diagnoses)
     return trial.error.least <= tolerance or (
