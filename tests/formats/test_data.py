@@ -208,6 +208,7 @@ def test_weights(read):
     assert read("Survey of 2024, by row\n\nweight\n1\n0.5\n", read_weights).tolist() == [1, 0.5]
     with pytest.raises(InputError, match="line 2: 'NA'"):
         read("weight\nNA\n1\n", read_weights)
+    assert read("weight,\n1,\n0.5,\n,\n", read_weights).tolist() == [1, 0.5]
     assert read("1\n0,5\n", read_weights, decimal="comma").tolist() == [1, 0.5]
     with pytest.raises(InputError, match="line 2: '0,5'"):
         read("1\n0,5\n", read_weights)

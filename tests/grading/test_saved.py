@@ -163,6 +163,7 @@ SIGNS = np.sign(TARGETS)
     [
         (3, {"w": [0, 0, 0], "b": np.sign(SIGNS.sum())}),
         (3, {"w": [1e-9, 2e-9, -1e-9], "b": np.sign(SIGNS.sum())}),
+        (3, {"w": [1e-4, 2e-4, -1e-4], "b": np.sign(SIGNS.sum())}),
         (3, {"w": (1e-3 * SIGNS @ X).tolist(), "intercept": "none"}),  # one gradient step
         (1, {"w": [0.5], "intercept": "none", "loss": "squared_hinge"}),  # any small w is some C's optimum
     ],

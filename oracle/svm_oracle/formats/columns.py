@@ -50,8 +50,9 @@ def refuse_identifiers(cells: Cells, values: Columns, layout: Layout, label: int
     if layout.ignore_columns == "none" or len(values) <= (1 if task == "one-class" else 2):
         return
     cleared = {label, *_listed(cells, layout.keep_columns), *_named_like_labels(cells, values)}
-    if label is None and task.endswith("svc") and _classes(values[max(values)]):
-        cleared.add(max(values))  # such as class_id
+    last = max(values)
+    if label is None and task.endswith("svc") and 0 < len(_classes(values[last])) < len(values[last]):
+        cleared.add(last)  # such as class_id
     first = min(values.keys() - {label})
     suspects = [
         j

@@ -59,7 +59,7 @@ def read_weights(
     with reading(path) as content:
         weights: dict[int, float] = {}  # by line
         lines = lines_of(content, layout.encoding)
-        cells = [(number, line.strip(' \t"')) for number, line in enumerate(lines, 1)]
+        cells = [(number, line.rstrip(",; ").strip(' \t"')) for number, line in enumerate(lines, 1)]
         cells = [(number, cell) for number, cell in cells if cell and not cell.startswith("# ")]
         for number, cell in cells:
             try:

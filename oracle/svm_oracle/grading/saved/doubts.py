@@ -60,7 +60,7 @@ def doubts_of(
         shown = set(unknown) if _is_worse_than_zero(problem, scores, tolerance) else set()
         is_untrained = (
             _is_flat(problem, scores)
-            or np.count_nonzero(function.w) <= len(inferred)  # each inferred value can absorb one weight
+            or len(np.flatnonzero(function.w)) <= len(inferred)  # each inferred value absorbs a weight
             or (saved.kind == "JSON" and _is_like_a_first_step(problem, scores))
         )
     return Doubts(
