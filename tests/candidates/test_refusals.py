@@ -25,12 +25,12 @@ from svm_oracle.report.markdown import render_markdown
 CASES = ["five-point", "bounded-first", "five-point-rbf", "weights-whole"]
 
 
-def statuses(objection):
+def statuses(objection, cases=CASES):
     def fit(X, y, C, sample_weight, kernel, gamma):
         objection(X, kernel, sample_weight)
         return SVC(C=C, kernel=kernel, gamma=gamma, tol=1e-7).fit(X, y, sample_weight)
 
-    results = so.grade(fit, cases=CASES, isolate=False)
+    results = so.grade(fit, cases=cases, isolate=False)
     return [case.status for case in results.cases], results
 
 
@@ -53,6 +53,10 @@ def test_only_a_kernel_or_weights_may_be_declined(objection, expected):
     found, results = statuses(objection)
     assert found == expected.split()
     assert results.passed == ("crash" not in expected)
+
+
+def test_a_declined_case_has_the_same_status_alone():
+    assert statuses(lambda X, *_: decline(len(X) > 5), ["bounded-first"])[0] == ["crash"]
 
 
 def test_every_view_shows_an_unfair_decline_as_a_failure():

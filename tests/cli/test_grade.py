@@ -123,7 +123,7 @@ def test_an_interrupted_run_keeps_its_results_and_leaves_no_process(ending, jobs
             time.sleep(0.02)
         workers = psutil.Process(grader.pid).children()
         grader.send_signal(getattr(signal, ending))
-    assert len(workers) == jobs
+    assert len(workers) == 2 * jobs  # each has a watchdog
     assert all(has_ended(worker.pid) for worker in workers)
     if ending != "SIGKILL":
         results = json.loads(Path("r.json").read_text())

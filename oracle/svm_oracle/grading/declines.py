@@ -1,18 +1,24 @@
 """A solver may decline a kernel, weights or several classes. It may not pick among the cases that remain."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from svm_oracle.grading.trial import Trial
 
+Others = Callable[[str], Iterable[Trial]]  # on the cases of `core` with this kernel that the run left out
 
-def without_unfair_declines(trials: Sequence[Trial], core: Collection[str]) -> list[Trial]:
+
+def without_unfair_declines(trials: Sequence[Trial], core: Collection[str], others: Others) -> list[Trial]:
     """Of a kind that it takes, it must take every case of `core`, and half of all. The others are crashes."""
-    plain = [trial for trial in trials if _is_plain(trial)]
-    declined = [trial for trial in plain if trial.verdict.status == "unsupported"]
+    takes = Counter(_kind(trial) for trial in trials if _is_taken(trial))
+    declined = [trial for trial in trials if _is_plain(trial) and not _is_taken(trial)]
     declines = Counter(map(_kind, declined))
-    takes = Counter(map(_kind, plain)) - declines
+    # So that a case has the same status when it is graded alone.
+    for kind, trial in {_kind(trial): trial for trial in declined if trial.id in core}.items():
+        if not takes[kind]:
+            witnesses = filter(_is_taken, others(trial.request.problem.kernel))
+            takes[kind] = int(kind in map(_kind, witnesses))
 
     def is_unfair(trial: Trial) -> bool:
         kind = _kind(trial)
@@ -25,6 +31,10 @@ def without_unfair_declines(trials: Sequence[Trial], core: Collection[str]) -> l
 def _is_plain(trial: Trial) -> bool:
     request = trial.request
     return trial.target is not None and request.storage == "dense" and not request.problem.is_weighted
+
+
+def _is_taken(trial: Trial) -> bool:
+    return _is_plain(trial) and trial.verdict.status != "unsupported"
 
 
 def _kind(trial: Trial) -> Hashable:

@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from datetime import UTC, datetime
+from functools import partial
 from importlib.metadata import version
 
 from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
-from svm_oracle.corpus.load import built_in_ids
+from svm_oracle.corpus.load import built_in_ids, select_cases
 from svm_oracle.grading.declines import without_unfair_declines
 from svm_oracle.grading.diagnosis.diagnose import diagnose
 from svm_oracle.grading.fingerprint import fingerprint_of
@@ -87,7 +88,8 @@ class Run:
             core = {case.id for case in cases if case.suite == "core"}
             trials = with_invariances(trials, core, self._pool.fit, self._pool.profile())
             trials, diagnoses = diagnose(trials, core, self._pool.fit)
-            in_order = iter(without_unfair_declines(trials, core))
+            others = partial(self._left_out, core, declaration)
+            in_order = iter(without_unfair_declines(trials, core, others))
             graded[:] = [(case, next(in_order) if isinstance(each, Trial) else each) for case, each in graded]
             return results(diagnoses)
         except KeyboardInterrupt:
@@ -137,6 +139,12 @@ class Run:
         return lambda: self._finish(
             case, [self._judge(case, each, wait(), is_for_labels=is_for_labels) for each, wait in asked]
         )
+
+    def _left_out(self, graded: set[str], declaration: Declaration, kernel: str) -> Iterator[Trial]:
+        for case in select_cases("core", None, (), declaration):
+            is_wanted = case.id not in graded and case.problem.kernel == kernel
+            if is_wanted and isinstance(trial := self._begin(case, declaration)(), Trial):
+                yield trial
 
     def _finish(self, case: Case, repeats: list[Trial]) -> Trial:
         if len(repeats) > 1:

@@ -112,7 +112,7 @@ def test_a_hang_is_shrunk_and_its_script_ends(tmp_path):
     )
     zeros = st.just(so.Problem(np.zeros((4, 1)), [1, 1, -1, -1]))
     finding = so.hunt(
-        f"{tmp_path / 'hangs.py'}:fit", "stress", problems=zeros, time_limit=1, budget=AMPLE
+        f"{tmp_path / 'hangs.py'}:fit", "stress", problems=zeros, time_limit=0.25, budget=AMPLE
     ).finding
     assert (finding.verdict.status, finding.case.problem.n) == ("timeout", 3)
     ended = subprocess.run([sys.executable, finding.save(tmp_path)[1]], capture_output=True, text=True)
