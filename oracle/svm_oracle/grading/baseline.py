@@ -131,8 +131,8 @@ def _entry(case: CaseResult, results: Results) -> Entry:
 
 def _least_error(case: CaseResult) -> float | None:
     """With every allowance taken off, and on the widest scale that any version has measured by."""
-    if case.error is None or case.worst is None:
+    if case.least_error is None or case.worst is None:
         return None
     found, required = case.worst.found, case.worst.required
     widest = max(1, *map(abs, (found, required, *case.fingerprint)))
-    return min(case.error if case.least_error is None else case.least_error, abs(found - required) / widest)
+    return min(case.least_error, abs(found - required) / widest)
