@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from svm_oracle import solve
+from svm_oracle import Problem, solve
 from svm_oracle.cli import run
 from svm_oracle.formats.data import read_data
 from svm_oracle.formats.model import read_model
@@ -174,6 +174,15 @@ def test_an_untrained_model_does_not_pass_at_an_inferred_c(capsys, folder, colum
     verdict = checked(capsys)
     assert (verdict["status"], "pass -C" in verdict["message"]) == ("undecided", True)
     assert checked(capsys, "-C", "1")["status"] == "fail"
+
+
+def test_c_is_found_where_the_scores_are_nearly_constant(capsys, folder):
+    """With few positive rows and a small C, b is near −1 and w is small."""
+    labels = np.where(TARGETS > 1.5, 1, -1)
+    optimum = solve(Problem(X, labels, C=0.0007))
+    (folder / "data").write_text(svmlight(X, labels))
+    (folder / "model").write_text(json.dumps({"w": optimum.w.tolist(), "b": optimum.b}))
+    assert checked(capsys)["inferred"] == {"C": 0.0007}
 
 
 def test_a_negated_model_fails_whatever_c_was(capsys, folder):

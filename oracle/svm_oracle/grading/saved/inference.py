@@ -99,11 +99,12 @@ def fitted_C(problem: Problem, model: Model, scores: Floats, tolerance: float) -
 
 
 def _nearest_C(problem: Problem, model: Model, scores: Floats, tolerance: float) -> float:
+    unit = np.clip(np.ptp(scores) / 2, SMALLEST_SCALE, 1) * np.maximum(1, np.abs(scores))
+
     @cache
     def distance(C: float) -> float:
         optimal = approximate(replace(problem, C=C)).decision_function(problem.X)
         shift = midrange(scores - optimal) if problem.intercept == "free" else 0.0
-        unit = np.maximum(min(1.0, max(SMALLEST_SCALE, np.abs(optimal).max())), np.abs(optimal))
         return max(NOISE, float((np.abs(scores - optimal - shift) / unit).max()))
 
     if is_large(problem) and (C := _stationary_C(problem, model, scores)) and distance(C) <= tolerance:
