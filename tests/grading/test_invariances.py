@@ -171,3 +171,14 @@ def test_a_solver_that_raises_at_random_breaks_no_invariance():
         return Outcome(ending="crashed") if random.random() < 0.5 else oracle(request)
 
     assert not any(breach(each, trial, flaky) for each in ON_THE_PROBLEM)
+
+
+@pytest.mark.parametrize(("seconds", "is_blamed"), [(6, False), (0.1, True)])
+def test_two_fits_that_pass_the_limit_together_are_no_sign_of_state(seconds, is_blamed):
+    trial = trial_of("weights-whole", Declaration())
+    trial = replace(trial, outcome=replace(trial.outcome, seconds=seconds))
+
+    def fit(request):
+        return Outcome(ending="timeout", seconds=10) if request.earlier else oracle(request)
+
+    assert bool(breach(REFIT, trial, fit)) == is_blamed

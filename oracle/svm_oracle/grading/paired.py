@@ -69,7 +69,9 @@ def breach(invariance: Invariance, trial: Trial, fit: Fit) -> Diagnosis | None:
     outcome, verdict = pair.second.outcome, pair.second.verdict
     if outcome.answer is None:
         is_refusal = outcome.ending == "broken" or (invariance.may_refuse and outcome.ending == "raised")
-        if is_refusal or not trial.verdict.passed or _is_noise(invariance, pair, twin, fit):
+        # A second run may well take a few times as long, as when it is two fits.
+        is_only_slow = outcome.ending == "timeout" and outcome.seconds < ABOVE_NOISE * trial.outcome.seconds
+        if is_refusal or is_only_slow or not trial.verdict.passed or _is_noise(invariance, pair, twin, fit):
             return None
         message, seen = f"It gives no answer when {invariance.when}.", outcome.message
     else:
