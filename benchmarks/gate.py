@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.svm import SVC, LinearSVC
 
 import svm_oracle as so
-from svm_oracle.grading.baseline import baseline_of
-from svm_oracle.grading.regression import compare
+from svm_oracle.grading.baseline.compare import compare
+from svm_oracle.grading.baseline.file import baseline_of
 
 MACHINES = 5
 

@@ -18,13 +18,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 import svm_oracle as so
-from svm_oracle.candidates.conversation import parsed
-from svm_oracle.candidates.messages import Greeting, Reply
-from svm_oracle.candidates.supervised import Broken
+from svm_oracle.candidates.process.supervised import Broken
+from svm_oracle.candidates.programs.conversation import parsed
+from svm_oracle.candidates.programs.messages import Greeting, Reply
 from svm_oracle.cli import run
 from svm_oracle.corpus.load import corpus_root, read_folder
 from svm_oracle.engine.certificate import certificate
-from svm_oracle.grading.baseline import baseline_of, baseline_text
+from svm_oracle.grading.baseline.file import baseline_of, baseline_text
 from svm_oracle.grading.stored import to_document
 
 SECONDS, BYTES = 5, 4 * 2**30

@@ -8,7 +8,7 @@ from typing import Any
 from svm_oracle.formats.output import write_text
 from svm_oracle.grading.results import FAILURES, CaseResult, Results
 from svm_oracle.grading.stored import from_json, to_document
-from svm_oracle.report.summary import smallest_failure
+from svm_oracle.report.wording.summary import smallest_failure
 
 FOLDER = Path("reports/results")
 ALWAYS = {"id", "suite", "tags", "status", "level", "error", "proof", "converged", "warnings", "seconds"}

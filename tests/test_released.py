@@ -10,7 +10,7 @@ import pytest
 import svm_oracle as so
 from svm_oracle.cli import run
 from svm_oracle.corpus.load import find_case
-from svm_oracle.grading.baseline import read_baseline
+from svm_oracle.grading.baseline.file import read_baseline
 from svm_oracle.grading.results import Results
 from svm_oracle.grading.stored import from_json, to_document
 

@@ -7,13 +7,13 @@ if TYPE_CHECKING:
     from svm_oracle.api import assert_optimal as assert_optimal
     from svm_oracle.api import check as check
     from svm_oracle.api import grade as grade
-    from svm_oracle.candidates.program import Program as Program
-    from svm_oracle.candidates.trainer import LiblinearProgram as LiblinearProgram
-    from svm_oracle.candidates.trainer import LibsvmProgram as LibsvmProgram
+    from svm_oracle.candidates.programs.program import Program as Program
+    from svm_oracle.candidates.programs.trainer import LiblinearProgram as LiblinearProgram
+    from svm_oracle.candidates.programs.trainer import LibsvmProgram as LibsvmProgram
     from svm_oracle.engine.reference import Reference as Reference
     from svm_oracle.engine.solve import solve as solve
     from svm_oracle.formulations.crosscheck import crosscheck as crosscheck
-    from svm_oracle.grading.hunt.search import hunt as hunt
+    from svm_oracle.hunt.search import hunt as hunt
     from svm_oracle.problem.declaration import Declaration as Declaration
     from svm_oracle.problem.declaration import declare as declare
     from svm_oracle.problem.errors import InputError as InputError
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "Declaration": "problem.declaration",
     "InputError": "problem.errors",
-    "LiblinearProgram": "candidates.trainer",
-    "LibsvmProgram": "candidates.trainer",
+    "LiblinearProgram": "candidates.programs.trainer",
+    "LibsvmProgram": "candidates.programs.trainer",
     "Problem": "problem.problem",
-    "Program": "candidates.program",
+    "Program": "candidates.programs.program",
     "Reference": "engine.reference",
     "Undecided": "problem.errors",
     "assert_optimal": "api",
@@ -35,7 +35,7 @@ _HOMES = {
     "crosscheck": "formulations.crosscheck",
     "declare": "problem.declaration",
     "grade": "api",
-    "hunt": "grading.hunt.search",
+    "hunt": "hunt.search",
     "solve": "engine.solve",
 }
 __all__ = list(_HOMES)

@@ -8,18 +8,18 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from svm_oracle.candidates.fitted import Fitted, fitted_parts
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.pool import Pool
-from svm_oracle.candidates.python import as_candidate
-from svm_oracle.candidates.readout import ESTIMATOR_OUTPUTS, model_of
-from svm_oracle.candidates.scikit import as_fitted, require_fitted
+from svm_oracle.candidates.python.candidate import as_candidate
+from svm_oracle.candidates.python.readout import ESTIMATOR_OUTPUTS, model_of
+from svm_oracle.candidates.scikit.fitted import Fitted, fitted_parts
+from svm_oracle.candidates.scikit.parameters import as_fitted, require_fitted
 from svm_oracle.candidates.shuffling import shuffled
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
+from svm_oracle.diagnosis.diagnose import diagnose
 from svm_oracle.engine.reference import Reference
-from svm_oracle.grading.diagnosis.diagnose import diagnose
-from svm_oracle.grading.gate import Gate
+from svm_oracle.grading.baseline.gate import Gate
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.posing import Posed, as_stated, in_words
 from svm_oracle.grading.question import Question
@@ -109,7 +109,7 @@ def assert_optimal(
             verdict = Verdict(status="fail", level=level, message=str(error))
     if verdict.passed:
         return verdict
-    from svm_oracle.report.terminal import verdict_text
+    from svm_oracle.report.terminal.results import verdict_text
 
     raise (Undecided if verdict.status == "undecided" else AssertionError)(verdict_text(verdict))
 

@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from svm_oracle.api import grade
-from svm_oracle.candidates.python import as_candidate
+from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.formats.output import write_json
 from svm_oracle.grading.results import CaseResult, Results
@@ -19,8 +19,8 @@ from svm_oracle.grading.settings import Settings
 from svm_oracle.grading.stored import from_json, to_document
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
-from svm_oracle.report.terminal import results_text, verdict_text
-from svm_oracle.report.text import one_line
+from svm_oracle.report.terminal.results import results_text, verdict_text
+from svm_oracle.report.wording.text import one_line
 
 WHOLE_RUN = "whole run"  # no case id has a space
 

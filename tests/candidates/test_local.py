@@ -10,9 +10,9 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.svm import SVC, LinearSVC
 
 import svm_oracle as so
-from svm_oracle.candidates.inputs import stored_as
 from svm_oracle.candidates.interface import Request
-from svm_oracle.candidates.local import LocalSession
+from svm_oracle.candidates.python.inputs import stored_as
+from svm_oracle.candidates.python.local import LocalSession
 
 FIVE = so.Problem([[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1])
 RBF = replace(FIVE, kernel="rbf", gamma=0.5)

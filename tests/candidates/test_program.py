@@ -14,8 +14,8 @@ import pytest
 
 import svm_oracle as so
 from processes import has_ended
-from svm_oracle.candidates import conversation, messages, program
 from svm_oracle.candidates.interface import Request
+from svm_oracle.candidates.programs import conversation, messages, program
 from svm_oracle.cli import run
 
 ADAPTER = Path(__file__).with_name("moody_adapter.py")

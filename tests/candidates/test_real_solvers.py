@@ -12,7 +12,7 @@ import pytest
 
 import svm_oracle as so
 from svm_oracle.candidates.interface import Request
-from svm_oracle.candidates.python import as_candidate
+from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.grading.posing import pose
 
 ADAPTERS = Path(__file__).parents[2] / "reports" / "adapters"

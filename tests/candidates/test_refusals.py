@@ -15,12 +15,12 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import svm_oracle as so
-from svm_oracle.candidates.program import Program
+from svm_oracle.candidates.programs.program import Program
 from svm_oracle.corpus.load import find_case
-from svm_oracle.report.badge import COLORS, render_badge
-from svm_oracle.report.html import render_results
-from svm_oracle.report.junit import render_junit
-from svm_oracle.report.markdown import render_markdown
+from svm_oracle.report.ci.badge import COLORS, render_badge
+from svm_oracle.report.ci.junit import render_junit
+from svm_oracle.report.ci.markdown import render_markdown
+from svm_oracle.report.html.results import render_results
 
 CASES = ["five-point", "bounded-first", "five-point-rbf", "weights-whole"]
 

@@ -15,10 +15,10 @@ import pytest
 
 import svm_oracle as so
 from processes import has_ended
-from svm_oracle.candidates import timer
 from svm_oracle.candidates.interface import Outcome, Profile, Request
-from svm_oracle.candidates.python import as_candidate
-from svm_oracle.candidates.supervised import out_of_time
+from svm_oracle.candidates.process import timer
+from svm_oracle.candidates.process.supervised import out_of_time
+from svm_oracle.candidates.python.candidate import as_candidate
 
 
 def ticks_until_the_end(monkeypatch, share, *, is_ready):

@@ -11,8 +11,8 @@ import pytest
 
 import svm_oracle as so
 from processes import has_ended
-from svm_oracle.candidates.flags import liblinear_problem
 from svm_oracle.candidates.interface import Request
+from svm_oracle.candidates.programs.flags import liblinear_problem
 from svm_oracle.cli import run
 from svm_oracle.corpus.case import Case
 

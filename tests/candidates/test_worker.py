@@ -14,7 +14,7 @@ import pytest
 import svm_oracle as so
 from processes import has_ended
 from svm_oracle.candidates.interface import Request
-from svm_oracle.candidates.python import as_candidate
+from svm_oracle.candidates.python.candidate import as_candidate
 
 PRINTS, ABORTS, EXITS, HANGS, RAISES, READS, DRAWS, NAN, FINE = range(1, 10)
 

@@ -134,7 +134,7 @@ def test_an_interrupted_run_keeps_its_results_and_leaves_no_process(ending, jobs
 
 def test_the_grader_imports_no_solver_and_starts_its_worker_before_numpy():
     script = (
-        "import sys, svm_oracle.cli.grade, svm_oracle.cli as c; assert 'numpy' not in sys.modules\n"
+        "import sys, svm_oracle.cli.commands.grade, svm_oracle.cli as c; assert 'numpy' not in sys.modules\n"
         "assert c.run(['grade', 'my svm.py:fit', '--case', 'five-point']) == 0\n"
         "assert not {'sklearn', 'cvxpy'} & sys.modules.keys()"
     )

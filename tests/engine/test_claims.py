@@ -8,12 +8,12 @@ import pytest
 from scipy import sparse
 
 from svm_oracle import InputError, Problem, Undecided, solve
-from svm_oracle.engine.intervals import scaled_intercepts
 from svm_oracle.engine.numbers import rationals
-from svm_oracle.engine.point import Point
+from svm_oracle.engine.proofs.intervals import scaled_intercepts
+from svm_oracle.engine.proofs.point import Point
+from svm_oracle.engine.proofs.split import SplitSolution
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.spaces.rbf import RbfSpace
-from svm_oracle.engine.split import SplitSolution
 
 
 def noisy(rows, features, seed=0):

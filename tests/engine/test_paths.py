@@ -14,16 +14,16 @@ from svm_oracle import Problem, solve
 from svm_oracle.corpus import strategies
 from svm_oracle.engine.approximate import approximate
 from svm_oracle.engine.certificate import certificate
-from svm_oracle.engine.effort import Effort
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.guess.normal import Cholesky
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.guess.second_opinion import by_clarabel
-from svm_oracle.engine.repair import Ray, repair
+from svm_oracle.engine.proofs.effort import Effort
+from svm_oracle.engine.proofs.repair import Ray, repair
+from svm_oracle.engine.proofs.split import SplitSolution, prove_split
+from svm_oracle.engine.proofs.start import starting_point
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.linear import LinearSpace
-from svm_oracle.engine.split import SplitSolution, prove_split
-from svm_oracle.engine.start import starting_point
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.proof.checker import verify
 

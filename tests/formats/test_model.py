@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from svm_oracle import InputError
-from svm_oracle.formats.model import read_model
-from svm_oracle.formats.saved import Digits
+from svm_oracle.formats.models.read import read_model
+from svm_oracle.formats.models.saved import Digits
 
 THREE_CLASSES = """svm_type c_svc
 kernel_type polynomial

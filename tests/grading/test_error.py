@@ -9,9 +9,9 @@ import pytest
 from scipy import sparse
 
 import svm_oracle as so
-from svm_oracle.grading.error import score_error, target_of
+from svm_oracle.grading.measure.error import score_error, target_of
+from svm_oracle.grading.measure.probes import OFF_SPAN, ON_SEGMENTS, probes
 from svm_oracle.grading.posing import as_stated
-from svm_oracle.grading.probes import OFF_SPAN, ON_SEGMENTS, probes
 from svm_oracle.problem.answer import Model
 
 FIVE = so.Problem([[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1])  # w = (−1/2, 1), b = −1/2

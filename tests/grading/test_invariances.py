@@ -8,17 +8,17 @@ from sklearn.base import BaseEstimator
 import svm_oracle as so
 from solvers import algorithms, numerics
 from svm_oracle.candidates.interface import Outcome
-from svm_oracle.candidates.local import LocalSession
+from svm_oracle.candidates.python.local import LocalSession
 from svm_oracle.corpus.load import find_case
-from svm_oracle.grading.invariances import INVARIANCES, REFIT
-from svm_oracle.grading.paired import breach, run_twin
+from svm_oracle.grading.invariances.paired import breach, run_twin
+from svm_oracle.grading.invariances.twins import INVARIANCES, REFIT
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import question_for
 from svm_oracle.grading.trial import judge
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.report.html import render_results
-from svm_oracle.report.markdown import render_markdown
+from svm_oracle.report.ci.markdown import render_markdown
+from svm_oracle.report.html.results import render_results
 
 DECLARATIONS = [
     Declaration(),

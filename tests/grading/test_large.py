@@ -9,9 +9,9 @@ from sklearn.svm import SVC
 import svm_oracle as so
 from grading.test_diagnosis import clouds, codes
 from svm_oracle.corpus.case import Case
+from svm_oracle.diagnosis import altered, observation
+from svm_oracle.diagnosis.budget import Budget
 from svm_oracle.engine.approximate import approximate
-from svm_oracle.grading.diagnosis import altered, observation
-from svm_oracle.grading.diagnosis.budget import Budget
 from svm_oracle.grading.saved import inference
 from svm_oracle.problem.answer import Model
 

@@ -16,10 +16,10 @@ from sklearn.svm import SVR, LinearSVR, NuSVC, NuSVR, OneClassSVM
 import svm_oracle as so
 from svm_oracle.cli import run
 from svm_oracle.corpus.strategies import hunting_problems
-from svm_oracle.grading.error import score_error, target_of
+from svm_oracle.grading.measure.error import score_error, target_of
 from svm_oracle.grading.posing import NotPosed, as_stated
 from svm_oracle.problem.names import KernelName
-from svm_oracle.report.html import chart_for
+from svm_oracle.report.html.results import chart_for
 
 GENERATOR = np.random.default_rng(0)
 X = GENERATOR.normal(size=(40, 2)) + 1

@@ -16,7 +16,7 @@ import svm_oracle as so
 from svm_oracle.cli import run
 from svm_oracle.corpus.document import from_document, to_document
 from svm_oracle.corpus.load import find_case, load_cases
-from svm_oracle.grading.voting import possible_winners
+from svm_oracle.grading.measure.voting import possible_winners
 from svm_oracle.problem.multiclass import Ballot, Tournament
 
 IRIS, SPECIES = load_iris(return_X_y=True)

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from svm_oracle import Declaration, InputError
-from svm_oracle.grading.baseline import Baseline, Entry
-from svm_oracle.grading.regression import compare
+from svm_oracle.grading.baseline.compare import compare
+from svm_oracle.grading.baseline.file import Baseline, Entry
 
 
 def entry(status="pass", digits=None, *, id="a", content="1", **more):

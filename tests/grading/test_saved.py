@@ -11,8 +11,8 @@ from sklearn.datasets import load_iris
 from svm_oracle import Problem, solve
 from svm_oracle.cli import run
 from svm_oracle.formats.data import read_data
-from svm_oracle.formats.model import read_model
-from svm_oracle.formats.scoring import Scorer
+from svm_oracle.formats.models.read import read_model
+from svm_oracle.formats.models.scoring import Scorer
 from svm_oracle.grading.saved.parts import parts_of
 from svm_oracle.problem.arrays import dense
 

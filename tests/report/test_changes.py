@@ -6,13 +6,13 @@ import pytest
 from rich.console import Console
 
 from report.samples import CONTROLS, CRASH, DIAGNOSIS, MARKUP, RIGHT, WRONG, results_of
-from svm_oracle.grading.changes import Change, Comparison
-from svm_oracle.report.badge import COLORS, render_badge
+from svm_oracle.grading.baseline.changes import Change, Comparison
+from svm_oracle.report.ci.badge import COLORS, render_badge
+from svm_oracle.report.ci.junit import render_junit
+from svm_oracle.report.ci.markdown import render_markdown
 from svm_oracle.report.comparison import render_comparison
-from svm_oracle.report.html import render_results
-from svm_oracle.report.junit import render_junit
-from svm_oracle.report.markdown import render_markdown
-from svm_oracle.report.terminal import print_comparison, results_text, verdict_text
+from svm_oracle.report.html.results import render_results
+from svm_oracle.report.terminal.results import print_comparison, results_text, verdict_text
 
 BROKEN = Change(id=CRASH.id, kind="new failure", before="pass, 5.0 digits", after="crash")
 COARSER = Change(id=RIGHT.id, kind="lost digits", before="pass, 12.0 digits", after="pass, 7.0 digits")

@@ -8,8 +8,9 @@ from selenium.webdriver.support.select import Select
 
 import svm_oracle as so
 from report.samples import CONTROLS, MARKUP, X, Y, printed
-from svm_oracle.report import explain, trade_off
+from svm_oracle.report import explain
 from svm_oracle.report.explain import plot_svg, render_crosscheck, render_solution, save_plot
+from svm_oracle.report.plots import trade_off
 
 WIDE = np.random.default_rng(0).normal(size=(5, 4))
 PROBLEMS = {

@@ -6,7 +6,7 @@ from rich.console import Console
 
 from report.samples import CONTROLS, CRASH, EXACT, FAILING, MARKUP, RIGHT, SKIPPED, WRONG, results_of, saying
 from svm_oracle.grading.results import Solution, WorstPoint
-from svm_oracle.report.terminal import print_results, results_text, verdict_text
+from svm_oracle.report.terminal.results import print_results, results_text, verdict_text
 
 
 def test_a_failure_gives_the_value_found_the_value_required_and_the_replay():

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from svm_oracle.report.text import duration, number, one_line, tenths, vector, visible
+from svm_oracle.report.wording.text import duration, number, one_line, tenths, vector, visible
 
 
 @pytest.mark.parametrize(

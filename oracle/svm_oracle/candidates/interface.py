@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
-from svm_oracle.candidates.calling import Calling
+from svm_oracle.candidates.python.calling import Calling
 from svm_oracle.problem.declaration import Declaration
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 from svm_oracle.candidates.interface import Candidate, Outcome, Profile, Request, Session
-from svm_oracle.candidates.process import in_background
+from svm_oracle.candidates.process.child import in_background
 from svm_oracle.candidates.shuffling import shuffled
 
 

@@ -9,19 +9,26 @@ from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.problem.errors import InputError, Undecided
 
 app = App(name="svm-oracle", help="Prove the solution of an SVM problem, and grade solvers against it.")
-app.command("svm_oracle.cli.solve:solve", help="Prove the solution of one problem.")
-app.command("svm_oracle.cli.verify:verify", help="Check a certificate, with no solver involved.")
-app.command("svm_oracle.cli.check:check", help="Grade one saved model.")
+app.command("svm_oracle.cli.commands.solve:solve", help="Prove the solution of one problem.")
+app.command("svm_oracle.cli.commands.verify:verify", help="Check a certificate, with no solver involved.")
+app.command("svm_oracle.cli.commands.check:check", help="Grade one saved model.")
 app.command(
-    "svm_oracle.cli.grade:app", name="grade", help="Grade an implementation against proved solutions."
+    "svm_oracle.cli.commands.grade:app",
+    name="grade",
+    help="Grade an implementation against proved solutions.",
 )
 app.command(
-    "svm_oracle.cli.crosscheck:crosscheck", help="Solve the textbook formulations, and show that they agree."
+    "svm_oracle.cli.commands.crosscheck:crosscheck",
+    help="Solve the textbook formulations, and show that they agree.",
 )
-app.command("svm_oracle.cli.hunt:app", name="hunt", help="Find a small problem that a solver gets wrong.")
-app.command("svm_oracle.cli.compare:compare", help="Show what changed between two runs or baselines.")
-app.command("svm_oracle.cli.report:report", help="Render saved results as a page.")
-app.command("svm_oracle.cli.cases:cases", help="List, show and export the cases, or add your own.")
+app.command(
+    "svm_oracle.cli.commands.hunt:app", name="hunt", help="Find a small problem that a solver gets wrong."
+)
+app.command(
+    "svm_oracle.cli.commands.compare:compare", help="Show what changed between two runs or baselines."
+)
+app.command("svm_oracle.cli.commands.report:report", help="Render saved results as a page.")
+app.command("svm_oracle.cli.commands.cases:cases", help="List, show and export the cases, or add your own.")
 
 
 def run(arguments: list[str]) -> int:

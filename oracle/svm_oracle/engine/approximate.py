@@ -8,8 +8,8 @@ import numpy as np
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.engine.watch import one_thread
 from svm_oracle.problem.arrays import Floats, as_matrix, sums_by
+from svm_oracle.problem.clock import one_thread
 from svm_oracle.problem.dual import Dual, dual_of
 from svm_oracle.problem.problem import Problem
 

@@ -13,8 +13,8 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.engine.numbers.bounds import Bounds
+from svm_oracle.engine.proofs.solution import EnclosedSolution
 from svm_oracle.engine.reference import Reference, failed_test
-from svm_oracle.engine.solution import EnclosedSolution
 from svm_oracle.problem.arrays import Floats, Indices, dense, entries, squared_lengths
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_oracle.engine.intervals import Interval, scaled_intercepts
 from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution, mean
+from svm_oracle.engine.proofs.intervals import Interval, scaled_intercepts
+from svm_oracle.engine.proofs.solution import EnclosedSolution, ExactSolution, Solution, mean
+from svm_oracle.engine.proofs.split import SplitSolution
 from svm_oracle.engine.spaces.linear import LinearFunction
-from svm_oracle.engine.split import SplitSolution
 from svm_oracle.problem.arrays import Indices
 from svm_oracle.problem.problem import Problem
 

@@ -12,13 +12,13 @@ from typing import Any, Literal
 import numpy as np
 
 from svm_oracle.engine.exact import Enclosure, Exact, Proved
-from svm_oracle.engine.intervals import Interval
 from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
 from svm_oracle.engine.numbers.rationals import float_above, float_below
-from svm_oracle.engine.repair import Ray
-from svm_oracle.engine.solution import EnclosedSolution, ExactSolution, Solution, mean
+from svm_oracle.engine.proofs.intervals import Interval
+from svm_oracle.engine.proofs.repair import Ray
+from svm_oracle.engine.proofs.solution import EnclosedSolution, ExactSolution, Solution, mean
+from svm_oracle.engine.proofs.split import SplitSolution
 from svm_oracle.engine.spaces.linear import LinearFunction
-from svm_oracle.engine.split import SplitSolution
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix, sums_by
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
@@ -251,12 +251,12 @@ class Reference:
         return f"Reference(status={self.status!r}, proof={self.proof!r}{answer})"
 
     def __str__(self) -> str:
-        from svm_oracle.report.solution import solution_text
+        from svm_oracle.report.terminal.solution import solution_text
 
         return solution_text(self)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from svm_oracle.report.notebook import show_reference
+        from svm_oracle.report.html.notebook import show_reference
 
         return show_reference(self)
 

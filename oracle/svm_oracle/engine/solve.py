@@ -5,11 +5,11 @@ from typing import get_args
 import numpy as np
 
 from svm_oracle.engine.audit import audited
-from svm_oracle.engine.prove import prove
+from svm_oracle.engine.proofs.prove import prove
+from svm_oracle.engine.proofs.solution import Solution
 from svm_oracle.engine.reference import Reference
-from svm_oracle.engine.solution import Solution
 from svm_oracle.engine.spaces.choose import space_of
-from svm_oracle.engine.watch import Progress, one_thread, watching
+from svm_oracle.problem.clock import Progress, one_thread, watching
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.grading.error import Error, Target, finite
+from svm_oracle.grading.measure.error import Error, Target, finite
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import Numbers, Plot
 from svm_oracle.problem.arrays import Floats, dense

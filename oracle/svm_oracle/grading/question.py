@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from svm_oracle.candidates.interface import Request
 from svm_oracle.corpus.case import Case
 from svm_oracle.engine.solve import solve
-from svm_oracle.grading.error import Target, target_at, target_of, with_boundary_probes
+from svm_oracle.grading.measure.error import Target, target_at, target_of, with_boundary_probes
 from svm_oracle.grading.posing import NotPosed, Posed, content_hash, pose
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import Undecided

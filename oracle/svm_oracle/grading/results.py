@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
-from svm_oracle.grading.changes import Comparison
+from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.names import Proof, Task
@@ -136,13 +136,13 @@ class Verdict:
         return self.passed
 
     def __str__(self) -> str:
-        from svm_oracle.report.terminal import verdict_text
-        from svm_oracle.report.text import printable
+        from svm_oracle.report.terminal.results import verdict_text
+        from svm_oracle.report.wording.text import printable
 
         return printable(verdict_text(self))
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from svm_oracle.report.notebook import show_verdict
+        from svm_oracle.report.html.notebook import show_verdict
 
         return show_verdict(self)
 
@@ -231,12 +231,12 @@ class Results:
         return self.passed
 
     def __str__(self) -> str:
-        from svm_oracle.report.terminal import results_text
-        from svm_oracle.report.text import printable
+        from svm_oracle.report.terminal.results import results_text
+        from svm_oracle.report.wording.text import printable
 
         return printable(results_text(self))
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from svm_oracle.report.notebook import show_results
+        from svm_oracle.report.html.notebook import show_results
 
         return show_results(self)

@@ -14,10 +14,10 @@ from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import built_in_ids, select_cases
+from svm_oracle.diagnosis.diagnose import diagnose
+from svm_oracle.grading.baseline.fingerprint import fingerprint_of
 from svm_oracle.grading.declines import without_unfair_declines
-from svm_oracle.grading.diagnosis.diagnose import diagnose
-from svm_oracle.grading.fingerprint import fingerprint_of
-from svm_oracle.grading.paired import with_invariances
+from svm_oracle.grading.invariances.paired import with_invariances
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
 from svm_oracle.grading.question import Question, question_for
 from svm_oracle.grading.repeats import Spread, reseeded, worst_of

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_oracle.candidates.interface import Outcome, Request
-from svm_oracle.grading import outputs
-from svm_oracle.grading.error import Error, Target, label_error, score_error, with_best_b
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.margin import with_nearest_margin
-from svm_oracle.grading.measures import first_few, measures_of, solutions
+from svm_oracle.grading.measure import outputs
+from svm_oracle.grading.measure.error import Error, Target, label_error, score_error, with_best_b
+from svm_oracle.grading.measure.margin import with_nearest_margin
+from svm_oracle.grading.measure.measures import first_few, measures_of, solutions
+from svm_oracle.grading.measure.probes import stacked
+from svm_oracle.grading.measure.voting import ballot_faults
 from svm_oracle.grading.plot import plot_of
 from svm_oracle.grading.posing import Posed, in_words
-from svm_oracle.grading.probes import stacked
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.results import Diagnosis, Status, Verdict, WorstPoint
-from svm_oracle.grading.voting import ballot_faults
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats, dense
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernel import named_gamma
+from svm_oracle.problem.gram import named_gamma
 from svm_oracle.problem.labels import as_labels, as_weights, class_weights, classes_of
 from svm_oracle.problem.names import Scheme
 from svm_oracle.problem.problem import Problem

@@ -11,7 +11,7 @@ import numpy as np
 
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, as_matrix, as_vector
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernel import NOT_CONVEX, named_gamma, symmetric_gram
+from svm_oracle.problem.gram import NOT_CONVEX, named_gamma, symmetric_gram
 from svm_oracle.problem.labels import as_labels, as_weights, class_weights, two_classes
 from svm_oracle.problem.names import KERNEL_PARAMETERS, TASK_PARAMETERS, Intercept, KernelName, Loss, Task
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from svm_oracle.grading.results import Results, Verdict
 from svm_oracle.problem.errors import InputError
-from svm_oracle.report import summary
-from svm_oracle.report.groups import Group, by_kind
-from svm_oracle.report.html import render_page
-from svm_oracle.report.text import MISSING
+from svm_oracle.report.html.results import render_page
+from svm_oracle.report.wording import summary
+from svm_oracle.report.wording.groups import Group, by_kind
+from svm_oracle.report.wording.text import MISSING
 
 if TYPE_CHECKING:
     from svm_oracle.problem.problem import Problem

@@ -9,9 +9,11 @@ from svm_oracle.engine.reference import Reference
 from svm_oracle.formats.output import write_text
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
-from svm_oracle.report import crosscheck_terminal, optimum, solution, trade_off
-from svm_oracle.report.html import render_page
-from svm_oracle.report.templating import render
+from svm_oracle.report.html.results import render_page
+from svm_oracle.report.html.templating import render
+from svm_oracle.report.plots import optimum, trade_off
+from svm_oracle.report.terminal import crosscheck as crosscheck_terminal
+from svm_oracle.report.terminal import solution
 
 if TYPE_CHECKING:
     from svm_oracle.formulations.results import Crosscheck

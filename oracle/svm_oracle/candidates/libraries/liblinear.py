@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.candidates.flags import (
+from svm_oracle.candidates.libraries import optional
+from svm_oracle.candidates.process.supervised import warnings_in
+from svm_oracle.candidates.programs.flags import (
     hit_the_limit,
     liblinear_problem,
     number_flags,
     weight_flags,
 )
-from svm_oracle.candidates.libraries import optional
-from svm_oracle.candidates.supervised import warnings_in
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.names import Task
 

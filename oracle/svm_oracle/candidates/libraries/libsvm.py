@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.candidates.flags import libsvm_flags, number_flags, weight_flags
 from svm_oracle.candidates.libraries import optional
+from svm_oracle.candidates.programs.flags import libsvm_flags, number_flags, weight_flags
 from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.names import KernelName, Task
 

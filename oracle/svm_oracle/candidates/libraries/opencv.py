@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.libraries import optional
-from svm_oracle.candidates.limits import class_weights, require_unweighted
+from svm_oracle.candidates.offers import class_weights, require_unweighted
 from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.names import KernelName, Task
 

@@ -10,8 +10,8 @@ from svm_oracle.engine.guess.pivoting import by_pivoting
 from svm_oracle.engine.guess.program import Estimate, Program, program_of
 from svm_oracle.engine.guess.tall import spread_over_signs
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.memory import require_memory
 

@@ -8,8 +8,8 @@ import numpy as np
 from svm_oracle.engine.guess.iterative import ConjugateGradients
 from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
 from svm_oracle.engine.guess.program import Estimate, Program
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, squared_lengths
+from svm_oracle.problem.clock import tick
 
 MOST_STEPS = 150
 TOLERANCE = 1e-12

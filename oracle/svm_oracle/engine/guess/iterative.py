@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.clock import tick
 
 _MOST_WRITTEN = 1500
 _MOST_STIFFNESS = 1e4  # ‖x‖²/δ: the iterations grow with it, and at a large C a factorization is safer

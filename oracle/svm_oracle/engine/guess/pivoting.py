@@ -4,8 +4,8 @@ import numpy as np
 
 from svm_oracle.engine.guess.normal import Cholesky
 from svm_oracle.engine.guess.program import Estimate, Program
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.clock import tick
 
 
 def by_pivoting(program: Program, alpha: Floats, shifts: Floats) -> Estimate | None:

@@ -7,8 +7,8 @@ import numpy as np
 from svm_oracle.engine.guess.iterative import ConjugateGradients, suits_iteration
 from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
 from svm_oracle.engine.guess.program import Estimate, Features, Program
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices, Mask
+from svm_oracle.problem.clock import tick
 
 _STRIDE = 8
 _MOST_TAKEN = 2**20  # entries

@@ -10,8 +10,8 @@ from svm_oracle.engine.guess.iterative import suits_iteration
 from svm_oracle.engine.guess.normal import is_very_sparse
 from svm_oracle.engine.guess.program import Estimate, Program
 from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices, sums_by
+from svm_oracle.problem.clock import tick
 
 
 def solve_tall(program: Program) -> Estimate:

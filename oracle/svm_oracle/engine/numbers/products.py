@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from svm_oracle.engine.numbers.rationals import Integers, Rationals, total
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Matrix, dense, entries, scaled_rows
+from svm_oracle.problem.clock import tick
 
 BITS = 16
 _MOST_TERMS = 2**20

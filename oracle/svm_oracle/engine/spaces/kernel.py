@@ -10,8 +10,8 @@ import numpy as np
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.rationals import Rationals, total
-from svm_oracle.engine.watch import tick
 from svm_oracle.problem.arrays import Floats, Indices, Matrix
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.memory import require_memory, require_memory_for_gram
 
 _TILE_WIDTH, _TILE_HEIGHT = 32, 768  # a sum's rounding grows with the width, and a tile must fit the cache

@@ -14,7 +14,7 @@ from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, row_keys
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernel import NOT_CONVEX, rounding_of
+from svm_oracle.problem.gram import NOT_CONVEX, rounding_of
 
 _MOST_EXACT_WORK = 2 * 10**7
 

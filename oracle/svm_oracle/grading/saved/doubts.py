@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_oracle.formats.saved import Function, SavedModel
+from svm_oracle.formats.models.saved import Function, SavedModel
 from svm_oracle.formats.spelling import option_for
-from svm_oracle.grading.error import SMALLEST_SCALE
+from svm_oracle.grading.measure.error import SMALLEST_SCALE
 from svm_oracle.grading.results import Verdict
 from svm_oracle.grading.saved.inference import class_bounds
 from svm_oracle.problem.arrays import Floats

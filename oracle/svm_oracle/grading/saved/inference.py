@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from svm_oracle.diagnosis.budget import is_large
 from svm_oracle.engine.approximate import approximate
-from svm_oracle.engine.watch import watching
-from svm_oracle.formats.saved import Function, printed
-from svm_oracle.grading.diagnosis.budget import is_large
-from svm_oracle.grading.error import SMALLEST_SCALE, midrange
+from svm_oracle.formats.models.saved import Function, printed
+from svm_oracle.grading.measure.error import SMALLEST_SCALE, midrange
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.clock import watching
 from svm_oracle.problem.errors import Undecided
 from svm_oracle.problem.problem import Problem
 

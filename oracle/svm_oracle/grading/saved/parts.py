@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.formats.dataset import Dataset
-from svm_oracle.formats.saved import ALL_DIGITS, Function, SavedModel, printed
-from svm_oracle.formats.scoring import OTHER_DATA, Scorer
+from svm_oracle.formats.data.dataset import Dataset
+from svm_oracle.formats.models.saved import ALL_DIGITS, Function, SavedModel, printed
+from svm_oracle.formats.models.scoring import OTHER_DATA, Scorer
 from svm_oracle.grading.saved import inference
 from svm_oracle.grading.saved.doubts import Doubts, doubts_of
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernel import named_gamma
+from svm_oracle.problem.gram import named_gamma
 from svm_oracle.problem.multiclass import Tournament
 from svm_oracle.problem.problem import Problem
 

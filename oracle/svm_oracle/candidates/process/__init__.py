@@ -1,0 +1,1 @@
+"""Child processes: starting them, timing them and ending them."""

@@ -1,0 +1,68 @@
+"""The options of LIBSVM and LIBLINEAR, which their programs and their Python bindings share."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from svm_oracle.candidates.offers import class_weights, require_unweighted
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import KernelName, Loss, Task
+
+if TYPE_CHECKING:
+    from svm_oracle.problem.arrays import Floats
+
+# In the order of their numbers for -s and -t.
+LIBSVM_TASKS: tuple[Task, ...] = ("c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr")
+LIBSVM_KERNELS: dict[KernelName, int] = {"linear": 0, "poly": 1, "rbf": 2, "precomputed": 4}
+LIBLINEAR_SOLVERS: dict[str, tuple[Task, Loss]] = {
+    "1": ("c-svc", "squared_hinge"),
+    "2": ("c-svc", "squared_hinge"),
+    "3": ("c-svc", "hinge"),
+    "11": ("epsilon-svr", "squared_hinge"),
+    "12": ("epsilon-svr", "squared_hinge"),
+    "13": ("epsilon-svr", "hinge"),
+}
+LETTERS = {"C": "-c", "nu": "-n", "epsilon": "-p", "gamma": "-g", "degree": "-d", "coef0": "-r"}
+
+
+def libsvm_flags(task: Task, kernel: KernelName) -> list[str]:
+    return ["-s", str(LIBSVM_TASKS.index(task)), "-t", str(LIBSVM_KERNELS[kernel])]
+
+
+def number_flags(**numbers: float) -> list[str]:
+    return [word for name, value in numbers.items() for word in (LETTERS[name], f"{value:.17g}")]
+
+
+def weight_flags(task: Task, signs: "Floats", weights: "Floats") -> list[str]:
+    if task != "c-svc":  # -w is read for any task, and used for this one only
+        require_unweighted(weights)
+    if (weights == 1).all():
+        return []
+    negative, positive = class_weights(signs, weights)
+    return ["-w-1", repr(negative), "-w1", repr(positive)]
+
+
+def liblinear_problem(options: Sequence[str]) -> tuple[Task, Declaration]:
+    """What LIBLINEAR solves with these options."""
+    following = dict(pairwise(options))
+    solver, bias = following.get("-s", "1"), following.get("-B", "-1")
+    if solver not in LIBLINEAR_SOLVERS:
+        raise InputError(
+            f"With -s {solver}, LIBLINEAR solves no problem that can be graded. "
+            f"Use one of -s {', '.join(LIBLINEAR_SOLVERS)}."
+        )
+    task, loss = LIBLINEAR_SOLVERS[solver]
+    try:
+        scaling = float(bias)
+    except ValueError:
+        raise InputError(f"-B takes a number, not {bias!r}. Use -B 1 for an intercept.") from None
+    if scaling <= 0:
+        return task, Declaration(task=task, loss=loss, intercept="none")
+    if "-R" in options:
+        return task, Declaration(task=task, loss=loss)
+    return task, Declaration(task=task, loss=loss, intercept="penalized", intercept_scaling=scaling)
+
+
+def hit_the_limit(warnings: Sequence[str]) -> bool:
+    return any("reaching max number of" in warning for warning in warnings)

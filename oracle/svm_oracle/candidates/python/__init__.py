@@ -1,0 +1,1 @@
+"""Functions and estimators, in this process or in a worker."""

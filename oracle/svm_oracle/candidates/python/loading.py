@@ -1,0 +1,88 @@
+"""From a candidate's name to the object: a built-in name, `file.py:name` or `module:name`."""
+
+import importlib
+import importlib.util
+import sys
+from difflib import get_close_matches
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from svm_oracle.candidates.python.builtin import BUILT_IN
+from svm_oracle.problem.errors import InputError
+
+_being_loaded: set[str] = set()
+
+
+def locate(name: str) -> tuple[str, str]:
+    """The file or module, and the name inside it. Runs none of the candidate's code."""
+    if name in _being_loaded:  # each worker would start another
+        raise InputError('It grades itself when it is imported. Do that under `if __name__ == "__main__":`.')
+    home, _, attribute = BUILT_IN.get(name, name).rpartition(":")
+    is_name = all(part.isidentifier() for part in attribute.split(".")) and not attribute.endswith(".py")
+    if not (home and is_name) or home.endswith(":"):
+        raise InputError(
+            f"There is no candidate {name!r}. {_hint(name)}Give file.py:name, module:name or one of "
+            f"{', '.join(BUILT_IN)}."
+        )
+    if home.endswith(".py") and not Path(home).is_file():
+        raise InputError(f"There is no file {home}. Give its path from {Path.cwd()}.")
+    return home, attribute
+
+
+def _hint(name: str) -> str:
+    parts = sorted(filter(None, name.split(":")), key=lambda part: not part.endswith(".py"))
+    if parts and parts[0].endswith(".py"):
+        return f"Did you mean {parts[0]}:{[*parts, 'fit'][1]}? "
+    if Path(name).is_file():
+        return "A program in another language is graded with --command. "
+    close = [each for each in BUILT_IN if each.startswith(name)] or get_close_matches(name, BUILT_IN, n=1)
+    return f"Did you mean {close[0]}? " if close else ""
+
+
+def load(name: str) -> Any:
+    home, attribute = locate(name)
+    _being_loaded.add(name)
+    try:
+        found: Any = _run_file(Path(home).resolve()) if home.endswith(".py") else _import(home)
+    finally:
+        _being_loaded.remove(name)
+    for part in attribute.split("."):
+        if not hasattr(found, part):
+            close = get_close_matches(part, dir(found), n=1)
+            hint = f"Did you mean {close[0]}?" if close else "Name a function or an estimator in it."
+            raise InputError(f"{home} defines no {attribute}. {hint}")
+        found = getattr(found, part)
+    return found
+
+
+def _import(module: str) -> ModuleType:
+    sys.path.append(str(Path.cwd()))
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):  # it is there, and lacks something itself
+            raise
+        raise InputError(
+            f"there is no module {module}. Install it beside svm-oracle, or give its file as file.py:name."
+        ) from None
+
+
+def _run_file(file: Path) -> ModuleType:
+    package = [folder.name for folder in _packages_around(file)]
+    sys.path.insert(0, str(file.parent))  # its neighbours, as when it runs as a script
+    sys.path.append(str(file.parents[len(package)]))
+    sys.path.append(str(Path.cwd()))
+    name = ".".join([*reversed(package), file.stem])
+    spec = importlib.util.spec_from_file_location(f"{name}_candidate" if name in sys.modules else name, file)
+    assert spec
+    assert spec.loader
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _packages_around(file: Path) -> list[Path]:
+    """Innermost first. A file inside a package needs its full name for relative imports."""
+    is_inside = (file.parent / "__init__.py").is_file()
+    return [file.parent, *_packages_around(file.parent)] if is_inside else []

@@ -1,0 +1,136 @@
+"""Running a Python candidate in this process. A worker does so on the grader's behalf."""
+
+import random
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.candidates.interface import Outcome, Profile, Request
+from svm_oracle.candidates.python.adapter import Adapter
+from svm_oracle.candidates.python.inputs import Inputs, as_queries
+from svm_oracle.candidates.python.loading import load
+from svm_oracle.candidates.python.multiclass import Polled, outputs_of
+from svm_oracle.candidates.python.readout import model_of
+from svm_oracle.candidates.slips import is_slip
+from svm_oracle.problem.answer import Malformed
+from svm_oracle.problem.arrays import Matrix
+
+MOST_WARNINGS = 5
+LONGEST_MESSAGE = 500
+
+
+class LocalSession:
+    """It has no time limit, and does not capture what is printed."""
+
+    def __init__(self, source: Any) -> None:
+        self._adapter = Adapter(load(source) if isinstance(source, str) else source)
+
+    def profile(self) -> Profile:
+        return self._adapter.profile
+
+    def fit(self, request: Request) -> Outcome:
+        started = time.perf_counter()
+        with warnings.catch_warnings(record=True) as caught, _seeded(request.seed):
+            warnings.simplefilter("default")
+            outcome = self._attempt(request)
+        texts = dict.fromkeys(describe(warning.message) for warning in caught)
+        if outcome.answer and any(text.startswith("ConvergenceWarning") for text in texts):
+            outcome = replace(outcome, answer=replace(outcome.answer, converged=False))
+        return replace(outcome, seconds=time.perf_counter() - started, warnings=(*texts,)[:MOST_WARNINGS])
+
+    def close(self) -> None:
+        pass
+
+    def _attempt(self, request: Request) -> Outcome:
+        try:
+            return self._answer(request)
+        except Malformed as error:
+            return Outcome(ending="malformed", message=str(error))
+        except (Exception, SystemExit) as error:
+            if isinstance(error, NotImplementedError) and not is_slip(error):
+                return Outcome(ending="unsupported", message=str(error) or "It raised NotImplementedError.")
+            return _failure(error, request, describe(error))
+
+    def _answer(self, request: Request) -> Outcome:
+        train = self._adapter.trainer(request)
+        if request.earlier is not None:
+            train(Inputs.of(request.earlier, request))
+        inputs = Inputs.of(request.problem, request)
+        returned = train(inputs)
+        if request.contest:
+            outputs = outputs_of(returned, request.contest.tournament, request.problem.kernel)
+            polled = Polled(outputs, request.contest.tournament, partial(as_queries, request))
+            model = polled.model(request.contest, request.problem)
+        else:
+            model = model_of(returned, request.problem)
+        if request.batch is not None:
+            model = replace(
+                model,
+                decision_function=_batched(model.decision_function, request.batch),
+                predict=_batched(model.predict, request.batch),
+            )
+        queries = as_queries(request, request.queries)
+        try:
+            answer = model.answer(request.problem, queries, request.classes)
+        except (ValueError, IndexError, TypeError) as error:
+            if isinstance(error, Malformed):
+                raise
+            message = f"Its model raised {describe(error)}, when it was given a matrix, one row a point."
+            return _failure(error, request, message)
+        mutated = inputs.differences(Inputs.of(request.problem, request))
+        return Outcome(ending="answered", answer=answer, mutated=mutated)
+
+
+def _failure(error: BaseException, request: Request, message: str) -> Outcome:
+    is_refusal = isinstance(error, _rejections(request)) or not is_slip(error)
+    return Outcome(ending="raised" if is_refusal else "crashed", message=message, output=own_traceback(error))
+
+
+def _rejections(request: Request) -> tuple[type[Exception], ...]:
+    """Code turns down a type that it was not written for by whichever operation first rejects it."""
+    if request.storage.startswith("csr"):
+        return TypeError, ValueError, LookupError, AttributeError, RuntimeError
+    is_foreign = request.storage != "dense" or isinstance(request.classes[0], str)
+    return (TypeError, ValueError) if is_foreign else ()
+
+
+def describe(error: BaseException | str) -> str:
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return text[:LONGEST_MESSAGE].encode(errors="replace").decode()
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback without the frames that belong to us."""
+    report = traceback.TracebackException.from_exception(error)
+    ours = (str(Path(__file__).parents[2]), "<frozen importlib")
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    return "".join(report.format())[-8 * LONGEST_MESSAGE :].encode(errors="replace").decode()
+
+
+def _batched(function: Callable[[Matrix], Any] | None, size: int) -> Callable[[Matrix], Any] | None:
+    if function is None:
+        return None
+    return lambda X: np.concatenate([np.ravel(function(X[i : i + size])) for i in range(0, X.shape[0], size)])
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)

@@ -1,0 +1,53 @@
+"""A Python candidate in a process of its own."""
+
+import os
+import pickle
+import sys
+from typing import IO, Any, cast
+
+from svm_oracle.candidates.interface import Outcome, Profile, Request
+from svm_oracle.candidates.process.child import Process
+from svm_oracle.candidates.process.supervised import SupervisedSession
+
+LOADING_SECONDS = 120.0
+BOOT = "import sys; sys.path[:] = sys.argv[1:]; from svm_oracle.candidates.python.serve import serve; serve()"
+# Threads only slow small problems down, and a fixed hash seed keeps the order of sets from run to run.
+DEFAULT_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "PYTHONHASHSEED": "0",
+    "MPLBACKEND": "agg",
+}
+
+
+class WorkerSession(SupervisedSession):
+    """`source` is the pickle of a candidate, or of its name."""
+
+    def __init__(self, name: str, source: bytes, time_limit: float) -> None:
+        self._source = source
+        super().__init__(name, time_limit)
+
+    def _start(self) -> Process:
+        # -u unbuffers C's streams too, so that output lands with the case that printed it.
+        command = [sys.executable, "-u", "-c", BOOT, *map(str, sys.path)]
+        return Process(command, DEFAULT_ENVIRONMENT | dict(os.environ))
+
+    def _greet(self) -> Profile | str:
+        try:
+            return cast(Profile | str, self._ask(self._source, max(LOADING_SECONDS, self._time_limit)))
+        except TimeoutError:
+            return 'it never finished importing. Put its script code under `if __name__ == "__main__":`.'
+
+    def _converse(self, request: Request, seconds: float) -> Outcome:
+        return cast(Outcome, self._ask(request, seconds))
+
+    def _ask(self, question: Any, seconds: float) -> Any:
+        def talk(requests: IO[bytes], replies: IO[bytes]) -> Any:
+            pickle.dump(question, requests)
+            requests.flush()
+            return pickle.load(replies)
+
+        try:
+            return self._process.exchange(talk, seconds)
+        except pickle.UnpicklingError:  # it died while it wrote
+            raise EOFError from None

@@ -1,0 +1,1 @@
+"""What scikit-learn's estimators state, and what they were fitted to."""

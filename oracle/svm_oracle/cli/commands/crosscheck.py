@@ -1,0 +1,55 @@
+"""`svm-oracle crosscheck`."""
+
+from pathlib import Path
+
+from svm_oracle.cli.exit_code import ExitCode
+from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
+from svm_oracle.cli.options.views import File
+from svm_oracle.cli.progress import progress_line
+from svm_oracle.formats.output import check_outputs, write_json, write_text
+
+_EXIT_CODES = {"agrees": ExitCode.PASSED, "disagrees": ExitCode.FAILED, "fell-short": ExitCode.UNDECIDED}
+
+
+def crosscheck(
+    data: str,
+    /,
+    *,
+    time_limit: float | None = None,
+    json: File = None,
+    html: File = None,
+    options: ProblemOptions = NO_OPTIONS,
+) -> ExitCode:
+    """Solve the textbook formulations, and show that they agree with the proof.
+
+    Exits 1 if one contradicts the proof, and 3 if none does but Clarabel fell short on some.
+
+    Parameters
+    ----------
+    data
+        A data file, or a case id such as five-point.
+    time_limit
+        Seconds after which to give up, with exit code 3.
+    json
+        Write the findings; - is standard output.
+    html
+        Write a page that works offline.
+    """
+    is_piped = check_outputs([json, html], inputs=[data, options.sample_weight])
+    with progress_line("reading the data") as progress:
+        from rich.console import Console
+
+        from svm_oracle.formulations.crosscheck import crosscheck as crosscheck_problem
+        from svm_oracle.report.terminal.crosscheck import crosscheck_lines
+        from svm_oracle.report.terminal.lines import print_lines
+
+        problem, description = load_described(data, options)
+        found = crosscheck_problem(problem, time_limit=time_limit, progress=progress)
+    print_lines(crosscheck_lines(found, description), Console(stderr=is_piped))
+    if json:
+        write_json(json, found.to_json())
+    if html:
+        from svm_oracle.report.explain import render_crosscheck
+
+        write_text(html, render_crosscheck(found, Path(data).name))
+    return _EXIT_CODES[found.outcome]

@@ -1,0 +1,157 @@
+"""`svm-oracle grade`."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import App, Parameter
+
+from svm_oracle.candidates.pool import Pool
+from svm_oracle.cli.exit_code import ExitCode
+from svm_oracle.cli.options.configured import apply_config
+from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
+from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions
+from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
+from svm_oracle.cli.options.selection import THE_CORE_SUITE, SelectionOptions
+from svm_oracle.cli.options.views import NO_VIEWS, File, ViewOptions, write_views
+from svm_oracle.cli.options.whole import Whole
+from svm_oracle.cli.progress import progress_line
+from svm_oracle.config import OWN_FILE, PROJECT_FILE, is_configured
+from svm_oracle.corpus.case import Case
+from svm_oracle.formats.output import check_outputs, write_json
+from svm_oracle.grading.levels import Level
+from svm_oracle.grading.replay import command
+from svm_oracle.grading.settings import Settings
+
+if TYPE_CHECKING:
+    from svm_oracle.grading.results import Results
+
+SECONDS_FOR_DATA = 300.0
+Flag = Annotated[bool, Parameter(negative=())]
+
+app = App(name="grade", config=apply_config)
+
+
+@app.default
+def grade(
+    candidate: str | None = None,
+    *,
+    level: Level = Settings.level,
+    json: File = None,
+    time_limit: float | None = None,
+    jobs: Whole = Settings.jobs,
+    seed: Whole = Settings.seed,
+    repeats: Whole = Settings.repeats,
+    baseline: Path | None = None,
+    update_baseline: Flag = False,
+    no_baseline: Flag = False,
+    no_config: Flag = False,
+    program: ProgramOptions = NO_PROGRAM,
+    selection: SelectionOptions = THE_CORE_SUITE,
+    declaration: DeclarationOptions = AS_IT_DECLARES,
+    options: ProblemOptions = NO_OPTIONS,
+    views: ViewOptions = NO_VIEWS,
+) -> ExitCode:
+    """Grade an implementation against proved solutions.
+
+    Parameters
+    ----------
+    candidate
+        file.py:name, module:name, or a built-in name such as sklearn-svc.
+    level
+        The largest error that passes: 0.1, 0.01, 1e-5 or 1e-10.
+    json
+        Write the results; - is standard output.
+    time_limit
+        Seconds for each fit. Default: 10, or 300 with --data.
+    jobs
+        How many fits to run at once.
+    seed
+        For the probes, and the candidate's global random generators.
+    repeats
+        Fit each case under this many seeds, and grade the worst: for stochastic solvers.
+    baseline
+        Fail only on a regression against this file.
+    update_baseline
+        Write this run to the baseline file.
+    no_baseline
+        Grade without the configured baseline.
+    no_config
+        Read neither svm-oracle.toml nor pyproject.toml.
+    """
+    solver = program.candidate(candidate)
+    declared = declaration.declared(options)
+    if time_limit is None:
+        time_limit = Settings.time_limit if selection.data is None else SECONDS_FOR_DATA
+    settings = Settings(
+        level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
+    )
+    selection.require_coherent(options)
+    inputs = [selection.data, options.sample_weight, *files_of(solver), OWN_FILE, PROJECT_FILE]
+    inputs += [file for folder in selection.cases for file in folder.glob("*.json")]
+    is_piped = check_outputs([json, *views.paths, baseline if update_baseline else None], inputs=inputs)
+    check_outputs([json, *views.paths], inputs=[baseline])
+    baseline = None if no_baseline else baseline
+    # A replay states every setting itself, and must not overwrite the configured reports.
+    unconfigured = ["--no-config"] if is_configured() else []
+
+    def replay(case: Case) -> str:
+        return command(solver, settings, [*selection.words_for(case, options), *unconfigured])
+
+    with _ending_gently(), closing(Pool(solver, time_limit, jobs)) as pool, progress_line("starting") as show:
+        # Only now, while the worker imports the solver.
+        from svm_oracle.grading.baseline.gate import Gate
+        from svm_oracle.grading.run import Interrupted, Run
+
+        gate = Gate(baseline, solver.name, update=update_baseline)
+        gate.require_fitting(selection.name, settings)
+        choose = selection.chooser(options, lambda: replace(pool.profile().declaration, **declared))
+        run = Run(solver, pool, settings, replay, lambda what, done, total: show(f"{done}/{total} {what}"))
+        try:
+            results = gate.apply(run.grade(choose, selection.name))
+        except Interrupted as interruption:
+            results = interruption.results
+    if selection.data is not None:
+        print(f"Read {choose(results.declaration)[0].catches}", file=sys.stderr if is_piped else sys.stdout)
+    _publish(results, json, views, is_piped=is_piped)
+    return _exit_code(results)
+
+
+def _publish(results: "Results", json: Path | None, views: ViewOptions, *, is_piped: bool) -> None:
+    from rich.console import Console
+
+    from svm_oracle.grading.stored import to_document
+    from svm_oracle.report.terminal.results import print_results
+
+    try:
+        if json:
+            write_json(json, to_document(results), indent=None)
+        write_views(results, views)
+    finally:  # a full disk must not cost the verdict too
+        print_results(results, Console(stderr=is_piped))
+
+
+def _exit_code(results: "Results") -> ExitCode:
+    if not results.complete:
+        return ExitCode.INTERRUPTED
+    if results.counts["undecided"] and not (results.failures or results.baseline):
+        return ExitCode.UNDECIDED
+    return ExitCode.PASSED if results.passed else ExitCode.FAILED
+
+
+@contextmanager
+def _ending_gently() -> Iterator[None]:
+    """CI cancels a job with SIGTERM, which should keep the results as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,64 @@
+"""`svm-oracle solve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
+from svm_oracle.cli.options.views import File
+from svm_oracle.cli.progress import progress_line
+from svm_oracle.formats.output import check_outputs, write_json, write_text
+from svm_oracle.problem.names import Proof
+
+
+def solve(
+    data: str,
+    /,
+    *,
+    proof: Proof | None = None,
+    time_limit: Annotated[float | None, Parameter(validator=validators.Number(gt=0))] = None,
+    certificate: File = None,
+    json: File = None,
+    html: File = None,
+    options: ProblemOptions = NO_OPTIONS,
+) -> None:
+    """Print the proved solution of a problem.
+
+    Parameters
+    ----------
+    data
+        A data file, or a case id such as five-point.
+    proof
+        The kind of proof. Default: exact, where that is affordable.
+    time_limit
+        Seconds after which to give up, with exit code 3.
+    certificate
+        Write the proof, which `svm-oracle verify` checks. It holds the data.
+    json
+        Write the solution; - is standard output.
+    html
+        Write a page that explains the solution, with plots.
+    """
+    is_piped = check_outputs([certificate, json, html], inputs=[data, options.sample_weight])
+    with progress_line("reading the data") as progress:
+        from svm_oracle.engine.certificate import certificate as certificate_of
+        from svm_oracle.engine.solve import solve as solve_problem
+        from svm_oracle.report.solution_json import solution_document
+        from svm_oracle.report.terminal.solution import print_solution
+
+        problem, description = load_described(data, options)
+        ref = solve_problem(problem, proof=proof, time_limit=time_limit, progress=progress)
+    print_solution(ref, description, stderr=is_piped)
+    if certificate:
+        with progress_line("making the certificate"):
+            proved = certificate_of(ref)
+        write_json(certificate, proved, indent=None)
+    if json:
+        write_json(json, solution_document(ref))
+    if html:
+        from svm_oracle.report.explain import render_solution
+
+        with progress_line("making the page"):
+            page = render_solution(ref, Path(data).name)
+        write_text(html, page)

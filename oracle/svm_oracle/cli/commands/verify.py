@@ -1,0 +1,92 @@
+"""`svm-oracle verify`."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from svm_oracle.cli.exit_code import ExitCode
+from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, described, load_rows
+from svm_oracle.cli.progress import progress_line
+from svm_oracle.problem.errors import InputError
+
+WRITE_ONE = "`svm-oracle solve DATA --certificate FILE` writes one."
+
+
+def verify(
+    certificate: Path, /, *, data: str | None = None, options: ProblemOptions = NO_OPTIONS
+) -> ExitCode:
+    """Check a proof, with no solver involved.
+
+    Parameters
+    ----------
+    certificate
+        A file written by `svm-oracle solve --certificate`.
+    data
+        Also check that the proof is about the rows and labels of this file, or about the whole problem of
+        this case, and that it agrees with each option below that is given.
+    """
+    from svm_oracle.proof import checker
+
+    if data is None and options != NO_OPTIONS:
+        raise InputError("The options that state a problem need its data. Pass --data too.")
+    try:
+        with progress_line("checking the proof"):
+            document = checker.load(certificate)
+            claim = checker.verify(document)
+            remark = "" if data is None else _compare(document["problem"], data, options)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {certificate}. {WRITE_ONE}") from None
+    except checker.Malformed as error:
+        raise InputError(f"{certificate} cannot be checked as a certificate: {error}. {WRITE_ONE}") from None
+    except checker.Refused as error:
+        print(f"refused: {error}", file=sys.stderr)
+        return ExitCode.FAILED
+    print(f"{checker.headline(claim)}{remark}\n{checker.describe(document, claim)}")
+    return ExitCode.UNDECIDED if claim.status == "bounded" else ExitCode.PASSED
+
+
+def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
+    """Refuse a proof of another problem. Otherwise, say what was compared."""
+    from svm_oracle.engine.certificate import statement
+    from svm_oracle.proof.checker import Refused
+
+    # A case states a whole problem. A file states none, so the proof's own choices say how to read it.
+    own_choices = {
+        "kernel": proved["kernel"]["name"],
+        "task": proved["task"],
+        "intercept": proved["intercept"],
+    }
+    given = {
+        name: option for name, option in vars(options).items() if option is not None and name != "layout"
+    }
+    reading = replace(options, **(own_choices | given))
+    read, case = load_rows(data, reading)
+    wanted = statement(described(read, case, options if case else reading)[0], ridge=0.0)
+    if len(proved["X"]) != len(wanted["X"]):
+        raise Refused(f"the proof is about {len(proved['X']):,} rows, but the data has {len(wanted['X']):,}")
+    is_weighted = bool(case or given)  # weights multiply C, so other weights would state another problem
+    for key, noun in [("X", "features"), ("y", "label"), *[("weights", "weight")] * is_weighted]:
+        for row, (own, other) in enumerate(zip(proved[key], wanted[key], strict=True), 1):
+            if own != other and _plain(own) != _plain(other):
+                raise Refused(f"the proof is about other data: row {row:,} differs in its {noun}")
+    found, required = (
+        side | side["kernel"] | {"kernel": side["kernel"]["name"]} for side in (proved, wanted)
+    )
+    for name in ["task", "kernel", *vars(options)]:
+        if (case or name in given) and name in required and found.get(name) != required[name]:
+            raise Refused(f"the proof is for {name} = {found.get(name)}, not {required[name]}")
+    if "intercept_scaling" in given.keys() - found.keys():
+        raise Refused(f"the proof is for intercept = {found['intercept']}, which has no scaling")
+    has_own_weights: bool = proved["weights"] != wanted["weights"]
+    return ": the rows and labels are the data's" + ", with weights of the proof's own" * has_own_weights
+
+
+def _plain(entry: Any) -> Any:
+    """A number as the float that it stands for, and a row as its nonzero entries, however it is stored."""
+    if isinstance(entry, int | float):
+        return float(entry)
+    pairs = (
+        enumerate(entry) if isinstance(entry, list) else zip(entry["columns"], entry["values"], strict=True)
+    )
+    return {column: float(value) for column, value in pairs if value}

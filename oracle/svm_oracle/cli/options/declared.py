@@ -1,0 +1,46 @@
+"""The options that declare what a candidate solves. The task, loss and intercept are in ProblemOptions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import cyclopts
+
+from svm_oracle.cli.options.problem import ProblemOptions
+from svm_oracle.problem.declaration import FeatureScaling, Form, Multiclass, Parameter
+
+SHARED = ("task", "loss", "intercept", "intercept_scaling")
+
+
+@cyclopts.Parameter(
+    name="*", group="What the candidate solves (also --task, --loss, --intercept, --intercept-scaling)"
+)
+@dataclass(frozen=True, kw_only=True)
+class DeclarationOptions:
+    """None leaves a field as the candidate declares it.
+
+    Parameters
+    ----------
+    multiclass
+        How it treats more than two classes: one versus one, one versus the rest, or not at all.
+    parameter
+        What it expects in place of C, for n rows. The λ of a mean loss is 1/nC.
+    parameter_factor
+        A constant that multiplies the parameter.
+    feature_scaling
+        How it scales each feature before it fits.
+    form
+        hard-margin and max-r solve separable data only.
+    """
+
+    multiclass: Multiclass | None = None
+    parameter: Parameter | None = None
+    parameter_factor: float | None = None
+    feature_scaling: FeatureScaling | None = None
+    form: Form | None = None
+
+    def declared(self, options: ProblemOptions) -> dict[str, Any]:
+        given = {name: getattr(options, name) for name in SHARED} | vars(self)
+        return {name: value for name, value in given.items() if value is not None}
+
+
+AS_IT_DECLARES = DeclarationOptions()

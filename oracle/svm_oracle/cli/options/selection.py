@@ -1,0 +1,146 @@
+"""The options that choose what to grade on: a suite, named cases, or the user's own data."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from svm_oracle.cli.options.declared import SHARED
+from svm_oracle.cli.options.problem import (
+    ProblemOptions,
+    described,
+    keywords_of,
+    load_rows,
+    refuse_idle_options,
+)
+from svm_oracle.corpus.case import Case, Selection
+from svm_oracle.formats.spelling import option_for
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError
+
+if TYPE_CHECKING:
+    from svm_oracle.grading.run import Chooser
+    from svm_oracle.problem.multiclass import Contest
+    from svm_oracle.problem.problem import Problem
+
+MOST_CLASSES = 12  # each binary problem costs a fit to all the classes
+RANGES: dict[str, tuple[Any, ...]] = {"C": (0.01, 0.1, 1.0, 10.0, 100.0), "nu": (0.05, 0.1, 0.25, 0.5, 0.75)}
+
+
+@Parameter(name="*", group="What to grade on")
+@dataclass(frozen=True, kw_only=True)
+class SelectionOptions:
+    """A suite, named cases, or a file.
+
+    Parameters
+    ----------
+    suite
+        Default: core.
+    case
+        Only the case with this id; may be repeated.
+    cases
+        A folder of your own cases, which join the suites; may be repeated.
+    data
+        Your own data file, at each C from 0.01 to 100 or at -C alone. A task without C varies ν.
+    """
+
+    suite: Selection | None = None
+    case: Annotated[tuple[str, ...], Parameter(negative=())] = ()
+    cases: Annotated[tuple[Path, ...], Parameter(negative=())] = ()
+    data: str | None = None
+
+    def require_coherent(self, options: ProblemOptions) -> None:
+        if self.data is not None and (self.suite or self.case):
+            raise InputError("--data takes the place of the cases. Leave out --suite and --case.")
+        if self.data is None and (stray := _data_words(options)):
+            option = stray[0].partition("=")[0]
+            raise InputError(f"{option} needs --data FILE: a case states its own problem.")
+
+    @property
+    def name(self) -> str:
+        return "selected" if self.case else Path(self.data).name if self.data else self.suite or "core"
+
+    def chooser(self, options: ProblemOptions, declared: Callable[[], Declaration]) -> "Chooser":
+        """How to read a file depends on what the candidate declares, which may take a while to learn."""
+        from svm_oracle.corpus.load import find_case, load_cases
+
+        if self.data is not None:
+            cases = _cases_of(self.data, options, declared())
+        elif self.case:
+            cases = [find_case(id, self.cases) for id in dict.fromkeys(self.case)]
+        else:
+            return partial(load_cases, self.name, self.cases)
+        return lambda _: cases
+
+    def words_for(self, case: Case, options: ProblemOptions) -> list[str]:
+        """What selects this one case again."""
+        if self.data is None:
+            return ["--case", case.id, *(word for folder in self.cases for word in ("--cases", str(folder)))]
+        return ["--data", self.data, *_data_words(replace(options, **_varied(case.problem)))]
+
+
+THE_CORE_SUITE = SelectionOptions()
+
+
+def _cases_of(data: str, options: ProblemOptions, declaration: Declaration) -> list[Case]:
+    """The data at each value of C, or of ν where the task has no C."""
+    if declaration.needs_separable_data:
+        options = replace(options, C=math.inf)  # a range of C would pose one problem many times
+    parts, description = _parts(data, replace(options, task=declaration.task), declaration)
+    (parameter,) = _varied(parts[0][0])
+    given = getattr(options, parameter)
+    return [
+        Case(
+            re.sub(r"[^\w.-]+", "-", Path(data).name + (f" {contest.name}" if contest else ""))
+            + f"-{parameter.lower()}{value:g}",
+            "real",
+            (f"{parameter} = {value:g}",),
+            description,
+            replace(problem, **{parameter: value}),
+            contest=contest,
+        )
+        for value in (RANGES[parameter] if given is None else (given,))
+        for problem, contest in parts
+    ]
+
+
+def _parts(
+    data: str, options: ProblemOptions, declaration: Declaration
+) -> tuple[list[tuple["Problem", "Contest | None"]], str]:
+    """The one problem in the data, or each binary problem of its classes; and how it was read."""
+    import numpy as np
+
+    from svm_oracle.problem.multiclass import Tournament
+
+    read, own = load_rows(data, options)
+    if not own and declaration.multiclass != "none" and declaration.task.endswith("svc"):
+        keywords = keywords_of(options, read.y)
+        named = Tournament(read.X, read.y, declaration.multiclass, keywords.pop("sample_weight", None))
+        if 2 < len(named.classes) <= MOST_CLASSES:
+            # A candidate gets numbers for labels, and one weight for each row.
+            by_class = np.array(named.class_weights(keywords.pop("class_weight", None)))[named.places]
+            y = named.y if named.y.dtype.kind in "iuf" else named.places
+            whole = replace(named, y=y, sample_weight=named.sample_weight * by_class)
+            parts: list[Any] = [(contest.problem(**keywords), contest) for contest in whole.contests()]
+            refuse_idle_options(options, parts[0][0])
+            return parts, read.description
+    problem, description = described(read, own, options)
+    return [(problem, None)], description
+
+
+def _varied(problem: "Problem") -> dict[str, Any]:
+    return dict(list(problem.parameters.items())[:1])
+
+
+def _data_words(options: ProblemOptions) -> list[str]:
+    given = {name: value for name, value in vars(options).items() if name not in {*SHARED, "layout"}}
+    return [
+        f"{option_for(name)}={value}"
+        for name, value in (given | vars(options.layout)).items()
+        if value is not None
+    ]

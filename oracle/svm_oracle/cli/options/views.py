@@ -1,0 +1,70 @@
+"""The options that write views of results, shared by every command that has some."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from svm_oracle.formats.output import write_text
+from svm_oracle.problem.errors import InputError
+
+if TYPE_CHECKING:
+    from svm_oracle.grading.results import Results
+
+File = Annotated[Path | None, Parameter(allow_leading_hyphen=True)]
+
+
+@Parameter(name="*", group="Reports (- is standard output)")
+@dataclass(frozen=True, kw_only=True)
+class ViewOptions:
+    """Where to write each view.
+
+    Parameters
+    ----------
+    html
+        A page that works offline.
+    junit
+        JUnit XML, one test a case.
+    markdown
+        A summary for a pull request.
+    badge
+        An SVG badge.
+    """
+
+    html: File = None
+    junit: File = None
+    markdown: File = None
+    badge: File = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in astuple(self) if path is not None]
+
+
+NO_VIEWS = ViewOptions()
+
+
+def write_views(results: "Results | Sequence[Results]", views: ViewOptions) -> None:
+    """Several runs give a comparison page."""
+    runs = results if isinstance(results, Sequence) else [results]
+    if views.badge and len(runs) > 1:
+        raise InputError("A badge shows one run. Name one results file with --badge.")
+    if views.html:
+        from svm_oracle.report.comparison import render_comparison
+        from svm_oracle.report.html.results import render_results
+
+        write_text(views.html, render_results(runs[0]) if len(runs) == 1 else render_comparison(runs))
+    if views.junit:
+        from svm_oracle.report.ci.junit import render_junit
+
+        write_text(views.junit, render_junit(runs))
+    if views.markdown:
+        from svm_oracle.report.ci.markdown import render_markdown
+
+        write_text(views.markdown, "\n".join(map(render_markdown, runs)))
+    if views.badge:
+        from svm_oracle.report.ci.badge import render_badge
+
+        write_text(views.badge, render_badge(runs[0]))

@@ -1,0 +1,222 @@
+"""One answer, held against the optimum of any rival problem."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svm_oracle.diagnosis.alteration import Explanation, Rival
+from svm_oracle.diagnosis.budget import Budget, Exhausted, cost_of
+from svm_oracle.engine.approximate import approximate
+from svm_oracle.grading.measure.error import HUGE, Target, label_error, midrange, score_error
+from svm_oracle.grading.measure.margin import with_nearest_margin
+from svm_oracle.grading.measure.outputs import intercept
+from svm_oracle.grading.trial import Trial
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.dual import dual_of
+from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.problem import Problem
+
+MOST_FREEDOM = 4
+AT_BOUND = 1e-7
+LEAST_STRETCH = 1e-6
+DEAREST_EXTRA = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """Of a rival problem, at the queries of an observation."""
+
+    problem: Problem  # a rival's lacks its X and kernel: a search keeps every optimum
+    target: Target
+    b: float
+    alpha: Floats
+    norm: float
+    is_proved: bool = False  # only that of the stated problem is
+
+    @property
+    def is_free(self) -> NDArray[np.bool]:
+        problem, alpha = self.problem, self.alpha
+        upper = problem.parameters.get("C", 1.0) * problem.weights if problem.loss == "hinge" else np.inf
+        if problem.task == "nu-svc":  # whether or not they were divided by ρ
+            alpha = alpha * problem.nu * problem.weights.sum() / alpha.sum()
+        return np.asarray((alpha > AT_BOUND * alpha.max()) & (alpha < (1 - AT_BOUND) * upper))
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """found ≈ sign × scale × (the optimum's values + shift)."""
+
+    optimum: Optimum
+    found: Floats  # with the sign and the scale taken out
+    is_labels: bool
+    sign: int
+    scale: float
+    shift: float
+    residuals: Floats  # at the best shift, whether or not that b is optimal
+
+    @cached_property
+    def g_error(self) -> float:
+        return float(np.abs(self.residuals).max())
+
+    @cached_property
+    def f_error(self) -> float:
+        return (label_error if self.is_labels else score_error)(self.optimum.target, self.found).value
+
+    @property
+    def b(self) -> float:
+        return self.optimum.b + self.shift
+
+
+@dataclass(eq=False)
+class Observation:
+    trial: Trial
+    target: Target
+    found: Floats  # scores, or labels
+    error: float
+    budget: Budget
+    _optima: dict[object, Optimum | None] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, trial: Trial, budget: Budget) -> "Observation | None":
+        answer = trial.outcome.answer
+        if answer is None or trial.target is None or trial.error is None:
+            return None
+        found = answer.labels if trial.scores is None else trial.scores
+        return None if found is None else cls(trial, trial.target, found, trial.error.value, budget)
+
+    @classmethod
+    def unanswered(cls, trial: Trial) -> "Observation":
+        """For its optima alone."""
+        assert trial.target is not None
+        return cls(trial, trial.target, trial.target.values, math.inf, Budget(10))
+
+    @property
+    def problem(self) -> Problem:
+        return self.trial.posed.problem
+
+    @property
+    def is_labels(self) -> bool:
+        return self.trial.scores is None
+
+    @cached_property
+    def _has_no_b(self) -> bool:
+        answer = self.trial.outcome.answer
+        if answer is None or answer.scores is not None or self.is_labels:
+            return False
+        return intercept(self.trial.posed, answer) is None
+
+    @property
+    def varies(self) -> bool:
+        return bool(np.ptp(self.found) > 1e-4 * np.abs(self.found).max())
+
+    @cached_property
+    def freedom(self) -> int:
+        """How many numbers the answer gives about g: so many must agree by chance for a false fit."""
+        if not self.varies:  # any problem with a tiny C fits a constant
+            return 0
+        rank = (
+            min(self.problem.d, self.problem.n - 1) if self.problem.kernel == "linear" else self.problem.n - 1
+        )
+        return min(rank - self.is_labels, MOST_FREEDOM)
+
+    def match(self, explanation: Explanation) -> Match | None:
+        """None where the rival has no optimum. Raises Exhausted."""
+        terms = [term for term in explanation if term.alteration.applies(self.problem)]
+        if (optimum := self.optimum(tuple(terms))) is None:
+            return None
+        rescales = ((term.alteration.rescale, term.factor(self.trial.posed)) for term in terms)
+        scale = math.prod(rescale(factor, optimum.norm or 1) for rescale, factor in rescales if rescale)
+        if not 0 < scale < math.inf:
+            return None
+        values = optimum.target.values
+        agreement = (self.found - self.found.mean()) @ (values - values.mean())
+        sign = -1 if agreement < 0 and not optimum.target.is_flat else 1
+        found = sign * self.found / (1 if self.is_labels else scale)
+        if not self.is_labels and np.ptp(optimum.target.sides or 0) > LEAST_STRETCH:
+            optimum = replace(optimum, target=with_nearest_margin(optimum.target, found, any_b=True))
+            values = optimum.target.values
+        if self.is_labels:
+            low, high = np.max(-values[found > 0], initial=-HUGE), np.min(-values[found < 0], initial=HUGE)
+            shift = min(max(0.0, low), high) if abs(low + high) > HUGE / 2 else (low + high) / 2
+            if any(term.alteration.forms for term in terms):  # labels cannot fix both a constant and b
+                shift = optimum.target.nearest_shift(shift)
+            differences = np.maximum(-found * (values + shift), 0)
+        else:
+            shift = midrange(found - values)
+            differences = found - values - shift
+        if self._has_no_b:  # it gets the best one, here as in its grade
+            best = optimum.target.nearest_shift(shift)
+            found, shift = found + best - shift, best
+        units = optimum.target.units(optimum.target.nearest_shift(shift))
+        # A b that is free to move must not excuse a g that is wrong, however large it makes f.
+        units = np.minimum(units, (np.ptp(values) or 1) if self.is_labels else max(1 / scale, np.ptp(found)))
+        return Match(optimum, found, self.is_labels, sign, scale, float(shift), differences / units)
+
+    def optimum(self, explanation: Explanation) -> Optimum | None:
+        key = tuple(
+            (term.alteration, term.factor(self.trial.posed))
+            for term in explanation
+            if term.alteration.applies(self.problem) and not term.alteration.rescale
+        )
+        if not key:
+            return self._proved
+        if key not in self._optima:
+            if not self.budget.covers(self.problem):
+                raise Exhausted
+            try:
+                rival = Rival(self.problem, self.target.points)
+                for alteration, factor in key:
+                    rival = alteration.change(rival, factor)
+                self._optima[key] = self._solved(rival)
+            except (InputError, Undecided, ArithmeticError):
+                self._optima[key] = None
+        return self._optima[key]
+
+    @cached_property
+    def _proved(self) -> Optimum:
+        reference = self.trial.posed.reference
+        return Optimum(self.problem, self.target, reference.b, reference.alpha, 1 / reference.margin, True)
+
+    def _solved(self, rival: Rival) -> Optimum | None:
+        problem = rival.problem
+        # Under another kernel, one rival could take what all the others need.
+        if not self.budget.covers(problem) or cost_of(problem) > cost_of(self.problem) + DEAREST_EXTRA:
+            return None
+        with self.budget.spending(problem):
+            solved = approximate(problem)
+            values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
+        if not np.isfinite(values).all():
+            return None
+        alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g + solved.b)
+        reach, is_flat = float(np.mean(reaches)), bool(np.ptp(values) < 1e-9)
+        sides = ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1])) if problem.task == "nu-svc" else None
+        target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
+        hollow = replace(problem, X=np.zeros((problem.n, 1)), kernel="linear")
+        return Optimum(hollow, target, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
+
+
+def _reaches(problem: Problem, dual_coef: Floats, scores: Floats) -> list[float]:
+    """How far each λ may move before a row crosses its margin, from the middle that `approximate` gives."""
+    dual = dual_of(problem)
+    if not dual.totals or dual.kind != "box":
+        return [0.0]
+    used = np.maximum(0, dual.signs * dual_coef[dual.rows])
+    if problem.task == "nu-svc":
+        used *= problem.nu * dual.weights.sum() / used.sum()
+    is_used, has_room = used > AT_BOUND * used.max(), used < (1 - AT_BOUND) * dual.upper
+    may_fall, may_rise = np.where(dual.signs > 0, [is_used, has_room], [has_room, is_used])
+    wishes = problem.targets[dual.rows] - dual.signs * dual.epsilon - scores[dual.rows]
+    widths = (
+        np.min(wishes[may_fall & own], initial=wishes.max())
+        - np.max(wishes[may_rise & own], initial=wishes.min())
+        for own in (dual.groups == group for group in range(len(dual.totals)))
+    )
+    return [max(0.0, float(width) / 2) for width in widths]
+
+
+def is_explained(residue: float, error: float) -> bool:
+    """Whether what an explanation leaves of an error is small, in itself and beside that error."""
+    return residue <= min(error / 3, max(0.03, error / 8), 0.1)

@@ -1,0 +1,111 @@
+"""Kernel values or data rounded to float32."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from svm_oracle.diagnosis.scene import Finding, Scene, alpha_of, finding, named
+from svm_oracle.grading.measure.error import expansion_size
+from svm_oracle.grading.posing import pose
+from svm_oracle.grading.question import Question
+from svm_oracle.grading.trial import Fit, Trial, judge
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.dual import dual_of
+from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.problem import Problem
+
+SINGLE_ROUNDOFF = 2.0**-24
+OFFSETS = (2**9, 2**11, 2**20)  # float32 holds x·z exactly at the first two, and x itself at the last
+MOST_ROWS = 2000
+
+
+def single_precision(scene: Scene) -> Iterator[Finding]:
+    exposed = [trial for trial in scene.open if trial.error and _reach(trial) > trial.error.value / 10]
+    if not exposed:
+        return
+    evidence = next(filter(None, map(_optimal_when_rounded, exposed[:8])), "") or _only_single_outputs(scene)
+    if evidence or (scene.fit and (evidence := _experiment(exposed[0], scene.fit))):
+        yield finding(
+            "single-precision",
+            "Your solver rounds the kernel or the data to float32.",
+            (evidence, f"That rounding is large enough to account for the error on {named(exposed)}."),
+            "Compute and cache kernel values in float64. Until then, center the features and keep C modest.",
+            exposed,
+        )
+
+
+def _reach(trial: Trial) -> float:
+    """How far f can move when each of its terms is rounded to float32."""
+    problem, target = trial.posed.problem, trial.target
+    if target is None:
+        return 0.0
+    sizes = expansion_size(trial.posed, np.abs(trial.posed.reference.dual_coef), problem.X)
+    return float(np.max(SINGLE_ROUNDOFF * sizes / target.units(0)[: problem.n]))
+
+
+def _optimal_when_rounded(trial: Trial) -> str:
+    problem, alpha = trial.posed.problem, alpha_of(trial)
+    if alpha is None or problem.n > MOST_ROWS:
+        return ""
+    if (problem.loss, problem.intercept) != ("hinge", "free"):
+        return ""
+    gram = trial.posed.space.gram(*[np.arange(problem.n)] * 2)
+    true, rounded = (_violation(problem, K, alpha) for K in (gram, gram.astype(np.float32).astype(float)))
+    if rounded > min(true / 10, 0.01) or true < 0.005:
+        return ""
+    return (
+        f"On {named([trial])} its α break the KKT conditions by {true:.2g}, but by {rounded:.2g} once the "
+        "kernel values are rounded to float32."
+    )
+
+
+def _violation(problem: Problem, gram: Floats, alpha: Floats) -> float:
+    """The largest by a pair of rows: what SMO stops on."""
+    dual, beta = dual_of(problem), alpha * problem.directions
+    if problem.task == "nu-svc":  # a solver works with them before they are divided by ρ
+        beta = beta * problem.nu * problem.weights.sum() / np.abs(beta).sum()
+    own = np.maximum(0, dual.signs * beta[dual.rows])
+    wishes = dual.targets - dual.signs * dual.epsilon - (gram @ beta)[dual.rows]
+    is_low, is_high = own < (1 - 1e-9) * dual.upper, own > 1e-9 * own.max()
+    may_rise, may_fall = np.where(dual.signs > 0, [is_low, is_high], [is_high, is_low])
+    gaps = (
+        np.max(wishes[may_rise & group], initial=-np.inf) - np.min(wishes[may_fall & group], initial=np.inf)
+        for group in (dual.groups == 0, dual.groups == 1)
+    )
+    return float(max(0.0, *gaps))
+
+
+def _only_single_outputs(scene: Scene) -> str:
+    """Scores that are merely printed or returned in float32 would not show in w or α."""
+    answers = [trial.outcome.answer for trial in scene.trials if trial.outcome.answer]
+    outputs = [each for answer in answers for each in (answer.w, answer.alpha) if each is not None]
+    numbers = np.unique(np.concatenate([[], *outputs]))
+    is_long = numbers.astype(np.float16) != numbers
+    is_single = is_long.sum() >= 10 and (numbers.astype(np.float32) == numbers).all()
+    return "Every number in its w and α is a float32." if is_single else ""
+
+
+def _experiment(like: Trial, fit: Fit) -> str:
+    """Two problems that are equally hard, but float32 holds only the first exactly."""
+
+    def error(offset: float) -> float:
+        X = offset + np.array([[0], [1.0 if offset % 1 == 0 else 1.0371]])
+        try:
+            question = Question.of(pose(Problem(X, [-1, 1], C=10), like.posed.declaration), 0)
+        except (InputError, Undecided):
+            return np.nan
+        question = question.for_labels() if like.scores is None else question
+        outcome = fit(replace(question.request, seed=like.request.seed))
+        found = judge(question, outcome, like.verdict.level).verdict.error
+        return np.nan if found is None else found
+
+    for offset in OFFSETS:
+        if not (exact := error(offset)) < 1e-3:
+            return ""
+        if (rounded := max(error(offset + 0.3), error(offset + 0.77))) > max(3e-3, 100 * exact):
+            return (
+                f"On two points at {offset} its error is {exact:.2g}. Moved by less than 1, to numbers that "
+                f"float32 must round, they give {rounded:.2g}."
+            )
+    return ""

@@ -1,0 +1,78 @@
+"""An explanation in words: what the solver does, the evidence, and the fix or the declaration."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from statistics import median
+from typing import Any
+
+from svm_oracle.diagnosis.alteration import Explanation, Term
+from svm_oracle.diagnosis.observation import Match, Observation
+from svm_oracle.diagnosis.scene import Finding, finding, typical
+from svm_oracle.formats.spelling import option_for
+from svm_oracle.grading.results import Diagnosis
+from svm_oracle.grading.trial import Trial
+from svm_oracle.problem.declaration import Declaration
+
+
+def findings(
+    explanation: Explanation, fitting: Mapping[Observation, Match], failed: int, *, can_declare: bool
+) -> Iterator[Finding]:
+    trials = tuple(seen.trial for seen in fitting)
+    noise = median(each.g_error for each in fitting.values())
+    doubt = min(5 * noise, 0.03)  # a solver that stops short biases a constant by more than it moves f
+    explanation = tuple(_rounded(term, doubt) for term in explanation)
+    stated = trials[0].posed.declaration
+    before, after = (
+        typical(seen.error for seen in fitting),
+        typical(each.g_error for each in fitting.values()),
+    )
+    where = f"On {len(fitting)} of {failed} failed cases the typical error" if failed > 1 else "The error"
+    evidence = (
+        f"{where} is {before} against the stated problem, and {after} against the altered one, b aside."
+    )
+    solved = replace(stated, **{k: v for term in explanation for k, v in _declared(term, stated).items()})
+    for term in explanation:
+        own = _declared(term, stated)
+        remedy = term.form.remedy or term.alteration.remedy
+        if own and can_declare:
+            remedy += f" Or declare it, to be graded on that problem: {_options(own)}"
+        is_written_out = replace(stated, **own).objective() != stated.objective()
+        diagnosis = Diagnosis(
+            code=term.code,
+            message=f"Your solver {_words(term)}.",
+            evidence=(evidence, *[f"It solves a different problem: {solved.objective()}."] * is_written_out),
+            constant=term.constant if term.alteration.forms else None,
+            remedy=remedy,
+        )
+        yield Finding(diagnosis, trials)
+
+
+def tie(rivals: Sequence[Explanation], trials: Sequence[Trial]) -> Finding:
+    evidence = (f"Perhaps it {' and '.join(map(_words, rival))}." for rival in rivals)
+    message = "Several altered problems fit equally well, so none is named."
+    remedy = "Grade the solver on a whole suite, whose cases tell them apart."
+    return replace(finding("unknown", message, tuple(evidence), remedy, trials), closes=False)
+
+
+def _rounded(term: Term, doubt: float) -> Term:
+    """A user who declares 1.016 for a noisy solver's 1 is graded on the wrong problem."""
+    usual = [each for each in (1.0, 0.5, 2.0) if abs(term.constant / each - 1) <= doubt]
+    return replace(term, constant=usual[0]) if usual else term
+
+
+def _words(term: Term) -> str:
+    k = f"{term.constant:.3g}"
+    times = "" if abs(term.constant - 1) < 0.005 else f"{k}·"
+    return term.alteration.words.replace("{form}", term.form.words.format(k=k, times=times))
+
+
+def _declared(term: Term, stated: Declaration) -> dict[str, Any]:
+    declares = term.form.declares or term.alteration.declares
+    fields = declares(stated, term.constant) if declares else {}
+    rounded = {name: float(f"{v:.4g}") if isinstance(v, float) else v for name, v in fields.items()}
+    return {name: value for name, value in rounded.items() if value != getattr(stated, name)}
+
+
+def _options(declared: Mapping[str, Any]) -> str:
+    shown = {name: f"{value:g}" if isinstance(value, float) else value for name, value in declared.items()}
+    return " ".join(f"{option_for(name)} {value}" for name, value in shown.items())

@@ -1,0 +1,85 @@
+"""Data files, whatever their form. Every number becomes the float64 nearest to its text."""
+
+import os
+from dataclasses import replace
+
+import numpy as np
+
+from svm_oracle.formats.data.archive import is_archive, read_archive
+from svm_oracle.formats.data.dataset import Dataset
+from svm_oracle.formats.data.svmlight import is_svmlight, read_svmlight
+from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
+from svm_oracle.formats.source import lines_of, quoted, reading
+from svm_oracle.problem.arrays import LARGEST, Floats, dense
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.names import Task
+
+
+def read_data(
+    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, task: Task = "c-svc"
+) -> Dataset:
+    """Read an svmlight file, a table or an .npz. The task tells what labels to look for."""
+    with reading(path) as content:
+        if is_archive(content):
+            read = read_archive(content)
+        elif is_svmlight(lines := lines_of(content, layout.encoding)) and layout.delimiter is None:
+            read = read_svmlight(lines)
+        else:
+            from svm_oracle.formats.data.table import read_table
+
+            return read_table(lines, layout, task)
+        if layout not in {AS_THE_FILE_SAYS, Layout(encoding=layout.encoding)}:
+            raise InputError(f"it is not a table ({read.how}). Leave out the options for reading tables.")
+        return read
+
+
+def as_kernel_matrix(read: Dataset) -> Dataset:
+    """LIBSVM starts each row with 0:N, the column of that row's point. It reads no other points' columns."""
+    rows = read.X.shape[0]
+    if read.first_index == 0 and rows != read.X.shape[1]:
+        if not np.array_equal(dense(read.X[:, [0]])[:, 0], np.arange(1, rows + 1)):
+            raise InputError(
+                "The rows of a precomputed kernel must start with 0:1, 0:2 and so on. Sort them so."
+            )
+        read = replace(read, X=read.X[:, 1 : rows + 1], first_index=1)
+    if rows != read.X.shape[1]:
+        raise InputError(
+            f"A precomputed kernel must be square, but the data was read as {read.description}. "
+            "Give K(x, z) for every pair of training rows."
+        )
+    return read
+
+
+def read_weights(
+    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, rows: int | None = None
+) -> Floats:
+    """One number on each line, below any titles and a name. The decimal mark is a point, unless told."""
+    from svm_oracle.formats.data.cells import MISSING
+
+    with reading(path) as content:
+        weights: dict[int, float] = {}  # by line
+        lines = lines_of(content, layout.encoding)
+        cells = [(number, line.rstrip(",; ").strip(' \t"')) for number, line in enumerate(lines, 1)]
+        cells = [(number, cell) for number, cell in cells if cell and not cell.startswith("# ")]
+        for number, cell in cells:
+            try:
+                weights[number] = float(cell.replace(",", ".") if layout.decimal == "comma" else cell)
+            except ValueError:
+                if not weights and cell[0].isalpha() and cell.casefold() not in MISSING:
+                    continue
+                raise InputError(
+                    f"line {number}: {quoted(cell)} is not a number. Give one weight on each line, "
+                    "with a decimal point or with --decimal comma."
+                ) from None
+            if not 0 <= weights[number] <= LARGEST:
+                raise InputError(
+                    f"line {number}: {quoted(cell)} is no weight. Give a number from 0 to {LARGEST:g}."
+                )
+        if not any(weights.values()):
+            raise InputError("it holds no weight above 0. Give one weight on each line.")
+        if rows not in {None, len(weights)}:
+            raise InputError(
+                f"lines {min(weights)} to {max(weights)} hold {len(weights):,} weights, but the data has "
+                f"{rows:,} rows. Give one weight for each row."
+            )
+        return np.array(list(weights.values()))

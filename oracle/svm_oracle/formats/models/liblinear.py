@@ -1,0 +1,55 @@
+"""LIBLINEAR's model files: a column of weights for each class, or one for the first of two."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from svm_oracle.formats.models.header import AGAIN, Header
+from svm_oracle.formats.models.saved import Digits, Function, SavedModel, digits_of
+from svm_oracle.problem.errors import InputError
+
+SOLVERS = {
+    "L2R_L1LOSS_SVC_DUAL": ("c-svc", "hinge"),
+    "L2R_L2LOSS_SVC_DUAL": ("c-svc", "squared_hinge"),
+    "L2R_L2LOSS_SVC": ("c-svc", "squared_hinge"),
+    "L2R_L1LOSS_SVR_DUAL": ("epsilon-svr", "hinge"),
+    "L2R_L2LOSS_SVR_DUAL": ("epsilon-svr", "squared_hinge"),
+    "L2R_L2LOSS_SVR": ("epsilon-svr", "squared_hinge"),
+}
+REFUSALS = {
+    **dict.fromkeys(["L2R_LR", "L2R_LR_DUAL", "L1R_LR"], "logistic regression, which is not an SVM"),
+    "L1R_L2LOSS_SVC": "an L1-regularized SVM, which is not supported",
+    "MCSVM_CS": "the Crammer-Singer multiclass SVM, which is not supported",
+    "ONECLASS_SVM": "LIBLINEAR's one-class SVM, which is not supported",
+}
+
+
+def read_liblinear(lines: Sequence[str]) -> SavedModel:
+    header = Header.of(lines, "w")
+    task, loss = header.choice("solver_type", SOLVERS, REFUSALS)
+    labels = header.labels() if task == "c-svc" else ()
+    sides = [(label,) for label in labels] if len(labels) > 2 else [labels]
+    (features,), bias = header.counts("nr_feature"), header.number("bias")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # that there are no rows
+            weights = np.loadtxt(lines[header.length :], ndmin=2)
+    except ValueError:
+        weights = np.zeros(0)
+    shape = features + (bias >= 0), len(sides)
+    if weights.shape != shape or not np.isfinite(weights).all():
+        raise InputError(f"below 'w' it must have {shape[0]:,} lines of {shape[1]:,} finite numbers. {AGAIN}")
+    # `bias` is the value of a constant feature, whose weight is the last.
+    intercept = {"intercept": "penalized", "intercept_scaling": bias} if bias > 0 else {"intercept": "none"}
+    digits = digits_of(weights, 16)
+    return SavedModel(
+        kind=f"LIBLINEAR {header.word('solver_type')}",
+        keywords={"task": task, "loss": loss, **intercept},
+        functions=tuple(
+            Function(labels=side, w=column[:features], b=bias * float(column[-1]) if bias > 0 else 0.0)
+            for side, column in zip(sides, weights.T, strict=True)
+        ),
+        labels=labels,
+        digits=Digits(weights=digits, header=digits),
+        may_free_intercept=bias > 0 and not header.word("solver_type").endswith("DUAL"),
+    )

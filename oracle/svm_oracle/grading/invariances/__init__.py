@@ -1,0 +1,1 @@
+"""Ways to put one problem twice that must not change f."""

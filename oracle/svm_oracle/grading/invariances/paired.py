@@ -1,0 +1,197 @@
+"""Paired runs: one case and its twin, each graded against a proved optimum."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svm_oracle.candidates.interface import Profile
+from svm_oracle.grading.invariances.twins import INVARIANCES, REFIT, ROW_ORDER, Invariance, Twin, scrambled
+from svm_oracle.grading.measure.error import label_error, target_at
+from svm_oracle.grading.measure.probes import stacked
+from svm_oracle.grading.posing import pose
+from svm_oracle.grading.question import Question
+from svm_oracle.grading.results import FAILURES, Diagnosis
+from svm_oracle.grading.trial import Fit, Trial, judge
+from svm_oracle.problem.errors import InputError, Undecided
+
+LEAST_CHANGE = 0.02  # two answers that pass at the standard level may differ by this much
+ABOVE_NOISE = 5
+CONTROLS = 8  # a solver that goes wrong at random gets through all with a chance of 4⁻⁸ at most
+MUTATION = "Copy an array before you change it: the caller still needs it."
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    first: Trial
+    second: Trial
+    sign: int = 1
+
+    @property
+    def change(self) -> float:
+        """How far f moved, in the units of the error. Two optimal answers count as the same."""
+        one, other = self.first, self.second
+        if one.verdict.passed and other.outcome.answer is None and other.verdict.status in FAILURES:
+            return math.inf
+        if not (one.target and one.error and other.error):
+            return 0.0
+        moved = abs(_label_error(other) - _label_error(one))
+        if one.scores is None or other.scores is None:
+            return moved
+        gaps = np.abs(self.sign * other.scores[-len(one.scores) :] - one.scores)
+        units = np.maximum(one.target.units(one.error.shift), np.abs(one.scores - one.target.origin()))
+        return max(moved, min(float((gaps / units).max()), max(one.error.value, other.error.value)))
+
+
+def run_twin(trial: Trial, twin: Twin | None, fit: Fit) -> Pair | None:
+    """None where there is no twin, or its optimum cannot be proved, or the machine is too busy."""
+    if twin is None or trial.target is None:
+        return None
+    question = Question(trial.posed, trial.target, trial.request.seed)
+    if twin.problem is not None:
+        try:
+            posed = pose(twin.problem, trial.posed.declaration)
+            queries = stacked(posed.given.X, twin.move(trial.target.queries))
+            question = Question(posed, target_at(posed, queries), question.seed)
+        except (InputError, Undecided):
+            return None
+    outcome = fit(replace(question.request, **twin.asking))
+    if outcome.ending == "starved":
+        return None
+    return Pair(trial, judge(question, outcome, trial.verdict.level, trial.id), twin.sign)
+
+
+def breach(invariance: Invariance, trial: Trial, fit: Fit) -> Diagnosis | None:
+    pair = run_twin(trial, twin := invariance.twin(trial), fit)
+    if twin is None or pair is None or pair.second.verdict.status not in FAILURES:
+        return None
+    outcome, verdict = pair.second.outcome, pair.second.verdict
+    if outcome.answer is None:
+        is_refusal = outcome.ending == "broken" or (invariance.may_refuse and outcome.ending == "raised")
+        # A second run may well take a few times as long, as when it is two fits.
+        is_only_slow = outcome.ending == "timeout" and outcome.seconds < ABOVE_NOISE * trial.outcome.seconds
+        if is_refusal or is_only_slow or not trial.verdict.passed or _is_noise(invariance, pair, twin, fit):
+            return None
+        message, seen = f"It gives no answer when {invariance.when}.", outcome.message
+    else:
+        own = trial.error.value if trial.error and trial.verdict.passed else 0.0
+        if pair.change <= max(LEAST_CHANGE, 2 * verdict.tolerance, ABOVE_NOISE * own):
+            return None
+        if _is_noise(invariance, pair, twin, fit):
+            return None
+        message = f"The answer changes when {invariance.when}, which leaves the optimum as it is."
+        errors = f"the error of f was {trial.verdict.error:.3g}, and is {verdict.error:.3g}"
+        seen = f"it moves by {pair.change:.3g}; {errors}."
+    evidence = f"On {trial.id}: {seen}", *(each.message for each in verdict.diagnoses[:1] if verdict.message)
+    return Diagnosis(code=invariance.code, message=message, evidence=evidence, remedy=invariance.remedy)
+
+
+def with_invariances(
+    trials: Sequence[Trial], core: Collection[str], fit: Fit, profile: Profile
+) -> list[Trial]:
+    """The same trials, failed where an invariance breaks. Graded alone, a case gets every one that it has."""
+    by_id = {trial.id: trial for trial in trials}
+    ordinary = sorted(filter(_is_ordinary, trials), key=lambda trial: _rank(trial, core))
+    # A fault that fails ordinary cases would break the others too, and so be reported over and over.
+    is_sound = all(trial.verdict.status not in FAILURES for trial in trials if trial.id in core)
+    noted: set[str] = set()
+    for invariance in INVARIANCES:
+        is_due = profile.is_estimator or not invariance.for_estimators
+        if not is_due or invariance.note in noted or not (invariance.is_same_problem or is_sound):
+            continue
+        for trial in _chosen(invariance, ordinary, core):
+            if not (found := breach(invariance, trial, fit)):
+                continue
+            if invariance.note and not profile.claims_scikit:
+                by_id[trial.id] = _noted(by_id[trial.id], invariance.note)
+                noted.add(invariance.note)
+            else:
+                by_id[trial.id] = _failed(by_id[trial.id], found)
+                is_sound = is_sound and trial.id not in core
+            break
+    for trial in trials:
+        if changed := " and ".join(trial.outcome.mutated):
+            message, evidence = f"The fit changes the caller's {changed}.", (f"First on {trial.id}.",)
+            found = Diagnosis(code="mutates-input", message=message, evidence=evidence, remedy=MUTATION)
+            by_id[trial.id] = _failed(by_id[trial.id], found)
+    return list(by_id.values())
+
+
+def _is_ordinary(trial: Trial) -> bool:
+    """Small, and far from the scales at which rounding alone tells two runs apart."""
+    problem = trial.posed.given
+    if trial.posed.contest:  # its twins would have two classes
+        return False
+    if trial.target is None or trial.error is None or trial.target.is_flat or max(problem.X.shape) > 300:
+        return False
+    return bool(0.1 <= abs(problem.X).max() <= 30 and 1e-3 <= trial.posed.reference.alpha.max() <= 100)
+
+
+def _rank(trial: Trial, core: Collection[str]) -> tuple[bool, ...]:
+    """Best first: rows inside the margin and an intercept give every fault something to act on."""
+    problem, reference = trial.posed.given, trial.posed.reference
+    has_slack = np.count_nonzero(reference.slacks) > 2
+    return (
+        trial.id not in core,
+        not 10 <= problem.n <= 60,
+        problem.d < 2,
+        not has_slack,
+        abs(reference.b) < 0.3,
+    )
+
+
+def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]) -> Iterator[Trial]:
+    """A linear case that passed, one with a kernel, and one that failed."""
+    kinds = set()
+    for trial in ordinary:
+        kind = trial.posed.given.kernel == "linear" if trial.verdict.passed else None
+        if invariance.is_stress:
+            is_fair = trial.id not in core and trial.verdict.passed
+        else:
+            is_fair = invariance.is_same_problem or (trial.id in core and trial.verdict.passed)
+        if (
+            is_fair
+            and trial.posed.given.task in invariance.tasks
+            and kind not in kinds
+            and invariance.twin(trial)
+        ):
+            kinds.add(kind)
+            yield trial
+
+
+def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, fit: Fit) -> bool:
+    """Under other seeds a real change recurs, and other last bits or another order of X do far less."""
+    trial = pair.first
+    rounds = 1 if pair.second.outcome.ending == "timeout" else CONTROLS  # each would take the time limit
+    for run in range(1, rounds + 1):
+        seed = trial.request.seed ^ run
+        plain = Twin() if invariance.code == ROW_ORDER.code else scrambled(trial, seed)
+        problem = plain.problem or trial.posed.given
+        disturbed = replace(problem, X=problem.X * (1 + 2.0**-50 * run))
+        plain = replace(plain, asking={"problem": disturbed, "seed": seed})
+        if invariance is REFIT:  # state that outlives the instance must not pass for noise
+            run_twin(trial, plain, fit)
+        control = run_twin(trial, plain, fit)
+        again = run_twin(trial, replace(twin, asking={**twin.asking, "seed": seed}), fit)
+        if not (control and again):
+            return True
+        if min(pair.change, again.change) <= max(LEAST_CHANGE, ABOVE_NOISE * control.change):
+            return True
+    return False
+
+
+def _label_error(trial: Trial) -> float:
+    labels = trial.outcome.answer.labels if trial.outcome.answer else None
+    return 0.0 if labels is None or trial.target is None else label_error(trial.target, labels).value
+
+
+def _failed(trial: Trial, found: Diagnosis) -> Trial:
+    verdict = trial.verdict
+    if verdict.status not in FAILURES:
+        verdict = replace(verdict, status="fail", message=found.message)
+    return replace(trial, verdict=replace(verdict, diagnoses=(*verdict.diagnoses, found)))
+
+
+def _noted(trial: Trial, note: str) -> Trial:
+    return replace(trial, verdict=replace(trial.verdict, notes=(*trial.verdict.notes, note)))

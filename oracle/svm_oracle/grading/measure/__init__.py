@@ -1,0 +1,1 @@
+"""How far one answer is from the optimum, and whether its outputs agree."""

@@ -1,0 +1,103 @@
+"""What is reported beside the error: objectives, the error in w, KKT residuals and changed predictions."""
+
+import numpy as np
+
+from svm_oracle.grading.measure.error import HUGE, WEIGHT_SLACK, Target
+from svm_oracle.grading.measure.outputs import intercept
+from svm_oracle.grading.posing import Posed
+from svm_oracle.grading.results import Measures, Numbers, Solution
+from svm_oracle.problem.answer import Answer
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.kkt import Multipliers, primal_value, relative
+
+SHOWN = 8
+
+
+def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, shift: float) -> Measures:
+    """`scores` are in margin units, or are labels where the answer has nothing else."""
+    problem, reference = posed.problem, posed.reference
+    rows = slice(problem.n)
+    optimal = target.values[rows] + shift
+    is_clear = np.abs(optimal) > target.radius[rows] + target.rounding[rows]
+    changed = (
+        None if problem.is_regression else int(np.count_nonzero(is_clear & (optimal * scores[rows] <= 0)))
+    )
+    if answer.has_only_labels:
+        return Measures(changed_predictions=changed)
+
+    found: dict[str, float] = {}
+    w = None if answer.w is None else answer.w * posed.scaling.spread / posed.unit
+    if w is not None and reference.w is not None and not target.is_flat and not _has_many_scales(posed):
+        found["w_error"] = relative(np.linalg.norm(w - reference.w), np.linalg.norm(reference.w))
+    if problem.is_hard_margin:  # a soft margin's slacks make every answer feasible
+        shortfalls = 1 - problem.signs * scores[rows]
+        found["kkt_primal_feasibility"] = np.max(shortfalls, where=problem.weights > 0, initial=0)
+    norm_squared = None if w is None else float(w @ w)
+    enclosure = reference.enclosure
+    lowest, highest = map(float, enclosure.objective) if enclosure else [reference.objective] * 2
+    if answer.alpha is not None:
+        alpha = answer.alpha / posed.unit
+        multipliers, coefficients = Multipliers(reference, problem, alpha), alpha * problem.directions
+        dual_norm_squared = float(coefficients @ posed.expansion(coefficients, problem.X))
+        norm_squared = dual_norm_squared if w is None else norm_squared
+        value = multipliers.value(dual_norm_squared)
+        gap = min(max(value, lowest), highest) - value  # to the nearest that the optimum may be
+        rounding = multipliers.rho**2 * np.abs(alpha) @ target.dual_rounding[rows]
+        if size := _dual_size(posed, target, max(abs(lowest), abs(highest))):
+            found["dual_suboptimality"] = np.sign(gap) * max(abs(gap) - rounding, 0) / size
+        found["kkt_dual_feasibility"] = multipliers.infeasibility()
+        found["kkt_complementarity"] = multipliers.complementarity(scores[rows]) / target.unit
+        if w is not None:
+            length = np.linalg.norm(np.abs(alpha) @ abs(problem.X) if target.is_flat else w)
+            found["kkt_stationarity"] = relative(np.linalg.norm(w - problem.X.T @ coefficients), length)
+    if norm_squared is not None and highest - lowest < abs(lowest + highest) and reference.alpha.any():
+        b = (intercept(posed, answer) or 0.0) / posed.unit
+        b += 0 if answer.w is None else np.sum(answer.w * posed.scaling.center) / posed.unit
+        excess = primal_value(problem, norm_squared, b, scores[rows]) - reference.objective
+        found["suboptimality"] = excess / abs(reference.objective)
+    return Measures(changed_predictions=changed, **{name: bounded(value) for name, value in found.items()})
+
+
+def solutions(posed: Posed, answer: Answer, measures: Measures) -> tuple[Solution, Solution]:
+    """The candidate's and the optimal one, both in the candidate's own terms."""
+    reference, scaling, unit = posed.reference, posed.scaling, posed.unit
+    w = None if reference.w is None else reference.w / scaling.spread
+    offset = 0.0 if w is None else float(np.sum(w * scaling.center))
+    low, b, high = (
+        unit * (b - offset) for b in (reference.b_interval[0], reference.b, reference.b_interval[1])
+    )
+    excess = measures.suboptimality
+    objective = None if excess is None else bounded(reference.objective + abs(reference.objective) * excess)
+    return (
+        Solution(w=None if answer.w is None else first_few(answer.w), b=answer.b, objective=objective),
+        Solution(
+            w=None if w is None else first_few(w * unit),
+            b=b,
+            b_interval=(low, high),
+            objective=reference.objective,
+        ),
+    )
+
+
+def first_few(values: Floats) -> Numbers:
+    return tuple(values[:SHOWN].tolist())
+
+
+def bounded(value: float) -> float:
+    return float(max(value, -HUGE)) if value < HUGE else HUGE
+
+
+def _has_many_scales(posed: Posed) -> bool:
+    """Whether an interval of ρ is optimal for a ν-SVC, so that w/ρ is not unique."""
+    return posed.problem.task == "nu-svc" and bool(np.ptp(posed.reference.shift_ranges(WEIGHT_SLACK)) > 1e-9)
+
+
+def _dual_size(posed: Posed, target: Target, objective: float) -> float:
+    """What the dual value moves by when f moves by its unit. Outside C-SVC, the optimum may be far less."""
+    reference = posed.reference
+    if posed.problem.task == "c-svc":
+        return objective
+    if not reference.alpha.any():  # the tube holds every point, and the optimum is 0
+        return 0.0
+    unit = max(target.unit, target.flat_unit) * (reference.rho or 1 if posed.problem.task == "nu-svc" else 1)
+    return max(objective, float(reference.alpha.sum()) * unit)

@@ -1,0 +1,176 @@
+"""Each way in which an answer states f, and whether they agree."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svm_oracle.engine.evaluate import affine, expansion
+from svm_oracle.engine.numbers.bounds import Bounds
+from svm_oracle.grading.measure.error import Target, best_constant, finite, label_error, with_best_b
+from svm_oracle.grading.posing import Posed
+from svm_oracle.grading.results import Diagnosis, Measures
+from svm_oracle.problem.answer import Answer
+from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.names import Task
+
+# LIBSVM finds its probabilities by an iteration that stops at 0.005, so they can dip by that much.
+PROBABILITY_NOISE = 0.01
+ZERO_AS_LABEL = "predict returns 0 on the boundary, as np.sign does. scikit-learn would require a class."
+CONSTRAINTS: dict[Task, str] = {
+    "c-svc": "0 ≤ αᵢ ≤ C·sᵢ, or Σαᵢyᵢ = 0",
+    "nu-svc": "0 ≤ αᵢ ≤ sᵢ once Σαᵢ is scaled to νΣsᵢ, or Σαᵢyᵢ = 0",
+    "epsilon-svr": "|αᵢ| ≤ C·sᵢ, or Σαᵢ = 0",
+    "nu-svr": "|αᵢ| ≤ C·sᵢ, Σαᵢ = 0, or Σ|αᵢ| ≤ CνΣsᵢ",
+    "one-class": "0 ≤ αᵢ ≤ sᵢ, or Σαᵢ = νΣsᵢ",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    """f at some queries, in margin units, by one of the answer's outputs."""
+
+    name: str
+    scores: Floats
+    radius: Floats | float = 0.0  # of our own evaluation
+    is_dual: bool = False
+    has_intercept: bool = True
+
+
+def statements(
+    posed: Posed, answer: Answer, queries: Matrix, wanted: Floats | float = np.inf
+) -> Iterator[Statement]:
+    """The first is the one to grade: it is what the model's users would call. `wanted` is the radius."""
+    problem, b, wanted = posed.problem, intercept(posed, answer), wanted * posed.unit
+
+    def stated(name: str, f: Bounds, *, is_dual: bool = False) -> Statement:
+        scores, radius = finite(f.value / posed.unit), np.nan_to_num(f.radius / posed.unit, posinf=0)
+        return Statement(name if b is None else f"{name} and b", scores, radius, is_dual, b is not None)
+
+    if answer.scores is not None:
+        yield Statement("decision_function", finite(answer.scores / posed.unit))
+    if answer.w is not None:
+        yield stated("w", affine(queries, answer.w, b or 0.0, wanted))
+    if answer.alpha is not None:
+        # On scaled features, a b that comes with w belongs to the features as given.
+        beta, offset = answer.alpha * problem.directions, (b or 0.0) + _centering(posed, answer)
+        yield stated(
+            "alpha", expansion(problem, posed.scaling.apply(queries), beta, offset, wanted), is_dual=True
+        )
+
+
+def intercept(posed: Posed, answer: Answer) -> float | None:
+    """The b that was given, or that follows from the problem."""
+    problem = posed.problem
+    if answer.b is None and problem.intercept == "penalized" and answer.alpha is not None:
+        return float(problem.intercept_scaling**2 * (answer.alpha @ problem.directions))
+    return 0.0 if answer.b is None and problem.intercept == "none" else answer.b
+
+
+def allowance(target: Target, answer: Answer, statement: Statement | None) -> Floats:
+    """What rounding may have cost a right answer: in float64, and where it was printed."""
+    printed = 0.0 if answer.rounding is None else answer.rounding
+    return (target.dual_rounding if statement and statement.is_dual else target.rounding) + printed
+
+
+def has_textbook_zeros(target: Target, answer: Answer, shift: float, tolerance: float) -> bool:
+    """Whether predict gives sign(0) = 0, and nothing else that is no class. That is no wrong SVM."""
+    if answer.labels is None or answer.labels.all() or answer.claims_scikit:
+        return False
+    is_on_boundary = (
+        np.abs(target.values + shift) <= tolerance * target.most_units + target.rounding + target.radius
+    )
+    return bool(is_on_boundary[answer.labels == 0].all())
+
+
+def disagreements(
+    target: Target, answer: Answer, stated: list[Statement], shift: float, tolerance: float
+) -> Iterator[Diagnosis]:
+    """Two outputs that are both within the tolerance of the optimum may differ by twice as much."""
+    if answer.labels is not None and not (
+        answer.labels.all() or has_textbook_zeros(target, answer, shift, tolerance)
+    ):
+        yield _inconsistent(
+            "predict returns something that is neither class, such as 0.",
+            f"It does so at {np.count_nonzero(answer.labels == 0)} of {len(answer.labels)} points.",
+            "Return the labels of y, which are −1 and +1 here, and not 0 and 1."
+            if answer.misnames_a_class and answer.labels.any()
+            else "Return the labels of y, and give a point on the boundary to one class: np.sign does not.",
+        )
+    if not stated:
+        return
+    first, *others = stated
+    if not first.has_intercept and answer.labels is not None:
+        first = replace(first, scores=_with_best_b(target, first, answer.labels))
+    units = np.maximum(target.most_units, np.abs(first.scores - target.origin(shift)))
+    room = 2 * tolerance * units + allowance(target, answer, first) + first.radius
+    for other in others:
+        differences = other.scores - first.scores
+        differences -= 0 if other.has_intercept else best_constant(differences, units)
+        excess = (np.abs(differences) - room - allowance(target, answer, other) - other.radius) / units
+        if excess[at := int(excess.argmax())] > 0:
+            yield _inconsistent(
+                f"f from {other.name} is not f from {first.name}.",
+                f"At {_place(target, at)} they give {first.scores[at] + differences[at]:.8g} "
+                f"and {first.scores[at]:.8g}.",
+            )
+    if answer.labels is not None:
+        excess = (-answer.labels * first.scores - room) / units
+        if excess[at := int(excess.argmax())] > 0:
+            yield _inconsistent(
+                f"predict does not follow the sign of f from {first.name}.",
+                f"At {_place(target, at)} f is {first.scores[at]:.8g} and the label {answer.labels[at]:+g}.",
+            )
+    if answer.probabilities is not None:
+        yield from _falling(first.scores, room, answer.probabilities)
+
+
+def _falling(scores: Floats, room: Floats, probabilities: Floats) -> Iterator[Diagnosis]:
+    """Any calibration is allowed, as long as a clearly higher score never has a clearly lower probability."""
+    order = np.argsort(scores + room)
+    lower = np.searchsorted((scores + room)[order], scores - room)  # how many scores are clearly below each
+    highest_below = np.append(-np.inf, np.maximum.accumulate(probabilities[order]))[lower]
+    at = int(np.argmax(highest_below - probabilities))
+    if highest_below[at] - probabilities[at] > PROBABILITY_NOISE:
+        yield _inconsistent(
+            "predict_proba does not rise with the score.",
+            f"It gives the positive class {probabilities[at]:.3g} where f is {scores[at]:.3g}, "
+            f"and {highest_below[at]:.3g} where f is lower.",
+            "Give the columns in the order of the sorted labels, the last one rising with f.",
+        )
+
+
+def dual_faults(measures: Measures, task: Task, tolerance: float, *, is_f_right: bool) -> Iterator[Diagnosis]:
+    """The optimal α form a polytope, so they are tested by feasibility and value, never compared."""
+    if (violation := measures.kkt_dual_feasibility or 0) > tolerance:
+        each = "α − α*" if task.endswith("svr") else "one unsigned multiplier"
+        yield Diagnosis(
+            code="infeasible-dual",
+            message=f"alpha breaks a constraint of the dual: {CONSTRAINTS[task]}.",
+            evidence=(f"It is off by {violation:.3g} of its size, where {tolerance:g} is allowed.",),
+            remedy=f"Return {each} for each training row, and keep every step feasible.",
+        )
+    elif is_f_right and (gap := measures.dual_suboptimality or 0) > 2 * tolerance:
+        yield _inconsistent(
+            "f is optimal, but alpha does not reach the optimal value of the dual.",
+            f"It falls short by {gap:.3g} of that value, where {2 * tolerance:g} is allowed.",
+        )
+
+
+def _with_best_b(target: Target, stated: Statement, labels: Floats) -> Floats:
+    """Of the optimal b's, the one that suits the labels."""
+    return with_best_b(target, stated.scores) + label_error(target, labels).shift
+
+
+def _centering(posed: Posed, answer: Answer) -> float:
+    return 0.0 if answer.w is None else float(np.sum(answer.w * posed.scaling.center))
+
+
+def _place(target: Target, query: int) -> str:
+    return f"row {query}" if query < target.rows else "a probe"
+
+
+def _inconsistent(
+    message: str, evidence: str, remedy: str = "Compute every output from the same final solution."
+) -> Diagnosis:
+    return Diagnosis(code="inconsistent-outputs", message=message, evidence=(evidence,), remedy=remedy)

@@ -1,0 +1,131 @@
+"""Putting one problem after another to a running candidate."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from svm_oracle.candidates.interface import Session
+from svm_oracle.candidates.shuffling import shuffled
+from svm_oracle.corpus.admission import objection
+from svm_oracle.corpus.case import Case, Ground
+from svm_oracle.corpus.document import kind_tags, require_storable
+from svm_oracle.grading.posing import content_hash
+from svm_oracle.grading.question import question_for
+from svm_oracle.grading.results import FAILURES, Status, Verdict
+from svm_oracle.grading.settings import Settings
+from svm_oracle.grading.trial import Trial, judge
+from svm_oracle.hunt.shrink import shrink
+from svm_oracle.problem.arrays import dense
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.problem import Problem
+
+# Shrinking may lower an error to this many tolerances, and no further: a near miss would convince no one.
+PLAINLY_WRONG = 10
+
+
+class OutOfTime(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Failure:
+    case: Case
+    trial: Trial
+
+
+@dataclass(frozen=True)
+class Rules:
+    declaration: Declaration
+    settings: Settings
+    suite: Ground
+
+
+@dataclass
+class Hunter:
+    """It asks each problem once, and starts nothing after the deadline."""
+
+    session: Session
+    rules: Rules
+    deadline: float = math.inf
+    progress: Callable[[str], None] = lambda _: None
+    failure: Failure | None = None  # the latest that was kept
+    statuses: dict[str, Status | None] = field(default_factory=dict)  # None: the problem was not asked
+    slowest: float = 0.0  # of the fits that ended
+    _gives_only_labels: bool = False
+
+    def attempt(self, problem: Problem) -> Status | None:
+        """Keeps the problem as `failure` if the candidate fails it as badly as the last."""
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+        case = self._case(problem)
+        if case.id not in self.statuses:
+            self.progress(
+                f"shrinking from {self.failure.case.problem.n} rows"
+                if self.failure
+                else f"problem {len(self.statuses) + 1:,}"
+            )
+            trial = self._trial(case)
+            self.statuses[case.id] = trial.verdict.status if trial else None
+            if trial and _is_as_bad(trial.verdict, self.failure.trial.verdict if self.failure else None):
+                self.failure = Failure(case, trial)
+        return self.statuses[case.id]
+
+    def finds(self, problem: Problem) -> bool:
+        before = self.failure
+        self.attempt(problem)
+        return self.failure is not before
+
+    def shrink(self) -> bool:
+        """Whether it finished in time."""
+        assert self.failure
+        try:
+            shrink(self.failure.case.problem, self.finds)
+        except OutOfTime:
+            return False
+        return True
+
+    def _case(self, problem: Problem) -> Case:
+        if not isinstance(problem, Problem):
+            raise InputError(f"The strategy must draw a Problem, not a {type(problem).__name__}.")
+        C = math.inf if self.rules.declaration.needs_separable_data else problem.C
+        # As a case file will hold it.
+        problem = replace(
+            require_storable(problem),
+            X=dense(problem.X),
+            y=problem.targets,
+            C=C,
+            sample_weight=problem.weights,
+            class_weight=None,
+        )
+        id, tags = f"hunt-{content_hash(problem)[:10]}", (*kind_tags(problem), "hunted")
+        return Case(id, self.rules.suite, tags, "A fault that the hunt found.", problem)
+
+    def _trial(self, case: Case) -> Trial | None:
+        settings = self.rules.settings
+        try:
+            question = question_for(case, self.rules.declaration, settings.seed)
+        except (InputError, Undecided):
+            return None
+        if case.suite == "core" and not question.posed.must_refuse and objection(question.posed.reference):
+            return None
+        question = question.for_labels() if self._gives_only_labels else question
+        outcome = shuffled(self.session.fit)(question.request)
+        if outcome.ending == "starved":
+            return None
+        if outcome.answer and outcome.answer.has_only_labels and not self._gives_only_labels:
+            self._gives_only_labels = True
+            return self._trial(case)
+        if outcome.ending != "timeout":
+            self.slowest = max(self.slowest, outcome.seconds)
+        return judge(question, outcome, settings.level, case.id)
+
+
+def _is_as_bad(new: Verdict, old: Verdict | None) -> bool:
+    if old is None or old.status == "timeout":  # any other failure is quicker to show
+        return new.status in FAILURES
+    if new.status != old.status:
+        return False
+    error = old.error or 0
+    return error <= old.tolerance or (new.error or 0) >= min(error, PLAINLY_WRONG * old.tolerance)

@@ -1,0 +1,171 @@
+"""A script that replays one trial with NumPy and the candidate alone."""
+
+import inspect
+import math
+from typing import Any
+
+import numpy as np
+
+from svm_oracle.candidates.python.calling import Calling
+from svm_oracle.candidates.python.rowwise import for_matrices
+from svm_oracle.candidates.slips import is_slip
+from svm_oracle.grading.levels import TOLERANCES
+from svm_oracle.grading.measure import outputs
+from svm_oracle.grading.measure.error import Target
+from svm_oracle.grading.trial import Trial
+from svm_oracle.hunt import standalone
+from svm_oracle.problem.arrays import Indices, dense
+
+SCRIPT = '''\
+"""A problem that an SVM solver got wrong, found by `svm-oracle hunt`.
+
+Usage: python SCRIPT [file.py:name]. It exits with 1 while the answer is wrong, and with 0 once it is right.
+"""
+
+{imports}
+
+SOLVER = {name!r}
+X = np.array({X})
+y = np.array({y})
+
+
+def fit(solver):
+{fit}
+
+
+{optimum}
+
+
+{checker}
+
+if __name__ == "__main__":
+    name = sys.argv[1] if len(sys.argv) > 1 else SOLVER
+    if name is None:
+        print("Name the solver: python SCRIPT file.py:name", file=sys.stderr)
+        sys.exit(2)
+    solver = load(name)
+    signs = np.array(Optimum.signs if Optimum else y)
+    is_right = replay(lambda: fit(solver), signs, Optimum, seed={seed}, seconds={seconds})
+    print("RIGHT" if is_right else "WRONG")
+    sys.exit(0 if is_right else 1)
+'''
+OPTIMUM = """\
+class Optimum:  # proved; the last points are the training rows, backwards
+    points = {points}
+    task = {task}
+    f = {f}
+    shifts = {shifts}  # adding a constant from this range leaves f optimal
+    tolerance = {tolerance}  # for |found - f| / max(scale, |f - origin|)
+    scale, origin = {scale}, {origin}
+    sides = {sides}  # for nu-svc, how far b - rho and b + rho may move
+    signs, total = {signs}, {total}  # of the terms of f; what nu makes alpha add up to
+    rounding = {rounding}
+    bounds = {bounds}  # on alpha
+    kernel = {kernel}  # between the points and the training rows
+    is_linear, has_free_b = {is_linear}, {has_free_b}"""
+FITS = {
+    "function": ["return solver({arguments})"],
+    "class": ["model = solver({keywords})", "model.fit({data})", "return model"],
+    "instance": [
+        "settings, weights = dict({keywords}), dict({weights})",
+        'if hasattr(solver, "steps"):  # a Pipeline passes them to its last step',
+        '    sys.modules["sklearn"].set_config(enable_metadata_routing=False)',
+        '    prefix = solver.steps[-1][0] + "__"',
+        "    settings, weights = ({{prefix + key: d[key] for key in d}} for d in (settings, weights))",
+        'if hasattr(solver, "set_params"):',
+        "    solver.set_params(**settings)",
+        "else:",
+        "    solver = type(solver)(**{{key: getattr(solver, key) for key in {kept}}}, **settings)",
+        "solver.fit({arrays}, **weights)",
+        "return solver",
+    ],
+}
+
+
+def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: float) -> str:
+    """`name` is file.py:name or module:name. Without one, the script asks for it."""
+    _, _, code = inspect.getsource(standalone).partition("\n\n")
+    imports, _, checker = code.partition("\n\n\n")
+    imports, _, _ = imports.partition("\n\nfrom svm_oracle")
+    checker += f"\n\n{inspect.getsource(for_matrices)}\n\n{inspect.getsource(is_slip)}"
+    given = trial.request.problem
+    return SCRIPT.format(
+        imports=imports,
+        name=name,
+        X=_literal(dense(given.X)),
+        y=_literal(given.targets),
+        fit=_fit(trial, calling),
+        optimum=_optimum(trial, trial.target)
+        if trial.target
+        else "Optimum = None  # the data is not separable",
+        checker=checker,
+        seed=trial.request.seed,
+        seconds=float(seconds),
+    )
+
+
+def _fit(trial: Trial, calling: Calling) -> str:
+    given = trial.request.problem
+    settings = calling.keywords(given, trial.request.parameter)
+    if calling.kind == "instance" and "class_weight" in calling.settings:
+        settings["class_weight"] = None
+    keywords = [f"{name}={_literal(value)}" for name, value in settings.items()]
+    weights = [f"sample_weight=np.array({_literal(given.weights)})"] * calling.wants_weights(given.weights)
+    is_alone = given.y is None and not calling.takes_y
+    parts = {
+        "keywords": keywords,
+        "arrays": ["X", "y"],
+        "weights": weights,
+        "data": ["X", "y", *weights],
+        "arguments": ["X", "y", *keywords, *weights],
+    }
+    parts |= {name: each[:1] + each[2:] for name, each in parts.items() if "y" in each and is_alone}
+    words = {name: ", ".join(each) for name, each in parts.items()}
+    kept = [name for name in calling.settings if name not in settings]
+    return "\n".join(f"    {line.format(**words, kept=kept)}" for line in FITS[calling.kind])
+
+
+def _optimum(trial: Trial, target: Target) -> str:
+    posed, chosen = trial.posed, _telling_queries(trial, target)[::-1]
+    problem, unit = posed.problem, posed.unit
+    values = {
+        "points": dense(target.queries[chosen]),
+        "f": unit * target.values[chosen],
+        "shifts": unit * np.array(target.shifts),
+        "tolerance": TOLERANCES[trial.verdict.level],
+        "scale": unit * target.scale(trial.error.shift if trial.error else 0.0),
+        "task": problem.task,
+        "origin": target.origin(trial.error.shift if trial.error else 0.0),
+        "sides": target.sides,
+        "signs": problem.directions,
+        "total": problem.parameters.get("nu", 0.0) * problem.weights.sum(),
+        "rounding": unit * target.rounding[chosen].max(),
+        "bounds": [
+            problem.parameters.get("C", 1.0) * s if problem.loss == "hinge" and s else math.inf if s else 0.0
+            for s in problem.weights
+        ],
+        "kernel": np.column_stack([posed.expansion(row, target.points[chosen]) for row in np.eye(problem.n)]),
+        "is_linear": problem.kernel == "linear",
+        "has_free_b": problem.intercept == "free",
+    }
+    return OPTIMUM.format(**{name: _literal(value) for name, value in values.items()})
+
+
+def _telling_queries(trial: Trial, target: Target) -> Indices:
+    """The training rows, and the probes at which some output is furthest off."""
+    chosen, answer = [*range(target.rows)], trial.outcome.answer
+    if answer is None or trial.error is None:
+        return np.array(chosen)
+    optimal, units = target.values + trial.error.shift, target.units(trial.error.shift)
+    for statement in outputs.statements(trial.posed, answer, target.queries):
+        gaps = statement.scores - optimal
+        chosen += [int(gaps.argmin()), int(gaps.argmax()), int(np.argmax(np.abs(gaps) / units))]
+    if answer.labels is not None:
+        for label in (-1, 0, 1):
+            chosen.append(int(np.where(answer.labels == label, -label * optimal, -math.inf).argmax()))
+    return np.unique([*chosen, trial.error.worst])
+
+
+def _literal(value: Any) -> str:
+    """Python source for a number, an array of numbers, or the name of a kernel."""
+    return repr(np.asarray(value).tolist()).replace("inf", "np.inf")

@@ -1,0 +1,1 @@
+"""What every view says, in any format."""
