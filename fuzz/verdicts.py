@@ -75,14 +75,15 @@ class Truth:
     def units(self) -> np.ndarray:
         """At least those of docs/error.md: what makes the scale smaller for a few far rows is left out."""
         problem, f = self.problem, self.fine.scores().value
+        variation = np.ptp(f) / 2 if np.ptp(f) > 1e-12 * max(np.abs(f).max(), abs(self.fine.b)) else math.inf
         if problem.is_regression:
             targets = problem.y[problem.weights > 0]
             unit, origin = np.ptp(targets) / 2 or abs(targets[0]) or 1, np.median(f)
-            scale = min(unit, np.ptp(f) / 2)
+            scale = min(unit, variation)
         elif problem.is_classification:
             f = f + np.clip(-(f.min() + f.max()) / 2, *self.offsets.mean(axis=0))
             unit, origin = 1, np.clip(0, f.min(), f.max())
-            scale = min(1, np.abs(f).max(), 5 * np.ptp(f))
+            scale = min(1, np.abs(f).max(), 10 * variation)
         else:
             scale, origin = abs(self.fine.b), 0
             unit = (problem.weights.max() * float(np.abs(self.kernel).max())) or 1

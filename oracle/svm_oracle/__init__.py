@@ -1,7 +1,10 @@
 """Proved solutions of support vector machines, and a grader for any implementation."""
 
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+from svm_oracle.problem.display import Displayed
 
 if TYPE_CHECKING:
     from svm_oracle.api import assert_optimal as assert_optimal
@@ -39,6 +42,8 @@ _HOMES = {
     "solve": "engine.solve",
 }
 __all__ = list(_HOMES)
+
+Displayed.load_views = partial(import_module, f"{__name__}.report.display")
 
 
 def __getattr__(name: str) -> Any:

@@ -14,20 +14,21 @@ from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.candidates.python.readout import ESTIMATOR_OUTPUTS, model_of
 from svm_oracle.candidates.scikit.fitted import Fitted, fitted_parts
 from svm_oracle.candidates.scikit.parameters import as_fitted, require_fitted
-from svm_oracle.candidates.shuffling import shuffled
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.diagnosis.diagnose import diagnose
 from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.baseline.gate import Gate
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import Level
+from svm_oracle.grading.options import RunOptions
+from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import Posed, as_stated, in_words
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.replay import replay
 from svm_oracle.grading.results import Results, Verdict, severity
 from svm_oracle.grading.run import Progress, Run
-from svm_oracle.grading.settings import Settings
-from svm_oracle.grading.trial import Fit, Trial, illustrated, judge
+from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.answer import Malformed, Model
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError, Undecided
@@ -56,7 +57,7 @@ def check(
     estimator. `predict` answers in the problem's own labels. form="max-r" is for an answer with ‖w‖ = 1.
     diagnose=False measures the answer, and does not look for the cause of a failure.
     """
-    Settings(level=level, seed=seed)
+    RunOptions(level=level, seed=seed)
     if not isinstance(problem, Problem | Reference):
         raise InputError(f"check takes a Problem first, not {type(problem).__name__}. Use Problem(X, y, C).")
     if (model is None) == all(each is None for each in (w, b, alpha, decision_function, predict, converged)):
@@ -69,8 +70,8 @@ def check(
     _require_a_model(outputs if model is None else model, stated)
     posed = as_stated(problem, form=form, scaling=feature_scaling)
     with _without_feature_names():
-        trial, ask = _tried(posed, outputs if model is None else model, level, seed)
-        return _explained(trial, ask) if diagnose else trial.verdict
+        trial, examiner = _tried(posed, outputs if model is None else model, level, seed)
+        return _explained(trial, examiner) if diagnose else trial.verdict
 
 
 def assert_optimal(
@@ -90,16 +91,16 @@ def assert_optimal(
     Raises Undecided where the oracle cannot tell.
     """
     __tracebackhide__ = True
-    Settings(level=level, seed=seed, declared=declared)
+    RunOptions(level=level, seed=seed, declared=declared)
 
-    def tried(part: Fitted) -> tuple[Trial, Fit]:
+    def tried(part: Fitted) -> tuple[Trial, Examiner]:
         stated = part.declaration
         form = stated.form if stated.needs_separable_data else None
         posed = as_stated(part.problem, form=form, scaling=stated.feature_scaling)
-        trial, ask = _tried(posed, part.model, level, seed)
+        trial, examiner = _tried(posed, part.model, level, seed)
         return replace(
             trial, verdict=replace(trial.verdict, problem=in_words(part.problem, part.contest))
-        ), ask
+        ), examiner
 
     with _without_feature_names():
         try:
@@ -122,7 +123,7 @@ def grade(
     cases: Iterable[str | Case] | None = None,
     folders: Iterable[str | os.PathLike[str]] = (),
     declaration: Declaration | None = None,
-    time_limit: float = Settings.time_limit,
+    time_limit: float = RunOptions.time_limit,
     jobs: int = 1,
     seed: int = 0,
     repeats: int = 1,
@@ -142,7 +143,7 @@ def grade(
     Ctrl-C raises a KeyboardInterrupt whose `results` are those so far.
     """
     declared = (asdict(declaration) if declaration else {}) | declared
-    settings = Settings(
+    settings = RunOptions(
         level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
     )
     if jobs > 1 and not isolate:
@@ -153,7 +154,9 @@ def grade(
     gate = Gate(baseline, solver.name, update=update_baseline)
     gate.require_fitting(name, settings)
     with closing(Pool(solver, time_limit, jobs)) as pool:
-        run = Run(solver, pool, settings, lambda case: replay(solver, settings, case.id, own), progress)
+        run = Run(
+            solver, pool, settings, diagnose, lambda case: replay(solver, settings, case.id, own), progress
+        )
         return gate.apply(run.grade(partial(select_cases, suite, cases, own), name))
 
 
@@ -181,7 +184,7 @@ def _without_feature_names() -> Iterator[None]:
         yield
 
 
-def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Fit]:
+def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Examiner]:
     """With the way to ask the model again."""
 
     def answer(request: Request) -> Outcome:
@@ -193,15 +196,10 @@ def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Fi
         except Malformed as error:
             return Outcome(ending="malformed", message=str(error))
 
-    ask = shuffled(answer)
-    question = Question.of(posed, seed)
-    outcome = ask(question.request)
-    if outcome.answer and outcome.answer.has_only_labels:
-        question = question.for_labels()
-        outcome = ask(question.request)
-    return judge(question, outcome, level), ask
+    examiner = Examiner(answer, level)
+    return examiner.ask(Question.of(posed, seed)), examiner
 
 
-def _explained(trial: Trial, ask: Fit) -> Verdict:
-    (diagnosed,), _ = diagnose([illustrated(trial, ask)])
+def _explained(trial: Trial, examiner: Examiner) -> Verdict:
+    (diagnosed,), _ = diagnose([illustrated(trial, examiner)])
     return diagnosed.verdict

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from svm_oracle.grading.settings import require_known
+from svm_oracle.grading.options import require_known
 from svm_oracle.problem.errors import InputError, about
 
 OWN_FILE, PROJECT_FILE = Path("svm-oracle.toml"), Path("pyproject.toml")

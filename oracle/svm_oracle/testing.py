@@ -14,8 +14,8 @@ from svm_oracle.api import grade
 from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.formats.output import write_json
+from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import CaseResult, Results
-from svm_oracle.grading.settings import Settings
 from svm_oracle.grading.stored import from_json, to_document
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
@@ -98,7 +98,7 @@ def _declaration(candidate: Any, options: dict[str, Any]) -> Declaration:
     solver = as_candidate(candidate, isolate=isinstance(candidate, str))
     with (
         suppress(InputError),
-        closing(solver.start(options.get("time_limit", Settings.time_limit))) as session,
+        closing(solver.start(options.get("time_limit", RunOptions.time_limit))) as session,
     ):
         return replace(session.profile().declaration, **declared)
     return Declaration(**declared)

@@ -11,7 +11,7 @@ from sklearn.svm import SVR, NuSVC, NuSVR, OneClassSVM
 import svm_oracle as so
 from formulations.draws import DATA, WEIGHT_SLACK, inputs, kernel_parameters, sample_weights, task_arguments
 from formulations.independent import row_weights, solve_primal
-from svm_oracle.problem.names import KernelName
+from svm_oracle.problem.kernels import KernelName
 
 pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 

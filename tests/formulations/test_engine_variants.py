@@ -13,7 +13,8 @@ import svm_oracle as so
 from formulations.draws import DATA, WEIGHT_SLACK, inputs, kernel_parameters, sample_weights
 from formulations.independent import row_weights, solve_primal
 from svm_oracle.corpus.strategies import awkward_problems, separable_problems, well_scaled_problems
-from svm_oracle.problem.names import Intercept, KernelName, Loss
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import Intercept, Loss
 
 pytestmark = pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
 

@@ -9,7 +9,8 @@ import pytest
 from scipy import sparse
 
 import svm_oracle as so
-from svm_oracle.grading.measure.error import score_error, target_of
+from svm_oracle.grading.measure.error import score_error
+from svm_oracle.grading.measure.expected import expected_of
 from svm_oracle.grading.measure.probes import OFF_SPAN, ON_SEGMENTS, probes
 from svm_oracle.grading.posing import as_stated
 from svm_oracle.problem.answer import Model
@@ -213,9 +214,9 @@ def test_printed_digits_are_not_the_solvers_fault(b, level, status):
 
 @pytest.mark.parametrize(("off", "status"), [(0.001, "pass"), (0.009, "undecided"), (0.02, "fail")])
 def test_a_verdict_accounts_for_the_radius_of_the_reference(off, status):
-    exact = target_of(as_stated(FIVE), seed=0)
-    target = replace(exact, radius=exact.radius + 0.005)
-    assert score_error(target, target.values + off).status(0.01) == status
+    exact = expected_of(as_stated(FIVE), seed=0)
+    expected = replace(exact, radius=exact.radius + 0.005)
+    assert score_error(expected, expected.values + off).status(0.01) == status
 
 
 def test_an_answer_that_overflows_fails_with_finite_numbers():

@@ -10,11 +10,11 @@ from solvers import algorithms, numerics
 from svm_oracle.candidates.interface import Outcome
 from svm_oracle.candidates.python.local import LocalSession
 from svm_oracle.corpus.load import find_case
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.paired import breach, run_twin
 from svm_oracle.grading.invariances.twins import INVARIANCES, REFIT
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import question_for
-from svm_oracle.grading.trial import judge
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.report.ci.markdown import render_markdown
@@ -38,7 +38,7 @@ def oracle(request):
 
 def trial_of(case, declaration):
     question = question_for(find_case(case), declaration, 0)
-    return judge(question, oracle(question.request), "standard", case)
+    return Examiner(oracle, "standard").ask(question, case)
 
 
 @pytest.mark.parametrize(
@@ -50,8 +50,9 @@ def trial_of(case, declaration):
 )
 def test_a_twin_is_offered_only_where_it_has_the_same_optimum(case, declaration):
     trial = trial_of(case, declaration)
+    examiner = Examiner(oracle, "standard")
     pairs = {
-        each.when: pair for each in ON_THE_PROBLEM if (pair := run_twin(trial, each.twin(trial), oracle))
+        each.when: pair for each in ON_THE_PROBLEM if (pair := run_twin(trial, each.twin(trial), examiner))
     }
     assert len(pairs) >= 2
     for when, pair in pairs.items():
@@ -76,8 +77,8 @@ def test_a_solver_that_knows_only_the_case_itself_breaks_every_invariance(invari
             else Outcome(ending="answered", answer=Answer(scores=2 * outcome.answer.scores))
         )
 
-    assert breach(invariance, trial, oracle) is None
-    assert invariance.when in breach(invariance, trial, rote).message
+    assert breach(invariance, trial, Examiner(oracle, "standard")) is None
+    assert invariance.when in breach(invariance, trial, Examiner(rote, "standard")).message
 
 
 def test_a_broken_invariance_fails_a_case_that_replays_alone():
@@ -159,9 +160,10 @@ def test_a_random_solver_is_not_called_stateful(generator, seed):
 
     session = LocalSession(Pegasos)
     question = question_for(find_case("bounded-first"), Declaration(), seed)
-    trial = judge(question, session.fit(question.request), "standard")
-    assert run_twin(trial, REFIT.twin(trial), session.fit).change > 0.02
-    assert breach(REFIT, trial, session.fit) is None
+    examiner = Examiner(session.fit, "standard")
+    trial = examiner.ask(question)
+    assert run_twin(trial, REFIT.twin(trial), examiner).change > 0.02
+    assert breach(REFIT, trial, examiner) is None
 
 
 def test_a_solver_that_raises_at_random_breaks_no_invariance():
@@ -170,7 +172,7 @@ def test_a_solver_that_raises_at_random_breaks_no_invariance():
     def flaky(request):
         return Outcome(ending="crashed") if random.random() < 0.5 else oracle(request)
 
-    assert not any(breach(each, trial, flaky) for each in ON_THE_PROBLEM)
+    assert not any(breach(each, trial, Examiner(flaky, "standard")) for each in ON_THE_PROBLEM)
 
 
 @pytest.mark.parametrize(("seconds", "is_blamed"), [(6, False), (0.1, True)])
@@ -181,4 +183,4 @@ def test_two_fits_that_pass_the_limit_together_are_no_sign_of_state(seconds, is_
     def fit(request):
         return Outcome(ending="timeout", seconds=10) if request.earlier else oracle(request)
 
-    assert bool(breach(REFIT, trial, fit)) == is_blamed
+    assert bool(breach(REFIT, trial, Examiner(fit, "standard"))) == is_blamed

@@ -16,9 +16,10 @@ from sklearn.svm import SVR, LinearSVR, NuSVC, NuSVR, OneClassSVM
 import svm_oracle as so
 from svm_oracle.cli import run
 from svm_oracle.corpus.strategies import hunting_problems
-from svm_oracle.grading.measure.error import score_error, target_of
+from svm_oracle.grading.measure.error import score_error
+from svm_oracle.grading.measure.expected import expected_of
 from svm_oracle.grading.posing import NotPosed, as_stated
-from svm_oracle.problem.names import KernelName
+from svm_oracle.problem.kernels import KernelName
 from svm_oracle.report.html.results import chart_for
 
 GENERATOR = np.random.default_rng(0)
@@ -41,7 +42,7 @@ def test_a_regressions_error_is_a_share_of_half_the_range_of_f(factor, offset):
 
 def test_a_constant_is_no_answer_to_a_regression_with_a_small_c():
     problem = so.Problem(X, TARGETS, 1e-5, task="epsilon-svr")
-    assert score_error(target_of(as_stated(problem), 0), np.full(240, so.solve(problem).b)).value > 0.5
+    assert score_error(expected_of(as_stated(problem), 0), np.full(240, so.solve(problem).b)).value > 0.5
 
 
 def test_a_tube_that_holds_every_point_allows_any_b_that_keeps_them_inside():

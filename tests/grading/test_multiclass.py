@@ -17,7 +17,7 @@ from svm_oracle.cli import run
 from svm_oracle.corpus.document import from_document, to_document
 from svm_oracle.corpus.load import find_case, load_cases
 from svm_oracle.grading.measure.voting import possible_winners
-from svm_oracle.problem.multiclass import Ballot, Tournament
+from svm_oracle.problem.multiclass import Ballot, MulticlassProblem
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 X, NAMES = IRIS[::2][:-10], np.array(["c", "a", "b"])[SPECIES[::2][:-10]]
@@ -175,7 +175,7 @@ def test_crammer_singer_is_refused_by_name():
     ],
 )
 def test_any_tie_break_is_allowed(scheme, scores, winners):
-    whole = Tournament(np.eye(3), [0, 1, 2], scheme)
+    whole = MulticlassProblem(np.eye(3), [0, 1, 2], scheme)
     ballot = Ballot(
         contest=whole.contests()[0], columns=whole.sides(), scores=np.array([scores]), winners=None
     )

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from svm_oracle.grading.results import CaseResult, Diagnosis, Plot, Results, Solution, Verdict
+from svm_oracle.grading.results import AnswerSummary, CaseResult, Diagnosis, Plot, Results, Verdict
 from svm_oracle.grading.stored import from_json, to_document
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
@@ -15,7 +15,7 @@ FAIL = CaseResult(
     error=0.1 + 0.2,
     level="standard",
     diagnoses=(Diagnosis(code="infeasible-dual", message="α < 0", evidence=("α₀ = −1",)),),
-    reference=Solution(w=(1.0, 2.0), b=0.0, b_interval=(-1.0, 1.0)),
+    reference=AnswerSummary(w=(1.0, 2.0), b=0.0, b_interval=(-1.0, 1.0)),
     plot=Plot(labels=(1, -1), support=(True, False), candidate=(1.0, 2.0), reference=(1.0, -2.0)),
 )
 

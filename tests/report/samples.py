@@ -5,7 +5,15 @@ from itertools import product
 
 import numpy as np
 
-from svm_oracle.grading.results import CaseResult, Diagnosis, Measures, Plot, Results, Solution, WorstPoint
+from svm_oracle.grading.results import (
+    AnswerSummary,
+    CaseResult,
+    Diagnosis,
+    Measures,
+    Plot,
+    Results,
+    WorstPoint,
+)
 from svm_oracle.problem.declaration import Declaration
 
 X = ((1.0, 2.0), (2.0, 2.0), (2.5, 2.5), (3.0, 1.0), (3.0, 3.0))
@@ -46,8 +54,8 @@ WRONG = CaseResult(
     graded_on="scores",
     proof="exact",
     measures=Measures(suboptimality=5.7889 / 2.875 - 1, changed_predictions=1, kkt_stationarity=0.25),
-    candidate=Solution(w=(0.67, 0.67), b=-2.0, objective=5.7889),
-    reference=Solution(w=(-0.5, 1.0), b=-0.5, b_interval=(-0.5, -0.5), objective=2.875),
+    candidate=AnswerSummary(w=(0.67, 0.67), b=-2.0, objective=5.7889),
+    reference=AnswerSummary(w=(-0.5, 1.0), b=-0.5, b_interval=(-0.5, -0.5), objective=2.875),
     worst=WorstPoint(row=3, x=X[3], found=0.68, required=-1.0),
     plot=PLOT,
     replay="svm-oracle grade mine.py:fit --case five-point",

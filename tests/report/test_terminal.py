@@ -5,7 +5,7 @@ import pytest
 from rich.console import Console
 
 from report.samples import CONTROLS, CRASH, EXACT, FAILING, MARKUP, RIGHT, SKIPPED, WRONG, results_of, saying
-from svm_oracle.grading.results import Solution, WorstPoint
+from svm_oracle.grading.results import AnswerSummary, WorstPoint
 from svm_oracle.report.terminal.results import print_results, results_text, verdict_text
 
 
@@ -25,8 +25,10 @@ def test_close_numbers_get_the_digits_that_tell_them_apart():
 
 
 def test_an_interval_of_optimal_intercepts_is_shown():
-    assert "any in [-1, 1]" in verdict_text(replace(WRONG, reference=Solution(b=0.0, b_interval=(-1.0, 1.0))))
-    enclosed = Solution(b=0.0, b_interval=(-5e-324, 5e-324))
+    assert "any in [-1, 1]" in verdict_text(
+        replace(WRONG, reference=AnswerSummary(b=0.0, b_interval=(-1.0, 1.0)))
+    )
+    enclosed = AnswerSummary(b=0.0, b_interval=(-5e-324, 5e-324))
     assert "any in" not in verdict_text(replace(WRONG, reference=enclosed))
 
 

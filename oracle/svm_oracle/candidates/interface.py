@@ -9,7 +9,7 @@ from svm_oracle.problem.declaration import Declaration
 if TYPE_CHECKING:
     from svm_oracle.problem.answer import Answer
     from svm_oracle.problem.arrays import Floats, Matrix
-    from svm_oracle.problem.multiclass import Contest
+    from svm_oracle.problem.multiclass import Subproblem
     from svm_oracle.problem.problem import Problem
 
 Storage = Literal["dense", "fortran", "integer", "csr", "csr-unsorted", "csr-repeated"]
@@ -41,7 +41,7 @@ class Request:
     batch: int | None = None  # ask this many queries at a time
     earlier: "Problem | None" = None  # fit the same instance to this data first
     by_class: bool = False  # give the weights as class_weight
-    contest: "Contest | None" = None  # fit all the classes of its tournament, and answer for this one
+    contest: "Subproblem | None" = None  # fit all the classes of its tournament, and answer for this one
 
     @property
     def parameter(self) -> float:

@@ -1,11 +1,9 @@
 """Several sessions of one candidate, for slow solvers."""
 
-from collections.abc import Callable
 from queue import SimpleQueue
 
 from svm_oracle.candidates.interface import Candidate, Outcome, Profile, Request, Session
 from svm_oracle.candidates.process.child import in_background
-from svm_oracle.candidates.shuffling import shuffled
 
 
 class Pool:
@@ -34,15 +32,9 @@ class Pool:
     def fit(self, request: Request) -> Outcome:
         session = self._idle.get()
         try:
-            return shuffled(session.fit)(request)
+            return session.fit(request)
         finally:
             self._idle.put(session)
-
-    def submit(self, request: Request) -> Callable[[], Outcome]:
-        """A function that waits for the outcome. A single job runs in the thread that calls it."""
-        if self.jobs == 1:
-            return lambda: self.fit(request)
-        return in_background(lambda: self.fit(request)).result
 
     def close(self) -> None:
         for session in self._sessions:

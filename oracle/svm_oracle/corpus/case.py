@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from svm_oracle.problem.multiclass import Contest
+    from svm_oracle.problem.multiclass import Subproblem
     from svm_oracle.problem.problem import Problem
 
 Suite = Literal["core", "stress", "real"]
@@ -21,7 +21,7 @@ class Case:
     catches: str
     problem: "Problem"
     credit: str = ""
-    contest: "Contest | None" = None  # where the problem is one of those that stand for more classes
+    contest: "Subproblem | None" = None  # where the problem is one of those that stand for more classes
 
     @property
     def family(self) -> str:

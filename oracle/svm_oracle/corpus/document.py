@@ -11,9 +11,11 @@ import numpy as np
 from svm_oracle.corpus.case import Case, Suite
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.multiclass import Contest, Tournament
-from svm_oracle.problem.names import KERNEL_PARAMETERS, TASK_PARAMETERS, Scheme, Task
+from svm_oracle.problem.kernels import KERNEL_PARAMETERS
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
+from svm_oracle.problem.names import Scheme
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TASKS, TaskName
 
 FORMAT = "svm-oracle-case"
 VERSION = 1
@@ -21,7 +23,7 @@ MOST_NUMBERS = 20_000_000
 ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
 
 _KEYS = {"format", "version", "id", "suite", "tags", "catches", "credit", "problem", "multiclass", "answer"}
-_OPTIONAL_KEYS = {"task", "kernel", *KERNEL_PARAMETERS["poly"], "sample_weight"}
+_OPTIONAL_KEYS = {"task", "kernel", *KERNEL_PARAMETERS, "sample_weight"}
 _CONTEST_KEYS = {"scheme", "sides", "X", "y", "sample_weight"}
 
 
@@ -131,9 +133,9 @@ def _text(document: dict[str, Any], key: str) -> str:
 
 def _problem(stated: Any) -> Problem:
     task: Any = stated.get("task", "c-svc") if isinstance(stated, dict) else "c-svc"
-    if task not in get_args(Task):
-        raise InputError(f'"task" must be one of {", ".join(get_args(Task))}, not {task!r}.')
-    *needed, last = ["X", *["y"] * (task != "one-class"), *TASK_PARAMETERS[task]]
+    if task not in get_args(TaskName):
+        raise InputError(f'"task" must be one of {", ".join(get_args(TaskName))}, not {task!r}.')
+    *needed, last = ["X", *["y"] * (task != "one-class"), *TASKS[task].parameters]
     if not isinstance(stated, dict) or not {*needed, last} <= stated.keys():
         raise InputError(
             f'"problem" must be an object with at least {json.dumps(needed)[1:-1]} and "{last}".'
@@ -146,7 +148,7 @@ def _problem(stated: Any) -> Problem:
         keywords["y"] = list(map(int, stated["y"]))
     problem = Problem(**keywords)
     # Another program that reads the file would not know this one's defaults.
-    for name in KERNEL_PARAMETERS["poly"]:
+    for name in KERNEL_PARAMETERS:
         if name in problem.kernel_parameters:
             if not isinstance(stated.get(name), int | float):
                 raise InputError(f'The {problem.kernel} kernel needs "{name}", as a number.')
@@ -157,7 +159,7 @@ def _problem(stated: Any) -> Problem:
     return problem
 
 
-def _contest_document(contest: Contest) -> dict[str, Any]:
+def _contest_document(contest: Subproblem) -> dict[str, Any]:
     whole = contest.tournament
     return {
         "scheme": whole.scheme,
@@ -168,7 +170,7 @@ def _contest_document(contest: Contest) -> dict[str, Any]:
     }
 
 
-def _contest(stated: Any, problem: Problem) -> Contest:
+def _contest(stated: Any, problem: Problem) -> Subproblem:
     if not isinstance(stated, dict) or not _CONTEST_KEYS - {"sample_weight"} <= stated.keys():
         raise InputError('"multiclass" must be an object with "scheme", "sides", "X" and "y".')
     _require_known('"multiclass"', stated, _CONTEST_KEYS)
@@ -177,7 +179,7 @@ def _contest(stated: Any, problem: Problem) -> Contest:
         raise InputError(
             '"multiclass" needs the task c-svc, the "scheme" ovo or ovr, and whole numbers in "y".'
         )
-    whole = Tournament(stated["X"], stated["y"], stated["scheme"], stated.get("sample_weight"))
+    whole = MulticlassProblem(stated["X"], stated["y"], stated["scheme"], stated.get("sample_weight"))
     for contest in whole.contests():
         if [whole.classes[place] for place in contest.sides] == stated["sides"]:
             own = contest.problem(kernel=problem.kernel)

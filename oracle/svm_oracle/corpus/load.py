@@ -14,9 +14,10 @@ from svm_oracle.corpus.case import Case, Selection, Suite
 from svm_oracle.corpus.document import from_document, require_id
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, about
-from svm_oracle.problem.names import Scheme, Task
+from svm_oracle.problem.names import Scheme
+from svm_oracle.problem.tasks import TaskName
 
-FAMILIES: tuple[str, ...] = (*get_args(Task), *get_args(Scheme))
+FAMILIES: tuple[str, ...] = (*get_args(TaskName), *get_args(Scheme))
 
 Folder = TypeVar("Folder", bound=Traversable)
 Folders: TypeAlias = Iterable[str | os.PathLike[str]]

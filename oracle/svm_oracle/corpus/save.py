@@ -61,7 +61,7 @@ def _csv(problem: Problem) -> list[str]:
 def _svmlight(problem: Problem) -> list[str]:
     lines = []
     for serial, (row, y) in enumerate(zip(dense(problem.X).tolist(), problem.targets, strict=True), 1):
-        if problem.kernel == "precomputed":  # LIBSVM wants the row's number, and then every value
+        if not problem.kernel_type.has_features:  # LIBSVM wants the row's number, and then every value
             pairs = list(enumerate([serial, *row]))
         else:  # the last column is written even if it is 0, since nothing else records the width
             pairs = [(index, value) for index, value in enumerate(row, 1) if value or index == problem.d]

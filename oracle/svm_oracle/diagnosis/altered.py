@@ -63,9 +63,9 @@ def altered_problem(scene: Scene) -> Iterator[Finding]:
 
 def _samples(scene: Scene, group: list[Observation], budget: Budget) -> list[Observation]:
     wrong = [seen.trial for seen in group if seen.trial in scene.open]
-    if scene.fit is None or not all(is_large(seen.problem) for seen in group):
+    if scene.examiner is None or not all(is_large(seen.problem) for seen in group):
         return []
-    return [seen for trial in samples_of(wrong, scene.fit) if (seen := Observation.of(trial, budget))]
+    return [seen for trial in samples_of(wrong, scene.examiner) if (seen := Observation.of(trial, budget))]
 
 
 def _by_samples(
@@ -103,7 +103,9 @@ def _findings(
         kinds = [kind for kind in explanations if explanations[kind] == explanation]
         own = {seen: match for seen, match in wrong.items() if _kind(seen.problem) in kinds}
         if fitting := {seen: match for seen, match in own.items() if seen in with_right_g}:
-            findings += wording.findings(explanation, fitting, len(own), can_declare=scene.fit is not None)
+            findings += wording.findings(
+                explanation, fitting, len(own), can_declare=scene.examiner is not None
+            )
     scene.is_altered = bool(findings)
     yield from (replace(each, closes=False) for each in findings)
     yield from wrong_intercept(scene, oriented, explanations.get((0, False), ()))

@@ -18,9 +18,9 @@ class Exhausted(Exception):
 def cost_of(problem: Problem) -> float:
     """In solves of a small problem, each of a few milliseconds."""
     n, d = problem.n, problem.d
-    if problem.kernel == "linear" and d < n:  # passes over X, and equations in w
+    if problem.kernel_type.has_w and d < n:  # passes over X, and equations in w
         return max(1, n * d / 1e5 + d**3 / 2e6)
-    width = 40 if problem.kernel == "precomputed" else problem.X.size / n
+    width = 40 if not problem.kernel_type.has_features else problem.X.size / n
     return 1 + n / 60 + n**2 * (1 + width / 40) / 3e5
 
 

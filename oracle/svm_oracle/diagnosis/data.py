@@ -124,7 +124,7 @@ def _features() -> Iterator[Alteration]:
 
 
 def _has_features(problem: Problem) -> bool:
-    return problem.kernel != "precomputed" and problem.n * problem.d <= MOST_DENSE_ENTRIES
+    return problem.kernel_type.has_features and problem.n * problem.d <= MOST_DENSE_ENTRIES
 
 
 ALTERATIONS = (*_weights(), *_rows(), *_features())

@@ -12,9 +12,10 @@ from svm_oracle.diagnosis.outputs import WITHIN_AN_ANSWER, is_right_somewhere, o
 from svm_oracle.diagnosis.precision import single_precision
 from svm_oracle.diagnosis.scene import Finding, Scene, named
 from svm_oracle.diagnosis.squashing import squashed_scores
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.measure.voting import CLASS_ORDER
 from svm_oracle.grading.results import FAILURES, Diagnosis
-from svm_oracle.grading.trial import Fit, Trial
+from svm_oracle.grading.trial import Trial
 
 # Each step sees the cases that those before it left open.
 STEPS = (
@@ -46,7 +47,7 @@ MOST_EVIDENCE = 5
 
 
 def diagnose(
-    trials: Sequence[Trial], core: Collection[str] = (), fit: Fit | None = None
+    trials: Sequence[Trial], core: Collection[str] = (), examiner: Examiner | None = None
 ) -> tuple[list[Trial], tuple[Diagnosis, ...]]:
     """The trials, each with its own causes, and the causes of the whole run. `core` holds ids."""
     failed = [trial for trial in trials if trial.verdict.status in FAILURES]
@@ -62,7 +63,7 @@ def diagnose(
             well_scaled=[trial for trial in alone if trial.id in core] or alone,
             open=[trial for trial in failed if trial in alone and _shows_a_wrong_f(trial)],
             tolerance=failed[0].verdict.tolerance,
-            fit=fit,
+            examiner=examiner,
         )
         findings = _investigate(scene, failed)
     causes = _merged(findings)

@@ -70,7 +70,7 @@ def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanati
 
     start, nudge = np.zeros(sum(is_fitted)), float(np.clip(10 * sizes.mean(), 0.01, 0.3))
     if (
-        len(start) == 1 and panel[0].problem.task == "nu-svc" and sizes.max() > STEP
+        len(start) == 1 and panel[0].problem.task_type.divides_by_rho and sizes.max() > STEP
     ):  # f moves with ν in steps
         for reach in (AGREEMENT, AGREEMENT / 5):
             tried = start + np.linspace(-reach, reach, 11)[:, None]

@@ -36,7 +36,7 @@ class Rows:
     @classmethod
     def of(cls, match: Match) -> "Rows":
         optimum = match.optimum
-        g = optimum.target.values[: optimum.problem.n] - optimum.b
+        g = optimum.expected.values[: optimum.problem.n] - optimum.b
         return cls(g, optimum.problem.targets, optimum.alpha, optimum.is_free, optimum.b, match.scale)
 
     @property
@@ -109,7 +109,7 @@ def wrong_intercept(
     ):
         message = f"When {NONE_FREE}, {message}"
     seen, worst = max(telling.items(), key=lambda pair: pair[1].f_error)
-    low, high = (worst.optimum.b + shift for shift in worst.optimum.target.shifts)
+    low, high = (worst.optimum.b + shift for shift in worst.optimum.expected.shifts)
     required = f"{low:.4g}" if f"{low:.4g}" == f"{high:.4g}" else f"from {low:.4g} to {high:.4g}"
     evidence = (
         f"On {named(each.trial for each in shifted)}, moving b alone takes the error from "
@@ -151,8 +151,8 @@ def _is_as_stated(matches: list[Match]) -> bool:
 
 
 def _gives(match: Match, b: float, *, in_interval: bool) -> bool:
-    room = max(map(abs, match.optimum.target.shifts)) if in_interval else 0.0
-    miss = abs(match.shift - match.optimum.target.nearest_shift(match.shift))
+    room = max(map(abs, match.optimum.expected.shifts)) if in_interval else 0.0
+    miss = abs(match.shift - match.optimum.expected.nearest_shift(match.shift))
     return bool(abs(match.b - b) - room <= min(miss / 5, 0.03 * max(1, abs(b))))
 
 
@@ -169,7 +169,7 @@ def _not_a_number(scene: Scene, plain: Explanation) -> Iterator[Finding]:
 
 def _has_none_free(trial: Trial, explanation: Explanation) -> bool:
     try:
-        optimum = Observation.unanswered(trial).optimum(explanation) if trial.target else None
+        optimum = Observation.unanswered(trial).optimum(explanation) if trial.expected else None
     except Exhausted:
         return False
     return optimum is not None and not optimum.is_free.any()

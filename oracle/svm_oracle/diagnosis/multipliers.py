@@ -23,21 +23,21 @@ SOLVES = 200
 
 def by_their_bound(scene: Scene) -> Iterator[Finding]:
     """Where solves are dear: α that meet the KKT conditions under their own largest show C without one."""
-    if scene.fit or scene.codes or len(scene.trials) != 1 or not scene.open:
+    if scene.examiner or scene.codes or len(scene.trials) != 1 or not scene.open:
         return
     (trial,) = scene.open
     problem, alpha = trial.posed.problem, alpha_of(trial)
     has_box = "C" in problem.parameters and (problem.loss, problem.intercept) == ("hinge", "free")
     is_coherent = all(each.code != "inconsistent-outputs" for each in trial.verdict.diagnoses)
-    if alpha is None or trial.scores is None or trial.target is None:
+    if alpha is None or trial.scores is None or trial.expected is None:
         return
     if not (has_box and is_coherent and is_large(problem)):
         return
     factor = (C := _bound(problem, alpha)) / problem.C
     if problem.is_hard_margin or not 1 / LARGEST < C < LARGEST or abs(factor - 1) < USUAL_NOISE:
         return
-    own = Multipliers(trial.posed.reference, replace(problem, C=C), alpha)
-    residual = max(own.infeasibility(), own.complementarity(trial.scores[: problem.n]) / trial.target.scale())
+    own = Multipliers(replace(problem, C=C), alpha)
+    residual = max(own.infeasibility(), own.complementarity(trial.scores[: problem.n]) / trial.expected.scale)
     if residual <= USUAL_NOISE / 3:
         scene.is_altered = True
         evidence = f"With that C, its α and f meet the KKT conditions to within {residual:.2g}."
@@ -48,7 +48,7 @@ def by_their_bound(scene: Scene) -> Iterator[Finding]:
 
 
 def by_multipliers(scene: Scene) -> Iterator[Finding]:
-    if scene.fit or scene.codes or len(scene.trials) != 1:
+    if scene.examiner or scene.codes or len(scene.trials) != 1:
         return
     (trial,) = scene.trials
     seen, alpha = Observation.of(trial, Budget(SOLVES)), alpha_of(trial)

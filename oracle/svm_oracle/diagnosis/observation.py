@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from svm_oracle.diagnosis.alteration import Explanation, Rival
 from svm_oracle.diagnosis.budget import Budget, Exhausted, cost_of
 from svm_oracle.engine.approximate import approximate
-from svm_oracle.grading.measure.error import HUGE, Target, label_error, midrange, score_error
+from svm_oracle.grading.measure.error import label_error, score_error
+from svm_oracle.grading.measure.expected import HUGE, Expected, midrange
 from svm_oracle.grading.measure.margin import with_nearest_margin
 from svm_oracle.grading.measure.outputs import intercept
 from svm_oracle.grading.trial import Trial
@@ -30,7 +31,7 @@ class Optimum:
     """Of a rival problem, at the queries of an observation."""
 
     problem: Problem  # a rival's lacks its X and kernel: a search keeps every optimum
-    target: Target
+    expected: Expected
     b: float
     alpha: Floats
     norm: float
@@ -40,7 +41,7 @@ class Optimum:
     def is_free(self) -> NDArray[np.bool]:
         problem, alpha = self.problem, self.alpha
         upper = problem.parameters.get("C", 1.0) * problem.weights if problem.loss == "hinge" else np.inf
-        if problem.task == "nu-svc":  # whether or not they were divided by ρ
+        if problem.task_type.divides_by_rho:  # whether or not they were divided by ρ
             alpha = alpha * problem.nu * problem.weights.sum() / alpha.sum()
         return np.asarray((alpha > AT_BOUND * alpha.max()) & (alpha < (1 - AT_BOUND) * upper))
 
@@ -63,7 +64,7 @@ class Match:
 
     @cached_property
     def f_error(self) -> float:
-        return (label_error if self.is_labels else score_error)(self.optimum.target, self.found).value
+        return (label_error if self.is_labels else score_error)(self.optimum.expected, self.found).value
 
     @property
     def b(self) -> float:
@@ -73,7 +74,7 @@ class Match:
 @dataclass(eq=False)
 class Observation:
     trial: Trial
-    target: Target
+    expected: Expected
     found: Floats  # scores, or labels
     error: float
     budget: Budget
@@ -82,16 +83,16 @@ class Observation:
     @classmethod
     def of(cls, trial: Trial, budget: Budget) -> "Observation | None":
         answer = trial.outcome.answer
-        if answer is None or trial.target is None or trial.error is None:
+        if answer is None or trial.expected is None or trial.error is None:
             return None
         found = answer.labels if trial.scores is None else trial.scores
-        return None if found is None else cls(trial, trial.target, found, trial.error.value, budget)
+        return None if found is None else cls(trial, trial.expected, found, trial.error.value, budget)
 
     @classmethod
     def unanswered(cls, trial: Trial) -> "Observation":
         """For its optima alone."""
-        assert trial.target is not None
-        return cls(trial, trial.target, trial.target.values, math.inf, Budget(10))
+        assert trial.expected is not None
+        return cls(trial, trial.expected, trial.expected.values, math.inf, Budget(10))
 
     @property
     def problem(self) -> Problem:
@@ -118,7 +119,7 @@ class Observation:
         if not self.varies:  # any problem with a tiny C fits a constant
             return 0
         rank = (
-            min(self.problem.d, self.problem.n - 1) if self.problem.kernel == "linear" else self.problem.n - 1
+            min(self.problem.d, self.problem.n - 1) if self.problem.kernel_type.has_w else self.problem.n - 1
         )
         return min(rank - self.is_labels, MOST_FREEDOM)
 
@@ -131,26 +132,26 @@ class Observation:
         scale = math.prod(rescale(factor, optimum.norm or 1) for rescale, factor in rescales if rescale)
         if not 0 < scale < math.inf:
             return None
-        values = optimum.target.values
+        values = optimum.expected.values
         agreement = (self.found - self.found.mean()) @ (values - values.mean())
-        sign = -1 if agreement < 0 and not optimum.target.is_flat else 1
+        sign = -1 if agreement < 0 and not optimum.expected.is_flat else 1
         found = sign * self.found / (1 if self.is_labels else scale)
-        if not self.is_labels and np.ptp(optimum.target.sides or 0) > LEAST_STRETCH:
-            optimum = replace(optimum, target=with_nearest_margin(optimum.target, found, any_b=True))
-            values = optimum.target.values
+        if not self.is_labels and np.ptp(optimum.expected.sides or 0) > LEAST_STRETCH:
+            optimum = replace(optimum, expected=with_nearest_margin(optimum.expected, found, any_b=True))
+            values = optimum.expected.values
         if self.is_labels:
             low, high = np.max(-values[found > 0], initial=-HUGE), np.min(-values[found < 0], initial=HUGE)
             shift = min(max(0.0, low), high) if abs(low + high) > HUGE / 2 else (low + high) / 2
             if any(term.alteration.forms for term in terms):  # labels cannot fix both a constant and b
-                shift = optimum.target.nearest_shift(shift)
+                shift = optimum.expected.nearest_shift(shift)
             differences = np.maximum(-found * (values + shift), 0)
         else:
             shift = midrange(found - values)
             differences = found - values - shift
         if self._has_no_b:  # it gets the best one, here as in its grade
-            best = optimum.target.nearest_shift(shift)
+            best = optimum.expected.nearest_shift(shift)
             found, shift = found + best - shift, best
-        units = optimum.target.units(optimum.target.nearest_shift(shift))
+        units = optimum.expected.units
         # A b that is free to move must not excuse a g that is wrong, however large it makes f.
         units = np.minimum(units, (np.ptp(values) or 1) if self.is_labels else max(1 / scale, np.ptp(found)))
         return Match(optimum, found, self.is_labels, sign, scale, float(shift), differences / units)
@@ -167,7 +168,7 @@ class Observation:
             if not self.budget.covers(self.problem):
                 raise Exhausted
             try:
-                rival = Rival(self.problem, self.target.points)
+                rival = Rival(self.problem, self.expected.points)
                 for alteration, factor in key:
                     rival = alteration.change(rival, factor)
                 self._optima[key] = self._solved(rival)
@@ -178,7 +179,7 @@ class Observation:
     @cached_property
     def _proved(self) -> Optimum:
         reference = self.trial.posed.reference
-        return Optimum(self.problem, self.target, reference.b, reference.alpha, 1 / reference.margin, True)
+        return Optimum(self.problem, self.expected, reference.b, reference.alpha, 1 / reference.margin, True)
 
     def _solved(self, rival: Rival) -> Optimum | None:
         problem = rival.problem
@@ -192,10 +193,14 @@ class Observation:
             return None
         alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g + solved.b)
         reach, is_flat = float(np.mean(reaches)), bool(np.ptp(values) < 1e-9)
-        sides = ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1])) if problem.task == "nu-svc" else None
-        target = replace(self.target, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
+        sides = (
+            ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1]))
+            if problem.task_type.divides_by_rho
+            else None
+        )
+        expected = replace(self.expected, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
         hollow = replace(problem, X=np.zeros((problem.n, 1)), kernel="linear")
-        return Optimum(hollow, target, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
+        return Optimum(hollow, expected, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
 
 
 def _reaches(problem: Problem, dual_coef: Floats, scores: Floats) -> list[float]:
@@ -204,7 +209,7 @@ def _reaches(problem: Problem, dual_coef: Floats, scores: Floats) -> list[float]
     if not dual.totals or dual.kind != "box":
         return [0.0]
     used = np.maximum(0, dual.signs * dual_coef[dual.rows])
-    if problem.task == "nu-svc":
+    if problem.task_type.divides_by_rho:
         used *= problem.nu * dual.weights.sum() / used.sum()
     is_used, has_room = used > AT_BOUND * used.max(), used < (1 - AT_BOUND) * dual.upper
     may_fall, may_rise = np.where(dual.signs > 0, [is_used, has_room], [has_room, is_used])

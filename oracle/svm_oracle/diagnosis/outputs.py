@@ -25,12 +25,12 @@ SUPPORT_INDICES = Diagnosis(
 
 def is_right_somewhere(trial: Trial) -> bool:
     """Whether any one of its outputs states the optimal f."""
-    target, answer, tolerance = trial.target, trial.outcome.answer, trial.verdict.tolerance
-    if target is None or answer is None or trial.error is None:
+    expected, answer, tolerance = trial.expected, trial.outcome.answer, trial.verdict.tolerance
+    if expected is None or answer is None or trial.error is None:
         return trial.verdict.passed
-    others = list(statements(trial.posed, answer, target.queries))[1:] if trial.verdict.diagnoses else []
+    others = list(statements(trial.posed, answer, expected.queries))[1:] if trial.verdict.diagnoses else []
     errors = (
-        score_error(target, each.scores, allowance(target, answer, each))
+        score_error(expected, each.scores, allowance(expected, answer, each))
         for each in others
         if each.has_intercept
     )
@@ -57,12 +57,12 @@ def own_faults(trial: Trial, causes: Collection[str], *, is_altered: bool) -> It
 
 
 def _without_alpha(trial: Trial) -> list[Diagnosis]:
-    target, answer = trial.target, trial.outcome.answer
-    if target is None or answer is None or trial.error is None:
+    expected, answer = trial.expected, trial.outcome.answer
+    if expected is None or answer is None or trial.error is None:
         return []
     answer = replace(answer, alpha=None)
-    stated = list(statements(trial.posed, answer, target.queries))
-    return list(disagreements(target, answer, stated, trial.error.shift, trial.verdict.tolerance))
+    stated = list(statements(trial.posed, answer, expected.queries))
+    return list(disagreements(expected, answer, stated, trial.error.shift, trial.verdict.tolerance))
 
 
 def _is_signed(trial: Trial) -> bool:
@@ -71,10 +71,16 @@ def _is_signed(trial: Trial) -> bool:
 
 
 def _is_misindexed(trial: Trial) -> bool:
-    problem, target, answer = trial.posed.problem, trial.target, trial.outcome.answer
-    if problem.weights.all() or target is None or trial.scores is None or not answer or answer.alpha is None:
+    problem, expected, answer = trial.posed.problem, trial.expected, trial.outcome.answer
+    if (
+        problem.weights.all()
+        or expected is None
+        or trial.scores is None
+        or not answer
+        or answer.alpha is None
+    ):
         return False
     kept, coefficients = np.flatnonzero(problem.weights), np.zeros(problem.n)
     coefficients[kept] = (answer.alpha * problem.directions)[: len(kept)]
-    g = trial.posed.expansion(coefficients, target.points)
+    g = trial.posed.expansion(coefficients, expected.points)
     return bool(np.ptp(g - trial.scores) < 1e-6 * np.ptp(g))

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.diagnosis.scene import Finding, Scene, alpha_of, finding, named
-from svm_oracle.grading.measure.error import expansion_size
+from svm_oracle.grading.examiner import Examiner
+from svm_oracle.grading.measure.expected import expansion_size
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
-from svm_oracle.grading.trial import Fit, Trial, judge
+from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
@@ -25,7 +26,7 @@ def single_precision(scene: Scene) -> Iterator[Finding]:
     if not exposed:
         return
     evidence = next(filter(None, map(_optimal_when_rounded, exposed[:8])), "") or _only_single_outputs(scene)
-    if evidence or (scene.fit and (evidence := _experiment(exposed[0], scene.fit))):
+    if evidence or (scene.examiner and (evidence := _experiment(exposed[0], scene.examiner))):
         yield finding(
             "single-precision",
             "Your solver rounds the kernel or the data to float32.",
@@ -37,11 +38,11 @@ def single_precision(scene: Scene) -> Iterator[Finding]:
 
 def _reach(trial: Trial) -> float:
     """How far f can move when each of its terms is rounded to float32."""
-    problem, target = trial.posed.problem, trial.target
-    if target is None:
+    problem, expected = trial.posed.problem, trial.expected
+    if expected is None:
         return 0.0
     sizes = expansion_size(trial.posed, np.abs(trial.posed.reference.dual_coef), problem.X)
-    return float(np.max(SINGLE_ROUNDOFF * sizes / target.units(0)[: problem.n]))
+    return float(np.max(SINGLE_ROUNDOFF * sizes / expected.units[: problem.n]))
 
 
 def _optimal_when_rounded(trial: Trial) -> str:
@@ -63,7 +64,7 @@ def _optimal_when_rounded(trial: Trial) -> str:
 def _violation(problem: Problem, gram: Floats, alpha: Floats) -> float:
     """The largest by a pair of rows: what SMO stops on."""
     dual, beta = dual_of(problem), alpha * problem.directions
-    if problem.task == "nu-svc":  # a solver works with them before they are divided by ρ
+    if problem.task_type.divides_by_rho:  # a solver works with them before they are divided by ρ
         beta = beta * problem.nu * problem.weights.sum() / np.abs(beta).sum()
     own = np.maximum(0, dual.signs * beta[dual.rows])
     wishes = dual.targets - dual.signs * dual.epsilon - (gram @ beta)[dual.rows]
@@ -86,7 +87,7 @@ def _only_single_outputs(scene: Scene) -> str:
     return "Every number in its w and α is a float32." if is_single else ""
 
 
-def _experiment(like: Trial, fit: Fit) -> str:
+def _experiment(like: Trial, examiner: Examiner) -> str:
     """Two problems that are equally hard, but float32 holds only the first exactly."""
 
     def error(offset: float) -> float:
@@ -95,9 +96,7 @@ def _experiment(like: Trial, fit: Fit) -> str:
             question = Question.of(pose(Problem(X, [-1, 1], C=10), like.posed.declaration), 0)
         except (InputError, Undecided):
             return np.nan
-        question = question.for_labels() if like.scores is None else question
-        outcome = fit(replace(question.request, seed=like.request.seed))
-        found = judge(question, outcome, like.verdict.level).verdict.error
+        found = examiner.ask(replace(question, seed=like.request.seed)).verdict.error
         return np.nan if found is None else found
 
     for offset in OFFSETS:

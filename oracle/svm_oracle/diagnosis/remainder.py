@@ -81,11 +81,11 @@ def off_the_span(scene: Scene) -> Iterator[Finding]:
 
 def _error_among_the_rows(trial: Trial) -> float:
     """Infinite unless the worst query is off the span. Those come last."""
-    target, error = trial.target, trial.error
-    if trial.scores is None or target is None or error is None or error.worst < target.rows + ON_SEGMENTS:
+    expected, error = trial.expected, trial.error
+    if trial.scores is None or expected is None or error is None or error.worst < expected.rows + ON_SEGMENTS:
         return math.inf
-    errors = np.abs(trial.scores - target.values - error.shift) / target.units(error.shift)
-    return float(errors[: target.rows + ON_SEGMENTS].max())
+    errors = np.abs(trial.scores - expected.values - error.shift) / expected.units
+    return float(errors[: expected.rows + ON_SEGMENTS].max())
 
 
 def _is_searched(scene: Scene, wrong: list[Trial]) -> bool:

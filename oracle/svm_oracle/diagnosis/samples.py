@@ -7,10 +7,11 @@ from itertools import cycle
 
 import numpy as np
 
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.twins import of_rows
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
-from svm_oracle.grading.trial import Fit, Trial, judge
+from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Indices
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.problem import Problem
@@ -18,16 +19,14 @@ from svm_oracle.problem.problem import Problem
 SIZES = (60, 150, 90, 200, 120, 75)  # unequal, so that C/n can be told from k·C
 
 
-def samples_of(trials: Sequence[Trial], fit: Fit) -> Iterator[Trial]:
+def samples_of(trials: Sequence[Trial], examiner: Examiner) -> Iterator[Trial]:
     for size, trial in zip(SIZES, cycle(trials)):
         given, seed = trial.posed.given, trial.request.seed
         with suppress(InputError, Undecided):
             sample = of_rows(given, _rows(given, size)).problem
             assert sample is not None
             question = Question.of(pose(sample, trial.posed.declaration), seed)
-            question = question.for_labels() if trial.scores is None else question
-            outcome = fit(replace(question.request, storage=trial.request.storage))
-            yield judge(question, outcome, trial.verdict.level, trial.id)
+            yield examiner.ask(replace(question, asking={"storage": trial.request.storage}), trial.id)
 
 
 def _rows(problem: Problem, size: int) -> Indices:

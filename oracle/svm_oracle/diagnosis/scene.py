@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import median
 
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.results import Diagnosis
-from svm_oracle.grading.trial import Fit, Trial
+from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
 
 
@@ -22,7 +23,7 @@ class Scene:
     well_scaled: list[Trial]  # those of `core`, or all if it was not run: causes are established on these
     open: list[Trial]  # wrong, and not yet accounted for
     tolerance: float
-    fit: Fit | None  # None where there is one answer, and no solver to ask again
+    examiner: Examiner | None  # None where there is one answer, and no solver to ask again
     codes: set[str] = field(default_factory=set)  # found so far
     is_altered: bool = False  # whether it solves another problem, which its α then belong to
     is_sampled: bool = False  # whether samples of their rows stood in for large cases in the search

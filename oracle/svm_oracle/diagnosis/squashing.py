@@ -27,11 +27,11 @@ def squashed_scores(scene: Scene) -> Iterator[Finding]:
 
 
 def _is_squashed(trial: Trial) -> bool:
-    if trial.scores is None or trial.target is None or trial.error is None:
+    if trial.scores is None or trial.expected is None or trial.error is None:
         return False
-    order, noise = np.argsort(trial.target.values), NOISE * min(trial.error.value, 1)
-    scores, values = trial.scores[order], trial.target.values[order]
-    lowest, highest = (values + shift for shift in trial.target.shifts)
+    order, noise = np.argsort(trial.expected.values), NOISE * min(trial.error.value, 1)
+    scores, values = trial.scores[order], trial.expected.values[order]
+    lowest, highest = (values + shift for shift in trial.expected.shifts)
     middle = 0.5 if 0 <= scores.min() and scores.max() <= 1 else 0.0
     is_astray = np.where(scores > middle, highest < -noise, lowest > noise)
     return bool(np.max(np.maximum.accumulate(scores) - scores) <= noise and not is_astray.any())

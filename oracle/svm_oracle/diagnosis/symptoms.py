@@ -10,6 +10,7 @@ from svm_oracle.diagnosis.alteration import is_weighted
 from svm_oracle.diagnosis.remainder import stopping_short
 from svm_oracle.diagnosis.scene import Finding, Scene, finding, named, typical
 from svm_oracle.diagnosis.search import MAJORITY
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.paired import Pair, breach, run_twin
 from svm_oracle.grading.invariances.twins import (
     REFIT,
@@ -20,8 +21,8 @@ from svm_oracle.grading.invariances.twins import (
     other_data,
     rescaled,
 )
-from svm_oracle.grading.measure.error import midrange
-from svm_oracle.grading.trial import Fit, Trial
+from svm_oracle.grading.measure.expected import midrange
+from svm_oracle.grading.trial import Trial
 
 TRIES = 3
 TINY_ALPHA = 1e-3
@@ -46,11 +47,11 @@ def absolute_threshold(scene: Scene) -> Iterator[Finding]:
     smallest = {
         trial: _multipliers(trial)[0]
         for trial in scene.open
-        if trial.target and trial.posed.reference.alpha.any()
+        if trial.expected and trial.posed.reference.alpha.any()
     }
     cut = [trial for trial in smallest if _is_cut_off(trial)]
     small = sorted((t for t in smallest if smallest[t] < TINY_ALPHA or t in cut), key=smallest.__getitem__)
-    if scene.fit is None:
+    if scene.examiner is None:
         shown = [trial for trial in cut if smallest[trial] < TINY_ALPHA]
         evidence = "f is the optimum with its smallest multipliers set to 0."
     else:
@@ -77,8 +78,8 @@ def absolute_threshold(scene: Scene) -> Iterator[Finding]:
 def stateful(scene: Scene) -> Iterator[Finding]:
     """State that outlives the instance: the same fit gives one answer after A, and another after B."""
     for trial in _far_off(scene)[:1]:
-        assert scene.fit is not None
-        runs = [_after(trial, scene.fit, is_other=is_other) for is_other in (True, False, True, False)]
+        assert scene.examiner is not None
+        runs = [_after(trial, scene.examiner, is_other=is_other) for is_other in (True, False, True, False)]
         change, *repeats = (Pair(runs[i], runs[j]).change for i, j in ((0, 1), (0, 2), (1, 3)))
         if change > FAR and max(repeats) < 1e-9:
             message = "The answer depends on which problem the process solved before."
@@ -92,12 +93,12 @@ def c_ignored(scene: Scene) -> Iterator[Finding]:
         t for t in scene.well_scaled if t.error and t.error.value > FAR and "c-rescaled" in scene.codes
     ]
     for trial in (rescaled_cases or _far_off(scene))[:TRIES]:
-        if scene.fit is None or not trial.posed.declaration.needs_C:
+        if scene.examiner is None or not trial.posed.declaration.needs_C:
             return
         problem = trial.posed.given
         # A mild change comes first, since an extreme C can take a solver long.
         asked = (replace(problem, C=problem.C * k) for k in (0.25, 1e-3, 30))
-        pairs = (run_twin(trial, Twin(asking={"problem": each}), scene.fit) for each in asked)
+        pairs = (run_twin(trial, Twin(asking={"problem": each}), scene.examiner) for each in asked)
         if not all(pair and pair.second.error and pair.change < 1e-6 for pair in pairs):
             return
         shown.append(trial)
@@ -134,12 +135,16 @@ def other_kernel(scene: Scene) -> Iterator[Finding]:
 
 
 def order_dependent(scene: Scene) -> Iterator[Finding]:
-    def is_much_of_the_error(trial: Trial, fit: Fit) -> bool:
-        pair = run_twin(trial, ROW_ORDER.twin(trial), fit)
+    def is_much_of_the_error(trial: Trial, examiner: Examiner) -> bool:
+        pair = run_twin(trial, ROW_ORDER.twin(trial), examiner)
         return pair is not None and pair.change > scene.error(trial) / 3
 
-    fit, tried = scene.fit, _far_off(scene)[:TRIES]
-    found = (breach(ROW_ORDER, trial, fit) for trial in tried if fit and is_much_of_the_error(trial, fit))
+    examiner, tried = scene.examiner, _far_off(scene)[:TRIES]
+    found = (
+        breach(ROW_ORDER, trial, examiner)
+        for trial in tried
+        if examiner and is_much_of_the_error(trial, examiner)
+    )
     if len(breaches := list(filter(None, found))) < 2:
         return
     far = [trial for trial in _far_off(scene) if _must_touch_the_margin(trial)]
@@ -167,16 +172,18 @@ def _touches_the_margin(trial: Trial) -> bool:
 
 
 def _is_cured(scene: Scene, trial: Trial, twin: Twin | None) -> bool:
-    pair = run_twin(trial, twin, scene.fit) if scene.fit else None
+    pair = run_twin(trial, twin, scene.examiner) if scene.examiner else None
     return bool(pair and pair.second.verdict.passed)
 
 
 def _may_have_lost_alpha(scene: Scene, trial: Trial) -> bool:
     """A step size that suits ordinary units also fails here, but by diverging, and it has no α."""
-    outcome, target = trial.outcome, trial.target
-    if outcome.answer is None or target is None:
+    outcome, expected = trial.outcome, trial.expected
+    if outcome.answer is None or expected is None:
         return outcome.ending != "timeout" and not any("overflow" in text for text in outcome.warnings)
-    is_g_right = trial.scores is not None and np.ptp(trial.scores - target.values) < scene.error(trial) / 100
+    is_g_right = (
+        trial.scores is not None and np.ptp(trial.scores - expected.values) < scene.error(trial) / 100
+    )
     is_clear = scene.error(trial) > 3 * scene.tolerance and trial.verdict.converged is not False
     return bool(is_clear and (is_g_right or outcome.answer.alpha is not None))
 
@@ -185,14 +192,14 @@ def _far_off(scene: Scene) -> list[Trial]:
     """Ordinary cases that are clearly wrong, if the solver can be asked again and no cause is known."""
     far = [t for t in scene.open if t in scene.well_scaled and t.error and FAR < scene.error(t) < WILD]
     small = [trial for trial in far if 8 <= trial.posed.given.n <= 100]
-    return small if scene.fit and not scene.codes - {"flipped"} else []
+    return small if scene.examiner and not scene.codes - {"flipped"} else []
 
 
 def _only_where(scene: Scene, kind: list[Trial]) -> list[Trial]:
     """Those of a kind that are far off, if half of them are and the plain linear cases are not."""
     failed = [trial for trial in kind if trial in scene.open and trial.error]
     plain = [
-        t for t in scene.well_scaled if t.posed.given.kernel == "linear" and not is_weighted(t.posed.given)
+        t for t in scene.well_scaled if t.posed.given.kernel_type.has_w and not is_weighted(t.posed.given)
     ]
     is_apart = len(plain) >= 5 and sum(trial in scene.open for trial in plain) <= len(plain) / 10
     is_most = len(failed) >= max(3, sum(trial.error is not None for trial in kind) / 2)
@@ -205,30 +212,30 @@ def _multipliers(trial: Trial) -> list[float]:
 
 
 def _is_cut_off(trial: Trial) -> bool:
-    posed, target = trial.posed, trial.target
-    if trial.scores is None or target is None or trial.error is None or posed.problem.n > 200:
+    posed, expected = trial.posed, trial.expected
+    if trial.scores is None or expected is None or trial.error is None or posed.problem.n > 200:
         return False
-    before = trial.scores - target.values
+    before = trial.scores - expected.values
     for limit in [each for each in _multipliers(trial) if each < 0.1][:6]:
         lost = posed.reference.dual_coef * (posed.reference.alpha <= limit)
-        after = before + posed.expansion(lost, target.points)
+        after = before + posed.expansion(lost, expected.points)
         if np.ptp(after) < np.ptp(before) / 30 and (limit < TINY_ALPHA or np.ptp(trial.scores)):
             return bool(np.abs(before - midrange(before)).max() > trial.error.value / 100)
     return False
 
 
 def _distance_from_span(trial: Trial) -> float:
-    posed, target = trial.posed, trial.target
-    if trial.scores is None or target is None or posed.problem.n > 60:
+    posed, expected = trial.posed, trial.expected
+    if trial.scores is None or expected is None or posed.problem.n > 60:
         return 0.0
-    columns = [posed.expansion(row, target.points) for row in np.eye(posed.problem.n)]
+    columns = [posed.expansion(row, expected.points) for row in np.eye(posed.problem.n)]
     basis = np.column_stack([*columns, np.ones(len(trial.scores))])
     nearest = basis @ np.linalg.lstsq(basis, trial.scores, rcond=1e-10)[0]
     return float(np.abs(trial.scores - nearest).max() / max(1, np.abs(trial.scores).max()))
 
 
-def _after(trial: Trial, fit: Fit, *, is_other: bool) -> Trial:
+def _after(trial: Trial, examiner: Examiner, *, is_other: bool) -> Trial:
     problem = trial.posed.given
-    fit(replace(trial.request, problem=other_data(problem) if is_other else problem))
-    pair = run_twin(trial, Twin(), fit)
+    examiner.fit(replace(trial.request, problem=other_data(problem) if is_other else problem))
+    pair = run_twin(trial, Twin(), examiner)
     return pair.second if pair else trial

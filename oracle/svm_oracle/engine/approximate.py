@@ -36,7 +36,7 @@ def approximate(problem: Problem) -> Approximation:
         shifts = _shifts(dual, alpha, space.apply(support, beta[support])) or [
             float(dual.constant) * beta.sum()
         ]
-    rho = ((shifts[1] - shifts[0]) / 2 if problem.task == "nu-svc" else 1) or 1
+    rho = ((shifts[1] - shifts[0]) / 2 if problem.task_type.divides_by_rho else 1) or 1
     return Approximation(space, beta / rho, float(np.mean(shifts) / rho))
 
 

@@ -34,7 +34,7 @@ def audited(ref: Reference) -> Reference:
         _check_scores(ref, beta * problem.signs, Bounds(*np.zeros((2, problem.n))))
         return ref
     with suppress(InputError):  # which a number beyond the range of floats raises
-        scale = (ref.rho or 1.0) if problem.task == "nu-svc" and ref.has_scores else 1.0
+        scale = (ref.rho or 1.0) if problem.task_type.divides_by_rho and ref.has_scores else 1.0
         beta, g = ref.dual_coef * scale, ref.proved.found.point.scores
         _check_multipliers(problem, beta)
         if ref.w is None:
@@ -42,7 +42,7 @@ def audited(ref: Reference) -> Reference:
         else:
             _check_w(problem, beta, g, ref.w * scale)
         ref = replace(ref, objective_range=_objective_range(ref, beta, g, ref.b * scale))
-        if problem.kernel == "linear":  # with a kernel the objective is costly, and is tested on first use
+        if problem.kernel_type.has_w:  # with a kernel the objective is costly, and is tested on first use
             float(ref.objective)
     return ref
 
@@ -65,7 +65,7 @@ def _check_multipliers(problem: Problem, beta: Floats) -> None:
         _require_near("the signs of alpha", beta * problem.directions, alpha)
     if problem.loss == "hinge" and not problem.is_hard_margin:
         _require_near("the bounds on alpha", alpha, np.minimum(alpha, upper))
-    if problem.intercept == "free" and problem.task != "one-class":
+    if problem.intercept == "free" and problem.task_type.has_y:
         _require_near("the balance of alpha", beta.sum(), 0, alpha.sum())
     if problem.task in {"nu-svc", "one-class"}:
         _require_near("the sum of alpha", alpha.sum(), problem.nu * upper.sum())
@@ -75,7 +75,7 @@ def _check_scores(ref: Reference, beta: Floats, g: Bounds) -> None:
     problem, support = ref.problem, np.flatnonzero(beta)
     rows = _sample(problem)
     X, beta = problem.X[rows], beta[support]
-    if problem.kernel == "precomputed":
+    if not problem.kernel_type.has_features:
         values = X[:, support] + ref.ridge * (rows[:, None] == support)
         sizes = np.abs(values)
     else:
@@ -107,12 +107,12 @@ def _objective_range(ref: Reference, beta: Floats, g: Bounds, b: float) -> tuple
         shortfalls = np.abs(problem.y - f) - epsilon
         doubt += SHARE * np.abs(problem.y) @ alpha
         dual += [problem.y @ beta, -problem.parameters.get("epsilon", 0) * alpha.sum()]
-        primal += [budget * epsilon] * (problem.task == "nu-svr")
+        primal += [budget * epsilon] * (problem.task_type.finds_epsilon)
     elif problem.task == "c-svc":
         shortfalls = 1 - problem.signs * f
         dual += [alpha.sum()]
     else:
-        shortfalls = rho - problem.signs * f if problem.task == "nu-svc" else -f
+        shortfalls = rho - problem.signs * f if problem.task_type.divides_by_rho else -f
         primal += [-budget * rho]
 
     kept = problem.weights > 0

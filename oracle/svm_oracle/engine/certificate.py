@@ -39,7 +39,7 @@ def statement(problem: Problem, ridge: float) -> dict[str, Any]:
 def model(problem: Problem, ridge: float) -> dict[str, Any]:
     """The problem without its data. A parameter that has no part in it is left out."""
     kernel = problem.kernel_parameters
-    if problem.kernel == "precomputed":
+    if not problem.kernel_type.has_features:
         kernel["ridge"] = float(ridge)
     return {
         "task": problem.task,

@@ -21,7 +21,7 @@ def affine(points: Matrix, w: Floats, b: float, wanted: Floats | float) -> Bound
 
 def expansion(problem: Problem, points: Matrix, beta: Floats, b: float, wanted: Floats | float) -> Bounds:
     """Σ βᵢK(xᵢ, x) + b at the points, in the same way."""
-    if problem.kernel == "precomputed":
+    if not problem.kernel_type.has_features:
         return affine(points, beta, b, wanted)
     rows = np.flatnonzero(beta)
     if not 0 < np.abs(beta).max() < LARGEST or not abs(b) < LARGEST:  # nothing to sum, or plainly wild

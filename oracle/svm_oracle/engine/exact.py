@@ -52,26 +52,32 @@ class Proved:
     @cached_property
     def rho(self) -> Fraction | None:
         """The margin of ν-SVC, or the threshold of one-class."""
-        if self.problem.task == "one-class":
+        if not self.problem.task_type.has_y:
             return -self.raw_b
-        return -self._half_difference(*self.solution.centers) if self.problem.task == "nu-svc" else None
+        return (
+            -self._half_difference(*self.solution.centers) if self.problem.task_type.divides_by_rho else None
+        )
 
     @cached_property
     def epsilon(self) -> Fraction | None:
         """The half-width of the tube, which ν-SVR finds."""
-        if self.problem.task == "nu-svr":
+        if self.problem.task_type.finds_epsilon:
             return self._half_difference(*self.solution.centers)
         return Fraction(self.problem.epsilon) if self.problem.is_regression else None
 
     @cached_property
     def has_margin(self) -> bool:
         """False for a ν-SVC whose ρ is 0, or is lost in the radius of its enclosure."""
-        return self.problem.task != "nu-svc" or (self.rho or 0) > 10 * self.solution.largest_drift
+        return not self.problem.task_type.divides_by_rho or (self.rho or 0) > 10 * self.solution.largest_drift
 
     @cached_property
     def scale(self) -> Fraction:
         """f is (g + raw_b) / scale: ρ for a ν-SVC that has a margin, and otherwise 1."""
-        return self.rho if self.problem.task == "nu-svc" and self.has_margin and self.rho else Fraction(1)
+        return (
+            self.rho
+            if self.problem.task_type.divides_by_rho and self.has_margin and self.rho
+            else Fraction(1)
+        )
 
     @property
     def b(self) -> Fraction:
@@ -80,7 +86,7 @@ class Proved:
     @property
     def b_bounds(self) -> tuple[Fraction | float, Fraction | float]:
         """In the units of f, whose scale for ν-SVC changes along with b. Infinite where ρ may be 0."""
-        if self.problem.task != "nu-svc" or not self.has_margin:
+        if not self.problem.task_type.divides_by_rho or not self.has_margin:
             return self.raw_b_interval
         return scaled_intercepts(*self.solution.intervals) or (-math.inf, math.inf)
 

@@ -20,6 +20,7 @@ from svm_oracle.engine.proofs.solution import EnclosedSolution, ExactSolution, S
 from svm_oracle.engine.proofs.split import SplitSolution
 from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix, sums_by
+from svm_oracle.problem.display import Displayed
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.names import Proof
@@ -43,7 +44,7 @@ def _within_floats(name: str) -> Iterator[None]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Reference:
+class Reference(Displayed):
     """The optimum in floats; `exact` or `enclosure` has it in Fractions. Made by `solve`."""
 
     problem: Problem
@@ -249,16 +250,6 @@ class Reference:
         with suppress(InputError):  # an infeasible problem has no objective, and one may be beyond floats
             answer = f", objective={self.objective!r}"
         return f"Reference(status={self.status!r}, proof={self.proof!r}{answer})"
-
-    def __str__(self) -> str:
-        from svm_oracle.report.terminal.solution import solution_text
-
-        return solution_text(self)
-
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from svm_oracle.report.html.notebook import show_reference
-
-        return show_reference(self)
 
     @cached_property
     def _near(self) -> Proved:

@@ -25,7 +25,7 @@ def natural_unit(reference: Reference) -> float:
 
 def flat_unit(reference: Reference) -> float:
     """The unit where w is 0. One class then has ρ = 0 too, so it takes what a typical row can add to g."""
-    if reference.problem.task != "one-class":
+    if reference.problem.task_type.has_y:
         return natural_unit(reference)
     weights, lengths = reference.problem.weights, _lengths(reference)
     counted = (weights > 0) & (lengths > 1e-140)
@@ -43,7 +43,7 @@ def flatness(reference: Reference) -> tuple[bool, bool]:
     radius = float(reference.enclosure.radius / reference.proved.scale) if reference.enclosure else 0.0
     norm, in_kernel = 1 / reference.margin, math.sqrt(DATA_ROUNDING) * terms
     in_kernel += math.sqrt(reference.ridge) * np.linalg.norm(reference.dual_coef)
-    in_data = in_kernel if reference.problem.kernel == "precomputed" else DATA_ROUNDING * terms
+    in_data = in_kernel if not reference.problem.kernel_type.has_features else DATA_ROUNDING * terms
     return bool(norm + 2 * radius <= in_data), bool(norm - radius <= in_kernel)
 
 

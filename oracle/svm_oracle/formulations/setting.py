@@ -8,8 +8,8 @@ import numpy as np
 
 from svm_oracle.formulations.features import features, kernel_matrix, used_columns
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, squared_lengths
-from svm_oracle.problem.names import TASK_PARAMETERS, Intercept, Loss, Task
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TASKS, Intercept, Loss, TaskName
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Setting:
     α, ξ and margins have two rows: one for f too low, one for f too high. A model without C has C = 1.
     """
 
-    task: Task
+    task: TaskName
     rows: Indices
     columns: Indices
     d: int
@@ -41,7 +41,7 @@ class Setting:
 
     @property
     def has_C(self) -> bool:
-        return "C" in TASK_PARAMETERS[self.task]
+        return "C" in TASKS[self.task].parameters
 
     @property
     def budget(self) -> float:

@@ -30,7 +30,7 @@ def without_unfair_declines(trials: Sequence[Trial], core: Collection[str], othe
 
 def _is_plain(trial: Trial) -> bool:
     request = trial.request
-    return trial.target is not None and request.storage == "dense" and not request.problem.is_weighted
+    return trial.expected is not None and request.storage == "dense" and not request.problem.is_weighted
 
 
 def _is_taken(trial: Trial) -> bool:

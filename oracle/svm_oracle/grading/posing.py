@@ -17,7 +17,7 @@ from svm_oracle.engine.unit import natural_unit
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.multiclass import Contest
+from svm_oracle.problem.multiclass import Subproblem
 from svm_oracle.problem.problem import Problem
 
 
@@ -36,7 +36,7 @@ class Scaling:
     def of(cls, problem: Problem, kind: FeatureScaling) -> "Scaling":
         if kind == "none":
             return IDENTITY
-        if problem.kernel == "precomputed":
+        if not problem.kernel_type.has_features:
             raise NotPosed("A precomputed kernel has no features to scale.")
         X = dense(problem.X)
         ranges = np.ptp(X, axis=0)
@@ -66,7 +66,7 @@ class Posed:
     declaration: Declaration
     scaling: Scaling
     reference: Reference
-    contest: Contest | None = None  # where the candidate is given more classes than these two
+    contest: Subproblem | None = None  # where the candidate is given more classes than these two
 
     @property
     def must_refuse(self) -> bool:
@@ -114,7 +114,7 @@ def pose(problem: Problem, declaration: Declaration) -> Posed:
 
 
 def _no_scaling_separates(problem: Problem) -> bool:
-    is_affine = problem.kernel == "linear" and problem.intercept != "none"
+    is_affine = problem.kernel_type.has_w and problem.intercept != "none"
     return problem.is_hard_margin and is_affine and solve(problem).status == "infeasible"
 
 
@@ -146,7 +146,7 @@ def _solved_with_nu(problem: Problem) -> Reference:
 
 
 def _with_margin(reference: Reference) -> Reference:
-    if reference.problem.task == "nu-svc":
+    if reference.problem.task_type.divides_by_rho:
         reference.scores()  # it refuses ρ = 0, where there is no f to grade
     return reference
 
@@ -174,7 +174,7 @@ def content_hash(problem: Problem) -> str:
     return digest.hexdigest()[:16]
 
 
-def in_words(problem: Problem, contest: Contest | None = None) -> str:
+def in_words(problem: Problem, contest: Subproblem | None = None) -> str:
     kernel = f"{problem.kernel} kernel"
     if own := [f"{name} = {value:g}" for name, value in problem.kernel_parameters.items()]:
         kernel += f" ({', '.join(own)})"

@@ -2,12 +2,14 @@
 
 import math
 import zlib
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from svm_oracle.candidates.interface import Request
 from svm_oracle.corpus.case import Case
 from svm_oracle.engine.solve import solve
-from svm_oracle.grading.measure.error import Target, target_at, target_of, with_boundary_probes
+from svm_oracle.grading.measure.expected import Expected, expected_at, expected_of, with_boundary_probes
 from svm_oracle.grading.posing import NotPosed, Posed, content_hash, pose
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import Undecided
@@ -24,49 +26,55 @@ _remembered: dict[tuple[str, Declaration, int], "Question"] = {}
 @dataclass(frozen=True, eq=False)
 class Question:
     posed: Posed
-    target: Target | None  # None where the data must be refused
+    expected: Expected | None  # None where the data must be refused
     seed: int
+    is_for_labels: bool = False  # its queries include points close to the boundary
+    asking: Mapping[str, Any] = field(default_factory=dict)  # fields of the Request that are not as usual
 
     @classmethod
     def of(cls, posed: Posed, seed: int) -> "Question":
-        return cls(posed, None if posed.must_refuse else target_of(posed, seed), seed)
+        return cls(posed, None if posed.must_refuse else expected_of(posed, seed), seed)
 
     @property
     def request(self) -> Request:
         given = self.posed.given
         is_huge = given.X.size < given.n * given.d > MOST_DENSE_ENTRIES  # and so sparse
-        return Request(
+        usual = Request(
             problem=given,
             declaration=self.posed.declaration,
-            queries=given.X if self.target is None else self.target.queries,
+            queries=given.X if self.expected is None else self.expected.queries,
             seed=self.seed,
             storage="csr" if is_huge else "dense",
             contest=self.posed.contest,
         )
+        return replace(usual, **self.asking)
 
     def sharpened(self, tolerance: float) -> "Question | None":
         """The same queries against a narrower enclosure, if one can be proved."""
-        reference, target = self.posed.reference, self.target
-        if target is None or reference.enclosure is None:
+        reference, expected = self.posed.reference, self.expected
+        if expected is None or reference.enclosure is None:
             return None
-        share = max(target.least_units.min() / max(target.unit, target.flat_unit), LEAST_SHARE)
+        share = max(expected.least_units.min() / max(expected.unit, expected.flat_unit), LEAST_SHARE)
         try:
             finer = solve(reference.problem, digits=SPARE_DIGITS - math.log10(tolerance * min(share, 1)))
         except Undecided:
             return None
         posed = replace(self.posed, reference=finer)
-        return Question(posed, replace(target_at(posed, target.queries), gauged=target.gauged), self.seed)
+        narrower = replace(expected_at(posed, expected.queries), gauged=expected.gauged)
+        return replace(self, posed=posed, expected=narrower)
 
     def for_labels(self) -> "Question":
         """Labels show an error only at points close to the boundary."""
-        target = self.target and with_boundary_probes(self.posed, self.target, self.seed)
-        return replace(self, target=target)
+        if self.is_for_labels:
+            return self
+        expected = self.expected and with_boundary_probes(self.posed, self.expected, self.seed)
+        return replace(self, expected=expected, is_for_labels=True)
 
 
 def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
     """Raises NotPosed, and Undecided. Small questions are remembered for the next run in this process."""
     problem = case.problem
-    is_admitted = case.suite != "core" or problem.kernel == "linear" or problem.is_hard_margin
+    is_admitted = case.suite != "core" or problem.kernel_type.has_w or problem.is_hard_margin
     if declaration.needs_separable_data and not is_admitted:
         raise NotPosed("A kernel separates overlapping classes only by a margin too thin for this suite.")
     if case.contest and (declaration.needs_separable_data or declaration.feature_scaling != "none"):

@@ -8,10 +8,10 @@ from typing import Any
 
 from svm_oracle.candidates.interface import Candidate
 from svm_oracle.formats.spelling import option_for
-from svm_oracle.grading.settings import Settings
+from svm_oracle.grading.options import RunOptions
 
 
-def replay(candidate: Candidate, settings: Settings, case: str, folders: Sequence[Any] = ()) -> str:
+def replay(candidate: Candidate, settings: RunOptions, case: str, folders: Sequence[Any] = ()) -> str:
     """A shell command, or a Python call for a candidate that has no name to load it by."""
     if candidate.arguments:
         own = [word for folder in folders for word in ("--cases", os.fspath(folder))]
@@ -22,14 +22,14 @@ def replay(candidate: Candidate, settings: Settings, case: str, folders: Sequenc
     return f"svm_oracle.grade({name}, {', '.join(f'{key}={value!r}' for key, value in keywords.items())})"
 
 
-def command(candidate: Candidate, settings: Settings, selection: Sequence[str]) -> str:
+def command(candidate: Candidate, settings: RunOptions, selection: Sequence[str]) -> str:
     options = [(option_for(name), str(value)) for name, value in _unusual(settings).items()]
     words = ["svm-oracle", "grade", *candidate.arguments, *selection, *(w for pair in options for w in pair)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _unusual(settings: Settings) -> dict[str, Any]:
-    usual = Settings()
+def _unusual(settings: RunOptions) -> dict[str, Any]:
+    usual = RunOptions()
     own = {name: getattr(settings, name) for name in ("level", "seed", "repeats", "time_limit")}
     return {name: value for name, value in own.items() if value != getattr(usual, name)} | {
         **settings.declared

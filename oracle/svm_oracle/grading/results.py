@@ -8,7 +8,9 @@ from typing import Literal
 from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.problem.names import Proof, Task
+from svm_oracle.problem.display import Displayed
+from svm_oracle.problem.names import Proof
+from svm_oracle.problem.tasks import TaskName
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "undecided"]
 FAILURES: frozenset[Status] = frozenset({"fail", "crash", "timeout"})
@@ -26,7 +28,7 @@ class Diagnosis:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Solution:
+class AnswerSummary:
     """An answer in brief, to be shown beside another."""
 
     w: Numbers | None = None  # the first few components
@@ -75,7 +77,7 @@ class Plot:
     axes: tuple[Numbers, ...] = ()
     candidate_grid: Numbers = ()
     reference_grid: Numbers = ()
-    task: Task = "c-svc"
+    task: TaskName = "c-svc"
     targets: Numbers = ()  # of a regression
     epsilon: float = 0.0
 
@@ -92,7 +94,7 @@ class Plot:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Verdict:
+class Verdict(Displayed):
     """The grade of one answer to one problem."""
 
     status: Status
@@ -108,8 +110,8 @@ class Verdict:
     diagnoses: tuple[Diagnosis, ...] = ()
     converged: bool | None = None  # what the candidate itself reported
     measures: Measures = Measures()
-    candidate: Solution | None = None
-    reference: Solution | None = None
+    candidate: AnswerSummary | None = None
+    reference: AnswerSummary | None = None
     worst: WorstPoint | None = None
     plot: Plot | None = field(default=None, repr=False)  # only where the answer did not pass
 
@@ -134,17 +136,6 @@ class Verdict:
     def __bool__(self) -> bool:
         """So that `assert check(...)` can fail."""
         return self.passed
-
-    def __str__(self) -> str:
-        from svm_oracle.report.terminal.results import verdict_text
-        from svm_oracle.report.wording.text import printable
-
-        return printable(verdict_text(self))
-
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from svm_oracle.report.html.notebook import show_verdict
-
-        return show_verdict(self)
 
 
 def severity(verdict: Verdict) -> tuple[int, float]:
@@ -174,7 +165,7 @@ class CaseResult(Verdict):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Results:
+class Results(Displayed):
     """One run of one candidate."""
 
     candidate: str
@@ -229,14 +220,3 @@ class Results:
 
     def __bool__(self) -> bool:
         return self.passed
-
-    def __str__(self) -> str:
-        from svm_oracle.report.terminal.results import results_text
-        from svm_oracle.report.wording.text import printable
-
-        return printable(results_text(self))
-
-    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from svm_oracle.report.html.notebook import show_results
-
-        return show_results(self)

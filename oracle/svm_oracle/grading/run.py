@@ -3,7 +3,7 @@
 import platform
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 from datetime import UTC, datetime
@@ -14,20 +14,22 @@ from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import built_in_ids, select_cases
-from svm_oracle.diagnosis.diagnose import diagnose
 from svm_oracle.grading.baseline.fingerprint import fingerprint_of
 from svm_oracle.grading.declines import without_unfair_declines
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.paired import with_invariances
+from svm_oracle.grading.options import RunOptions
+from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
-from svm_oracle.grading.question import Question, question_for
+from svm_oracle.grading.question import question_for
 from svm_oracle.grading.repeats import Spread, reseeded, worst_of
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
-from svm_oracle.grading.settings import Settings
-from svm_oracle.grading.trial import Trial, illustrated, judge
+from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, Undecided
 
 Progress = Callable[[str, int, int], None]  # what is going on, cases done, cases in all
+Diagnoser = Callable[[Sequence[Trial], Collection[str], Examiner], tuple[list[Trial], tuple[Diagnosis, ...]]]
 Chooser = Callable[[Declaration], Sequence[Case]]  # the cases for a candidate that declares this
 
 
@@ -46,13 +48,15 @@ class Run:
         self,
         candidate: Candidate,
         pool: Pool,
-        settings: Settings,
+        settings: RunOptions,
+        diagnose: Diagnoser,
         replay: Callable[[Case], str],
         progress: Progress | None = None,
     ) -> None:
         self._candidate, self._pool, self._settings, self._replay = candidate, pool, settings, replay
+        self._diagnose = diagnose
         self._progress = progress or (lambda *_: None)
-        self._gives_only_labels = False
+        self._examiner = Examiner(pool.fit, settings.level, in_parallel=pool.jobs > 1)
         self._built_in = built_in_ids()
         self._spreads: dict[str, Spread] = {}
 
@@ -86,8 +90,8 @@ class Run:
             self._progress("diagnosing", len(cases), len(cases))
             trials = [each for _, each in graded if isinstance(each, Trial)]
             core = {case.id for case in cases if case.suite == "core"}
-            trials = with_invariances(trials, core, self._pool.fit, self._pool.profile())
-            trials, diagnoses = diagnose(trials, core, self._pool.fit)
+            trials = with_invariances(trials, core, self._examiner, self._pool.profile())
+            trials, diagnoses = self._diagnose(trials, core, self._examiner)
             others = partial(self._left_out, core, declaration)
             in_order = iter(without_unfair_declines(trials, core, others))
             graded[:] = [(case, next(in_order) if isinstance(each, Trial) else each) for case, each in graded]
@@ -131,14 +135,8 @@ class Run:
             level, words = self._settings.level, in_words(case.problem)
             verdict = Verdict(status=status, level=level, message=str(error), problem=words)
             return lambda: verdict
-        is_for_labels = self._gives_only_labels
-        question = question.for_labels() if is_for_labels else question
-        asked = [
-            (each, self._pool.submit(each.request)) for each in reseeded(question, self._settings.repeats)
-        ]
-        return lambda: self._finish(
-            case, [self._judge(case, each, wait(), is_for_labels=is_for_labels) for each, wait in asked]
-        )
+        repeats = [self._examiner.begin(each, case.id) for each in reseeded(question, self._settings.repeats)]
+        return lambda: self._finish(case, [wait() for wait in repeats])
 
     def _left_out(self, graded: set[str], declaration: Declaration, kernel: str) -> Iterator[Trial]:
         for case in select_cases("core", None, (), declaration):
@@ -149,17 +147,7 @@ class Run:
     def _finish(self, case: Case, repeats: list[Trial]) -> Trial:
         if len(repeats) > 1:
             self._spreads[case.id] = Spread.of(repeats)
-        return illustrated(worst_of(repeats), self._pool.fit)
-
-    def _judge(self, case: Case, question: Question, outcome: Outcome, *, is_for_labels: bool) -> Trial:
-        if outcome.answer and outcome.answer.has_only_labels and not is_for_labels:
-            self._gives_only_labels = True
-            question = question.for_labels()
-            outcome = self._pool.fit(question.request)
-        trial = judge(question, outcome, self._settings.level, case.id)
-        if outcome.ending == "starved":
-            return replace(trial, verdict=replace(trial.verdict, status="undecided", message=outcome.message))
-        return trial
+        return illustrated(worst_of(repeats), self._examiner)
 
     def _result(self, case: Case, graded: Trial | Verdict) -> CaseResult:
         verdict = graded.verdict if isinstance(graded, Trial) else graded

@@ -1,6 +1,5 @@
 """One answer to one problem, judged. `check` and `grade` both come through here."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,19 +7,17 @@ import numpy as np
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.measure import outputs
-from svm_oracle.grading.measure.error import Error, Target, label_error, score_error, with_best_b
+from svm_oracle.grading.measure.error import Error, label_error, score_error, with_best_b
+from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.measure.margin import with_nearest_margin
 from svm_oracle.grading.measure.measures import first_few, measures_of, solutions
-from svm_oracle.grading.measure.probes import stacked
 from svm_oracle.grading.measure.voting import ballot_faults
-from svm_oracle.grading.plot import plot_of
 from svm_oracle.grading.posing import Posed, in_words
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.results import Diagnosis, Status, Verdict, WorstPoint
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats, dense
 
-Fit = Callable[[Request], Outcome]
 STATUSES: dict[str, Status] = {
     "unsupported": "unsupported",
     "raised": "crash",
@@ -28,6 +25,7 @@ STATUSES: dict[str, Status] = {
     "died": "crash",
     "broken": "crash",
     "timeout": "timeout",
+    "starved": "undecided",
     "malformed": "fail",
 }
 LABELS_ONLY = (
@@ -56,7 +54,7 @@ class Trial:
     request: Request
     outcome: Outcome
     verdict: Verdict  # its diagnoses are those that show in this answer's own outputs
-    target: Target | None  # None where the data must be refused
+    expected: Expected | None  # None where the data must be refused
     scores: Floats | None = None  # the candidate's f at the target's queries, in margin units
     error: Error | None = None  # None where there are neither scores nor labels
 
@@ -69,7 +67,7 @@ def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> T
 
 
 def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Trial:
-    posed, target, request, answer = question.posed, question.target, question.request, outcome.answer
+    posed, expected, request, answer = question.posed, question.expected, question.request, outcome.answer
     verdict = Verdict(
         status=STATUSES.get(outcome.ending, "fail"),
         level=level,
@@ -80,39 +78,15 @@ def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Tria
         diagnoses=(BROKEN_ADAPTER,) if outcome.ending == "broken" else (),
         converged=answer.converged if answer else None,
     )
-    trial = Trial(id=id, posed=posed, request=request, outcome=outcome, verdict=verdict, target=target)
-    if target is None:
+    trial = Trial(id=id, posed=posed, request=request, outcome=outcome, verdict=verdict, expected=expected)
+    if expected is None:
         return replace(trial, verdict=_refusal(verdict, outcome))
     if answer is None:
         return trial
     if answer.is_empty:
         return replace(trial, verdict=replace(verdict, message=GAVE_UP))
     with np.errstate(all="ignore"):  # a wild answer may overflow, and is then simply far off
-        return _measured(trial, target, answer)
-
-
-def illustrated(trial: Trial, fit: Fit) -> Trial:
-    """With a plot, if it did not pass. Scores or labels on a grid take one more fit."""
-    target, answer, error = trial.target, trial.outcome.answer, trial.error
-    if trial.verdict.passed or target is None or answer is None or error is None:
-        return trial
-
-    def evaluate(grid: Floats) -> Floats | None:
-        if answer.scores is None and not answer.has_only_labels:
-            stated = next(outputs.statements(trial.posed, answer, grid))
-            return stated.scores if stated.has_intercept else None
-        rows = target.rows
-        again = fit(replace(trial.request, queries=stacked(target.queries[:rows], grid))).answer
-        if again is None:
-            return None
-        found = again.labels if again.scores is None else again.scores / trial.posed.unit
-        is_same_model = found is not None and np.allclose(found[:rows], shown[:rows], atol=1e-9)
-        return found[rows:] if found is not None and is_same_model else None
-
-    shown = np.asarray(answer.labels if trial.scores is None else trial.scores)
-    with np.errstate(all="ignore"):
-        plot = plot_of(trial.posed, target, shown, error, evaluate)
-    return replace(trial, verdict=replace(trial.verdict, plot=plot))
+        return _measured(trial, expected, answer)
 
 
 def _refusal(verdict: Verdict, outcome: Outcome) -> Verdict:
@@ -123,26 +97,27 @@ def _refusal(verdict: Verdict, outcome: Outcome) -> Verdict:
     return replace(verdict, graded_on="refusal", message=f"{NOT_SEPARABLE} {outcome.message}".strip())
 
 
-def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
+def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
     posed, tolerance = trial.posed, TOLERANCES[trial.verdict.level]
-    stated = list(outputs.statements(posed, answer, target.queries, tolerance / 20 * target.units()))
+    stated = list(outputs.statements(posed, answer, expected.queries, tolerance / 20 * expected.units))
     if stated:
         found, note = stated[0].scores, ""
-        target = with_nearest_margin(target, found, any_b=not stated[0].has_intercept)
+        allowance = outputs.allowance(expected, answer, stated[0])
+        expected = with_nearest_margin(expected, found, allowance, any_b=not stated[0].has_intercept)
         if not stated[0].has_intercept:
-            found, note = with_best_b(target, found), NO_INTERCEPT
-        error = score_error(target, found, outputs.allowance(target, answer, stated[0]), stated[0].radius)
+            found, note = with_best_b(expected, found), NO_INTERCEPT
+        error = score_error(expected, found, allowance, stated[0].radius)
     else:
         assert answer.labels is not None
         found, note = answer.labels, LABELS_ONLY
-        error = label_error(target, found, outputs.allowance(target, answer, None))
+        error = label_error(expected, found, outputs.allowance(expected, answer, None))
     status = error.status(tolerance)
-    measures = measures_of(posed, target, answer, found, error.shift)
+    measures = measures_of(posed, expected, answer, found, error.shift)
     faults = (
-        *outputs.disagreements(target, answer, stated, error.shift, tolerance),
-        *outputs.dual_faults(measures, target.task, tolerance, is_f_right=status == "pass"),
+        *outputs.disagreements(expected, answer, stated, error.shift, tolerance),
+        *outputs.dual_faults(measures, expected.task_type, tolerance, is_f_right=status == "pass"),
         *(
-            ballot_faults(answer.ballot, target, tolerance, is_f_right=status != "fail")
+            ballot_faults(answer.ballot, expected, tolerance, is_f_right=status != "fail")
             if answer.ballot
             else ()
         ),
@@ -150,7 +125,7 @@ def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
     if faults and status != "fail":
         status, note = "fail", faults[0].message
     if status == "undecided":
-        cause = NEARLY_FLAT if target.flat_unit and not target.is_flat else TOO_COARSE
+        cause = NEARLY_FLAT if expected.flat_unit and not expected.is_flat else TOO_COARSE
         note = f"The error lies between {error.least:.2g} and {error.most:.2g}: {cause}"
     candidate, reference = solutions(posed, answer, measures)
     verdict = replace(
@@ -159,17 +134,17 @@ def _measured(trial: Trial, target: Target, answer: Answer) -> Trial:
         error=error.value,
         least_error=error.least,
         message=note,
-        notes=(outputs.ZERO_AS_LABEL,) * outputs.has_textbook_zeros(target, answer, error.shift, tolerance),
+        notes=(outputs.ZERO_AS_LABEL,) * outputs.has_textbook_zeros(expected, answer, error.shift, tolerance),
         graded_on="scores" if stated else "labels",
         diagnoses=faults,
         measures=measures,
         candidate=candidate,
         reference=reference,
         worst=WorstPoint(
-            row=error.worst if error.worst < target.rows else None,
-            x=first_few(dense(target.queries[[error.worst]])[0]),
+            row=error.worst if error.worst < expected.rows else None,
+            x=first_few(dense(expected.queries[[error.worst]])[0]),
             found=float(found[error.worst]) * (posed.unit if stated else 1),
-            required=float(target.values[error.worst] + error.shift) * posed.unit,
+            required=float(expected.values[error.worst] + error.shift) * posed.unit,
         ),
     )
-    return replace(trial, verdict=verdict, target=target, scores=found if stated else None, error=error)
+    return replace(trial, verdict=verdict, expected=expected, scores=found if stated else None, error=error)

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from svm_oracle.candidates.interface import Session
-from svm_oracle.candidates.shuffling import shuffled
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.case import Case, Ground
 from svm_oracle.corpus.document import kind_tags, require_storable
+from svm_oracle.grading.examiner import Examiner
+from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.posing import content_hash
 from svm_oracle.grading.question import question_for
 from svm_oracle.grading.results import FAILURES, Status, Verdict
-from svm_oracle.grading.settings import Settings
-from svm_oracle.grading.trial import Trial, judge
+from svm_oracle.grading.trial import Trial
 from svm_oracle.hunt.shrink import shrink
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.declaration import Declaration
@@ -38,7 +38,7 @@ class Failure:
 @dataclass(frozen=True)
 class Rules:
     declaration: Declaration
-    settings: Settings
+    settings: RunOptions
     suite: Ground
 
 
@@ -53,7 +53,9 @@ class Hunter:
     failure: Failure | None = None  # the latest that was kept
     statuses: dict[str, Status | None] = field(default_factory=dict)  # None: the problem was not asked
     slowest: float = 0.0  # of the fits that ended
-    _gives_only_labels: bool = False
+
+    def __post_init__(self) -> None:
+        self._examiner = Examiner(self.session.fit, self.rules.settings.level)
 
     def attempt(self, problem: Problem) -> Status | None:
         """Keeps the problem as `failure` if the candidate fails it as badly as the last."""
@@ -110,16 +112,12 @@ class Hunter:
             return None
         if case.suite == "core" and not question.posed.must_refuse and objection(question.posed.reference):
             return None
-        question = question.for_labels() if self._gives_only_labels else question
-        outcome = shuffled(self.session.fit)(question.request)
-        if outcome.ending == "starved":
+        trial = self._examiner.ask(question, case.id)
+        if trial.outcome.ending == "starved":
             return None
-        if outcome.answer and outcome.answer.has_only_labels and not self._gives_only_labels:
-            self._gives_only_labels = True
-            return self._trial(case)
-        if outcome.ending != "timeout":
-            self.slowest = max(self.slowest, outcome.seconds)
-        return judge(question, outcome, settings.level, case.id)
+        if trial.outcome.ending != "timeout":
+            self.slowest = max(self.slowest, trial.outcome.seconds)
+        return trial
 
 
 def _is_as_bad(new: Verdict, old: Verdict | None) -> bool:

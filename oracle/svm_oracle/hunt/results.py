@@ -14,7 +14,7 @@ from svm_oracle.grading.results import CaseResult
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class Counterexample:
     """The simplest problem found that the candidate gets wrong."""
 
     case: Case
@@ -42,7 +42,7 @@ class Hunt:
     seconds: float
     solved: int  # the different problems that it got right, before the first that it did not
     complete: bool  # False after Ctrl-C
-    finding: Finding | None
+    finding: Counterexample | None
 
     @property
     def passed(self) -> bool:

@@ -11,7 +11,7 @@ from svm_oracle.candidates.python.rowwise import for_matrices
 from svm_oracle.candidates.slips import is_slip
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure import outputs
-from svm_oracle.grading.measure.error import Target
+from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.trial import Trial
 from svm_oracle.hunt import standalone
 from svm_oracle.problem.arrays import Indices, dense
@@ -95,8 +95,8 @@ def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: flo
         X=_literal(dense(given.X)),
         y=_literal(given.targets),
         fit=_fit(trial, calling),
-        optimum=_optimum(trial, trial.target)
-        if trial.target
+        optimum=_optimum(trial, trial.expected)
+        if trial.expected
         else "Optimum = None  # the data is not separable",
         checker=checker,
         seed=trial.request.seed,
@@ -125,39 +125,41 @@ def _fit(trial: Trial, calling: Calling) -> str:
     return "\n".join(f"    {line.format(**words, kept=kept)}" for line in FITS[calling.kind])
 
 
-def _optimum(trial: Trial, target: Target) -> str:
-    posed, chosen = trial.posed, _telling_queries(trial, target)[::-1]
+def _optimum(trial: Trial, expected: Expected) -> str:
+    posed, chosen = trial.posed, _telling_queries(trial, expected)[::-1]
     problem, unit = posed.problem, posed.unit
     values = {
-        "points": dense(target.queries[chosen]),
-        "f": unit * target.values[chosen],
-        "shifts": unit * np.array(target.shifts),
+        "points": dense(expected.queries[chosen]),
+        "f": unit * expected.values[chosen],
+        "shifts": unit * np.array(expected.shifts),
         "tolerance": TOLERANCES[trial.verdict.level],
-        "scale": unit * target.scale(trial.error.shift if trial.error else 0.0),
+        "scale": unit * expected.scale,
         "task": problem.task,
-        "origin": target.origin(trial.error.shift if trial.error else 0.0),
-        "sides": target.sides,
+        "origin": expected.origin(trial.error.shift if trial.error else 0.0),
+        "sides": expected.sides,
         "signs": problem.directions,
         "total": problem.parameters.get("nu", 0.0) * problem.weights.sum(),
-        "rounding": unit * target.rounding[chosen].max(),
+        "rounding": unit * expected.rounding[chosen].max(),
         "bounds": [
             problem.parameters.get("C", 1.0) * s if problem.loss == "hinge" and s else math.inf if s else 0.0
             for s in problem.weights
         ],
-        "kernel": np.column_stack([posed.expansion(row, target.points[chosen]) for row in np.eye(problem.n)]),
-        "is_linear": problem.kernel == "linear",
+        "kernel": np.column_stack(
+            [posed.expansion(row, expected.points[chosen]) for row in np.eye(problem.n)]
+        ),
+        "is_linear": problem.kernel_type.has_w,
         "has_free_b": problem.intercept == "free",
     }
     return OPTIMUM.format(**{name: _literal(value) for name, value in values.items()})
 
 
-def _telling_queries(trial: Trial, target: Target) -> Indices:
+def _telling_queries(trial: Trial, expected: Expected) -> Indices:
     """The training rows, and the probes at which some output is furthest off."""
-    chosen, answer = [*range(target.rows)], trial.outcome.answer
+    chosen, answer = [*range(expected.rows)], trial.outcome.answer
     if answer is None or trial.error is None:
         return np.array(chosen)
-    optimal, units = target.values + trial.error.shift, target.units(trial.error.shift)
-    for statement in outputs.statements(trial.posed, answer, target.queries):
+    optimal, units = expected.values + trial.error.shift, expected.units
+    for statement in outputs.statements(trial.posed, answer, expected.queries):
         gaps = statement.scores - optimal
         chosen += [int(gaps.argmin()), int(gaps.argmax()), int(np.argmax(np.abs(gaps) / units))]
     if answer.labels is not None:

@@ -20,16 +20,16 @@ from svm_oracle.candidates.python.builtin import BUILT_IN
 from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.corpus.case import Ground
 from svm_oracle.corpus.strategies import hunting_problems
-from svm_oracle.grading.hunt import BUDGET
 from svm_oracle.grading.levels import Level
+from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import CaseResult
-from svm_oracle.grading.settings import Settings
+from svm_oracle.hunt import BUDGET
 from svm_oracle.hunt.hunter import Failure, Hunter, OutOfTime, Rules
-from svm_oracle.hunt.results import Finding, Hunt
+from svm_oracle.hunt.results import Counterexample, Hunt
 from svm_oracle.hunt.script import replay_script
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import KernelName
+from svm_oracle.problem.kernels import KernelName
 from svm_oracle.problem.problem import Problem
 
 SEARCH_SHARE = 0.75  # of the budget; the rest is kept for shrinking
@@ -47,7 +47,7 @@ def hunt(
     seed: int = 0,
     problems: SearchStrategy[Problem] | None = None,
     declaration: Declaration | None = None,
-    time_limit: float = Settings.time_limit,
+    time_limit: float = RunOptions.time_limit,
     isolate: bool = True,
     progress: Progress | None = None,
     **declared: Any,
@@ -58,7 +58,7 @@ def hunt(
     from in place of the built-in ones. The other arguments are those of `grade`.
     """
     declared = (asdict(declaration) if declaration else {}) | declared
-    settings = Settings(level=level, seed=seed, time_limit=time_limit, declared=declared)
+    settings = RunOptions(level=level, seed=seed, time_limit=time_limit, declared=declared)
     if problems is not None and not isinstance(problems, SearchStrategy):
         raise InputError(f"problems must be a Hypothesis strategy, not a {type(problems).__name__}.")
     solver = as_candidate(candidate, isolate=isolate)
@@ -69,7 +69,7 @@ def hunt(
 def run_hunt(
     candidate: Candidate,
     session: Session,
-    settings: Settings,
+    settings: RunOptions,
     suite: Ground,
     budget: float,
     progress: Progress,
@@ -183,13 +183,13 @@ def _finding(
     failure: Failure,
     candidate: Candidate,
     profile: Profile,
-    settings: Settings,
+    settings: RunOptions,
     is_shrunk: bool,
     is_repeatable: bool,
-) -> Finding:
+) -> Counterexample:
     case, trial, outcome = failure.case, failure.trial, failure.trial.outcome
     name = BUILT_IN.get(candidate.name, candidate.name) if candidate.arguments else None
-    return Finding(
+    return Counterexample(
         case=replace(case, catches=f"The hunt found that {candidate.name} gets it wrong."),
         verdict=CaseResult(
             **vars(trial.verdict), id=case.id, warnings=outcome.warnings, output=outcome.output

@@ -37,7 +37,7 @@ def complexity(problem: Problem) -> tuple[Any, ...]:
     return (
         problem.n,
         problem.d,
-        problem.kernel != "linear",
+        not problem.kernel_type.has_w,
         np.count_nonzero(problem.weights != 1),
         sum(len(f"{number:.17}".removesuffix(".0")) for number in map(float, numbers)),
         sum(number != 1 for number in parameters),
@@ -70,7 +70,7 @@ def _fewer_rows(problem: Problem) -> Moves:
 
 
 def _only(problem: Problem, rows: Any) -> dict[str, Any]:
-    X = problem.X[np.ix_(rows, rows)] if problem.kernel == "precomputed" else problem.X[rows]
+    X = problem.X[np.ix_(rows, rows)] if not problem.kernel_type.has_features else problem.X[rows]
     return {"X": X, "y": problem.targets[rows], "sample_weight": problem.weights[rows], "class_weight": None}
 
 
@@ -90,7 +90,7 @@ def _plainer_model(problem: Problem) -> Moves:
 
 def _plainer_columns(problem: Problem) -> Moves:
     X = problem.X
-    if problem.kernel == "precomputed":  # any other change could make it indefinite
+    if not problem.kernel_type.has_features:  # any other change could make it indefinite
         return
     for columns in (True, *np.eye(problem.d, dtype=bool)):
         for other in (*_plainer(X), X - X.min(axis=0), X - X[0], -X, 2 * X):
@@ -98,7 +98,7 @@ def _plainer_columns(problem: Problem) -> Moves:
 
 
 def _plainer_entries(problem: Problem) -> Moves:
-    if problem.kernel == "precomputed":
+    if not problem.kernel_type.has_features:
         return
     others = [np.zeros_like(problem.X), np.ones_like(problem.X), *_plainer(problem.X)]
     for place in np.ndindex(problem.X.shape):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.multiclass import Ballot, Contest
+from svm_oracle.problem.multiclass import Ballot, Subproblem
 from svm_oracle.problem.problem import Problem
 
 
@@ -62,7 +62,7 @@ class Model:
     rounding: Callable[[Matrix], Any] | None = None
     ballot: Ballot | None = None
 
-    def widened(self, contest: Contest) -> "Model":
+    def widened(self, contest: Subproblem) -> "Model":
         """For queries of a precomputed kernel that hold values with the contest's own rows only."""
 
         def widened(function: Callable[[Matrix], Any] | None) -> Any:
@@ -108,7 +108,7 @@ def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **o
 
 
 def _checked(problem: Problem, queries: int, outputs: dict[str, Any]) -> dict[str, Any]:
-    if problem.kernel != "linear":
+    if not problem.kernel_type.has_w:
         outputs["w"] = None  # it cannot state f, and many solvers fill it in regardless
     counts = {"w": (problem.d, "feature"), "b": (1, "model"), "alpha": (problem.n, "training row")}
     given: dict[str, Any] = {
@@ -121,7 +121,7 @@ def _checked(problem: Problem, queries: int, outputs: dict[str, Any]) -> dict[st
     if "b" in given:
         given["b"] = float(given["b"][0])
     if not given.keys() & {"w", "alpha", "scores", "labels"}:
-        linear = "w and b, " if problem.kernel == "linear" else ""
+        linear = "w and b, " if problem.kernel_type.has_w else ""
         raise Malformed(
             f"The answer does not state f. Give {linear}alpha, decision_function or predict, by those names."
         )

@@ -62,6 +62,13 @@ def squared_lengths(matrix: Matrix) -> Floats:
     return np.asarray(np.einsum("ij,ij->i", matrix, matrix))
 
 
+def squared_distances(left: Matrix, right: Matrix) -> Floats:
+    """Dense rows are centered first, since an offset would cancel most digits."""
+    if not (sparse.issparse(left) or sparse.issparse(right)) and len(right):
+        left, right = left - right.mean(axis=0), right - right.mean(axis=0)
+    return np.maximum(squared_lengths(left)[:, None] + squared_lengths(right) - 2 * dense(left @ right.T), 0)
+
+
 def most_terms(matrix: Matrix) -> int:
     """The largest number of terms in a product of one row with a vector."""
     return int(np.diff(matrix.indptr).max() if sparse.issparse(matrix) else matrix.shape[1])

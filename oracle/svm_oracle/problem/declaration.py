@@ -7,19 +7,13 @@ from numbers import Real
 from typing import Any, Literal, TypeVar, get_args
 
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import TASK_PARAMETERS, Intercept, Loss, Task
+from svm_oracle.problem.tasks import TASKS, Intercept, Loss, TaskName
 
 Parameter = Literal["C", "nC", "C/n", "1/C", "1/nC"]
 FeatureScaling = Literal["none", "z-score", "z-score-sample", "min-max"]
 Form = Literal["soft-margin", "hard-margin", "max-r"]
 Multiclass = Literal["none", "ovo", "ovr"]
 Solver = TypeVar("Solver")
-
-NU_PROGRAMS = {
-    "nu-svc": "min ½‖w‖² − νρ Σsᵢ + Σ sᵢ max(0, ρ − yᵢ(w·φ(xᵢ) + b)), where f(x) = (w·φ(x) + b)/ρ",
-    "nu-svr": "min ½‖w‖² + C Σ sᵢ (νε + max(0, |f(xᵢ) − yᵢ| − ε)), where f(x) = w·φ(x) + b",
-    "one-class": "min ½‖w‖² − νρ Σsᵢ + Σ sᵢ max(0, −f(xᵢ)), where f(x) = w·φ(x) − ρ",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +42,7 @@ class Declaration:
         hard-margin solves separable data only, and so does max-r, which scales its answer to ‖w‖ = 1.
     """
 
-    task: Task = "c-svc"
+    task: TaskName = "c-svc"
     multiclass: Multiclass = "none"
     loss: Loss = "hinge"
     intercept: Intercept = "free"
@@ -68,14 +62,14 @@ class Declaration:
                 object.__setattr__(self, field.name, float(value))
             else:
                 raise InputError(f"The declared {field.name} must be a positive number, not {value!r}.")
-        if self.task != "c-svc" and self.needs_separable_data:
+        if not TASKS[self.task].has_fixed_margin and self.needs_separable_data:
             raise InputError(f"Only c-svc has the form {self.form}. Declare none for {self.task}.")
-        if self.task in NU_PROGRAMS and (self.loss, self.intercept) != ("hinge", "free"):
+        if TASKS[self.task].has_nu and (self.loss, self.intercept) != ("hinge", "free"):
             raise InputError(f"{self.task} has the hinge loss and a free intercept. Declare no others.")
 
     @property
     def needs_C(self) -> bool:
-        return "C" in TASK_PARAMETERS[self.task] and not self.needs_separable_data
+        return TASKS[self.task].has_C and not self.needs_separable_data
 
     @property
     def needs_separable_data(self) -> bool:
@@ -98,20 +92,18 @@ class Declaration:
     def objective(self) -> str:
         """The declared problem, written out."""
         scaling = "" if self.feature_scaling == "none" else f", on {self.feature_scaling} scaled features"
-        if self.task in NU_PROGRAMS:
-            return NU_PROGRAMS[self.task] + scaling
         f = "w·φ(x)" if self.intercept == "none" else "w·φ(x) + b"
         B = "b" if self.intercept_scaling == 1 else f"(b/{self.intercept_scaling:g})"
         is_penalized = self.intercept == "penalized"
         regularizer = f"½‖w‖² + ½{B}²" if is_penalized else "½‖w‖²"
+        norm = f"‖w‖² + {B}²" if is_penalized else "‖w‖"
         power = "²" if self.loss == "squared_hinge" else ""
-        excess = "1 − yᵢf(xᵢ)" if self.task == "c-svc" else "|f(xᵢ) − yᵢ| − ε"
         program = {
-            "soft-margin": f"min {regularizer} + C Σ sᵢ max(0, {excess}){power}",
-            "hard-margin": f"min {regularizer} with yᵢf(xᵢ) ≥ 1",
-            "max-r": f"max r with yᵢf(xᵢ) ≥ r and {f'‖w‖² + {B}²' if is_penalized else '‖w‖'} = 1",
-        }[self.form]
-        return f"{program}, where f(x) = {f}{scaling}"
+            "soft-margin": TASKS[self.task].objective.format(regularizer=regularizer, power=power, f=f),
+            "hard-margin": f"min {regularizer} with yᵢf(xᵢ) ≥ 1, where f(x) = {f}",
+            "max-r": f"max r with yᵢf(xᵢ) ≥ r and {norm} = 1, where f(x) = {f}",
+        }
+        return program[self.form] + scaling
 
 
 def declare(**statement: Any) -> Callable[[Solver], Solver]:

@@ -65,7 +65,7 @@ def dual_of(problem: Problem, rows: Indices | None = None) -> Dual:
         targets = problem.y[rows]
     else:
         signs = problem.directions[rows]
-        targets = signs if problem.task == "c-svc" else np.zeros(len(rows))
+        targets = problem.task_type.margin * signs + 0.0
     has_price = "C" in problem.parameters and not problem.is_hard_margin
     unit = Fraction(problem.C) if has_price else Fraction(1)
     return Dual(
@@ -78,22 +78,21 @@ def dual_of(problem: Problem, rows: Indices | None = None) -> Dual:
         kind="hard" if problem.is_hard_margin else "box" if problem.loss == "hinge" else "squared",
         totals=tuple(unit * total for total in _totals(problem)),
         constant=Fraction(problem.intercept_scaling) ** 2 * (problem.intercept == "penalized"),
-        is_divided_by_margin=problem.task == "nu-svc",
+        is_divided_by_margin=problem.task_type.divides_by_rho,
     )
 
 
 def _totals(problem: Problem) -> tuple[Fraction, ...]:
-    if "nu" not in problem.parameters:
+    task = problem.task_type
+    if not task.has_nu:
         return (Fraction(0),) if problem.intercept == "free" else ()
     whole = _exact_sum(problem.weights)
-    share = Fraction(problem.nu) * whole
-    if problem.task == "one-class":
-        _require_room(problem.nu, Fraction(1))
-        return (share,)
-    if problem.task == "nu-svc":
+    if task.is_classification:
         positive = _exact_sum(problem.weights[problem.signs > 0])
         _require_room(problem.nu, 2 * min(positive, whole - positive) / whole)
-    return share / 2, -share / 2
+    elif not task.is_regression:  # which has two variables a row, and so always has room
+        _require_room(problem.nu, Fraction(1))
+    return tuple(Fraction(share) * Fraction(problem.nu) * whole for share in task.nu_shares)
 
 
 def _require_room(nu: float, limit: Fraction) -> None:

@@ -19,7 +19,7 @@ Sides = tuple[int, ...]  # places among the classes: the smaller and the larger,
 
 
 @dataclass(frozen=True, eq=False)
-class Tournament:
+class MulticlassProblem:
     """Data of several classes, and how it is split into contests."""
 
     X: Matrix
@@ -52,13 +52,13 @@ class Tournament:
         places = [place for place, total in enumerate(self.totals) if total or weightless]
         return list(combinations(places, 2 if self.scheme == "ovo" else 1))
 
-    def contests(self) -> list["Contest"]:
+    def contests(self) -> list["Subproblem"]:
         if np.count_nonzero(self.totals) < 2:
             raise InputError("Fewer than two classes have any weight. Give two classes some weight.")
-        return [Contest(self, sides) for sides in self.sides()]
+        return [Subproblem(self, sides) for sides in self.sides()]
 
-    def contest_of(self, labels: Iterable[Any]) -> "Contest":
-        return Contest(self, tuple(sorted(map(self.classes.index, labels))))
+    def contest_of(self, labels: Iterable[Any]) -> "Subproblem":
+        return Subproblem(self, tuple(sorted(map(self.classes.index, labels))))
 
     def name_of(self, sides: Sides) -> str:
         return " against ".join([*(str(self.classes[place]) for place in sides), "the rest"][:2])
@@ -69,10 +69,10 @@ class Tournament:
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class Subproblem:
     """One binary problem of a tournament. Its positive class is the last of `sides`."""
 
-    tournament: Tournament
+    tournament: MulticlassProblem
     sides: Sides
 
     @property
@@ -115,7 +115,7 @@ class Support:
 class Ballot:
     """What a multiclass model says at the training rows, and then at points between them."""
 
-    contest: Contest  # the one that is being graded
+    contest: Subproblem  # the one that is being graded
     columns: list[Sides]
     scores: Floats  # a column is positive for the last of its sides
     winners: Indices | None  # places among the classes, and −1 for anything else

@@ -2,18 +2,28 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from numbers import Real
 from typing import Any, Literal, get_args
 
 import numpy as np
 
-from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, as_matrix, as_vector
+from svm_oracle.problem.arrays import (
+    LARGEST,
+    Floats,
+    Indices,
+    Matrix,
+    as_matrix,
+    as_vector,
+    dense,
+    squared_distances,
+)
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import NOT_CONVEX, named_gamma, symmetric_gram
+from svm_oracle.problem.kernels import KERNELS, KernelName, KernelType
 from svm_oracle.problem.labels import as_labels, as_weights, class_weights, two_classes
-from svm_oracle.problem.names import KERNEL_PARAMETERS, TASK_PARAMETERS, Intercept, KernelName, Loss, Task
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Intercept, Loss, TaskName, TaskType
 
 HIGHEST_DEGREE = 50
 
@@ -42,12 +52,12 @@ class Problem:
     loss: Loss = "hinge"
     intercept: Intercept = "free"
     intercept_scaling: float = 1.0
-    task: Task = "c-svc"
+    task: TaskName = "c-svc"
     nu: float = 0.5
     epsilon: float = 0.1
 
     def __post_init__(self) -> None:
-        _require_choice("task", self.task, Task)
+        _require_choice("task", self.task, TaskName)
         _require_choice("loss", self.loss, Loss)
         _require_choice("intercept", self.intercept, Intercept)
         self._set("C", math.inf if self.C == math.inf else _positive("C", self.C))
@@ -66,16 +76,24 @@ class Problem:
         return int(self.X.shape[1])
 
     @property
+    def task_type(self) -> TaskType:
+        return TASKS[self.task]
+
+    @property
+    def kernel_type(self) -> KernelType:
+        return KERNELS[self.kernel]
+
+    @property
     def is_hard_margin(self) -> bool:
-        return self.C == math.inf and self.task == "c-svc"
+        return self.C == math.inf and self.task_type.has_fixed_margin
 
     @property
     def is_classification(self) -> bool:
-        return self.task in {"c-svc", "nu-svc"}
+        return self.task_type.is_classification
 
     @property
     def is_regression(self) -> bool:
-        return self.task in {"epsilon-svr", "nu-svr"}
+        return self.task_type.is_regression
 
     @property
     def is_weighted(self) -> bool:
@@ -84,12 +102,12 @@ class Problem:
     @property
     def parameters(self) -> dict[str, float]:
         """Those of C, nu and epsilon that the task has."""
-        return {name: getattr(self, name) for name in TASK_PARAMETERS[self.task]}
+        return {name: getattr(self, name) for name in self.task_type.parameters}
 
     @property
     def kernel_parameters(self) -> dict[str, float]:
         """Those of gamma, degree and coef0 that the kernel has."""
-        return {name: getattr(self, name) for name in KERNEL_PARAMETERS[self.kernel]}
+        return {name: getattr(self, name) for name in self.kernel_type.parameters}
 
     @cached_property
     def classes(self) -> tuple[Any, Any]:
@@ -130,8 +148,25 @@ class Problem:
         weights.flags.writeable = False
         return weights
 
+    def kernel_values(self, points: Matrix, rows: Indices | slice = slice(None)) -> Floats:
+        """Between the points and these training rows, in plain floats and with no promise."""
+        kernel = self.kernel_type
+        if kernel.formula is None:
+            return dense(points)[:, rows]
+        if kernel.is_radial:
+            return np.asarray(
+                kernel.formula(squared_distances(points, self.X[rows]), **self.kernel_parameters)
+            )
+        return np.asarray(kernel.formula(dense(points @ self.X[rows].T), **self.kernel_parameters))
+
+    def of_rows(self, rows: Indices, weights: Floats | None = None) -> "Problem":
+        """The problem on these rows, with its labels as −1 and +1 and its weights as sample weights."""
+        X = self.X[rows] if self.kernel_type.has_features else self.X[np.ix_(rows, rows)]
+        weights = self.weights[rows] if weights is None else weights
+        return replace(self, X=X, y=self.targets[rows], sample_weight=weights, class_weight=None)
+
     def __repr__(self) -> str:
-        task = "" if self.task == "c-svc" else f"task={self.task!r}, "
+        task = "" if self.task == DEFAULT_TASK else f"task={self.task!r}, "
         parameters = "".join(f"{name}={value:g}, " for name, value in self.parameters.items())
         return (
             f"Problem({self.n} × {self.d}, {task}{parameters}kernel={self.kernel!r}, "
@@ -142,11 +177,14 @@ class Problem:
         object.__setattr__(self, name, value)
 
     def _settle_task(self) -> None:
-        if self.task == "one-class":
+        if not self.task_type.has_y:
             self._set("y", None)
         else:
             labels = as_labels(self.y, self.n)
-            self._set("y", as_vector(labels, "y", self.n) if self.is_regression else labels)
+            as_typed = (
+                self.y if np.ndim(self.y) == 1 else labels
+            )  # an array of labels has rounded its integers
+            self._set("y", as_vector(as_typed, "y", self.n) if self.is_regression else labels)
         if self.is_regression and self.C == math.inf:
             raise InputError("Regression has no hard margin. Give a finite C.")
         if "epsilon" in self.parameters:
@@ -164,12 +202,12 @@ class Problem:
                 f"The sigmoid kernel is not positive semidefinite, {NOT_CONVEX}. Use 'rbf' or 'poly'."
             )
         _require_choice("kernel", self.kernel, KernelName)
-        if self.kernel == "precomputed":
+        if not self.kernel_type.has_features:
             self._set("X", symmetric_gram(self.X))
-        if "gamma" in KERNEL_PARAMETERS[self.kernel]:
+        if "gamma" in self.kernel_type.parameters:
             gamma = named_gamma(self.gamma, self.X) if isinstance(self.gamma, str) else self.gamma
             self._set("gamma", _positive("gamma", gamma))
-        if self.kernel == "poly":
+        if "degree" in self.kernel_type.parameters:
             if self.degree not in range(1, HIGHEST_DEGREE + 1):
                 raise InputError(
                     f"degree must be a whole number, 1 to {HIGHEST_DEGREE}, not {self.degree!r}."

@@ -16,7 +16,7 @@ from svm_oracle.candidates.programs.flags import (
     weight_flags,
 )
 from svm_oracle.problem.arrays import Floats, Matrix
-from svm_oracle.problem.names import Task
+from svm_oracle.problem.tasks import TaskName
 
 liblinear = optional("liblinear.liblinearutil", "liblinear-official", "liblinear")
 
@@ -31,7 +31,7 @@ def with_options(options: str) -> Callable[..., dict[str, Any]]:
         C: float,
         *,
         sample_weight: Floats | None = None,
-        task: Task = "c-svc",
+        task: TaskName = "c-svc",
         epsilon: float = 0.1,
     ) -> dict[str, Any]:
         if task != own_task:

@@ -8,7 +8,8 @@ import numpy as np
 from svm_oracle.candidates.libraries import optional
 from svm_oracle.candidates.programs.flags import libsvm_flags, number_flags, weight_flags
 from svm_oracle.problem.arrays import Floats, Matrix, dense
-from svm_oracle.problem.names import KernelName, Task
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import TaskName
 
 libsvm = optional("libsvm.svmutil", "libsvm-official", "libsvm")
 
@@ -23,7 +24,7 @@ def fit(
     gamma: float = 1.0,
     degree: int = 3,
     coef0: float = 0.0,
-    task: Task = "c-svc",
+    task: TaskName = "c-svc",
     nu: float = 0.5,
     epsilon: float = 0.1,
     options: str = "",

@@ -7,7 +7,8 @@ import numpy as np
 from svm_oracle.candidates.libraries import optional
 from svm_oracle.candidates.offers import class_weights, require_unweighted
 from svm_oracle.problem.arrays import Floats, Matrix, dense
-from svm_oracle.problem.names import KernelName, Task
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import TaskName
 
 PACKAGE = "opencv-contrib-python-headless"  # from OpenCV 5 on, only the contrib packages have cv2.ml
 ml = optional("cv2.ml", PACKAGE, "opencv")
@@ -31,7 +32,7 @@ def fit(
     gamma: float = 1.0,
     degree: int = 3,
     coef0: float = 0.0,
-    task: Task = "c-svc",
+    task: TaskName = "c-svc",
     nu: float = 0.5,
     epsilon: float = 0.1,
     iterations: int | None = None,

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 from svm_oracle.candidates.offers import class_weights, require_unweighted
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import KernelName, Loss, Task
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import Loss, TaskName
 
 if TYPE_CHECKING:
     from svm_oracle.problem.arrays import Floats
 
 # In the order of their numbers for -s and -t.
-LIBSVM_TASKS: tuple[Task, ...] = ("c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr")
+LIBSVM_TASKS: tuple[TaskName, ...] = ("c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr")
 LIBSVM_KERNELS: dict[KernelName, int] = {"linear": 0, "poly": 1, "rbf": 2, "precomputed": 4}
-LIBLINEAR_SOLVERS: dict[str, tuple[Task, Loss]] = {
+LIBLINEAR_SOLVERS: dict[str, tuple[TaskName, Loss]] = {
     "1": ("c-svc", "squared_hinge"),
     "2": ("c-svc", "squared_hinge"),
     "3": ("c-svc", "hinge"),
@@ -26,7 +27,7 @@ LIBLINEAR_SOLVERS: dict[str, tuple[Task, Loss]] = {
 LETTERS = {"C": "-c", "nu": "-n", "epsilon": "-p", "gamma": "-g", "degree": "-d", "coef0": "-r"}
 
 
-def libsvm_flags(task: Task, kernel: KernelName) -> list[str]:
+def libsvm_flags(task: TaskName, kernel: KernelName) -> list[str]:
     return ["-s", str(LIBSVM_TASKS.index(task)), "-t", str(LIBSVM_KERNELS[kernel])]
 
 
@@ -34,7 +35,7 @@ def number_flags(**numbers: float) -> list[str]:
     return [word for name, value in numbers.items() for word in (LETTERS[name], f"{value:.17g}")]
 
 
-def weight_flags(task: Task, signs: "Floats", weights: "Floats") -> list[str]:
+def weight_flags(task: TaskName, signs: "Floats", weights: "Floats") -> list[str]:
     if task != "c-svc":  # -w is read for any task, and used for this one only
         require_unweighted(weights)
     if (weights == 1).all():
@@ -43,7 +44,7 @@ def weight_flags(task: Task, signs: "Floats", weights: "Floats") -> list[str]:
     return ["-w-1", repr(negative), "-w1", repr(positive)]
 
 
-def liblinear_problem(options: Sequence[str]) -> tuple[Task, Declaration]:
+def liblinear_problem(options: Sequence[str]) -> tuple[TaskName, Declaration]:
     """What LIBLINEAR solves with these options."""
     following = dict(pairwise(options))
     solver, bias = following.get("-s", "1"), following.get("-B", "-1")

@@ -7,7 +7,8 @@ import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.problem.names import KernelName, Task
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import TaskName
 
 VERSION = 1
 
@@ -34,7 +35,7 @@ class Greeting(Struct, kw_only=True, forbid_unknown_fields=True):
     name: Text
     version: Text
     declaration: Declared = msgspec.field(default_factory=Declared)
-    tasks: tuple[Task, ...] = ("c-svc",)  # the first is graded, unless --task names another
+    tasks: tuple[TaskName, ...] = ("c-svc",)  # the first is graded, unless --task names another
     kernels: tuple[KernelName, ...] = ("linear",)
     weights: Literal["none", "class", "sample"] = "none"
 
@@ -43,7 +44,7 @@ class Fit(Struct, kw_only=True):
     """A request: train on X and y, then evaluate at the queries. Ignore keys that you do not know."""
 
     echo: float
-    task: Task
+    task: TaskName
     C: float | UnsetType = UNSET
     nu: float | UnsetType = UNSET
     epsilon: float | UnsetType = UNSET

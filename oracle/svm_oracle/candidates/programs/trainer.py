@@ -15,7 +15,8 @@ from svm_oracle.candidates.process.command import launch, words_of
 from svm_oracle.candidates.process.supervised import out_of_time, warnings_in
 from svm_oracle.candidates.programs import flags
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import KernelName, Task
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import TaskName
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ class LiblinearProgram:
 @dataclass(frozen=True)
 class Offer:
     profile: Profile
-    tasks: Collection[Task]
+    tasks: Collection[TaskName]
     kernels: Collection[KernelName]
-    choose: Callable[[Task, KernelName], list[str]]  # the options for one of each
+    choose: Callable[[TaskName, KernelName], list[str]]  # the options for one of each
 
 
 class TrainerSession:

@@ -22,7 +22,7 @@ def write_data(path: Path, request: Request) -> None:
     with path.open("w", encoding="ascii", newline="\n") as file:
         for row, label in enumerate(labels.tolist()):
             if (
-                request.problem.kernel == "precomputed"
+                not request.problem.kernel_type.has_features
             ):  # the row's serial number, then every value, zeros too
                 pairs = list(enumerate([row + 1, *rows[row].tolist()]))
             else:
@@ -48,7 +48,7 @@ def read_answer(path: Path, request: Request, ran: Outcome) -> Outcome:
         function = _function_for(request, saved)
         is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
         model, _ = Scorer(saved, Dataset(X, y, "", first_index=1)).model(function, -1 if is_flipped else 1)
-        if request.contest and problem.kernel == "precomputed":
+        if request.contest and not problem.kernel_type.has_features:
             model = model.widened(request.contest)
         converged = False if hit_the_limit(ran.warnings) else None
         return replace(ran, answer=replace(model, converged=converged).answer(problem, request.queries))

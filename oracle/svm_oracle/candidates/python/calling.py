@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from svm_oracle.problem.names import KERNEL_PARAMETERS, Task
+from svm_oracle.problem.kernels import KERNEL_PARAMETERS
+from svm_oracle.problem.tasks import TaskName
 
 if TYPE_CHECKING:
     from svm_oracle.problem.arrays import Floats
     from svm_oracle.problem.problem import Problem
 
-OFFERED = {"sample_weight", "task", "nu", "epsilon", "kernel", *KERNEL_PARAMETERS["poly"]}
+OFFERED = {"sample_weight", "task", "nu", "epsilon", "kernel", *KERNEL_PARAMETERS}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +32,7 @@ class Calling:
         return any(name not in OFFERED for name in list(self.data)[1:2])
 
     @property
-    def implied_task(self) -> Task:
+    def implied_task(self) -> TaskName:
         """By the keywords that it requires. An optional epsilon is as likely to be a tolerance."""
         if self.settings.get("nu"):
             return "nu-svr" if self.parameter else "nu-svc" if self.takes_y else "one-class"
@@ -39,7 +40,7 @@ class Calling:
 
     def keywords(self, problem: "Problem", parameter: float) -> dict[str, Any]:
         named = self.settings
-        needed = [] if problem.kernel == "linear" else ["kernel", *problem.kernel_parameters]
+        needed = [] if problem.kernel_type.has_w else ["kernel", *problem.kernel_parameters]
         if "kernel" not in named and named.get("gamma"):
             if problem.kernel != (own := "poly" if "degree" in named else "rbf"):
                 raise NotImplementedError(f"It requires gamma and takes no kernel, so it solves {own} only.")

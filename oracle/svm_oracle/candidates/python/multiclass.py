@@ -12,7 +12,7 @@ import numpy as np
 from svm_oracle.candidates.scikit.parameters import convergence_of, final_step, is_a
 from svm_oracle.problem.answer import Malformed, Model, as_array
 from svm_oracle.problem.arrays import Floats, Indices, Matrix
-from svm_oracle.problem.multiclass import Ballot, Contest, Support, Tournament
+from svm_oracle.problem.multiclass import Ballot, MulticlassProblem, Subproblem, Support
 from svm_oracle.problem.problem import Problem
 
 BETWEEN_ROWS = 200
@@ -34,7 +34,7 @@ class Outputs:
     predict_proba: Callable[[Matrix], Any] | None = None
 
 
-def outputs_of(returned: Any, tournament: Tournament, kernel: str) -> Outputs:
+def outputs_of(returned: Any, tournament: MulticlassProblem, kernel: str) -> Outputs:
     if isinstance(returned, Mapping):
         keys = ("w", "b", "decision_function", "predict", "converged")
         return Outputs(**{key: returned.get(key) for key in keys})
@@ -63,16 +63,16 @@ class Polled:
     """The outputs of a multiclass model, which is asked for its winners once. Raises Malformed."""
 
     outputs: Outputs
-    tournament: Tournament
+    tournament: MulticlassProblem
     stored: Callable[[Matrix], Matrix] = lambda X: X  # in the form that the model takes
     points: Any = None  # the training rows, where the model can be asked about nothing else
 
-    def model(self, contest: Contest, problem: Problem) -> Model:
+    def model(self, contest: Subproblem, problem: Problem) -> Model:
         ballot, given = self.ballot(contest), self.outputs
         count, at = len(ballot.columns), ballot.columns.index(contest.sides)
 
         def score(X: Matrix) -> Floats:
-            if problem.kernel == "precomputed":
+            if not problem.kernel_type.has_features:
                 return self._scores(contest.widened(X))[:, at]
             if X.shape[0] < len(contest.rows):
                 return self._scores(X)[:, at]
@@ -93,7 +93,7 @@ class Polled:
             ballot=ballot,
         )
 
-    def ballot(self, contest: Contest) -> Ballot:
+    def ballot(self, contest: Subproblem) -> Ballot:
         scores = self._polled_scores
         for columns in (self.tournament.sides(weightless=True), self.tournament.sides()):
             if len(columns) == scores.shape[1]:
@@ -115,7 +115,7 @@ class Polled:
     def _sign(self) -> int:
         return -1 if self.tournament.scheme == "ovo" else 1
 
-    def _alpha(self, contest: Contest) -> Floats | None:
+    def _alpha(self, contest: Subproblem) -> Floats | None:
         """dual_coef_ holds yα, and y is +1 for the first class of a pair."""
         whole, support = self.tournament, self._support
         if support is None or not np.array_equal(whole.places[support.rows], support.places):

@@ -36,7 +36,7 @@ def _read(returned: Any, problem: Problem) -> Model:
         stated: dict[str, Any] = {key: returned.get(key) for key in KEYS}
         return Model(**stated)
     if isinstance(returned, tuple | list) and len(returned) == 2:
-        if problem.kernel != "linear":
+        if not problem.kernel_type.has_w:
             raise Malformed(f"(w, b) cannot state a {problem.kernel} model. Return a dict with alpha and b.")
         return Model(w=returned[0], b=returned[1])
     if any(hasattr(returned, name) for name in ESTIMATOR_OUTPUTS):
@@ -51,7 +51,7 @@ def _read(returned: Any, problem: Problem) -> Model:
 
 def _fitted_estimator(estimator: Any, problem: Problem) -> Model:
     return Model(
-        w=getattr(estimator, "coef_", None) if problem.kernel == "linear" else None,
+        w=getattr(estimator, "coef_", None) if problem.kernel_type.has_w else None,
         b=getattr(estimator, "intercept_", None),
         alpha=_alpha(estimator, problem),
         decision_function=getattr(estimator, "decision_function", None),

@@ -26,7 +26,7 @@ from svm_oracle.problem.arrays import Matrix, as_matrix
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.labels import as_labels, as_weights, classes_of
-from svm_oracle.problem.multiclass import Contest, Tournament
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
 from svm_oracle.problem.problem import Problem
 
 
@@ -35,7 +35,7 @@ class Fitted:
     problem: Problem
     model: Any
     declaration: Declaration
-    contest: Contest | None = None
+    contest: Subproblem | None = None
 
 
 def fitted_parts(
@@ -67,7 +67,7 @@ def fitted_parts(
             'y has more than two classes. Say how the model splits them, with multiclass="ovo" or "ovr", and '
             "leave any scaling of features to a Pipeline."
         )
-    tournament = Tournament(features, y, declaration.multiclass, sample_weight)
+    tournament = MulticlassProblem(features, y, declaration.multiclass, sample_weight)
     polled = Polled(outputs_of(svm, tournament, keywords.get("kernel", "linear")), tournament)
     for contest in tournament.contests():
         problem = contest.problem(**keywords)
@@ -119,7 +119,7 @@ def _members(
     n = X.shape[0] if hasattr(X, "shape") else len(X)
     # A member's own Pipeline may take text or categories, between which there are no points to ask about.
     is_bare = type(wrapper.estimators_[0]).__name__ in SVMS
-    tournament = Tournament(
+    tournament = MulticlassProblem(
         X if is_bare else np.zeros((n, 1)),
         y,
         "ovo" if is_a(wrapper, "OneVsOneClassifier") else "ovr",

@@ -7,8 +7,8 @@ import numpy as np
 from svm_oracle.problem.answer import as_array
 from svm_oracle.problem.declaration import Declaration, FeatureScaling
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.multiclass import Tournament
-from svm_oracle.problem.names import TASK_PARAMETERS, Loss, Task
+from svm_oracle.problem.multiclass import MulticlassProblem
+from svm_oracle.problem.tasks import TASKS, Loss, TaskName
 
 LOSSES: dict[str, Loss] = {
     "hinge": "hinge",
@@ -84,7 +84,7 @@ def declaration_of(estimator: Any) -> Declaration:
     return Declaration(**stated)
 
 
-def _task_of(estimator: Any) -> Task:
+def _task_of(estimator: Any) -> TaskName:
     """scikit-learn's SVMs all hold nu, and leave it at 0 where they have no use for it."""
     has_nu = bool(getattr(estimator, "nu", None))
     if is_a(estimator, "OutlierMixin"):
@@ -142,7 +142,7 @@ def keywords_of(
     """Those of Problem that its parameters state, for a fit to n rows. They leave out sample_weight."""
     task, names = declaration.task, ("kernel", "gamma", "degree", "coef0", "class_weight")
     stated = {name: value for name in names if (value := getattr(estimator, name, None)) is not None}
-    for name in TASK_PARAMETERS[task]:
+    for name in TASKS[task].parameters:
         stated[name] = getattr(estimator, "alpha" if name == "C" and is_sgd(estimator) else name, None)
         if stated[name] is None and not declaration.needs_separable_data:
             raise InputError(
@@ -158,12 +158,14 @@ def keywords_of(
         and is_a(estimator, "LinearSVC")
         and sample_weight is not None
     ):
-        stated["class_weight"] = _balanced_by_weight(Tournament(np.zeros((n, 1)), y, "ovr", sample_weight))
+        stated["class_weight"] = _balanced_by_weight(
+            MulticlassProblem(np.zeros((n, 1)), y, "ovr", sample_weight)
+        )
     own = ("task", "loss", "intercept", "intercept_scaling")
     return stated | {name: getattr(declaration, name) for name in own}
 
 
-def _balanced_by_weight(data: Tournament) -> dict[Any, float]:
+def _balanced_by_weight(data: MulticlassProblem) -> dict[Any, float]:
     """LinearSVC balances the classes' total weights, where SVC and SGDClassifier count rows."""
     totals = data.totals
     return {label: totals.mean() / total for label, total in zip(data.classes, totals, strict=True) if total}

@@ -25,8 +25,8 @@ from svm_oracle.config import OWN_FILE, PROJECT_FILE, is_configured
 from svm_oracle.corpus.case import Case
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import Level
+from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
-from svm_oracle.grading.settings import Settings
 
 if TYPE_CHECKING:
     from svm_oracle.grading.results import Results
@@ -41,12 +41,12 @@ app = App(name="grade", config=apply_config)
 def grade(
     candidate: str | None = None,
     *,
-    level: Level = Settings.level,
+    level: Level = RunOptions.level,
     json: File = None,
     time_limit: float | None = None,
-    jobs: Whole = Settings.jobs,
-    seed: Whole = Settings.seed,
-    repeats: Whole = Settings.repeats,
+    jobs: Whole = RunOptions.jobs,
+    seed: Whole = RunOptions.seed,
+    repeats: Whole = RunOptions.repeats,
     baseline: Path | None = None,
     update_baseline: Flag = False,
     no_baseline: Flag = False,
@@ -87,8 +87,8 @@ def grade(
     solver = program.candidate(candidate)
     declared = declaration.declared(options)
     if time_limit is None:
-        time_limit = Settings.time_limit if selection.data is None else SECONDS_FOR_DATA
-    settings = Settings(
+        time_limit = RunOptions.time_limit if selection.data is None else SECONDS_FOR_DATA
+    settings = RunOptions(
         level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
     )
     selection.require_coherent(options)
@@ -105,13 +105,16 @@ def grade(
 
     with _ending_gently(), closing(Pool(solver, time_limit, jobs)) as pool, progress_line("starting") as show:
         # Only now, while the worker imports the solver.
+        from svm_oracle.diagnosis.diagnose import diagnose
         from svm_oracle.grading.baseline.gate import Gate
         from svm_oracle.grading.run import Interrupted, Run
 
         gate = Gate(baseline, solver.name, update=update_baseline)
         gate.require_fitting(selection.name, settings)
         choose = selection.chooser(options, lambda: replace(pool.profile().declaration, **declared))
-        run = Run(solver, pool, settings, replay, lambda what, done, total: show(f"{done}/{total} {what}"))
+        run = Run(
+            solver, pool, settings, diagnose, replay, lambda what, done, total: show(f"{done}/{total} {what}")
+        )
         try:
             results = gate.apply(run.grade(choose, selection.name))
         except Interrupted as interruption:

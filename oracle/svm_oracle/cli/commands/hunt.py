@@ -20,11 +20,11 @@ from svm_oracle.cli.progress import progress_line
 from svm_oracle.config import is_configured
 from svm_oracle.corpus.case import Ground
 from svm_oracle.formats.output import check_outputs, write_json
-from svm_oracle.grading.hunt import BUDGET
 from svm_oracle.grading.levels import Level
+from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
-from svm_oracle.grading.settings import Settings
-from svm_oracle.problem.names import Intercept, Loss, Task
+from svm_oracle.hunt import BUDGET
+from svm_oracle.problem.tasks import Intercept, Loss, TaskName
 
 
 def _configure(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
@@ -43,14 +43,14 @@ def hunt(
     candidate: str | None = None,
     *,
     suite: Ground = "core",
-    level: Level = Settings.level,
+    level: Level = RunOptions.level,
     budget: float = BUDGET,
-    seed: Whole = Settings.seed,
+    seed: Whole = RunOptions.seed,
     save: Path = Path("hunted"),
     json: File = None,
-    time_limit: float = Settings.time_limit,
+    time_limit: float = RunOptions.time_limit,
     no_config: Annotated[bool, Parameter(negative=())] = False,
-    task: Task | None = None,
+    task: TaskName | None = None,
     loss: Loss | None = None,
     intercept: Intercept | None = None,
     intercept_scaling: float | None = None,
@@ -92,7 +92,7 @@ def hunt(
     declared = declaration.declared(
         ProblemOptions(task=task, loss=loss, intercept=intercept, intercept_scaling=intercept_scaling)
     )
-    settings = Settings(level=level, seed=seed, time_limit=time_limit, declared=declared)
+    settings = RunOptions(level=level, seed=seed, time_limit=time_limit, declared=declared)
     is_piped = check_outputs([json], inputs=files_of(solver))
     with closing(solver.start(time_limit)) as session, progress_line("starting") as show:
         # Only now, while the worker imports the solver.

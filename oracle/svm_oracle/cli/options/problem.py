@@ -13,7 +13,8 @@ from svm_oracle.cli.options.whole import Whole
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import Intercept, Loss, TaskName
 
 if TYPE_CHECKING:
     from svm_oracle.formats.data.dataset import Dataset
@@ -67,7 +68,7 @@ class ProblemOptions:
     loss: Loss | None = None
     intercept: Intercept | None = None
     intercept_scaling: float | None = None
-    task: Task | None = None
+    task: TaskName | None = None
     nu: float | None = None
     epsilon: float | None = None
     layout: LayoutOptions = AS_THE_FILE_SAYS

@@ -25,7 +25,7 @@ from svm_oracle.problem.errors import InputError
 
 if TYPE_CHECKING:
     from svm_oracle.grading.run import Chooser
-    from svm_oracle.problem.multiclass import Contest
+    from svm_oracle.problem.multiclass import Subproblem
     from svm_oracle.problem.problem import Problem
 
 MOST_CLASSES = 12  # each binary problem costs a fit to all the classes
@@ -111,16 +111,16 @@ def _cases_of(data: str, options: ProblemOptions, declaration: Declaration) -> l
 
 def _parts(
     data: str, options: ProblemOptions, declaration: Declaration
-) -> tuple[list[tuple["Problem", "Contest | None"]], str]:
+) -> tuple[list[tuple["Problem", "Subproblem | None"]], str]:
     """The one problem in the data, or each binary problem of its classes; and how it was read."""
     import numpy as np
 
-    from svm_oracle.problem.multiclass import Tournament
+    from svm_oracle.problem.multiclass import MulticlassProblem
 
     read, own = load_rows(data, options)
     if not own and declaration.multiclass != "none" and declaration.task.endswith("svc"):
         keywords = keywords_of(options, read.y)
-        named = Tournament(read.X, read.y, declaration.multiclass, keywords.pop("sample_weight", None))
+        named = MulticlassProblem(read.X, read.y, declaration.multiclass, keywords.pop("sample_weight", None))
         if 2 < len(named.classes) <= MOST_CLASSES:
             # A candidate gets numbers for labels, and one weight for each row.
             by_class = np.array(named.class_weights(keywords.pop("class_weight", None)))[named.places]

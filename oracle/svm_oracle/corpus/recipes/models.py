@@ -18,10 +18,10 @@ from svm_oracle.corpus.recipes.changes import (
 )
 from svm_oracle.corpus.recipes.recipe import Change, Recipe, recipe
 from svm_oracle.corpus.recipes.shapes import FIVE_POINTS, clouds, curve, points
-from svm_oracle.problem.names import Task
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TaskName
 
-NAMES: dict[Task, str] = {
+NAMES: dict[TaskName, str] = {
     "epsilon-svr": "ε-SVR",
     "nu-svr": "ν-SVR",
     "nu-svc": "ν-SVC",
@@ -30,7 +30,7 @@ NAMES: dict[Task, str] = {
 
 
 def _one(
-    task: Task, id: str, catches: str, tags: str, data: Any, *changes: Change, **keywords: Any
+    task: TaskName, id: str, catches: str, tags: str, data: Any, *changes: Change, **keywords: Any
 ) -> Recipe:
     return recipe(f"{task}-{id}", f"{NAMES[task]}: {catches}", tags, data, *changes, task=task, **keywords)
 

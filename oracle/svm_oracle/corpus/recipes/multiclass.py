@@ -9,7 +9,7 @@ import numpy as np
 from svm_oracle.corpus.recipes import real
 from svm_oracle.corpus.recipes.recipe import Recipe
 from svm_oracle.corpus.recipes.shapes import crowds
-from svm_oracle.problem.multiclass import Contest, Tournament
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
 from svm_oracle.problem.names import Scheme
 
 Data = Callable[[Random], tuple[Any, Any]]
@@ -26,9 +26,9 @@ def _each(
     **keywords: Any,
 ) -> Iterator[Recipe]:
     def of(scheme: Scheme) -> Recipe:
-        def contest(random: Random) -> Contest:
+        def contest(random: Random) -> Subproblem:
             X, y = data(random)
-            return Tournament(X, y, scheme, weigh(y)).contests()[column]
+            return MulticlassProblem(X, y, scheme, weigh(y)).contests()[column]
 
         def draw(random: Random) -> Any:
             return contest(random).problem(**keywords)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Any, TypeAlias
 
-from svm_oracle.problem.multiclass import Contest
+from svm_oracle.problem.multiclass import Subproblem
 from svm_oracle.problem.problem import Problem
 
 Shape: TypeAlias = Callable[[Random], Problem]
@@ -19,7 +19,7 @@ class Recipe:
     tags: tuple[str, ...]
     draw: Shape
     credit: str = ""
-    contest: Callable[[Random], Contest] | None = None  # from the same draws, for a multiclass case
+    contest: Callable[[Random], Subproblem] | None = None  # from the same draws, for a multiclass case
 
 
 def recipe(

@@ -14,7 +14,8 @@ from svm_oracle.corpus.strategies.plain import (
     well_scaled_problems,
 )
 from svm_oracle.corpus.strategies.varied import as_task, variants
-from svm_oracle.problem.names import KernelName, Task
+from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.tasks import TaskName
 
 
 def hunting_problems(
@@ -22,7 +23,7 @@ def hunting_problems(
     *,
     kernels: Sequence[KernelName] = ("linear",),
     weighted: bool = False,
-    task: Task = "c-svc",
+    task: TaskName = "c-svc",
 ) -> Problems:
     """The textbook problems that a hunt draws. In `core` it then skips those that are not well scaled."""
     badly_scaled = ("offset", "feature-scales", "other-units", "extreme-c", "thin-margin")

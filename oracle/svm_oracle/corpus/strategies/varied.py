@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 
 from svm_oracle.corpus.strategies.plain import Problems
 from svm_oracle.problem.arrays import dense
-from svm_oracle.problem.names import Intercept, KernelName, Loss, Task
+from svm_oracle.problem.kernels import KernelName
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import Intercept, Loss, TaskName
 
 
 @st.composite
@@ -35,7 +36,7 @@ def variants(
 
 
 @st.composite
-def as_task(draw: st.DrawFn, problems: Problems, task: Task) -> Problem:
+def as_task(draw: st.DrawFn, problems: Problems, task: TaskName) -> Problem:
     """The given two-class problems, posed to another task. Targets are drawn near twice the labels."""
     problem = draw(problems)
     y = problem.signs

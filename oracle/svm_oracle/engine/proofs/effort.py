@@ -41,7 +41,7 @@ class Effort:
 
     @property
     def is_worth_deferring(self) -> bool:
-        return self.problem.kernel == "linear" and self.work > QUICK_WORK
+        return self.problem.kernel_type.has_w and self.work > QUICK_WORK
 
     @property
     def can_have_precise_objective(self) -> bool:
@@ -66,4 +66,4 @@ class Effort:
         return len(self.frame.basis) + len(self.frame.support)
 
     def _values(self, rows: int) -> int:
-        return 0 if self.problem.kernel == "linear" else rows * self._support
+        return 0 if self.problem.kernel_type.has_w else rows * self._support

@@ -12,11 +12,11 @@ from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.formats.source import lines_of, quoted, reading
 from svm_oracle.problem.arrays import LARGEST, Floats, dense
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Task
+from svm_oracle.problem.tasks import TaskName
 
 
 def read_data(
-    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, task: Task = "c-svc"
+    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, task: TaskName = "c-svc"
 ) -> Dataset:
     """Read an svmlight file, a table or an .npz. The task tells what labels to look for."""
     with reading(path) as content:

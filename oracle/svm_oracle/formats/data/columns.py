@@ -11,7 +11,7 @@ from svm_oracle.formats.data.identifiers import may_be_identifier, words_of
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Task
+from svm_oracle.problem.tasks import TaskName
 
 LABEL_NAMES = {"label", "labels", "class", "target", "y"}
 ROW_NAMES = re.compile(r"|id|index|unnamed: 0(\.\d+)?", re.IGNORECASE)
@@ -45,7 +45,9 @@ def ignored_columns(cells: Cells, layout: Layout) -> set[int]:
     return _listed(cells, layout.ignore_columns) | (leading - _listed(cells, layout.keep_columns))
 
 
-def refuse_identifiers(cells: Cells, values: Columns, layout: Layout, label: int | None, task: Task) -> None:
+def refuse_identifiers(
+    cells: Cells, values: Columns, layout: Layout, label: int | None, task: TaskName
+) -> None:
     """`label` is the column that the user named as the labels."""
     if layout.ignore_columns == "none" or len(values) <= (1 if task == "one-class" else 2):
         return
@@ -70,7 +72,7 @@ def refuse_identifiers(cells: Cells, values: Columns, layout: Layout, label: int
         )
 
 
-def find_label_column(cells: Cells, values: Columns, task: Task) -> int | None:
+def find_label_column(cells: Cells, values: Columns, task: TaskName) -> int | None:
     """The column named like labels, or else the only one with a claim to hold them."""
     if len(named := _named_like_labels(cells, values)) == 1:
         return named[0]

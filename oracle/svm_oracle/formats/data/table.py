@@ -30,14 +30,14 @@ from svm_oracle.formats.data.integers import EXACT_INTEGERS, SMALLER_INTEGERS, r
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Task
+from svm_oracle.problem.tasks import TaskName
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 Number = Callable[[str], float]
 
 
-def read_table(lines: Sequence[str], layout: Layout, task: Task) -> Dataset:
+def read_table(lines: Sequence[str], layout: Layout, task: TaskName) -> Dataset:
     cells = read_cells(lines, layout)
     is_unlabelled = task == "one-class" and layout.label_column == "none"
     label = None if is_unlabelled or not layout.label_column else named_column(cells, layout.label_column)

@@ -12,7 +12,7 @@ from svm_oracle.formats.models.libsvm import read_libsvm
 from svm_oracle.formats.models.saved import Function, SavedModel
 from svm_oracle.formats.source import lines_of, reading
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.names import Intercept, Loss
+from svm_oracle.problem.tasks import Intercept, Loss
 
 JSON_FORM = '{"w": [1.5, -2], "b": 0.5}'
 

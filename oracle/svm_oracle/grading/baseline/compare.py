@@ -11,8 +11,8 @@ from svm_oracle.corpus.case import Selection
 from svm_oracle.grading.baseline.changes import KINDS, Change, Comparison, Kind, Regression
 from svm_oracle.grading.baseline.file import Baseline, Entry
 from svm_oracle.grading.levels import TOLERANCES
+from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import FAILURES
-from svm_oracle.grading.settings import Settings
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
@@ -56,7 +56,7 @@ def is_part(suite: str, whole: Baseline) -> bool:
 
 
 def require_same_way(
-    old: Baseline, file: str, suite: str, settings: Baseline | Settings, declaration: Declaration
+    old: Baseline, file: str, suite: str, settings: Baseline | RunOptions, declaration: Declaration
 ) -> None:
     was = vars(old) | vars(old.declaration)
     now = {name: getattr(settings, name) for name in ("level", "seed", "repeats")} | vars(declaration)

@@ -19,8 +19,8 @@ from svm_oracle.grading.baseline.file import (
     baseline_text,
     read_baseline,
 )
+from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import Results
-from svm_oracle.grading.settings import Settings
 from svm_oracle.problem.errors import InputError
 
 TOO_SMALL_TO_WRITE = 0.25  # digits
@@ -45,7 +45,7 @@ class Gate:
                     "another file, or after a renaming write it again with --update-baseline."
                 )
 
-    def require_fitting(self, suite: str, settings: Settings) -> None:
+    def require_fitting(self, suite: str, settings: RunOptions) -> None:
         """What is known before the run. The candidate's own declaration is compared after it."""
         if self._old is None:
             return

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_oracle.candidates.interface import Profile
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.twins import INVARIANCES, REFIT, ROW_ORDER, Invariance, Twin, scrambled
-from svm_oracle.grading.measure.error import label_error, target_at
+from svm_oracle.grading.measure.error import label_error
+from svm_oracle.grading.measure.expected import expected_at
 from svm_oracle.grading.measure.probes import stacked
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.results import FAILURES, Diagnosis
-from svm_oracle.grading.trial import Fit, Trial, judge
+from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.errors import InputError, Undecided
 
 LEAST_CHANGE = 0.02  # two answers that pass at the standard level may differ by this much
@@ -34,36 +36,35 @@ class Pair:
         one, other = self.first, self.second
         if one.verdict.passed and other.outcome.answer is None and other.verdict.status in FAILURES:
             return math.inf
-        if not (one.target and one.error and other.error):
+        if not (one.expected and one.error and other.error):
             return 0.0
         moved = abs(_label_error(other) - _label_error(one))
         if one.scores is None or other.scores is None:
             return moved
         gaps = np.abs(self.sign * other.scores[-len(one.scores) :] - one.scores)
-        units = np.maximum(one.target.units(one.error.shift), np.abs(one.scores - one.target.origin()))
+        units = np.maximum(one.expected.units, np.abs(one.scores - one.expected.origin()))
         return max(moved, min(float((gaps / units).max()), max(one.error.value, other.error.value)))
 
 
-def run_twin(trial: Trial, twin: Twin | None, fit: Fit) -> Pair | None:
+def run_twin(trial: Trial, twin: Twin | None, examiner: Examiner) -> Pair | None:
     """None where there is no twin, or its optimum cannot be proved, or the machine is too busy."""
-    if twin is None or trial.target is None:
+    if twin is None or trial.expected is None:
         return None
-    question = Question(trial.posed, trial.target, trial.request.seed)
+    question = Question(trial.posed, trial.expected, trial.request.seed)
     if twin.problem is not None:
         try:
             posed = pose(twin.problem, trial.posed.declaration)
-            queries = stacked(posed.given.X, twin.move(trial.target.queries))
-            question = Question(posed, target_at(posed, queries), question.seed)
+            queries = stacked(posed.given.X, twin.move(trial.expected.queries))
+            question = Question(posed, expected_at(posed, queries), question.seed)
         except (InputError, Undecided):
             return None
-    outcome = fit(replace(question.request, **twin.asking))
-    if outcome.ending == "starved":
-        return None
-    return Pair(trial, judge(question, outcome, trial.verdict.level, trial.id), twin.sign)
+    # The queries are those of the first run, with any that it had for labels.
+    second = examiner.ask(replace(question, is_for_labels=True, asking=twin.asking), trial.id)
+    return None if second.outcome.ending == "starved" else Pair(trial, second, twin.sign)
 
 
-def breach(invariance: Invariance, trial: Trial, fit: Fit) -> Diagnosis | None:
-    pair = run_twin(trial, twin := invariance.twin(trial), fit)
+def breach(invariance: Invariance, trial: Trial, examiner: Examiner) -> Diagnosis | None:
+    pair = run_twin(trial, twin := invariance.twin(trial), examiner)
     if twin is None or pair is None or pair.second.verdict.status not in FAILURES:
         return None
     outcome, verdict = pair.second.outcome, pair.second.verdict
@@ -71,14 +72,19 @@ def breach(invariance: Invariance, trial: Trial, fit: Fit) -> Diagnosis | None:
         is_refusal = outcome.ending == "broken" or (invariance.may_refuse and outcome.ending == "raised")
         # A second run may well take a few times as long, as when it is two fits.
         is_only_slow = outcome.ending == "timeout" and outcome.seconds < ABOVE_NOISE * trial.outcome.seconds
-        if is_refusal or is_only_slow or not trial.verdict.passed or _is_noise(invariance, pair, twin, fit):
+        if (
+            is_refusal
+            or is_only_slow
+            or not trial.verdict.passed
+            or _is_noise(invariance, pair, twin, examiner)
+        ):
             return None
         message, seen = f"It gives no answer when {invariance.when}.", outcome.message
     else:
         own = trial.error.value if trial.error and trial.verdict.passed else 0.0
         if pair.change <= max(LEAST_CHANGE, 2 * verdict.tolerance, ABOVE_NOISE * own):
             return None
-        if _is_noise(invariance, pair, twin, fit):
+        if _is_noise(invariance, pair, twin, examiner):
             return None
         message = f"The answer changes when {invariance.when}, which leaves the optimum as it is."
         errors = f"the error of f was {trial.verdict.error:.3g}, and is {verdict.error:.3g}"
@@ -88,7 +94,7 @@ def breach(invariance: Invariance, trial: Trial, fit: Fit) -> Diagnosis | None:
 
 
 def with_invariances(
-    trials: Sequence[Trial], core: Collection[str], fit: Fit, profile: Profile
+    trials: Sequence[Trial], core: Collection[str], examiner: Examiner, profile: Profile
 ) -> list[Trial]:
     """The same trials, failed where an invariance breaks. Graded alone, a case gets every one that it has."""
     by_id = {trial.id: trial for trial in trials}
@@ -101,7 +107,7 @@ def with_invariances(
         if not is_due or invariance.note in noted or not (invariance.is_same_problem or is_sound):
             continue
         for trial in _chosen(invariance, ordinary, core):
-            if not (found := breach(invariance, trial, fit)):
+            if not (found := breach(invariance, trial, examiner)):
                 continue
             if invariance.note and not profile.claims_scikit:
                 by_id[trial.id] = _noted(by_id[trial.id], invariance.note)
@@ -123,7 +129,7 @@ def _is_ordinary(trial: Trial) -> bool:
     problem = trial.posed.given
     if trial.posed.contest:  # its twins would have two classes
         return False
-    if trial.target is None or trial.error is None or trial.target.is_flat or max(problem.X.shape) > 300:
+    if trial.expected is None or trial.error is None or trial.expected.is_flat or max(problem.X.shape) > 300:
         return False
     return bool(0.1 <= abs(problem.X).max() <= 30 and 1e-3 <= trial.posed.reference.alpha.max() <= 100)
 
@@ -145,7 +151,7 @@ def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]
     """A linear case that passed, one with a kernel, and one that failed."""
     kinds = set()
     for trial in ordinary:
-        kind = trial.posed.given.kernel == "linear" if trial.verdict.passed else None
+        kind = trial.posed.given.kernel_type.has_w if trial.verdict.passed else None
         if invariance.is_stress:
             is_fair = trial.id not in core and trial.verdict.passed
         else:
@@ -160,7 +166,7 @@ def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]
             yield trial
 
 
-def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, fit: Fit) -> bool:
+def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, examiner: Examiner) -> bool:
     """Under other seeds a real change recurs, and other last bits or another order of X do far less."""
     trial = pair.first
     rounds = 1 if pair.second.outcome.ending == "timeout" else CONTROLS  # each would take the time limit
@@ -171,9 +177,9 @@ def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, fit: Fit) -> bool:
         disturbed = replace(problem, X=problem.X * (1 + 2.0**-50 * run))
         plain = replace(plain, asking={"problem": disturbed, "seed": seed})
         if invariance is REFIT:  # state that outlives the instance must not pass for noise
-            run_twin(trial, plain, fit)
-        control = run_twin(trial, plain, fit)
-        again = run_twin(trial, replace(twin, asking={**twin.asking, "seed": seed}), fit)
+            run_twin(trial, plain, examiner)
+        control = run_twin(trial, plain, examiner)
+        again = run_twin(trial, replace(twin, asking={**twin.asking, "seed": seed}), examiner)
         if not (control and again):
             return True
         if min(pair.change, again.change) <= max(LEAST_CHANGE, ABOVE_NOISE * control.change):
@@ -183,7 +189,7 @@ def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, fit: Fit) -> bool:
 
 def _label_error(trial: Trial) -> float:
     labels = trial.outcome.answer.labels if trial.outcome.answer else None
-    return 0.0 if labels is None or trial.target is None else label_error(trial.target, labels).value
+    return 0.0 if labels is None or trial.expected is None else label_error(trial.expected, labels).value
 
 
 def _failed(trial: Trial, found: Diagnosis) -> Trial:

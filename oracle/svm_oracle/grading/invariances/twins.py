@@ -9,11 +9,11 @@ import numpy as np
 from svm_oracle.candidates.interface import Storage
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
-from svm_oracle.problem.names import Task
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TaskName
 
-WITH_CLASSES: tuple[Task, ...] = ("c-svc", "nu-svc")
-REGRESSIONS: tuple[Task, ...] = ("epsilon-svr", "nu-svr")
+WITH_CLASSES: tuple[TaskName, ...] = ("c-svc", "nu-svc")
+REGRESSIONS: tuple[TaskName, ...] = ("epsilon-svr", "nu-svr")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,18 +37,18 @@ class Invariance:
     may_refuse: bool = False  # by raising an error, which misleads nobody
     for_estimators: bool = False
     note: str = ""  # in place of a failure, for a class that does not claim to follow scikit-learn
-    tasks: Collection[str] = get_args(Task)
+    tasks: Collection[str] = get_args(TaskName)
 
 
 def with_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Problem:
-    X = problem.X[np.ix_(rows, rows)] if problem.kernel == "precomputed" else problem.X[rows]
+    X = problem.X[np.ix_(rows, rows)] if not problem.kernel_type.has_features else problem.X[rows]
     weights = problem.weights[rows] if weights is None else weights
     return replace(problem, X=X, y=problem.targets[rows], sample_weight=weights, class_weight=None)
 
 
 def of_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Twin:
     """A query of a precomputed kernel has a column for each training row."""
-    is_precomputed = problem.kernel == "precomputed"
+    is_precomputed = not problem.kernel_type.has_features
     return Twin(with_rows(problem, rows, weights), lambda X: X[:, rows] if is_precomputed else X)
 
 
@@ -56,7 +56,7 @@ def rescaled(trial: Trial, factor: float) -> Twin | None:
     """A penalty on b would have to scale too, and the max-r form measures f in units of X."""
     problem = trial.posed.given
     if (
-        problem.kernel != "linear"
+        not problem.kernel_type.has_w
         or "C" not in problem.parameters
         or problem.intercept == "penalized"
         or trial.posed.declaration.form == "max-r"
@@ -67,7 +67,7 @@ def rescaled(trial: Trial, factor: float) -> Twin | None:
 
 def _moved(trial: Trial, move: Callable[[Floats], Floats], **changes: Any) -> Twin | None:
     problem = trial.posed.given
-    if problem.kernel == "precomputed":
+    if not problem.kernel_type.has_features:
         return None
     return Twin(replace(problem, X=move(dense(problem.X)), **changes), lambda X: move(dense(X)))
 
@@ -92,7 +92,7 @@ def scrambled(trial: Trial, seed: int) -> Twin:
     """Rows and columns in another order. To a solver with a fixed seed of its own, that is another seed."""
     problem, random = trial.posed.given, np.random.default_rng(seed)
     twin = of_rows(problem, random.permutation(problem.n))
-    if problem.kernel == "precomputed":
+    if not problem.kernel_type.has_features:
         return twin
     assert twin.problem is not None
     columns = random.permutation(problem.d)
@@ -112,8 +112,8 @@ def _negated(trial: Trial) -> Twin:
 
 def _translated(trial: Trial) -> Twin | None:
     problem = trial.posed.given
-    has_free_b = problem.intercept == "free" and problem.task != "one-class"
-    is_absorbed = problem.kernel == "rbf" or (problem.kernel == "linear" and has_free_b)
+    has_free_b = problem.intercept == "free" and problem.task_type.has_y
+    is_absorbed = problem.kernel == "rbf" or (problem.kernel_type.has_w and has_free_b)
     center = 2 * dense(problem.X).mean(axis=0)  # to the far side of the origin: no harder a problem
     return _moved(trial, lambda X: X - center) if is_absorbed or not _is_unscaled(trial) else None
 
@@ -135,7 +135,7 @@ def _repeated(trial: Trial) -> Twin | None:
 def _with_weightless_row(trial: Trial) -> Twin | None:
     """It comes first, and is the row that the optimum is surest of, mislabelled."""
     problem = trial.posed.given
-    if not _is_unscaled(trial) or problem.kernel == "precomputed" or not problem.is_weighted:
+    if not _is_unscaled(trial) or not problem.kernel_type.has_features or not problem.is_weighted:
         return None
     rows = np.append(
         np.argmax(problem.directions * trial.posed.reference.scores().value), np.arange(problem.n)
@@ -145,15 +145,15 @@ def _with_weightless_row(trial: Trial) -> Twin | None:
 
 
 def _with_distant_rows(trial: Trial) -> Twin | None:
-    problem, target = trial.posed.given, trial.target
-    if target is None or not _is_unscaled(trial) or problem.kernel == "precomputed":
+    problem, expected = trial.posed.given, trial.expected
+    if expected is None or not _is_unscaled(trial) or not problem.kernel_type.has_features:
         return None
-    is_clear = np.abs(target.values) > 1.2 + max(-target.shifts[0], target.shifts[1])
+    is_clear = np.abs(expected.values) > 1.2 + max(-expected.shifts[0], expected.shifts[1])
     if not len(added := problem.n + np.flatnonzero(is_clear[problem.n :])[:5]):
         return None
-    X = np.vstack([dense(problem.X), dense(target.queries[added])])
+    X = np.vstack([dense(problem.X), dense(expected.queries[added])])
     y, weights = (
-        np.append(problem.signs, np.sign(target.values[added])),
+        np.append(problem.signs, np.sign(expected.values[added])),
         np.append(problem.weights, added > 0),
     )
     return Twin(replace(problem, X=X, y=y, sample_weight=weights, class_weight=None))

@@ -2,39 +2,42 @@
 
 from dataclasses import replace
 
-from svm_oracle.grading.measure.error import Target, score_error, with_best_b
+from svm_oracle.grading.measure.error import score_error, with_best_b
+from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.problem.arrays import Floats
 
 NARROWEST = 1e-14
 GOLDEN = (5**0.5 - 1) / 2
 
 
-def with_nearest_margin(target: Target, scores: Floats, *, any_b: bool = False) -> Target:
+def with_nearest_margin(
+    expected: Expected, scores: Floats, allowance: Floats | None = None, *, any_b: bool = False
+) -> Expected:
     """The target under the optimal ρ that suits these scores best. `any_b` is for scores that lack b."""
-    if target.sides is None:
-        return target
-    (lower_least, lower_most), (upper_least, upper_most) = target.sides
+    if expected.sides is None:
+        return expected
+    (lower_least, lower_most), (upper_least, upper_most) = expected.sides
 
-    def stretched(growth: float) -> Target:
+    def stretched(growth: float) -> Expected:
         """With ρ larger by this share, and b as it is."""
         scale = 1 + growth
         lower = (lower_least + growth) / scale, (lower_most + growth) / scale
         upper = (upper_least - growth) / scale, (upper_most - growth) / scale
         shifts = max(lower[0], upper[0]), min(lower[1], upper[1])
         return replace(
-            target,
-            values=target.values / scale,
-            radius=target.radius / scale,
-            shift_radius=target.shift_radius / scale,
-            rounding=target.rounding / scale,
-            dual_rounding=target.dual_rounding / scale,
+            expected,
+            values=expected.values / scale,
+            radius=expected.radius / scale,
+            shift_radius=expected.shift_radius / scale,
             sides=(lower, upper),
             shifts=shifts,
         )
 
-    def distance(growth: float) -> float:
+    def distance(growth: float) -> tuple[float, float]:
+        """The proved error comes first: rounding noise must not choose a ρ under which the answer fails."""
         other = stretched(growth)
-        return score_error(other, with_best_b(other, scores) if any_b else scores).value
+        error = score_error(other, with_best_b(other, scores) if any_b else scores, allowance)
+        return error.least, error.value
 
     # The distance has one minimum. SciPy's searches stop at half the digits that `precise` needs.
     low, high = max((upper_least - lower_most) / 2, NARROWEST - 1), (upper_most - lower_least) / 2

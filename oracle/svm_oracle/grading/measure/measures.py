@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from svm_oracle.grading.measure.error import HUGE, WEIGHT_SLACK, Target
+from svm_oracle.grading.measure.expected import HUGE, WEIGHT_SLACK, Expected
 from svm_oracle.grading.measure.outputs import intercept
 from svm_oracle.grading.posing import Posed
-from svm_oracle.grading.results import Measures, Numbers, Solution
+from svm_oracle.grading.results import AnswerSummary, Measures, Numbers
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.kkt import Multipliers, primal_value, relative
@@ -13,12 +13,12 @@ from svm_oracle.problem.kkt import Multipliers, primal_value, relative
 SHOWN = 8
 
 
-def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, shift: float) -> Measures:
+def measures_of(posed: Posed, expected: Expected, answer: Answer, scores: Floats, shift: float) -> Measures:
     """`scores` are in margin units, or are labels where the answer has nothing else."""
     problem, reference = posed.problem, posed.reference
     rows = slice(problem.n)
-    optimal = target.values[rows] + shift
-    is_clear = np.abs(optimal) > target.radius[rows] + target.rounding[rows]
+    optimal = expected.values[rows] + shift
+    is_clear = np.abs(optimal) > expected.radius[rows] + expected.rounding[rows]
     changed = (
         None if problem.is_regression else int(np.count_nonzero(is_clear & (optimal * scores[rows] <= 0)))
     )
@@ -27,7 +27,7 @@ def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, sh
 
     found: dict[str, float] = {}
     w = None if answer.w is None else answer.w * posed.scaling.spread / posed.unit
-    if w is not None and reference.w is not None and not target.is_flat and not _has_many_scales(posed):
+    if w is not None and reference.w is not None and not expected.is_flat and not _has_many_scales(posed):
         found["w_error"] = relative(np.linalg.norm(w - reference.w), np.linalg.norm(reference.w))
     if problem.is_hard_margin:  # a soft margin's slacks make every answer feasible
         shortfalls = 1 - problem.signs * scores[rows]
@@ -37,18 +37,20 @@ def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, sh
     lowest, highest = map(float, enclosure.objective) if enclosure else [reference.objective] * 2
     if answer.alpha is not None:
         alpha = answer.alpha / posed.unit
-        multipliers, coefficients = Multipliers(reference, problem, alpha), alpha * problem.directions
+        multipliers, coefficients = Multipliers(problem, alpha), alpha * problem.directions
         dual_norm_squared = float(coefficients @ posed.expansion(coefficients, problem.X))
         norm_squared = dual_norm_squared if w is None else norm_squared
         value = multipliers.value(dual_norm_squared)
         gap = min(max(value, lowest), highest) - value  # to the nearest that the optimum may be
-        rounding = multipliers.rho**2 * np.abs(alpha) @ target.dual_rounding[rows]
-        if size := _dual_size(posed, target, max(abs(lowest), abs(highest))):
+        rounding = multipliers.rho**2 * np.abs(alpha) @ expected.dual_rounding[rows]
+        if size := _dual_size(posed, expected, max(abs(lowest), abs(highest))):
             found["dual_suboptimality"] = np.sign(gap) * max(abs(gap) - rounding, 0) / size
-        found["kkt_dual_feasibility"] = multipliers.infeasibility()
-        found["kkt_complementarity"] = multipliers.complementarity(scores[rows]) / target.unit
+        # Where the tube holds every point, the optimal α are 0, and noise must not be measured by itself.
+        least_size = 0.0 if reference.alpha.any() else multipliers.dual.prices.max()
+        found["kkt_dual_feasibility"] = multipliers.infeasibility(least_size)
+        found["kkt_complementarity"] = multipliers.complementarity(scores[rows], least_size) / expected.unit
         if w is not None:
-            length = np.linalg.norm(np.abs(alpha) @ abs(problem.X) if target.is_flat else w)
+            length = np.linalg.norm(np.abs(alpha) @ abs(problem.X) if expected.is_flat else w)
             found["kkt_stationarity"] = relative(np.linalg.norm(w - problem.X.T @ coefficients), length)
     if norm_squared is not None and highest - lowest < abs(lowest + highest) and reference.alpha.any():
         b = (intercept(posed, answer) or 0.0) / posed.unit
@@ -58,7 +60,7 @@ def measures_of(posed: Posed, target: Target, answer: Answer, scores: Floats, sh
     return Measures(changed_predictions=changed, **{name: bounded(value) for name, value in found.items()})
 
 
-def solutions(posed: Posed, answer: Answer, measures: Measures) -> tuple[Solution, Solution]:
+def solutions(posed: Posed, answer: Answer, measures: Measures) -> tuple[AnswerSummary, AnswerSummary]:
     """The candidate's and the optimal one, both in the candidate's own terms."""
     reference, scaling, unit = posed.reference, posed.scaling, posed.unit
     w = None if reference.w is None else reference.w / scaling.spread
@@ -69,8 +71,8 @@ def solutions(posed: Posed, answer: Answer, measures: Measures) -> tuple[Solutio
     excess = measures.suboptimality
     objective = None if excess is None else bounded(reference.objective + abs(reference.objective) * excess)
     return (
-        Solution(w=None if answer.w is None else first_few(answer.w), b=answer.b, objective=objective),
-        Solution(
+        AnswerSummary(w=None if answer.w is None else first_few(answer.w), b=answer.b, objective=objective),
+        AnswerSummary(
             w=None if w is None else first_few(w * unit),
             b=b,
             b_interval=(low, high),
@@ -89,15 +91,19 @@ def bounded(value: float) -> float:
 
 def _has_many_scales(posed: Posed) -> bool:
     """Whether an interval of ρ is optimal for a ν-SVC, so that w/ρ is not unique."""
-    return posed.problem.task == "nu-svc" and bool(np.ptp(posed.reference.shift_ranges(WEIGHT_SLACK)) > 1e-9)
+    return posed.problem.task_type.divides_by_rho and bool(
+        np.ptp(posed.reference.shift_ranges(WEIGHT_SLACK)) > 1e-9
+    )
 
 
-def _dual_size(posed: Posed, target: Target, objective: float) -> float:
+def _dual_size(posed: Posed, expected: Expected, objective: float) -> float:
     """What the dual value moves by when f moves by its unit. Outside C-SVC, the optimum may be far less."""
     reference = posed.reference
-    if posed.problem.task == "c-svc":
+    if posed.problem.task_type.has_fixed_margin:
         return objective
     if not reference.alpha.any():  # the tube holds every point, and the optimum is 0
         return 0.0
-    unit = max(target.unit, target.flat_unit) * (reference.rho or 1 if posed.problem.task == "nu-svc" else 1)
+    unit = max(expected.unit, expected.flat_unit) * (
+        reference.rho or 1 if posed.problem.task_type.divides_by_rho else 1
+    )
     return max(objective, float(reference.alpha.sum()) * unit)

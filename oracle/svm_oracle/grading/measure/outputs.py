@@ -7,23 +7,17 @@ import numpy as np
 
 from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.numbers.bounds import Bounds
-from svm_oracle.grading.measure.error import Target, best_constant, finite, label_error, with_best_b
+from svm_oracle.grading.measure.error import best_constant, finite, label_error, with_best_b
+from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import Diagnosis, Measures
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats, Matrix
-from svm_oracle.problem.names import Task
+from svm_oracle.problem.tasks import TaskType
 
 # LIBSVM finds its probabilities by an iteration that stops at 0.005, so they can dip by that much.
 PROBABILITY_NOISE = 0.01
 ZERO_AS_LABEL = "predict returns 0 on the boundary, as np.sign does. scikit-learn would require a class."
-CONSTRAINTS: dict[Task, str] = {
-    "c-svc": "0 ≤ αᵢ ≤ C·sᵢ, or Σαᵢyᵢ = 0",
-    "nu-svc": "0 ≤ αᵢ ≤ sᵢ once Σαᵢ is scaled to νΣsᵢ, or Σαᵢyᵢ = 0",
-    "epsilon-svr": "|αᵢ| ≤ C·sᵢ, or Σαᵢ = 0",
-    "nu-svr": "|αᵢ| ≤ C·sᵢ, Σαᵢ = 0, or Σ|αᵢ| ≤ CνΣsᵢ",
-    "one-class": "0 ≤ αᵢ ≤ sᵢ, or Σαᵢ = νΣsᵢ",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,28 +61,29 @@ def intercept(posed: Posed, answer: Answer) -> float | None:
     return 0.0 if answer.b is None and problem.intercept == "none" else answer.b
 
 
-def allowance(target: Target, answer: Answer, statement: Statement | None) -> Floats:
+def allowance(expected: Expected, answer: Answer, statement: Statement | None) -> Floats:
     """What rounding may have cost a right answer: in float64, and where it was printed."""
     printed = 0.0 if answer.rounding is None else answer.rounding
-    return (target.dual_rounding if statement and statement.is_dual else target.rounding) + printed
+    return (expected.dual_rounding if statement and statement.is_dual else expected.rounding) + printed
 
 
-def has_textbook_zeros(target: Target, answer: Answer, shift: float, tolerance: float) -> bool:
+def has_textbook_zeros(expected: Expected, answer: Answer, shift: float, tolerance: float) -> bool:
     """Whether predict gives sign(0) = 0, and nothing else that is no class. That is no wrong SVM."""
     if answer.labels is None or answer.labels.all() or answer.claims_scikit:
         return False
     is_on_boundary = (
-        np.abs(target.values + shift) <= tolerance * target.most_units + target.rounding + target.radius
+        np.abs(expected.values + shift)
+        <= tolerance * expected.most_units + expected.rounding + expected.radius
     )
     return bool(is_on_boundary[answer.labels == 0].all())
 
 
 def disagreements(
-    target: Target, answer: Answer, stated: list[Statement], shift: float, tolerance: float
+    expected: Expected, answer: Answer, stated: list[Statement], shift: float, tolerance: float
 ) -> Iterator[Diagnosis]:
     """Two outputs that are both within the tolerance of the optimum may differ by twice as much."""
     if answer.labels is not None and not (
-        answer.labels.all() or has_textbook_zeros(target, answer, shift, tolerance)
+        answer.labels.all() or has_textbook_zeros(expected, answer, shift, tolerance)
     ):
         yield _inconsistent(
             "predict returns something that is neither class, such as 0.",
@@ -101,17 +96,17 @@ def disagreements(
         return
     first, *others = stated
     if not first.has_intercept and answer.labels is not None:
-        first = replace(first, scores=_with_best_b(target, first, answer.labels))
-    units = np.maximum(target.most_units, np.abs(first.scores - target.origin(shift)))
-    room = 2 * tolerance * units + allowance(target, answer, first) + first.radius
+        first = replace(first, scores=_with_best_b(expected, first, answer.labels))
+    units = np.maximum(expected.most_units, np.abs(first.scores - expected.origin(shift)))
+    room = 2 * tolerance * units + allowance(expected, answer, first) + first.radius
     for other in others:
         differences = other.scores - first.scores
         differences -= 0 if other.has_intercept else best_constant(differences, units)
-        excess = (np.abs(differences) - room - allowance(target, answer, other) - other.radius) / units
+        excess = (np.abs(differences) - room - allowance(expected, answer, other) - other.radius) / units
         if excess[at := int(excess.argmax())] > 0:
             yield _inconsistent(
                 f"f from {other.name} is not f from {first.name}.",
-                f"At {_place(target, at)} they give {first.scores[at] + differences[at]:.8g} "
+                f"At {_place(expected, at)} they give {first.scores[at] + differences[at]:.8g} "
                 f"and {first.scores[at]:.8g}.",
             )
     if answer.labels is not None:
@@ -119,7 +114,7 @@ def disagreements(
         if excess[at := int(excess.argmax())] > 0:
             yield _inconsistent(
                 f"predict does not follow the sign of f from {first.name}.",
-                f"At {_place(target, at)} f is {first.scores[at]:.8g} and the label {answer.labels[at]:+g}.",
+                f"At {_place(expected, at)} f is {first.scores[at]:.8g} and predict {answer.labels[at]:+g}.",
             )
     if answer.probabilities is not None:
         yield from _falling(first.scores, room, answer.probabilities)
@@ -140,13 +135,15 @@ def _falling(scores: Floats, room: Floats, probabilities: Floats) -> Iterator[Di
         )
 
 
-def dual_faults(measures: Measures, task: Task, tolerance: float, *, is_f_right: bool) -> Iterator[Diagnosis]:
+def dual_faults(
+    measures: Measures, task: TaskType, tolerance: float, *, is_f_right: bool
+) -> Iterator[Diagnosis]:
     """The optimal α form a polytope, so they are tested by feasibility and value, never compared."""
     if (violation := measures.kkt_dual_feasibility or 0) > tolerance:
-        each = "α − α*" if task.endswith("svr") else "one unsigned multiplier"
+        each = "α − α*" if task.is_regression else "one unsigned multiplier"
         yield Diagnosis(
             code="infeasible-dual",
-            message=f"alpha breaks a constraint of the dual: {CONSTRAINTS[task]}.",
+            message=f"alpha breaks a constraint of the dual: {task.constraints}.",
             evidence=(f"It is off by {violation:.3g} of its size, where {tolerance:g} is allowed.",),
             remedy=f"Return {each} for each training row, and keep every step feasible.",
         )
@@ -157,17 +154,17 @@ def dual_faults(measures: Measures, task: Task, tolerance: float, *, is_f_right:
         )
 
 
-def _with_best_b(target: Target, stated: Statement, labels: Floats) -> Floats:
+def _with_best_b(expected: Expected, stated: Statement, labels: Floats) -> Floats:
     """Of the optimal b's, the one that suits the labels."""
-    return with_best_b(target, stated.scores) + label_error(target, labels).shift
+    return with_best_b(expected, stated.scores) + label_error(expected, labels).shift
 
 
 def _centering(posed: Posed, answer: Answer) -> float:
     return 0.0 if answer.w is None else float(np.sum(answer.w * posed.scaling.center))
 
 
-def _place(target: Target, query: int) -> str:
-    return f"row {query}" if query < target.rows else "a probe"
+def _place(expected: Expected, query: int) -> str:
+    return f"row {query}" if query < expected.rows else "a probe"
 
 
 def _inconsistent(

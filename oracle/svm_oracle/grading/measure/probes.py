@@ -25,7 +25,7 @@ def probes(problem: Problem, seed: int) -> Matrix:
     ends = (starts + random.integers(1, max(2, problem.n), size=ON_SEGMENTS)) % problem.n
     shares = np.where(np.arange(ON_SEGMENTS) < MIDPOINTS, 0.5, random.random(ON_SEGMENTS))
     on_segments = between(X[starts], X[ends], shares)
-    return stacked(on_segments, _off_span(X, random, X)) if problem.kernel == "linear" else on_segments
+    return stacked(on_segments, _off_span(X, random, X)) if problem.kernel_type.has_w else on_segments
 
 
 def boundary_probes(reference: Reference, shifts: tuple[float, float], scale: float, seed: int) -> Matrix:
@@ -43,7 +43,7 @@ def boundary_probes(reference: Reference, shifts: tuple[float, float], scale: fl
     if reference.problem.kernel in {"linear", "precomputed"}:  # f is affine along a segment
         low, high = reference.decision_function(below), reference.decision_function(above)
         near = between(below, above, (levels - low) / np.maximum(high - low, np.finfo(float).tiny))
-        return stacked(near, _off_span(X, random, near)) if reference.problem.kernel == "linear" else near
+        return stacked(near, _off_span(X, random, near)) if reference.problem.kernel_type.has_w else near
     shares = np.full(len(levels), 0.5)
     for step in 0.5 ** np.arange(2, 42):
         shares += np.where(reference.decision_function(between(below, above, shares)) < levels, step, -step)

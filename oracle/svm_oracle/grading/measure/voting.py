@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svm_oracle.grading.measure.error import Target
+from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.results import Diagnosis
 from svm_oracle.problem.arrays import Floats, Mask
-from svm_oracle.problem.multiclass import Ballot, Support, Tournament
+from svm_oracle.problem.multiclass import Ballot, MulticlassProblem, Support
 
 CLASS_ORDER = "class-order"
 PROBABILITY_ROUNDING = 1e-5  # they may be computed in single precision
@@ -19,10 +19,10 @@ ORDER = (
 
 
 def ballot_faults(
-    ballot: Ballot, target: Target, tolerance: float, *, is_f_right: bool
+    ballot: Ballot, expected: Expected, tolerance: float, *, is_f_right: bool
 ) -> Iterator[Diagnosis]:
     if not is_f_right:
-        yield from _misplaced(ballot, target, tolerance)
+        yield from _misplaced(ballot, expected, tolerance)
     if ballot.winners is not None:
         yield from _miscounted(ballot, tolerance)
     if ballot.support is not None and is_f_right:  # a wrong f already fails, and says more
@@ -56,7 +56,7 @@ def _standings(ballot: Ballot, tolerance: float) -> tuple[Floats, Floats]:
     return least, most
 
 
-def _misfiled(support: Support, whole: Tournament) -> Iterator[Diagnosis]:
+def _misfiled(support: Support, whole: MulticlassProblem) -> Iterator[Diagnosis]:
     wrong = np.flatnonzero(whole.places[support.rows] != support.places)
     if not len(wrong):
         return
@@ -122,8 +122,8 @@ def _inconsistent(message: str, evidence: str, remedy: str) -> Diagnosis:
     return Diagnosis(code="inconsistent-outputs", message=message, evidence=(evidence,), remedy=remedy)
 
 
-def _misplaced(ballot: Ballot, target: Target, tolerance: float) -> Iterator[Diagnosis]:
-    contest, optimal = ballot.contest, target.values[: target.rows]
+def _misplaced(ballot: Ballot, expected: Expected, tolerance: float) -> Iterator[Diagnosis]:
+    contest, optimal = ballot.contest, expected.values[: expected.rows]
 
     def fits(scores: Floats) -> bool:
         gaps = scores[contest.rows] - optimal

@@ -8,7 +8,7 @@ import numpy as np
 
 from svm_oracle.formats.models.saved import Function, SavedModel
 from svm_oracle.formats.spelling import option_for
-from svm_oracle.grading.measure.error import SMALLEST_SCALE
+from svm_oracle.grading.measure.expected import SMALLEST_SCALE
 from svm_oracle.grading.results import Verdict
 from svm_oracle.grading.saved.inference import class_bounds
 from svm_oracle.problem.arrays import Floats
@@ -74,7 +74,7 @@ def _shown_by_coefficients(
     """Where several coefficients stop at the same size, that is their bound. ε is only ever estimated."""
     assert function.coefficients is not None
     sizes = np.abs(function.coefficients)
-    if problem.task == "one-class":  # the sum of the coefficients never changes in training
+    if not problem.task_type.has_y:  # the sum of the coefficients never changes in training
         return {"nu"} if sizes.any() else set()
     if "sample_weight" in stated or not sizes.any():
         return set()
@@ -93,7 +93,7 @@ def _shown_by_coefficients(
 def _is_flat(problem: Problem, scores: Floats) -> bool:
     """A constant is the limit of the optimum as C falls, or as ε grows. One-class has neither."""
     unit = np.ptp(problem.y) / 2 if problem.is_regression else 1.0
-    return problem.task != "one-class" and bool(np.ptp(scores) <= FLAT * unit)
+    return problem.task_type.has_y and bool(np.ptp(scores) <= FLAT * unit)
 
 
 def _is_like_a_first_step(problem: Problem, scores: Floats) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from svm_oracle.diagnosis.budget import is_large
 from svm_oracle.engine.approximate import approximate
 from svm_oracle.formats.models.saved import Function, printed
-from svm_oracle.grading.measure.error import SMALLEST_SCALE, midrange
+from svm_oracle.grading.measure.expected import SMALLEST_SCALE, midrange
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.clock import watching

@@ -15,7 +15,7 @@ from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import named_gamma
-from svm_oracle.problem.multiclass import Tournament
+from svm_oracle.problem.multiclass import MulticlassProblem
 from svm_oracle.problem.problem import Problem
 
 
@@ -44,13 +44,13 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
         problem = (
             contest.problem(**stated | shared) if contest else Problem(data.X, data.y, **stated | shared)
         )
-        if function.w is not None and problem.kernel != "linear":
+        if function.w is not None and not problem.kernel_type.has_w:
             raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
         if function.b is None and problem.intercept != "none":
             raise InputError('The model has no key "b". Add it, or pass --intercept none.')
         is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
         model, strangers = scorer.model(function, -1 if is_flipped else 1)
-        if contest and problem.kernel == "precomputed":
+        if contest and not problem.kernel_type.has_features:
             model = model.widened(contest)
         missing = [name for name in problem.parameters if name not in stated | shared]
         scores = _scores(model, problem)
@@ -96,14 +96,16 @@ def _from_bounds(saved: SavedModel, stated: dict[str, Any]) -> dict[str, Any]:
     return {"C": C, **({"class_weight": shares} if shares and "class_weight" not in stated else {})}
 
 
-def _tournament(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> Tournament | None:
+def _tournament(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> MulticlassProblem | None:
     """None for a model without labels."""
     if not (labels := saved.functions[0].labels):
         return None
     weights = stated.get("class_weight", {})
     if isinstance(weights, Mapping) and (unknown := weights.keys() - set(data.y.tolist())):
         raise InputError(f"--class-weight names {unknown.pop()!r}, which is no label. Name only the data's.")
-    return Tournament(data.X, data.y, "ovo" if len(labels) == 2 else "ovr", stated.get("sample_weight"))
+    return MulticlassProblem(
+        data.X, data.y, "ovo" if len(labels) == 2 else "ovr", stated.get("sample_weight")
+    )
 
 
 def _scores(model: Model, problem: Problem) -> Floats:

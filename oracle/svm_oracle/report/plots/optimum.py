@@ -28,7 +28,7 @@ def chart_of_optimum(ref: Reference, rival: Scores | None = None) -> Chart | Non
     problem = ref.problem
     sample = np.random.default_rng(0).permutation(problem.n)[:MOST_DRAWN]
     rows = np.unique([*sample, *(ref.overlap or ())])
-    axes = _axes(problem, is_curved=problem.kernel != "linear" or rival is not None)
+    axes = _axes(problem, is_curved=not problem.kernel_type.has_w or rival is not None)
     if not ref.has_scores and not (ref.overlap and axes):
         return None
     if problem.is_regression:

@@ -65,7 +65,7 @@ def size_of(reference: Reference) -> float:
 def total_loss(reference: Reference) -> float:
     """What C multiplies in the objective."""
     problem = reference.problem
-    tube = problem.nu * (reference.epsilon or 0) if problem.task == "nu-svr" else 0
+    tube = problem.nu * (reference.epsilon or 0) if problem.task_type.finds_epsilon else 0
     return float(problem.weights @ (tube + reference.slacks ** (2 if problem.loss == "squared_hinge" else 1)))
 
 

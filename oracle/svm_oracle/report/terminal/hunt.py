@@ -8,7 +8,7 @@ import msgspec
 from rich.text import Text
 
 from svm_oracle.corpus.document import to_document
-from svm_oracle.hunt.results import Finding, Hunt
+from svm_oracle.hunt.results import Counterexample, Hunt
 from svm_oracle.report.terminal.cases import data_lines
 from svm_oracle.report.terminal.lines import indented, section
 from svm_oracle.report.terminal.results import verdict_text
@@ -59,7 +59,7 @@ def hunt_document(hunt: Hunt, files: Sequence[Path] = ()) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding) -> Iterator[Text]:
+def _finding(finding: Counterexample) -> Iterator[Text]:
     if not finding.is_shrunk:
         yield from indented("Shrinking was cut short: a larger budget may give a smaller problem.")
     if not finding.is_repeatable:

@@ -86,7 +86,7 @@ def facts(ref: Reference) -> Iterator[tuple[str, str]]:
     yield from _function(ref) if ref.has_scores else [("f", "undefined, since rho is 0: raise nu")]
     if ref.rho is not None:
         yield "rho", _both(ref.rho, exact.rho if exact else None)
-    if ref.epsilon is not None and problem.task == "nu-svr":
+    if ref.epsilon is not None and problem.task_type.finds_epsilon:
         yield "epsilon", _both(ref.epsilon, exact.epsilon if exact else None)
     if problem.is_classification and math.isfinite(ref.margin):
         squared = _short(exact.margin_squared if exact else None)

@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.results import CaseResult, Solution, Status, Verdict
+from svm_oracle.grading.results import AnswerSummary, CaseResult, Status, Verdict
 from svm_oracle.report.wording.text import MISSING, number, tenths, vector
 
 Outcome = Status | Literal["interrupted"]
@@ -103,7 +103,7 @@ def side_by_side(verdict: Verdict) -> list[tuple[str, str, str]]:
     """Each quantity's name, the candidate's value and the optimal one."""
     digits = max(6, math.ceil(verdict.digits or 0) + 2)
     found, required = (
-        _written(each or Solution(), digits) for each in (verdict.candidate, verdict.reference)
+        _written(each or AnswerSummary(), digits) for each in (verdict.candidate, verdict.reference)
     )
     return [
         (name, found[name], required[name]) for name in found if {found[name], required[name]} != {MISSING}
@@ -118,7 +118,7 @@ def measures(verdict: Verdict) -> list[tuple[str, str]]:
     ]
 
 
-def _written(solution: Solution, digits: int) -> dict[str, str]:
+def _written(solution: AnswerSummary, digits: int) -> dict[str, str]:
     # An enclosure widens b = 0 to the floats on either side.
     low, high = (number(end and round(end, 300), digits) for end in solution.b_interval or (None, None))
     return {

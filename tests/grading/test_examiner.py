@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 
 import svm_oracle as so
 from svm_oracle.candidates.interface import Outcome, Request
-from svm_oracle.candidates.shuffling import shuffled
+from svm_oracle.grading.examiner import Examiner
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import dense
 
@@ -28,7 +28,7 @@ def test_the_seed_decides_the_order_and_the_answer_comes_back_in_that_of_the_req
         request = Request(
             problem=problem, declaration=so.Declaration(), queries=store(rows[:, None]), seed=seed
         )
-        answer = shuffled(fit)(request).answer
+        answer = Examiner(fit, "standard").fit(request).answer
         assert np.array_equal([answer.scores, -answer.labels, answer.rounding / 2, answer.alpha], [rows] * 4)
     assert rows.tolist() != seen[0] == seen[2] != seen[1]
 

@@ -17,7 +17,7 @@ MOST_REPEATS = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class RunOptions:
     level: Level = "standard"
     seed: int = 0
     time_limit: float = 10.0

@@ -1,0 +1,47 @@
+"""The one way to put a question to a candidate and judge its answer. It measures, and does not diagnose."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from svm_oracle.candidates.interface import Outcome, Request
+from svm_oracle.candidates.process.child import in_background
+from svm_oracle.grading.levels import Level
+from svm_oracle.grading.question import Question
+from svm_oracle.grading.trial import Trial, judge
+
+FOR_EACH_QUERY = ("scores", "labels", "rounding", "probabilities")
+
+
+class Examiner:
+    def __init__(self, fit: Callable[[Request], Outcome], level: Level, *, in_parallel: bool = False) -> None:
+        self._fit, self._level, self._in_parallel = fit, level, in_parallel
+        self._gives_only_labels = False
+
+    def ask(self, question: Question, id: str = "") -> Trial:
+        return self.begin(question, id)()
+
+    def begin(self, question: Question, id: str = "") -> Callable[[], Trial]:
+        """A function that waits for the trial. In parallel, the candidate works meanwhile."""
+        asked = question.for_labels() if self._gives_only_labels else question
+        pending = in_background(lambda: self.fit(asked.request)) if self._in_parallel else None
+
+        def finish() -> Trial:
+            outcome = pending.result() if pending else self.fit(asked.request)
+            if outcome.answer and outcome.answer.has_only_labels and not asked.is_for_labels:
+                self._gives_only_labels = True
+                return self.ask(question, id)
+            return judge(asked, outcome, self._level, id)
+
+        return finish
+
+    def fit(self, request: Request) -> Outcome:
+        """Unjudged. The queries are shuffled, so that a model cannot take the first for its training rows."""
+        order = np.random.default_rng(request.seed).permutation(request.queries.shape[0])
+        outcome = self._fit(replace(request, queries=request.queries[order]))
+        if outcome.answer is None:
+            return outcome
+        given = {name: getattr(outcome.answer, name) for name in FOR_EACH_QUERY}
+        restored = {name: values[np.argsort(order)] for name, values in given.items() if values is not None}
+        return replace(outcome, answer=replace(outcome.answer, **restored))

@@ -1,0 +1,178 @@
+"""What an answer is held to: the optimal f at the queries, and the scale of the error. See docs/error.md."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from svm_oracle.engine.unit import DATA_ROUNDING, flat_unit, flatness, is_usual, natural_unit
+from svm_oracle.grading.levels import TOLERANCES
+from svm_oracle.grading.measure.probes import boundary_probes, probes, stacked
+from svm_oracle.grading.posing import Posed
+from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.tasks import TaskType
+
+SMALLEST_SCALE = 1e-6  # of the unit: only an f* that varies by less can count as constant
+MOST_SCALE_PER_VARIATION = 10  # so that −w* has an error of 0.2 at least, and fails at every level
+WEIGHT_SLACK = 1e-9
+UNIT_ROUNDOFF = 2.0**-53
+HUGE = 1e150  # stands for any larger number, so that results stay finite
+
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Expected:
+    """The optimal f at the queries. The training rows come first."""
+
+    queries: Matrix  # as the candidate gets them
+    points: Matrix  # the same, after its declared scaling
+    rows: int
+    gauged: int  # so many of the first queries set the scale
+    values: Floats
+    radius: Floats  # f* is proved to lie this close to `values`
+    b: float
+    shifts: Range  # holds every constant that can be added to f* and leaves it optimal
+    shift_radius: float  # each constant in `shifts` is this close to one that does
+    is_flat: bool  # w* = 0, but for the rounding of the data
+    flat_unit: float = 0.0  # the scale if w* is 0, where that cannot be ruled out
+    rounding: Floats  # what stating and evaluating f in float64 may cost
+    dual_rounding: Floats  # the same, where f is stated by its multipliers
+    task_type: TaskType
+    unit: float = 1.0  # the model's own: the margin, half the range of the targets, or ρ
+    sides: tuple[Range, Range] | None = None  # for ν-SVC: how far b − ρ and b + ρ may move, each alone
+
+    def origin(self, shift: float = 0.0) -> float:
+        """m: where sizes are measured from, once f* is shifted so far."""
+        return self._origin + shift
+
+    def nearest_shift(self, shift: float) -> float:
+        return min(max(shift, self.shifts[0]), self.shifts[1])
+
+    @cached_property
+    def least_units(self) -> Floats:
+        return np.maximum(self._scale(-1), np.abs(self.values - self._origin) - self.radius)
+
+    @cached_property
+    def most_units(self) -> Floats:
+        scale = max(self._scale(1), self.flat_unit)
+        return np.maximum(scale, np.abs(self.values - self._origin) + self.radius)
+
+    @cached_property
+    def scale(self) -> float:
+        """s: without it, an f* that is small everywhere would be close to anything else that is."""
+        return max(self._scale(0), self.flat_unit)
+
+    @cached_property
+    def units(self) -> Floats:
+        return np.maximum(self.scale, np.abs(self.values - self._origin))
+
+    @cached_property
+    def _zero(self) -> float:
+        """Where f* is 0 under the optimal b that makes it smallest, so that no b buys a larger scale."""
+        seen = self.values[: self.gauged]
+        return (
+            float(np.median(seen)) if self.task_type.is_regression else -self.nearest_shift(-midrange(seen))
+        )
+
+    @cached_property
+    def _origin(self) -> float:
+        seen = self.values[: self.gauged]
+        return float(np.clip(self._zero, seen.min(), seen.max()))
+
+    def _scale(self, side: int) -> float:
+        """With the radius counted against it (−1), not at all (0) or for it (1)."""
+        if self.is_flat:
+            return self.unit
+        values, radius, rounding = (each[: self.gauged] for each in (self.values, self.radius, self.rounding))
+
+        def variation(side: int) -> float:
+            return float((values + side * radius).max() - (values - side * radius).min()) / 2
+
+        def size(side: int) -> float:
+            if self.task_type.is_regression:
+                return variation(side)
+            sizes = np.abs(values - self._zero)
+            return float(
+                (sizes + side * radius)[is_usual(sizes, radius + rounding + self.shift_radius)].max()
+            )
+
+        # What is 0 in float64 sets no scale. For the least scale, that must be proved.
+        resolution = DATA_ROUNDING * max(abs(self.b), np.abs(values).max())
+        limits = (
+            factor * measure(side)
+            for factor, measure in ((1, size), (MOST_SCALE_PER_VARIATION, variation))
+            if measure(1 if side < 0 else -1) > resolution
+        )
+        return max(min([self.unit, *limits]), 1 / HUGE)
+
+
+def expected_of(posed: Posed, seed: int) -> Expected:
+    extra = posed.scaling.undo(probes(posed.problem, seed))
+    return expected_at(posed, stacked(posed.given.X, extra))
+
+
+def with_boundary_probes(posed: Posed, expected: Expected, seed: int) -> Expected:
+    near = boundary_probes(posed.reference, expected.shifts, expected.scale, seed)
+    return replace(
+        expected_at(posed, stacked(expected.queries, posed.scaling.undo(near))), gauged=expected.gauged
+    )
+
+
+def expected_at(posed: Posed, queries: Matrix) -> Expected:
+    """The queries must begin with the training rows."""
+    problem, reference, scaling = posed.problem, posed.reference, posed.scaling
+    points = scaling.apply(queries)
+    values, radius = reference.scores(points, TOLERANCES["precise"] / 20)
+    slack = WEIGHT_SLACK if np.ptp(problem.weights) or problem.task_type.has_nu else 0.0  # νΣs is rounded
+    outer, inner = (reference.shift_ranges(slack, inner=each) for each in (False, True))
+    low, high = np.mean(outer, axis=0).tolist()
+    # Each allowance comes from the optimum, so that no answer can buy a larger one.
+    alpha, b = np.abs(reference.dual_coef), abs(reference.b) + max(-low, high)
+    in_b = problem.intercept_scaling**2 * alpha.sum() if problem.intercept == "penalized" else 0.0
+    terms = np.count_nonzero(alpha) + problem.d * (problem.kernel_parameters.get("degree", 1))
+    dual_rounding = _rounding(expansion_size(posed, alpha, points) + b + in_b, terms)
+    rounding = dual_rounding = dual_rounding + reference.ridge * alpha.sum()  # K is known up to its ridge
+    if reference.w is not None:
+        w = np.abs(reference.w) / scaling.spread
+        rounding = _rounding(abs(queries) @ w + np.sum(np.abs(scaling.center) * w) + b, np.count_nonzero(w))
+    gauged = len(values) if not problem.task_type.has_y else problem.n  # each row may be on its boundary
+    variation = (values - radius)[:gauged].max() - (values + radius)[:gauged].min()
+    unit_if_flat = flat_unit(reference)
+    is_flat = may_be_flat = False
+    if variation <= SMALLEST_SCALE * unit_if_flat:
+        (values, radius), (is_flat, may_be_flat) = reference.scores(points, 0.0), flatness(reference)
+    return Expected(
+        task_type=problem.task_type,
+        unit=unit_if_flat if is_flat else natural_unit(reference),
+        sides=(outer[0], outer[1]) if problem.task_type.divides_by_rho else None,
+        queries=queries,
+        points=points,
+        rows=problem.n,
+        gauged=gauged,
+        values=values,
+        radius=radius,
+        b=reference.b,
+        shifts=(low, high),
+        shift_radius=float(np.abs(np.subtract(outer, inner)).max() + 2 * UNIT_ROUNDOFF * max(-low, high)),
+        is_flat=is_flat,
+        flat_unit=unit_if_flat if may_be_flat else 0.0,
+        rounding=rounding,
+        dual_rounding=dual_rounding,
+    )
+
+
+def midrange(values: Floats) -> float:
+    return float(values.min() / 2 + values.max() / 2)
+
+
+def expansion_size(posed: Posed, alpha: Floats, points: Matrix) -> Floats:
+    """An upper bound on Σ αᵢ|K(xᵢ, x)|, by Cauchy-Schwarz."""
+    if not posed.problem.kernel_type.has_features:
+        return np.asarray(abs(points) @ alpha)
+    return np.asarray(np.sqrt(posed.space.diagonal(points)) * (alpha @ np.sqrt(posed.space.diagonal())))
+
+
+def _rounding(size: Floats, terms: float | np.number) -> Floats:
+    """The standard bound for a sum of products whose absolute values add up to `size`."""
+    return np.asarray((terms + 4) * UNIT_ROUNDOFF * size)

@@ -1,0 +1,33 @@
+"""What print(), IPython and Jupyter show. The text is the terminal's, and a notebook has a plot beside it."""
+
+from base64 import b64encode
+
+from svm_oracle.engine.reference import Reference
+from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.report.terminal.results import results_text, verdict_text
+from svm_oracle.report.terminal.solution import solution_text
+from svm_oracle.report.wording import summary
+from svm_oracle.report.wording.text import printable
+
+Shown = Reference | Verdict | Results
+
+
+def as_text(shown: Shown) -> str:
+    if isinstance(shown, Reference):
+        return solution_text(shown)
+    return printable(verdict_text(shown) if isinstance(shown, Verdict) else results_text(shown))
+
+
+def as_notebook_output(shown: Shown) -> dict[str, str]:
+    from svm_oracle.report.html.results import chart_for
+    from svm_oracle.report.html.templating import render
+    from svm_oracle.report.plots.optimum import chart_of_optimum
+
+    if isinstance(shown, Results):
+        case = summary.clearest_failure(shown)
+        chart, caption = (None, "") if case is None else (chart_for(case), f"The case {case.id}")
+    else:
+        chart, caption = chart_for(shown) if isinstance(shown, Verdict) else chart_of_optimum(shown), ""
+    image = chart and b64encode(render("plot.svg", chart=chart).encode()).decode()
+    html = render("notebook.html", text=as_text(shown), chart=chart, image=image, caption=caption)
+    return {"text/plain": as_text(shown), "text/html": html}
