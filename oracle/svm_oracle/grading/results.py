@@ -10,7 +10,7 @@ from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.display import Displayed
 from svm_oracle.problem.names import Proof
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "undecided"]
 FAILURES: frozenset[Status] = frozenset({"fail", "crash", "timeout"})
@@ -77,7 +77,7 @@ class Plot:
     axes: tuple[Numbers, ...] = ()
     candidate_grid: Numbers = ()
     reference_grid: Numbers = ()
-    task: TaskName = "c-svc"
+    task: TaskName = DEFAULT_TASK
     targets: Numbers = ()  # of a regression
     epsilon: float = 0.0
 
@@ -86,7 +86,7 @@ class Plot:
         if not (
             len(self.support) == len(self.candidate) == len(self.reference) == rows
             and [len(point) for point in self.points] == ([len(self.axes)] * rows if self.axes else [])
-            and len(self.targets) == (rows if self.task.endswith("svr") else 0)
+            and len(self.targets) == (rows if TASKS[self.task].is_regression else 0)
             and len(self.reference_grid) == cells
             and len(self.candidate_grid) in {0, cells}
         ):

@@ -167,6 +167,8 @@ class Rules:
     def _is_borderline(self, better: Entry, worse: Entry, usual: float) -> bool:
         if worse.sometimes_passes or (better.slow and worse.status == "timeout"):
             return True
+        if worse.status == "undecided" and worse.slow and worse.digits is None:  # the machine was too busy
+            return True
         high, low = better.digits, _best(worse)
         if high is None or low is None:
             return False

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_oracle.candidates.interface import Profile
+from svm_oracle.corpus.load import built_in_ids
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.twins import INVARIANCES, REFIT, ROW_ORDER, Invariance, Twin, scrambled
 from svm_oracle.grading.measure.error import label_error
@@ -149,11 +150,11 @@ def _rank(trial: Trial, core: Collection[str]) -> tuple[bool, ...]:
 
 def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]) -> Iterator[Trial]:
     """A linear case that passed, one with a kernel, and one that failed."""
-    kinds = set()
+    kinds, built_in = set(), built_in_ids()
     for trial in ordinary:
         kind = trial.posed.given.kernel_type.has_w if trial.verdict.passed else None
         if invariance.is_stress:
-            is_fair = trial.id not in core and trial.verdict.passed
+            is_fair = trial.id in built_in and trial.id not in core and trial.verdict.passed
         else:
             is_fair = invariance.is_same_problem or (trial.id in core and trial.verdict.passed)
         if (

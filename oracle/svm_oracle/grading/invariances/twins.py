@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from svm_oracle.candidates.interface import Storage
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import TASKS
 
-WITH_CLASSES: tuple[TaskName, ...] = ("c-svc", "nu-svc")
-REGRESSIONS: tuple[TaskName, ...] = ("epsilon-svr", "nu-svr")
+WITH_CLASSES = [name for name, task in TASKS.items() if task.is_classification]
+REGRESSIONS = [name for name, task in TASKS.items() if task.is_regression]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,23 +33,21 @@ class Invariance:
     remedy: str
     twin: Callable[[Trial], Twin | None]  # None where the declared problem lacks this invariance
     is_same_problem: bool = False
-    is_stress: bool = False  # not asked of a case of `core`
+    is_stress: bool = False  # asked only of built-in cases outside `core`
     may_refuse: bool = False  # by raising an error, which misleads nobody
     for_estimators: bool = False
     note: str = ""  # in place of a failure, for a class that does not claim to follow scikit-learn
-    tasks: Collection[str] = get_args(TaskName)
+    tasks: Collection[str] = tuple(TASKS)
 
 
-def with_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Problem:
-    X = problem.X[np.ix_(rows, rows)] if not problem.kernel_type.has_features else problem.X[rows]
-    weights = problem.weights[rows] if weights is None else weights
-    return replace(problem, X=X, y=problem.targets[rows], sample_weight=weights, class_weight=None)
+with_rows = Problem.of_rows
 
 
 def of_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Twin:
     """A query of a precomputed kernel has a column for each training row."""
-    is_precomputed = not problem.kernel_type.has_features
-    return Twin(with_rows(problem, rows, weights), lambda X: X[:, rows] if is_precomputed else X)
+    return Twin(
+        problem.of_rows(rows, weights), lambda X: X if problem.kernel_type.has_features else X[:, rows]
+    )
 
 
 def rescaled(trial: Trial, factor: float) -> Twin | None:
@@ -57,7 +55,7 @@ def rescaled(trial: Trial, factor: float) -> Twin | None:
     problem = trial.posed.given
     if (
         not problem.kernel_type.has_w
-        or "C" not in problem.parameters
+        or not problem.task_type.has_C
         or problem.intercept == "penalized"
         or trial.posed.declaration.form == "max-r"
     ):
@@ -113,7 +111,7 @@ def _negated(trial: Trial) -> Twin:
 def _translated(trial: Trial) -> Twin | None:
     problem = trial.posed.given
     has_free_b = problem.intercept == "free" and problem.task_type.has_y
-    is_absorbed = problem.kernel == "rbf" or (problem.kernel_type.has_w and has_free_b)
+    is_absorbed = problem.kernel_type.is_radial or (problem.kernel_type.has_w and has_free_b)
     center = 2 * dense(problem.X).mean(axis=0)  # to the far side of the origin: no harder a problem
     return _moved(trial, lambda X: X - center) if is_absorbed or not _is_unscaled(trial) else None
 
@@ -140,7 +138,7 @@ def _with_weightless_row(trial: Trial) -> Twin | None:
     rows = np.append(
         np.argmax(problem.directions * trial.posed.reference.scores().value), np.arange(problem.n)
     )
-    longer = with_rows(problem, rows, np.append(0, problem.weights))
+    longer = problem.of_rows(rows, np.append(0, problem.weights))
     return Twin(replace(longer, y=np.append(-longer.targets[0], longer.targets[1:])))
 
 
@@ -161,7 +159,7 @@ def _with_distant_rows(trial: Trial) -> Twin | None:
 
 def other_data(problem: Problem) -> Problem:
     """Of the same shape, so that nothing stale can give itself away by its size."""
-    backwards = with_rows(problem, np.arange(problem.n)[::-1])
+    backwards = problem.of_rows(np.arange(problem.n)[::-1])
     return replace(backwards, X=1.5 * backwards.X, y=-backwards.targets)
 
 
@@ -276,7 +274,7 @@ INVARIANCES = (
         "unknown",
         "Let only rows with α > 0 shape f.",
         _with_distant_rows,
-        tasks=("c-svc",),  # ν is a share of all the rows
+        tasks=[name for name, task in TASKS.items() if task.has_fixed_margin],  # ν is a share of all the rows
     ),
     ZERO_WEIGHT,
 )

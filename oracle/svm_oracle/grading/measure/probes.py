@@ -40,7 +40,7 @@ def boundary_probes(reference: Reference, shifts: tuple[float, float], scale: fl
     order = np.argsort(scores)
     splits = np.searchsorted(scores[order], levels)
     below, above = X[order[random.integers(0, splits)]], X[order[random.integers(splits, len(order))]]
-    if reference.problem.kernel in {"linear", "precomputed"}:  # f is affine along a segment
+    if reference.problem.kernel_type.is_affine:
         low, high = reference.decision_function(below), reference.decision_function(above)
         near = between(below, above, (levels - low) / np.maximum(high - low, np.finfo(float).tiny))
         return stacked(near, _off_span(X, random, near)) if reference.problem.kernel_type.has_w else near

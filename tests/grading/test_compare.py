@@ -55,6 +55,7 @@ def kinds(old, new):
         (entry("fail", 1.8), entry("pass", 2.1), "borderline"),
         (entry("pass", 2), entry("undecided", 2), "borderline"),
         (entry("pass", 8, slow=True), entry("timeout"), "borderline"),
+        (entry("pass", 8), entry("undecided", slow=True), "borderline"),
         (entry("pass", 3), entry("fail", 0.5, best_digits=3, sometimes_passes=True), "borderline"),
         (entry("pass", 6), entry("pass", 3, best_digits=6), None),
         (entry("pass", 8), entry("pass", 6.6), None),
