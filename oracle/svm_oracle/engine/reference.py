@@ -11,6 +11,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from svm_oracle.engine.claim import claim_of_optimum, claim_of_overlap
+from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.exact import Enclosure, Exact, Proved
 from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
 from svm_oracle.engine.numbers.rationals import float_above, float_below
@@ -19,12 +21,16 @@ from svm_oracle.engine.proofs.repair import Ray
 from svm_oracle.engine.proofs.solution import EnclosedSolution, ExactSolution, Solution, mean
 from svm_oracle.engine.proofs.split import SplitSolution
 from svm_oracle.engine.spaces.linear import LinearFunction
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_matrix, sums_by
+from svm_oracle.engine.spaces.space import Space
+from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Indices, Matrix, as_matrix, is_usual, sums_by
 from svm_oracle.problem.display import Displayed
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.statement import statement
+
+__all__ = ["ROUNDING", "Bounds", "Enclosure", "Exact", "Reference"]
 
 
 def failed_test(name: str) -> Undecided:
@@ -48,9 +54,14 @@ class Reference(Displayed):
     """The optimum in floats; `exact` or `enclosure` has it in Fractions. Made by `solve`."""
 
     problem: Problem
-    ridge: float  # τ: a precomputed kernel was proved as K + τI
+    space: Space
     found: Solution | Ray
     objective_range: tuple[float, float] = (-math.inf, math.inf)  # what plain floats expect; see audit.py
+
+    @property
+    def ridge(self) -> float:
+        """τ: a precomputed kernel was proved as K + τI."""
+        return self.space.ridge
 
     @property
     def status(self) -> Literal["optimal", "infeasible"]:
@@ -244,6 +255,83 @@ class Reference(Displayed):
         """The same for the intercept, which is the mean of the offsets."""
         lows, highs = zip(*self._shift_ranges(weight_slack, inner), strict=True)
         return _floats((mean(lows), mean(highs)), inner)
+
+    @cached_property
+    def unit(self) -> float:
+        """What f is measured by: the margin, half the range of the targets, or for one class ρ."""
+        problem = self.problem
+        if problem.is_classification:
+            return 1.0
+        if problem.is_regression:
+            targets = problem.y[problem.weights > 0]
+            usual = targets[
+                is_usual(np.abs(targets - np.median(targets)), problem.parameters.get("epsilon", 0))
+            ]
+            return float(np.ptp(usual) / 2 or np.ptp(targets) / 2 or abs(targets[0]) or 1)
+        return abs(self.b) or 1.0
+
+    @cached_property
+    def flat_unit(self) -> float:
+        """The unit where w is 0. One class then has ρ = 0 too, so it takes what a typical row can add to g."""
+        if self.problem.task_type.has_y:
+            return self.unit
+        weights, lengths = self.problem.weights, self.lengths()
+        counted = (weights > 0) & (lengths > 1e-140)
+        return float(np.median(weights[counted] * lengths[counted] ** 2)) if counted.any() else 1.0
+
+    @cached_property
+    def flatness(self) -> tuple[bool, bool]:
+        """Whether the terms of w* = Σβᵢφ(xᵢ) cancel but for the rounding of the data, and whether they may.
+
+        Kernel values are products, so their rounding hides half the digits of w. That is all that a
+        precomputed kernel states, and all that a solver which works with kernel values can see.
+        """
+        lengths = self.lengths()
+        terms = np.abs(self.dual_coef) @ lengths or self.flat_unit / lengths.max()
+        radius = float(self.enclosure.radius / self.proved.scale) if self.enclosure else 0.0
+        norm, in_kernel = 1 / self.margin, math.sqrt(DATA_ROUNDING) * terms
+        in_kernel += math.sqrt(self.ridge) * np.linalg.norm(self.dual_coef)
+        in_data = in_kernel if not self.problem.kernel_type.has_features else DATA_ROUNDING * terms
+        return bool(norm + 2 * radius <= in_data), bool(norm - radius <= in_kernel)
+
+    def lengths(self, points: Matrix | None = None) -> Floats:
+        """Upper bounds on √K(x, x), at the points or at the training rows."""
+        return np.sqrt(self.space.diagonal(points))
+
+    def evaluate(
+        self,
+        points: Matrix,
+        b: float,
+        wanted: Floats | float,
+        *,
+        w: Floats | None = None,
+        beta: Floats | None = None,
+    ) -> Bounds:
+        """Someone else's w·x + b, or Σβᵢ K(xᵢ, x) + b, with bounds: our rounding is never taken for its error.
+
+        Values that floats leave wider than `wanted` are worked out exactly.
+        """
+        if w is not None:
+            return affine(points, w, b, wanted)
+        assert beta is not None
+        return expansion(self.problem, points, beta, b, wanted)
+
+    def certificate(self) -> dict[str, Any]:
+        """The document that `svm-oracle verify` checks. It holds the training data."""
+        return {
+            "format": "svm-oracle-certificate",
+            "version": 1,
+            "status": self.status,
+            "proof": self.proof,
+            "problem": statement(self.problem, self.ridge),
+            "claim": self.claim(),
+        }
+
+    def claim(self) -> dict[str, Any]:
+        """What was proved, in exact numbers. For ν-SVC, nothing is divided by ρ."""
+        if self.overlap is not None:
+            return claim_of_overlap(self.overlap, self.problem.n)
+        return claim_of_optimum(self.proved)
 
     def __repr__(self) -> str:
         answer = ""

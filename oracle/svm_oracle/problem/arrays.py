@@ -18,6 +18,8 @@ Matrix: TypeAlias = Any  # Floats, or a canonical scipy.sparse.csr_array
 
 # Far above real data, and low enough that squares and their sums stay finite.
 LARGEST = 1e100
+OUTLYING = 10  # times the upper quartile
+DATA_ROUNDING = 2.0**-49  # what a few operations on the data, such as centering, may have cost
 
 
 def as_matrix(X: Any) -> Matrix:
@@ -89,6 +91,12 @@ def beside(matrix: Matrix, columns: Floats) -> Matrix:
 
 def sums_by(index: Indices, values: Floats, length: int = 0) -> Floats:
     return np.asarray(np.bincount(index, values, length), dtype=np.float64)
+
+
+def is_usual(sizes: Floats, noise: Floats | float) -> Mask:
+    """All but a few far ones, which must not set the scale for the rest. Noise has no say in it."""
+    telling = sizes[sizes > noise]
+    return sizes <= (OUTLYING * np.quantile(telling, 0.75, method="lower") if len(telling) else np.inf)
 
 
 def row_keys(matrix: Matrix) -> list[bytes]:
