@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
-from svm_oracle.candidates.interface import Outcome, Request
+from svm_oracle.candidates.interface import Candidate, Outcome, Request
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.candidates.python.readout import ESTIMATOR_OUTPUTS, model_of
@@ -27,7 +27,7 @@ from svm_oracle.grading.posing import Posed, as_stated, in_words
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.replay import replay
 from svm_oracle.grading.results import Results, Verdict, severity
-from svm_oracle.grading.run import Progress, Run
+from svm_oracle.grading.run import Chooser, Run, RunProgress
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.answer import Malformed, Model
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
@@ -130,7 +130,7 @@ def grade(
     baseline: str | os.PathLike[str] | None = None,
     update_baseline: bool = False,
     isolate: bool = True,
-    progress: Progress | None = None,
+    progress: RunProgress | None = None,
     **declared: Any,
 ) -> Results:
     """Grade a function, an estimator class or instance, or the name of one, on a suite of cases.
@@ -143,7 +143,7 @@ def grade(
     Ctrl-C raises a KeyboardInterrupt whose `results` are those so far.
     """
     declared = (asdict(declaration) if declaration else {}) | declared
-    settings = RunOptions(
+    options = RunOptions(
         level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
     )
     if jobs > 1 and not isolate:
@@ -151,13 +151,36 @@ def grade(
     solver = as_candidate(candidate, isolate=isolate)
     cases = cases if cases is None or isinstance(cases, str | Case) else list(cases)  # it is read twice
     own, name = as_folders(folders), suite if cases is None else "selected"
-    gate = Gate(baseline, solver.name, update=update_baseline)
-    gate.require_fitting(name, settings)
     with closing(Pool(solver, time_limit, jobs)) as pool:
-        run = Run(
-            solver, pool, settings, diagnose, lambda case: replay(solver, settings, case.id, own), progress
+        return run_suite(
+            solver,
+            pool,
+            options,
+            partial(select_cases, suite, cases, own),
+            suite=name,
+            replay=lambda case: replay(solver, options, case.id, own),
+            baseline=baseline,
+            update_baseline=update_baseline,
+            progress=progress,
         )
-        return gate.apply(run.grade(partial(select_cases, suite, cases, own), name))
+
+
+def run_suite(
+    candidate: Candidate,
+    pool: Pool,
+    options: RunOptions,
+    choose: Chooser,
+    *,
+    suite: str,
+    replay: Callable[[Case], str],
+    baseline: str | os.PathLike[str] | None,
+    update_baseline: bool,
+    progress: RunProgress | None,
+) -> Results:
+    """What `grade` and the command share. The caller starts the pool, and closes it. Raises Interrupted."""
+    gate = Gate(baseline, candidate.name, update=update_baseline)
+    gate.require_fitting(suite, options)
+    return gate.apply(Run(candidate, pool, options, diagnose, replay, progress).grade(choose, suite))
 
 
 def _require_a_model(given: Any, problem: Problem) -> None:

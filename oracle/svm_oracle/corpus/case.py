@@ -24,6 +24,10 @@ class Case:
     contest: "Subproblem | None" = None  # where the problem is one of those that stand for more classes
 
     @property
+    def subproblem(self) -> "Subproblem | None":
+        return self.contest
+
+    @property
     def family(self) -> str:
         """The task, or for a multiclass case its scheme."""
         return self.contest.tournament.scheme if self.contest else self.problem.task

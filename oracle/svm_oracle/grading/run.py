@@ -28,7 +28,7 @@ from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, Undecided
 
-Progress = Callable[[str, int, int], None]  # what is going on, cases done, cases in all
+RunProgress = Callable[[str, int, int], None]  # what is going on, cases done, cases in all
 Diagnoser = Callable[[Sequence[Trial], Collection[str], Examiner], tuple[list[Trial], tuple[Diagnosis, ...]]]
 Chooser = Callable[[Declaration], Sequence[Case]]  # the cases for a candidate that declares this
 
@@ -51,7 +51,7 @@ class Run:
         settings: RunOptions,
         diagnose: Diagnoser,
         replay: Callable[[Case], str],
-        progress: Progress | None = None,
+        progress: RunProgress | None = None,
     ) -> None:
         self._candidate, self._pool, self._settings, self._replay = candidate, pool, settings, replay
         self._diagnose = diagnose

@@ -58,6 +58,11 @@ class Trial:
     scores: Floats | None = None  # the candidate's f at the target's queries, in margin units
     error: Error | None = None  # None where there are neither scores nor labels
 
+    @property
+    def subproblem(self) -> str:
+        """Its name, where the candidate was fitted to more classes than these two."""
+        return self.posed.contest.name if self.posed.contest else ""
+
 
 def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> Trial:
     trial = _judged(question, outcome, level, id)

@@ -60,6 +60,8 @@ class MulticlassProblem:
     def contest_of(self, labels: Iterable[Any]) -> "Subproblem":
         return Subproblem(self, tuple(sorted(map(self.classes.index, labels))))
 
+    subproblem_of = contest_of
+
     def name_of(self, sides: Sides) -> str:
         return " against ".join([*(str(self.classes[place]) for place in sides), "the rest"][:2])
 
