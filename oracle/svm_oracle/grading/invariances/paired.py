@@ -128,7 +128,7 @@ def with_invariances(
 def _is_ordinary(trial: Trial) -> bool:
     """Small, and far from the scales at which rounding alone tells two runs apart."""
     problem = trial.posed.given
-    if trial.posed.contest:  # its twins would have two classes
+    if trial.subproblem:  # its twins would have two classes
         return False
     if trial.expected is None or trial.error is None or trial.expected.is_flat or max(problem.X.shape) > 300:
         return False

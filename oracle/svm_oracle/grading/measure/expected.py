@@ -5,11 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_oracle.engine.unit import DATA_ROUNDING, flat_unit, flatness, is_usual, natural_unit
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure.probes import boundary_probes, probes, stacked
 from svm_oracle.grading.posing import Posed
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Matrix, is_usual
 from svm_oracle.problem.tasks import TaskType
 
 SMALLEST_SCALE = 1e-6  # of the unit: only an f* that varies by less can count as constant
@@ -138,13 +137,13 @@ def expected_at(posed: Posed, queries: Matrix) -> Expected:
         rounding = _rounding(abs(queries) @ w + np.sum(np.abs(scaling.center) * w) + b, np.count_nonzero(w))
     gauged = len(values) if not problem.task_type.has_y else problem.n  # each row may be on its boundary
     variation = (values - radius)[:gauged].max() - (values + radius)[:gauged].min()
-    unit_if_flat = flat_unit(reference)
+    unit_if_flat = reference.flat_unit
     is_flat = may_be_flat = False
     if variation <= SMALLEST_SCALE * unit_if_flat:
-        (values, radius), (is_flat, may_be_flat) = reference.scores(points, 0.0), flatness(reference)
+        (values, radius), (is_flat, may_be_flat) = reference.scores(points, 0.0), reference.flatness
     return Expected(
         task_type=problem.task_type,
-        unit=unit_if_flat if is_flat else natural_unit(reference),
+        unit=unit_if_flat if is_flat else reference.unit,
         sides=(outer[0], outer[1]) if problem.task_type.divides_by_rho else None,
         queries=queries,
         points=points,
@@ -170,7 +169,7 @@ def expansion_size(posed: Posed, alpha: Floats, points: Matrix) -> Floats:
     """An upper bound on Σ αᵢ|K(xᵢ, x)|, by Cauchy-Schwarz."""
     if not posed.problem.kernel_type.has_features:
         return np.asarray(abs(points) @ alpha)
-    return np.asarray(np.sqrt(posed.space.diagonal(points)) * (alpha @ np.sqrt(posed.space.diagonal())))
+    return np.asarray(posed.reference.lengths(points) * (alpha @ posed.reference.lengths()))
 
 
 def _rounding(size: Floats, terms: float | np.number) -> Floats:

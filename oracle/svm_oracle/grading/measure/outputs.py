@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_oracle.engine.evaluate import affine, expansion
-from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.grading.measure.error import best_constant, finite, label_error, with_best_b
 from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.posing import Posed
@@ -37,19 +35,21 @@ def statements(
     """The first is the one to grade: it is what the model's users would call. `wanted` is the radius."""
     problem, b, wanted = posed.problem, intercept(posed, answer), wanted * posed.unit
 
-    def stated(name: str, f: Bounds, *, is_dual: bool = False) -> Statement:
-        scores, radius = finite(f.value / posed.unit), np.nan_to_num(f.radius / posed.unit, posinf=0)
+    def stated(name: str, f: tuple[Floats, Floats], *, is_dual: bool = False) -> Statement:
+        scores, radius = finite(f[0] / posed.unit), np.nan_to_num(f[1] / posed.unit, posinf=0)
         return Statement(name if b is None else f"{name} and b", scores, radius, is_dual, b is not None)
 
     if answer.scores is not None:
         yield Statement("decision_function", finite(answer.scores / posed.unit))
     if answer.w is not None:
-        yield stated("w", affine(queries, answer.w, b or 0.0, wanted))
+        yield stated("w", posed.reference.evaluate(queries, b or 0.0, wanted, w=answer.w))
     if answer.alpha is not None:
         # On scaled features, a b that comes with w belongs to the features as given.
         beta, offset = answer.alpha * problem.directions, (b or 0.0) + _centering(posed, answer)
         yield stated(
-            "alpha", expansion(problem, posed.scaling.apply(queries), beta, offset, wanted), is_dual=True
+            "alpha",
+            posed.reference.evaluate(posed.scaling.apply(queries), offset, wanted, beta=beta),
+            is_dual=True,
         )
 
 
