@@ -6,7 +6,7 @@ import pytest
 
 from svm_oracle import InputError
 from svm_oracle.formats.models.read import read_model
-from svm_oracle.formats.models.saved import Digits
+from svm_oracle.problem.precision import Precision
 
 THREE_CLASSES = """svm_type c_svc
 kernel_type polynomial
@@ -49,9 +49,12 @@ def test_libsvm_gives_a_function_for_each_pair(read):
 
 
 def test_the_longest_numbers_show_the_printed_precision(read):
-    assert read(THREE_CLASSES).digits == Digits(weights=16, vectors=8, header=6)
+    def precisions(saved):
+        return [saved.weight_precision, saved.vector_precision, saved.scalar_precision]
+
+    assert precisions(read(THREE_CLASSES)) == [Precision("digits", count) for count in (16, 8, 6)]
     new = THREE_CLASSES.replace("11 12 1:1", "0.30000000000000004 12 1:1.234567891")
-    assert read(new).digits == Digits(weights=17, vectors=10, header=17)
+    assert precisions(read(new)) == [Precision("digits", count) for count in (17, 10, 17)]
 
 
 def test_liblinears_bias_is_a_feature(read):

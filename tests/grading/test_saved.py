@@ -237,7 +237,7 @@ def test_the_bound_on_printing_holds(folder, kernel):
         ]
         (folder / "model").write_text(libsvm(kernel.format(f"{1 / 9.7:.{head}g}"), 0, vectors))
         saved = read_model("model")
-        models.append(Scorer(saved, read_data("data")).model(saved.functions[0], 1)[0])
+        models.append(Scorer(saved, read_data("data")).model(saved.functions[0])[0])
     full, short = (X @ each.w if each.w is not None else each.decision_function(X) for each in models)
     moved, bound = np.abs(full - short), dense(models[1].rounding(X))
     assert (moved <= bound).all()

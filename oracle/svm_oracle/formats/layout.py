@@ -17,6 +17,8 @@ class Layout:
         Columns that are not features: names or positions, with commas between them, or "none".
     keep_columns
         Columns to keep although they look like identifiers: names or positions, with commas between them.
+    exact_labels
+        Labels that differ only in case, such as hid and hId, are two classes.
     header
         Whether a table's first row names the columns.
     delimiter
@@ -30,6 +32,7 @@ class Layout:
     label_column: str | None = None
     ignore_columns: str | None = None
     keep_columns: str | None = None
+    exact_labels: bool | None = None
     header: bool | None = None
     delimiter: str | None = None
     decimal: Literal["point", "comma"] | None = None

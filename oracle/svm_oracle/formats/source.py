@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 
 from xopen import xopen
 
@@ -11,24 +13,34 @@ from svm_oracle.problem.errors import InputError, about
 MOST_BYTES = 2**31  # after decompression
 
 
+@dataclass(frozen=True)
+class Source:
+    content: bytes  # decompressed
+    encoding: str | None = None
+
+    @cached_property
+    def lines(self) -> list[str]:
+        try:
+            text = self.content.decode(self.encoding or "utf-8").removeprefix("\ufeff")
+            if "\0" in text:
+                raise UnicodeError("it holds a NUL byte")
+        except (UnicodeError, LookupError) as error:
+            raise InputError(
+                f"it is not {self.encoding or 'UTF-8'} text ({error}). Save it as UTF-8, or name its "
+                "encoding with --encoding: Windows often writes cp1252 or utf-16."
+            ) from None
+        return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+    @property
+    def first_word(self) -> str:
+        return next((line.split()[0] for line in self.lines if line.strip()), "")
+
+
 @contextmanager
-def reading(path: str | os.PathLike[str]) -> Iterator[bytes]:
-    """The decompressed content of a file. An InputError raised inside the block gets the file's name."""
+def reading(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:
+    """An InputError raised inside the block gets the file's name."""
     with about(os.fspath(path)):
-        yield _content(path)
-
-
-def lines_of(content: bytes, encoding: str | None = None) -> list[str]:
-    try:
-        text = content.decode(encoding or "utf-8").removeprefix("\ufeff")
-        if "\0" in text:
-            raise UnicodeError("it holds a NUL byte")
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"it is not {encoding or 'UTF-8'} text ({error}). Save it as UTF-8, or name its encoding with "
-            "--encoding: Windows often writes cp1252 or utf-16."
-        ) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        yield Source(_content(path), encoding)
 
 
 def quoted(text: str) -> str:

@@ -9,7 +9,7 @@ from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.programs.flags import hit_the_limit
 from svm_oracle.formats.data.dataset import Dataset
 from svm_oracle.formats.models.read import read_model
-from svm_oracle.formats.models.saved import Function, SavedModel
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.formats.models.scoring import Scorer
 from svm_oracle.problem.answer import Malformed
 from svm_oracle.problem.errors import InputError
@@ -46,8 +46,7 @@ def read_answer(path: Path, request: Request, ran: Outcome) -> Outcome:
             labels = " and ".join(f"{label:g}" for label in sorted(set(y.tolist())))
             raise InputError(f"its labels are not the data's, which are {labels}.")
         function = _function_for(request, saved)
-        is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
-        model, _ = Scorer(saved, Dataset(X, y, "", first_index=1)).model(function, -1 if is_flipped else 1)
+        model, _ = Scorer(saved, Dataset(X, y, "", first_index=1)).model(function)
         if request.contest and not problem.kernel_type.has_features:
             model = model.widened(request.contest)
         converged = False if hit_the_limit(ran.warnings) else None
@@ -59,7 +58,7 @@ def read_answer(path: Path, request: Request, ran: Outcome) -> Outcome:
         return replace(ran, ending="malformed", message=f"Its model file cannot be used: {reason}")
 
 
-def _function_for(request: Request, saved: SavedModel) -> Function:
+def _function_for(request: Request, saved: SavedModel) -> SavedFunction:
     contest = request.contest
     for function in saved.functions:
         if contest is None or contest.tournament.contest_of(function.labels).sides == contest.sides:

@@ -3,7 +3,7 @@
 A command declares `*, options: ProblemOptions = NO_OPTIONS` and calls `load_problem(data, options)`.
 """
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +11,6 @@ from cyclopts import Parameter
 
 from svm_oracle.cli.options.whole import Whole
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
-from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import KernelName
 from svm_oracle.problem.tasks import Intercept, Loss, TaskName
@@ -73,6 +72,10 @@ class ProblemOptions:
     epsilon: float | None = None
     layout: LayoutOptions = AS_THE_FILE_SAYS
 
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None and name != "layout"}
+
 
 NO_OPTIONS = ProblemOptions()
 
@@ -101,68 +104,18 @@ def described(read: "Dataset", own: "Problem | None", options: ProblemOptions) -
 
 
 def load_rows(data: str, options: ProblemOptions) -> tuple["Dataset", "Problem | None"]:
-    """The rows and labels of DATA and, if it is a case, its own problem."""
-    from svm_oracle.formats.data import as_kernel_matrix, read_data
-    from svm_oracle.formats.data.dataset import Dataset
+    from svm_oracle.corpus.stated import rows_of
 
-    path = Path(data)
-    if path.exists() and path.suffix.lower() != ".json":
-        read = read_data(data, options.layout, task=options.task or "c-svc")
-        return as_kernel_matrix(read) if options.kernel == "precomputed" else read, None
-
-    from svm_oracle.corpus.load import find_case, read_case
-
-    try:
-        own = (read_case(path) if path.exists() else find_case(data)).problem
-    except InputError as error:
-        raise InputError(f"There is no file {data!r}. " * (not path.exists()) + str(error)) from None
-    return Dataset(own.X, own.y, f"case {data}"), own
+    return rows_of(data, options.layout, options.given)
 
 
 def refuse_idle_options(options: ProblemOptions, problem: "Problem") -> None:
-    """--gamma with the default kernel is a slip, and would prove the answer to another question."""
-    used = {*problem.parameters, *problem.kernel_parameters}
-    for choice, names in {"task": ("C", "nu", "epsilon"), "kernel": ("gamma", "degree", "coef0")}.items():
-        for name in names:
-            if getattr(options, name) is not None and name not in used:
-                raise InputError(
-                    f"{option_for(name)} has no effect with --{choice} {getattr(problem, choice)}. "
-                    f"Leave it out, or choose another --{choice}."
-                )
+    from svm_oracle.corpus.stated import refuse_idle
+
+    refuse_idle(options.given, problem)
 
 
 def keywords_of(options: ProblemOptions, labels: Any) -> dict[str, Any]:
-    """The options that were given, as keywords of Problem."""
-    given = {field.name: getattr(options, field.name) for field in fields(options) if field.name != "layout"}
-    if options.gamma not in {None, "scale", "auto"}:
-        given["gamma"] = _number(given["gamma"], '--gamma takes a number, "scale" or "auto"')
-    if options.class_weight not in {None, "balanced"}:
-        is_text = labels is not None and labels.dtype.kind in "OU"
-        given["class_weight"] = _class_weight(given["class_weight"], text_labels=is_text)
-    if options.sample_weight is not None:
-        from svm_oracle.formats.data import read_weights
+    from svm_oracle.corpus.stated import as_keywords
 
-        rows = None if labels is None else len(labels)
-        given["sample_weight"] = read_weights(options.sample_weight, options.layout, rows=rows)
-    return {name: value for name, value in given.items() if value is not None}
-
-
-def _class_weight(text: str, *, text_labels: bool) -> dict[Any, float]:
-    if text == "none":
-        return {}
-    rule = '--class-weight takes "balanced", "none" or LABEL=WEIGHT pairs such as 1=5,-1=0.5'
-    pairs = [pair.rpartition("=") for pair in text.split(",")]
-    weights = {
-        label.strip() if text_labels else _number(label, rule): _number(weight, rule)
-        for label, _, weight in pairs
-    }
-    if len(weights) < len(pairs):
-        raise InputError(f"--class-weight names a label twice in {text!r}. Give each label one weight.")
-    return weights
-
-
-def _number(text: str, rule: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"{rule}, not {text!r}.") from None
+    return as_keywords(options.given, options.layout, labels)

@@ -9,26 +9,27 @@ from svm_oracle.formats.data.archive import is_archive, read_archive
 from svm_oracle.formats.data.dataset import Dataset
 from svm_oracle.formats.data.svmlight import is_svmlight, read_svmlight
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
-from svm_oracle.formats.source import lines_of, quoted, reading
+from svm_oracle.formats.source import quoted, reading
 from svm_oracle.problem.arrays import LARGEST, Floats, dense
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
+
+# The first that recognizes a file reads it, and what none does is a table. Put binary forms first.
+READERS = ((is_archive, read_archive), (is_svmlight, read_svmlight))
 
 
 def read_data(
-    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, task: TaskName = "c-svc"
+    path: str | os.PathLike[str], layout: Layout = AS_THE_FILE_SAYS, *, task: TaskName = DEFAULT_TASK
 ) -> Dataset:
     """Read an svmlight file, a table or an .npz. The task tells what labels to look for."""
-    with reading(path) as content:
-        if is_archive(content):
-            read = read_archive(content)
-        elif is_svmlight(lines := lines_of(content, layout.encoding)) and layout.delimiter is None:
-            read = read_svmlight(lines)
-        else:
+    with reading(path, layout.encoding) as source:
+        reader = next((read for recognizes, read in READERS if recognizes(source)), None)
+        if reader is None or (reader is read_svmlight and layout.delimiter is not None):
             from svm_oracle.formats.data.table import read_table
 
-            return read_table(lines, layout, task)
-        if layout not in {AS_THE_FILE_SAYS, Layout(encoding=layout.encoding)}:
+            return read_table(source.lines, layout, TASKS[task])
+        read = reader(source)
+        if layout != Layout(encoding=layout.encoding):
             raise InputError(f"it is not a table ({read.how}). Leave out the options for reading tables.")
         return read
 
@@ -56,10 +57,9 @@ def read_weights(
     """One number on each line, below any titles and a name. The decimal mark is a point, unless told."""
     from svm_oracle.formats.data.cells import MISSING
 
-    with reading(path) as content:
+    with reading(path, layout.encoding) as source:
         weights: dict[int, float] = {}  # by line
-        lines = lines_of(content, layout.encoding)
-        cells = [(number, line.rstrip(",; ").strip(' \t"')) for number, line in enumerate(lines, 1)]
+        cells = [(number, line.rstrip(",; ").strip(' \t"')) for number, line in enumerate(source.lines, 1)]
         cells = [(number, cell) for number, cell in cells if cell and not cell.startswith("# ")]
         for number, cell in cells:
             try:

@@ -11,7 +11,7 @@ from svm_oracle.formats.data.identifiers import may_be_identifier, words_of
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import TaskType
 
 LABEL_NAMES = {"label", "labels", "class", "target", "y"}
 ROW_NAMES = re.compile(r"|id|index|unnamed: 0(\.\d+)?", re.IGNORECASE)
@@ -46,14 +46,14 @@ def ignored_columns(cells: Cells, layout: Layout) -> set[int]:
 
 
 def refuse_identifiers(
-    cells: Cells, values: Columns, layout: Layout, label: int | None, task: TaskName
+    cells: Cells, values: Columns, layout: Layout, label: int | None, task: TaskType
 ) -> None:
     """`label` is the column that the user named as the labels."""
-    if layout.ignore_columns == "none" or len(values) <= (1 if task == "one-class" else 2):
+    if layout.ignore_columns == "none" or len(values) <= (2 if task.has_y else 1):
         return
     cleared = {label, *_listed(cells, layout.keep_columns), *_named_like_labels(cells, values)}
     last = max(values)
-    if label is None and task.endswith("svc") and 0 < len(_classes(values[last])) < len(values[last]):
+    if label is None and task.is_classification and 0 < len(_classes(values[last])) < len(values[last]):
         cleared.add(last)  # such as class_id
     first = min(values.keys() - {label})
     suspects = [
@@ -72,19 +72,19 @@ def refuse_identifiers(
         )
 
 
-def find_label_column(cells: Cells, values: Columns, task: TaskName) -> int | None:
+def find_label_column(cells: Cells, values: Columns, task: TaskType) -> int | None:
     """The column named like labels, or else the only one with a claim to hold them."""
     if len(named := _named_like_labels(cells, values)) == 1:
         return named[0]
     last = max(values)
-    if task.endswith("svr"):
+    if task.is_regression:
         if len(_classes(values[last])) != 2:
             return last
         raise InputError(
             f"{cells.column_name(last)} has only two values, so it may not be the target. "
             f"Pass --label-column {last + 1}, or the name or position of the target."
         )
-    if task == "one-class" and not any(map(_is_text, values.values())):
+    if not task.has_y and not any(map(_is_text, values.values())):
         if not (ends := [j for j in (last, min(values)) if len(_classes(values[j])) == 2]):
             return None
         raise InputError(

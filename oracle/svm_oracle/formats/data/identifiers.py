@@ -21,7 +21,7 @@ def words_of(name: str) -> list[str]:
 
 
 def may_be_identifier(name: str, column: NDArray[Any], *, is_first: bool) -> bool:
-    """Whole numbers that are called an id, or that repeat less than measurements do."""
+    """Whole numbers that are called an id, that count upward, or that repeat less than measurements do."""
     if column.dtype.kind != "f" or (column != np.round(column)).any():
         return False
     if "id" in words_of(name):
@@ -30,7 +30,10 @@ def may_be_identifier(name: str, column: NDArray[Any], *, is_first: bool) -> boo
     if rows < MANY_ROWS or column.min() < 0:
         return False
     ties_by_chance = rows * (rows - 1) / 2 / (np.ptp(column) + 1)
-    if (np.diff(column) > 0).all() or (distinct == rows and ties_by_chance >= EXPECTED_TIES):
+    rises, falls = (np.count_nonzero(side * np.diff(column) > 0) for side in (1, -1))
+    if rises == rows - 1 or (distinct == rows and ties_by_chance >= EXPECTED_TIES):
         return True
     is_likely_place = is_first or name.casefold().rstrip(".").endswith(("id", "no", "number"))
-    return is_likely_place and rows >= SURPRISING_ROWS and distinct >= NEARLY_ALL * rows
+    # A count may skip, repeat or start again. A measurement that the rows are sorted by mostly stays.
+    is_count = bool(rises >= max((rows - 1) / 2, NEARLY_ALL * (rises + falls)))
+    return is_likely_place and rows >= SURPRISING_ROWS and (is_count or distinct >= NEARLY_ALL * rows)

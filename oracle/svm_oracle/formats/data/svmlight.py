@@ -12,7 +12,7 @@ from scipy import sparse
 
 from svm_oracle.formats.data.dataset import Dataset, plain_labels
 from svm_oracle.formats.data.integers import EXACT_INTEGERS, SMALLER_INTEGERS, rounded_integer
-from svm_oracle.formats.source import quoted
+from svm_oracle.formats.source import Source, quoted
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix
 from svm_oracle.problem.errors import InputError
 
@@ -23,15 +23,15 @@ _QUERY = re.compile(r"\sqid:\S+")
 _PAIR = np.dtype([("index", np.int64), ("value", np.float64)])
 
 
-def is_svmlight(lines: Sequence[str]) -> bool:
-    return any(":" in line and _LABEL_THEN_PAIR.match(line) for line in lines)
+def is_svmlight(source: Source) -> bool:
+    return any(":" in line and _LABEL_THEN_PAIR.match(line) for line in source.lines)
 
 
-def read_svmlight(lines: Sequence[str]) -> Dataset:
+def read_svmlight(source: Source) -> Dataset:
     """Indices count from 1, unless one of them is 0."""
-    labels, X = read_rows(lines)
+    labels, X = read_rows(source.lines)
     if np.abs(np.append(labels, X.data)).max(initial=0) >= EXACT_INTEGERS:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(source.lines, 1):
             if fault := rounded_integer(_QUERY.sub("", line.partition("#")[0])):
                 raise InputError(f"line {number}: {fault}. {SMALLER_INTEGERS}")
     first_index = 0 if 0 in X.indices else 1

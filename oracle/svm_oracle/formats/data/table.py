@@ -30,19 +30,19 @@ from svm_oracle.formats.data.integers import EXACT_INTEGERS, SMALLER_INTEGERS, r
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import TaskType
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
-Number = Callable[[str], float]
+NumberParser = Callable[[str], float]
 
 
-def read_table(lines: Sequence[str], layout: Layout, task: TaskName) -> Dataset:
+def read_table(lines: Sequence[str], layout: Layout, task: TaskType) -> Dataset:
     cells = read_cells(lines, layout)
-    is_unlabelled = task == "one-class" and layout.label_column == "none"
+    is_unlabelled = not task.has_y and layout.label_column == "none"
     label = None if is_unlabelled or not layout.label_column else named_column(cells, layout.label_column)
     ignored = ignored_columns(cells, layout) - {label}
-    if cells.width - len(ignored) < (1 if task == "one-class" else 2):
+    if cells.width - len(ignored) < (2 if task.has_y else 1):
         raise InputError(
             "it needs a column of labels and at least one of features. If it has them, name the character "
             "between cells with --delimiter."
@@ -62,7 +62,8 @@ def read_table(lines: Sequence[str], layout: Layout, task: TaskName) -> Dataset:
     if not values:
         raise InputError("it has labels and no features. Add a column of features.")
     if label is not None and y.dtype.kind == "U":
-        _refuse_two_spellings(cells, label, list(map(str, y)))
+        if not layout.exact_labels:
+            _refuse_two_spellings(cells, label, list(map(str, y)))
         # Above columns that are named by numbers, the name of the labels would be one more class.
         if layout.header is None and not cells.header and y[0] not in y[1:] and 2 < len(set(y)) < len(y):
             raise unclear_header(min(cells.lines))
@@ -97,7 +98,7 @@ def _refuse_two_spellings(cells: Cells, column: int, labels: list[str]) -> None:
         if (earlier := spellings.setdefault(label.casefold(), label)) != label and len(label) > 1:
             raise InputError(
                 f"line {line}, {cells.column_name(column)}: {quoted(label)} was written {quoted(earlier)} "
-                "before. Spell each class in one way."
+                "before. Spell each class in one way, or pass --exact-labels if these are two classes."
             )
 
 
@@ -123,7 +124,7 @@ def _with_comma(cell: str) -> float:
     return math.nan if "." in cell else float(cell.replace(",", "."))
 
 
-def _columns(cells: Cells, ignored: set[int], number: Number) -> dict[int, NDArray[Any]]:
+def _columns(cells: Cells, ignored: set[int], number: NumberParser) -> dict[int, NDArray[Any]]:
     """Each column that is not ignored, as floats or, if it starts with no number, as text."""
     numeric = {j for _, row in islice(cells.rows(), TOP) for j, cell in enumerate(row) if is_number(cell)}
     words: dict[int, list[str]] = {j: [] for j in range(cells.width) if j in ignored or j not in numeric}
@@ -135,7 +136,7 @@ def _columns(cells: Cells, ignored: set[int], number: Number) -> dict[int, NDArr
 
         return collect
 
-    converters: dict[Any, Number] = {} if number is float else dict.fromkeys(range(cells.width), number)
+    converters: dict[Any, NumberParser] = {} if number is float else dict.fromkeys(range(cells.width), number)
     converters |= {j: collector(column) for j, column in words.items()}
     texts = words.keys() - ignored
     rows = [line.replace(' "', '"') if cells.delimiter != " " else line for line in cells.lines.values()]
@@ -155,7 +156,7 @@ def _columns(cells: Cells, ignored: set[int], number: Number) -> dict[int, NDArr
     }
 
 
-def _refuse_first_fault(cells: Cells, ignored: set[int], texts: set[int], number: Number) -> NoReturn:
+def _refuse_first_fault(cells: Cells, ignored: set[int], texts: set[int], number: NumberParser) -> NoReturn:
     for line, row in cells.rows():
         if len(row) > cells.width:
             raise InputError(
@@ -179,7 +180,7 @@ def _refuse_first_fault(cells: Cells, ignored: set[int], texts: set[int], number
     raise InputError("its quotes do not pair up. Put a quote at both ends of a cell, or at neither.")
 
 
-def _is_finite(cell: str, number: Number) -> bool:
+def _is_finite(cell: str, number: NumberParser) -> bool:
     try:
         return cell.isascii() and "_" not in cell and math.isfinite(number(cell))
     except ValueError:

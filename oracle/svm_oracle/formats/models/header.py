@@ -15,12 +15,12 @@ Meaning = TypeVar("Meaning")
 
 
 @dataclass(frozen=True)
-class Header:
+class ModelHeader:
     fields: dict[str, list[str]]
     length: int  # in lines, with the one that ends it
 
     @classmethod
-    def of(cls, lines: Sequence[str], end: str) -> "Header":
+    def of(cls, lines: Sequence[str], end: str) -> "ModelHeader":
         fields: dict[str, list[str]] = {}
         for number, line in enumerate(lines, 1):
             name, *values = line.split() or [""]

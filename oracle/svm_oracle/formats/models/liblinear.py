@@ -1,21 +1,23 @@
 """LIBLINEAR's model files: a column of weights for each class, or one for the first of two."""
 
 import warnings
-from collections.abc import Sequence
 
 import numpy as np
 
-from svm_oracle.formats.models.header import AGAIN, Header
-from svm_oracle.formats.models.saved import Digits, Function, SavedModel, digits_of
+from svm_oracle.formats.models.header import AGAIN, ModelHeader
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel
+from svm_oracle.formats.source import Source
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.precision import Precision
+from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR
 
 SOLVERS = {
-    "L2R_L1LOSS_SVC_DUAL": ("c-svc", "hinge"),
-    "L2R_L2LOSS_SVC_DUAL": ("c-svc", "squared_hinge"),
-    "L2R_L2LOSS_SVC": ("c-svc", "squared_hinge"),
-    "L2R_L1LOSS_SVR_DUAL": ("epsilon-svr", "hinge"),
-    "L2R_L2LOSS_SVR_DUAL": ("epsilon-svr", "squared_hinge"),
-    "L2R_L2LOSS_SVR": ("epsilon-svr", "squared_hinge"),
+    "L2R_L1LOSS_SVC_DUAL": (C_SVC, "hinge"),
+    "L2R_L2LOSS_SVC_DUAL": (C_SVC, "squared_hinge"),
+    "L2R_L2LOSS_SVC": (C_SVC, "squared_hinge"),
+    "L2R_L1LOSS_SVR_DUAL": (EPSILON_SVR, "hinge"),
+    "L2R_L2LOSS_SVR_DUAL": (EPSILON_SVR, "squared_hinge"),
+    "L2R_L2LOSS_SVR": (EPSILON_SVR, "squared_hinge"),
 }
 REFUSALS = {
     **dict.fromkeys(["L2R_LR", "L2R_LR_DUAL", "L1R_LR"], "logistic regression, which is not an SVM"),
@@ -25,15 +27,19 @@ REFUSALS = {
 }
 
 
-def read_liblinear(lines: Sequence[str]) -> SavedModel:
-    header = Header.of(lines, "w")
+def is_liblinear(source: Source) -> bool:
+    return source.first_word == "solver_type"
+
+
+def read_liblinear(source: Source) -> SavedModel:
+    header = ModelHeader.of(source.lines, "w")
     task, loss = header.choice("solver_type", SOLVERS, REFUSALS)
-    labels = header.labels() if task == "c-svc" else ()
+    labels = header.labels() if task.is_classification else ()
     sides = [(label,) for label in labels] if len(labels) > 2 else [labels]
     (features,), bias = header.counts("nr_feature"), header.number("bias")
     try:
         with warnings.catch_warnings(action="ignore"):  # that there are no rows
-            weights = np.loadtxt(lines[header.length :], ndmin=2)
+            weights = np.loadtxt(source.lines[header.length :], ndmin=2)
     except ValueError:
         weights = np.zeros(0)
     shape = features + (bias >= 0), len(sides)
@@ -41,15 +47,16 @@ def read_liblinear(lines: Sequence[str]) -> SavedModel:
         raise InputError(f"below 'w' it must have {shape[0]:,} lines of {shape[1]:,} finite numbers. {AGAIN}")
     # `bias` is the value of a constant feature, whose weight is the last.
     intercept = {"intercept": "penalized", "intercept_scaling": bias} if bias > 0 else {"intercept": "none"}
-    digits = digits_of(weights, 16)
+    precision = Precision.of_printed(weights, 16)
     return SavedModel(
         kind=f"LIBLINEAR {header.word('solver_type')}",
-        keywords={"task": task, "loss": loss, **intercept},
+        keywords={"task": task.name, "loss": loss, **intercept},
         functions=tuple(
-            Function(labels=side, w=column[:features], b=bias * float(column[-1]) if bias > 0 else 0.0)
+            SavedFunction(labels=side, w=column[:features], b=bias * float(column[-1]) if bias > 0 else 0.0)
             for side, column in zip(sides, weights.T, strict=True)
         ),
         labels=labels,
-        digits=Digits(weights=digits, header=digits),
+        weight_precision=precision,
+        scalar_precision=precision,
         may_free_intercept=bias > 0 and not header.word("solver_type").endswith("DUAL"),
     )

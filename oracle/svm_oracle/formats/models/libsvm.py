@@ -2,32 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations, pairwise
-from typing import Any
 
 import numpy as np
 
 from svm_oracle.formats.data.svmlight import read_rows
-from svm_oracle.formats.models.header import AGAIN, Header
-from svm_oracle.formats.models.saved import ALL_DIGITS, Digits, Function, SavedModel, digits_of
+from svm_oracle.formats.models.header import AGAIN, ModelHeader
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel
+from svm_oracle.formats.source import Source
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import NOT_CONVEX
+from svm_oracle.problem.kernels import LINEAR, POLYNOMIAL, PRECOMPUTED, RBF
+from svm_oracle.problem.precision import FLOAT64, Precision
+from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR, NU_SVC, NU_SVR, ONE_CLASS
 
-TASKS = {name: name.replace("_", "-") for name in ("c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr")}
-KERNELS = {
-    "linear": ("linear", ()),
-    "polynomial": ("poly", ("degree", "gamma", "coef0")),
-    "rbf": ("rbf", ("gamma",)),
-    "precomputed": ("precomputed", ()),
-}
+SVM_TYPES = {task.name.replace("-", "_"): task for task in (C_SVC, NU_SVC, ONE_CLASS, EPSILON_SVR, NU_SVR)}
+KERNEL_TYPES = {"linear": LINEAR, "polynomial": POLYNOMIAL, "rbf": RBF, "precomputed": PRECOMPUTED}
 
 
-def read_libsvm(lines: Sequence[str]) -> SavedModel:
-    header = Header.of(lines, "SV")
-    task = header.choice("svm_type", TASKS, {})
-    kernel, names = header.choice("kernel_type", KERNELS, {"sigmoid": f"not semidefinite, {NOT_CONVEX}"})
-    parameters: dict[str, Any] = {name: header.number(name) for name in names}
-    labels = header.labels() if task.endswith("svc") else ()
+def is_libsvm(source: Source) -> bool:
+    return source.first_word == "svm_type"
+
+
+def read_libsvm(source: Source) -> SavedModel:
+    header = ModelHeader.of(lines := source.lines, "SV")
+    task = header.choice("svm_type", SVM_TYPES, {})
+    kernel = header.choice("kernel_type", KERNEL_TYPES, {"sigmoid": f"not semidefinite, {NOT_CONVEX}"})
+    parameters = {name: header.number(name) for name in kernel.parameters}
+    labels = header.labels() if task.is_classification else ()
     columns = max(1, len(labels) - 1)
     rho = header.numbers("rho", columns * (columns + 1) // 2)
     coefficients, vectors = read_rows(lines[header.length :], leading=columns, first_line=header.length + 1)
@@ -39,30 +41,31 @@ def read_libsvm(lines: Sequence[str]) -> SavedModel:
     if labels:
         functions = tuple(_pairs(labels, counts, coefficients, vectors, rho))
     else:
-        functions = (Function(b=-rho[0], coefficients=coefficients[:, 0], vectors=vectors),)
+        functions = (SavedFunction(b=-rho[0], coefficients=coefficients[:, 0], vectors=vectors),)
     # Old versions print the header to 6 digits and coefficients to 16; new ones print both to 17.
-    weights, head = digits_of(coefficients, 16), digits_of([*rho, *parameters.values()], 6)
+    weights, scalars = (
+        Precision.of_printed(coefficients, 16),
+        Precision.of_printed([*rho, *parameters.values()], 6),
+    )
     return SavedModel(
         kind=f"LIBSVM {header.word('svm_type')}",
-        keywords={"task": task, "kernel": kernel, **parameters},
+        keywords={"task": task.name, "kernel": kernel.name, **parameters},
         functions=functions,
         labels=labels,
-        digits=Digits(
-            weights=weights,
-            vectors=digits_of(vectors.data, 8),
-            header=ALL_DIGITS if ALL_DIGITS in (weights, head) else head,
-        ),
+        weight_precision=weights,
+        vector_precision=Precision.of_printed(vectors.data, 8),
+        scalar_precision=FLOAT64 if weights == FLOAT64 else scalars,
     )
 
 
 def _pairs(
     labels: Sequence[float], counts: list[int], coefficients: Floats, vectors: Matrix, rho: list[float]
-) -> Iterator[Function]:
+) -> Iterator[SavedFunction]:
     """A support vector has one coefficient for each other class, in the order of the classes."""
     members = [np.arange(start, end) for start, end in pairwise(accumulate(counts, initial=0))]
     for (i, j), threshold in zip(combinations(range(len(labels)), 2), rho, strict=True):
         own = np.append(coefficients[members[i], j - 1], coefficients[members[j], i])
         rows = np.append(members[i], members[j])[own != 0]
-        yield Function(
+        yield SavedFunction(
             labels=(labels[i], labels[j]), b=-threshold, coefficients=own[own != 0], vectors=vectors[rows]
         )

@@ -1,22 +1,24 @@
-"""A saved function as a Model: how it scores rows, and how far its printed digits can move a score."""
+"""A saved function as a Model: how it scores rows, and how far its stored precision can move a score."""
 
 import math
-from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.engine.numbers.bounds import ROUNDING
-from svm_oracle.engine.spaces.choose import space_of
-from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.formats.data.dataset import Dataset
-from svm_oracle.formats.models.saved import ALL_DIGITS, Digits, Function, SavedModel, printed, relative_error
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.problem.answer import Model
-from svm_oracle.problem.arrays import Floats, Indices, Mask, Matrix, dense, row_keys, squared_lengths
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, row_keys, squared_lengths
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.kernels import DEFAULT_KERNEL, KERNELS
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import ONE_CLASS
 
 OTHER_DATA = "Name the data that it was trained on."
+ROUNDING = 1.01 * 2.0**-53
+BLOCK = 2**20  # kernel values at a time
 
 
 class Scorer:
@@ -24,41 +26,59 @@ class Scorer:
 
     def __init__(self, saved: SavedModel, data: Dataset) -> None:
         self.saved, self.data = saved, data
-        self.kernel = {name: value for name, value in saved.keywords.items() if name != "task"}
+        self.kernel = KERNELS[saved.keywords.get("kernel", DEFAULT_KERNEL)]
         self._rows = sparse.csr_array(data.X, dtype=np.float64, copy=True)
         self._rows.eliminate_zeros()
-        self._by_print: dict[bytes, set[bytes]] | None = None
-        self._row_of: dict[bytes, int] = {}
 
-    def model(self, function: Function, sign: int) -> tuple[Model, int]:
-        """sign × f, and how many of its support vectors are no rows of the data."""
-        digits = self.saved.digits
+    def model(self, function: SavedFunction) -> tuple[Model, int]:
+        """Positive for the larger label; and how many of its support vectors are no rows of the data."""
+        in_weights, in_vectors = self.saved.weight_precision, self.saved.vector_precision
+        sign = function.sign
         b = None if function.b is None else sign * function.b
-        b_error = abs(b or 0) * relative_error(digits.header)
+        b_error = self.saved.scalar_precision.error(b or 0)
         if function.w is not None:
             w = sign * self._fitted(function.w)
-            return _linear(w, np.abs(w) * relative_error(digits.weights), b, b_error), 0
+            return Model(w=w, b=b, rounding=lambda X: abs(X) @ in_weights.error(w) + b_error), 0
         assert function.coefficients is not None
         assert b is not None
         coefficients = sign * function.coefficients
-        if self.kernel["kernel"] == "precomputed":
+        if not self.kernel.has_features:
             beta = np.bincount(self._serials(function.vectors), coefficients, self.data.X.shape[1])
-            error = np.abs(beta) * relative_error(digits.weights)
             return Model(
-                b=b, decision_function=lambda X: X @ beta + b, rounding=lambda X: abs(X) @ error + b_error
+                b=b,
+                decision_function=lambda X: X @ beta + b,
+                rounding=lambda X: abs(X) @ in_weights.error(beta) + b_error,
             ), 0
-        vectors, is_exact, strangers = self._restored(self._aligned(function.vectors))
-        errors = np.where(is_exact, 0.0, relative_error(digits.vectors))
+        vectors, matches = self._restored(self._aligned(function.vectors))
         if not len(coefficients):
-            vectors, coefficients, errors = self._rows[[0]], np.zeros(1), np.zeros(1)
-        if self.kernel["kernel"] == "linear":
-            w = LinearSpace(vectors).function(np.arange(len(errors)), coefficients, Fraction(1)).w.floats()
-            w_error = abs(vectors).T @ (
-                np.abs(coefficients) * (errors + relative_error(digits.weights) + ROUNDING)
-            )
-            return _linear(w, w_error, b, b_error), strangers
-        support = Problem(vectors, task="one-class", **self.kernel)
-        return _expansion(support, coefficients, errors, digits, b, b_error), strangers
+            vectors, coefficients, matches = self._rows[[0]], np.zeros(1), np.ones(1, dtype=np.intp)
+        is_rounded, unmatched = matches != 1, int(np.count_nonzero(matches == 0))
+        sizes, errors = np.abs(coefficients), in_weights.error(coefficients)
+        if self.kernel.has_w:
+            w_error = abs(vectors).T @ (sizes * (in_vectors.relative * is_rounded + ROUNDING) + errors)
+            w_error += in_vectors.absolute * (sizes @ is_rounded)
+            w = _combination(vectors, coefficients)
+            return Model(w=w, b=b, rounding=lambda X: abs(X) @ w_error + b_error), unmatched
+        support = Problem(_compact(vectors), **{**self.saved.keywords, "task": ONE_CLASS.name})
+        lengths = np.sqrt(squared_lengths(vectors))
+        moves = is_rounded * (in_vectors.relative * lengths + in_vectors.absolute * math.sqrt(support.d))
+        reach = 1.01 * (sizes @ self._drifts(support, moves) + errors @ _lengths(support, vectors))
+        return Model(
+            b=b,
+            decision_function=lambda X: _expansion(support, coefficients, X) + b,
+            rounding=lambda X: reach * _lengths(support, X) + b_error,
+        ), unmatched
+
+    def _drifts(self, support: Problem, moves: Floats) -> Floats:
+        """How far each K(x, z) can be off, over √K(x, x), where z is off by a distance of `moves`."""
+        in_scalars, root = self.saved.scalar_precision, math.sqrt(support.gamma)
+        share = max(in_scalars.error(each) / each for each in (support.gamma, support.coef0) if each)
+        if self.kernel.is_radial:
+            return np.asarray(share / 2 + root * moves)
+        # K is a power of the product of (√γ x, √coef0) and (√γ z, √coef0). Apply the mean value theorem.
+        length = np.sqrt(support.gamma * squared_lengths(support.X) + support.coef0)
+        change = share * length + root * moves
+        return np.asarray(support.degree * change * (length + change) ** (support.degree - 1))
 
     def _fitted(self, w: Floats) -> Floats:
         """An svmlight file does not record columns of zeros at its end."""
@@ -83,19 +103,23 @@ class Scorer:
         aligned.resize((aligned.shape[0], d))
         return aligned
 
-    def _restored(self, vectors: Matrix) -> tuple[Matrix, Mask, int]:
-        """Where only one row of the data prints as a support vector does, that row takes its place."""
-        if self._by_print is None:
-            self._by_print = {}
-            exact, rounded = _keys(self._rows), _keys(_printed(self._rows, self.saved.digits.vectors))
-            for row, (own, shown) in enumerate(zip(exact, rounded, strict=True)):
-                self._by_print.setdefault(shown, set()).add(own)
-                self._row_of[shown] = row
-        keys, n = _keys(vectors), self._rows.shape[0]
-        matches = np.array([len(self._by_print.get(key, ())) for key in keys], dtype=np.intp)
-        places = [self._row_of[key] if matches[j] == 1 else n + j for j, key in enumerate(keys)]
+    def _restored(self, vectors: Matrix) -> tuple[Matrix, Indices]:
+        """Where just one row of the data is stored as a vector is, it takes its place. Also how many are."""
+        matches, n = [self._stored_as.get(key, {}) for key in _keys(vectors)], self._rows.shape[0]
+        places = [min(rows.values()) if len(rows) == 1 else n + j for j, rows in enumerate(matches)]
         both = sparse.vstack([self._rows, vectors], format="csr")
-        return both[np.array(places, dtype=np.intp)], matches == 1, int(np.count_nonzero(matches == 0))
+        return both[np.array(places, dtype=np.intp)], np.array(list(map(len, matches)), dtype=np.intp)
+
+    @cached_property
+    def _stored_as(self) -> dict[bytes, dict[bytes, int]]:
+        """For each way in which a row is stored, the distinct rows that are stored so."""
+        stored = self._rows.copy()
+        stored.data = self.saved.vector_precision.rounded(stored.data)
+        stored.eliminate_zeros()
+        rows: dict[bytes, dict[bytes, int]] = {}
+        for row, (key, exact) in enumerate(zip(_keys(stored), _keys(self._rows), strict=True)):
+            rows.setdefault(key, {})[exact] = row
+        return rows
 
 
 def _keys(matrix: Matrix) -> list[bytes]:
@@ -104,32 +128,38 @@ def _keys(matrix: Matrix) -> list[bytes]:
     return row_keys(matrix)
 
 
-def _printed(matrix: Matrix, digits: int) -> Matrix:
-    rounded = matrix.copy()
-    if digits < ALL_DIGITS:
-        values, which = np.unique(matrix.data, return_inverse=True)
-        rounded.data = np.array([printed(value, digits) for value in values.tolist()])[which]
-    return rounded
-
-
-def _linear(w: Floats, w_error: Floats, b: float | None, b_error: float) -> Model:
-    return Model(w=w, b=b, rounding=lambda X: abs(X) @ w_error + b_error)
-
-
-def _expansion(
-    support: Problem, coefficients: Floats, errors: Floats, digits: Digits, b: float, b_error: float
-) -> Model:
-    """`errors` bounds the relative error in the entries of each support vector."""
-    space, rows = space_of(support), np.arange(support.n)
-    in_kernel, in_weight = relative_error(digits.header), relative_error(digits.weights)
-    # Each kernel value moves by at most a share of √(K(x, x) K(z, z)).
-    if support.kernel == "rbf":
-        shares = in_kernel / 2 + math.sqrt(support.gamma) * errors * np.sqrt(squared_lengths(support.X))
-    else:
-        shares = np.expm1(support.degree * (errors + in_kernel))
-    reach = 1.01 * np.abs(coefficients) * (shares + in_weight) @ np.sqrt(space.diagonal())
-    return Model(
-        b=b,
-        decision_function=lambda X: space.apply(rows, coefficients, X) + b,
-        rounding=lambda X: reach * np.sqrt(space.diagonal(X)) + b_error,
+def _combination(vectors: Matrix, coefficients: Floats) -> Floats:
+    """Σ coefficientsⱼ vectorsⱼ, rounded only once, since its terms may cancel almost wholly."""
+    columns = vectors.tocsc()
+    terms = [a * b for a in _halves(columns.data) for b in _halves(coefficients[columns.indices])]
+    flat = np.column_stack(terms).ravel().data
+    return np.array(
+        [math.fsum(flat[4 * start : 4 * end]) for start, end in pairwise(columns.indptr.tolist())]
     )
+
+
+def _halves(numbers: Floats) -> tuple[Floats, Floats]:
+    """Veltkamp's split into two parts of 26 bits, whose products are exact."""
+    scaled = (2**27 + 1) * numbers
+    high = scaled - (scaled - numbers)
+    return high, numbers - high
+
+
+def _compact(vectors: Matrix) -> Matrix:
+    """Dense where that costs little: products are then quicker, and distances more accurate."""
+    return dense(vectors) if math.prod(vectors.shape) <= max(2**16, 16 * vectors.nnz) else vectors
+
+
+def _expansion(support: Problem, coefficients: Floats, X: Matrix) -> Floats:
+    form = sparse.csr_array if sparse.issparse(support.X) else dense
+    height = BLOCK // max(support.n, support.d * (form is dense)) + 1
+    blocks = (form(X[start : start + height]) for start in range(0, X.shape[0], height))
+    return np.concatenate([support.kernel_values(block) @ coefficients for block in blocks])
+
+
+def _lengths(support: Problem, X: Matrix) -> Floats:
+    """√K(x, x)."""
+    kernel = support.kernel_type
+    assert kernel.formula is not None
+    with_itself = np.zeros(X.shape[0]) if kernel.is_radial else squared_lengths(X)
+    return np.asarray(np.sqrt(kernel.formula(with_itself, **support.kernel_parameters)))

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svm_oracle.formats.models.saved import Function, SavedModel
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.measure.expected import SMALLEST_SCALE
 from svm_oracle.grading.results import Verdict
-from svm_oracle.grading.saved.inference import class_bounds
+from svm_oracle.grading.saved.inference import class_bounds, shown_bound
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 
@@ -23,8 +23,12 @@ class Doubts:
 
     of_a_pass: tuple[str, ...]
     of_a_failure: tuple[str, ...]
+    defaults: tuple[str, ...]  # options whose defaults stood in, which a model that does not pass is told
 
     def applied_to(self, verdict: Verdict) -> Verdict:
+        if self.defaults and not verdict.passed:
+            note = f"Nothing states otherwise, so it was held to {' '.join(self.defaults)}."
+            verdict = replace(verdict, notes=(*verdict.notes, f"{note} Pass what it was trained with."))
         if verdict.passed and self.of_a_pass:
             names = self.of_a_pass
             reason = "It fits the inferred values, but so could an untrained model."
@@ -42,16 +46,16 @@ class Doubts:
 
 def doubts_of(
     saved: SavedModel,
-    function: Function,
+    function: SavedFunction,
     problem: Problem,
     scores: Floats,
     stated: Collection[str],
     tolerance: float,
 ) -> Doubts:
     inferred = [name for name in problem.parameters if name not in stated]
-    may_weigh_classes = problem.task == "c-svc" and not {"class_weight", "sample_weight"} & {*stated}
-    # JSON comes from no known trainer, so the options' defaults state its problem, as they do for `solve`.
-    unknown = inferred + ["class_weight"] * (may_weigh_classes and saved.kind != "JSON")
+    has_stated_weights = "class_weight" in stated or "sample_weight" in stated
+    may_weigh_classes = problem.is_classification and problem.task_type.has_C and not has_stated_weights
+    unknown = inferred + ["class_weight"] * (may_weigh_classes and saved.has_known_trainer)
     if function.coefficients is not None:
         shown = _shown_by_coefficients(saved.functions, function, problem, stated)
         is_untrained = not function.coefficients.any() or _is_flat(problem, scores)
@@ -61,26 +65,32 @@ def doubts_of(
         is_untrained = (
             _is_flat(problem, scores)
             or len(np.flatnonzero(function.w)) <= len(inferred)  # each inferred value absorbs a weight
-            or (saved.kind == "JSON" and _is_like_a_first_step(problem, scores))
+            or (not saved.has_known_trainer and _is_like_a_first_step(problem, scores))
         )
+    defaults: dict[str, str] = (
+        {} if problem.task_type.has_nu else {"loss": problem.loss, "intercept": problem.intercept}
+    )
+    defaults |= {"class_weight": "none"} if may_weigh_classes else {}
+    unsaid = [] if saved.has_known_trainer else [name for name in defaults if name not in stated]
     return Doubts(
-        tuple(inferred) if is_untrained else (), tuple(name for name in unknown if name not in shown)
+        of_a_pass=tuple(inferred) if is_untrained else (),
+        of_a_failure=tuple(name for name in unknown if name not in shown),
+        defaults=tuple(f"{option_for(name)} {defaults[name]}" for name in unsaid),
     )
 
 
 def _shown_by_coefficients(
-    functions: Sequence[Function], function: Function, problem: Problem, stated: Collection[str]
+    functions: Sequence[SavedFunction], function: SavedFunction, problem: Problem, stated: Collection[str]
 ) -> set[str]:
-    """Where several coefficients stop at the same size, that is their bound. ε is only ever estimated."""
+    """The parameters that can have had no other value. ε is only ever estimated."""
     assert function.coefficients is not None
     sizes = np.abs(function.coefficients)
     if not problem.task_type.has_y:  # the sum of the coefficients never changes in training
         return {"nu"} if sizes.any() else set()
     if "sample_weight" in stated or not sizes.any():
         return set()
-    has_bound = np.count_nonzero(sizes == sizes.max()) > 1
-    if problem.task != "c-svc":
-        return {"C", "nu"} if has_bound else set()
+    if problem.is_regression or problem.task_type.has_nu:
+        return {"C", "nu"} if shown_bound(sizes) else set()
     bounds = class_bounds(functions, lambda label: 1.0).values()
     if all(math.isclose(bound.size, sizes.max()) for bound in bounds):
         return {"C", "class_weight"}

@@ -8,18 +8,20 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.diagnosis.budget import is_large
 from svm_oracle.engine.approximate import approximate
-from svm_oracle.formats.models.saved import Function, printed
-from svm_oracle.grading.measure.expected import SMALLEST_SCALE, midrange
+from svm_oracle.formats.models.saved import SavedFunction
+from svm_oracle.grading.measure.error import best_constant
+from svm_oracle.grading.measure.expected import SMALLEST_SCALE
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.clock import watching
 from svm_oracle.problem.errors import Undecided
+from svm_oracle.problem.precision import printed
 from svm_oracle.problem.problem import Problem
 
 NOISE = 1e-7  # of an approximate solve
 SECONDS = 30.0  # for the twenty or so solves that find C
+MANY_ENTRIES, MANY_FEATURES = 1.5e6, 300  # from either on, those solves are too slow to spend freely
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Bound:
     is_repeated: bool  # in one function, which shows that it is at its bound
 
 
-def class_bounds(functions: Sequence[Function], weigh: Callable[[Any], float]) -> dict[Any, Bound]:
+def class_bounds(functions: Sequence[SavedFunction], weigh: Callable[[Any], float]) -> dict[Any, Bound]:
     """By label, with each class's weight divided out."""
     sizes: dict[Any, list[Floats]] = {}
     for function in functions:
@@ -56,24 +58,31 @@ def C_and_shares(bounds: dict[Any, Bound]) -> tuple[float, dict[Any, float]]:
     return C, {label: share for label, share in shares.items() if 0 < share < 1 - 1e-12}
 
 
-def other_bound(function: Function, problem: Problem) -> float | None:
+def shown_bound(coefficients: Floats) -> float | None:
+    """Where several coefficients stop at the largest size, that is their bound."""
+    top = float(np.abs(coefficients).max(initial=0))
+    return top if np.count_nonzero(np.abs(coefficients) == top) > 1 else None
+
+
+def other_bound(function: SavedFunction, problem: Problem) -> float | None:
     """The size at which several coefficients stop, where that is not the problem's C."""
-    if function.coefficients is None or "C" not in problem.parameters or (problem.weights != 1).any():
+    if function.coefficients is None or "C" not in problem.parameters or problem.is_weighted:
         return None
-    sizes = np.abs(function.coefficients)
-    top = float(sizes.max(initial=0))
-    return top if (sizes == top).sum() > 1 and not math.isclose(top, problem.C, rel_tol=1e-5) else None
+    top = shown_bound(function.coefficients)
+    return top if top and not math.isclose(top, problem.C, rel_tol=1e-5) else None
 
 
-def nu_of(function: Function, problem: Problem) -> float:
+def nu_of(function: SavedFunction, problem: Problem) -> float:
     """The multipliers sum to ν times the sum of their bounds. For ν-SVC, both are divided by ρ."""
     assert function.coefficients is not None
     sizes = np.abs(function.coefficients)
-    bound = {"nu-svc": sizes.max(initial=0) / problem.weights.max(), "nu-svr": problem.C}.get(problem.task, 1)
+    bound = problem.parameters.get("C", 1.0)
+    if problem.task_type.divides_by_rho:
+        bound = sizes.max(initial=0) / problem.weights.max()
     return min(1.0, printed(sizes.sum() / (bound * problem.weights.sum()), 12)) if sizes.any() else problem.nu
 
 
-def epsilon_of(function: Function, problem: Problem, scores: Floats, tolerance: float) -> float:
+def epsilon_of(function: SavedFunction, problem: Problem, scores: Floats, tolerance: float) -> float:
     """The support vectors are the rows farthest from f, and the nearest of them is on the tube's edge."""
     assert function.coefficients is not None
     misses, sizes = np.sort(np.abs(problem.y - scores))[::-1], np.abs(function.coefficients)
@@ -104,14 +113,15 @@ def _nearest_C(problem: Problem, model: Model, scores: Floats, tolerance: float)
     @cache
     def distance(C: float) -> float:
         optimal = approximate(replace(problem, C=C)).decision_function(problem.X)
-        shift = midrange(scores - optimal) if problem.intercept == "free" else 0.0
+        shift = best_constant(scores - optimal, unit) if problem.intercept == "free" else 0.0
         return max(NOISE, float((np.abs(scores - optimal - shift) / unit).max()))
 
-    if is_large(problem) and (C := _stationary_C(problem, model, scores)) and distance(C) <= tolerance:
+    is_large = problem.n * problem.d > MANY_ENTRIES or min(problem.n, problem.d) > MANY_FEATURES
+    if is_large and (C := _stationary_C(problem, model, scores)) and distance(C) <= tolerance:
         return C
     if distance(1.0) <= max(NOISE, tolerance / 10):
         return 1.0
-    best = _minimum(distance, _walk(distance, 1 if is_large(problem) else 3), tolerance)
+    best = _minimum(distance, _walk(distance, 1 if is_large else 3), tolerance)
     allowed = 2 * distance(best) if distance(best) > tolerance else min(2 * distance(best), tolerance)
     return next(C for C in _roundings(best) if distance(C) <= max(allowed, 2 * NOISE))
 
@@ -133,14 +143,12 @@ def _walk(distance: Callable[[float], float], reach: int) -> float:
     for _ in range(2 * (12 - reach)):
         least = min(distance(10.0**power) for power in powers)
         ends = [(end, side) for end, side in ((min(powers), -1), (max(powers), 1)) if abs(end) < 12]
-        powers += [end + side for end, side in ends if _still_falls(distance, end, side, least)]
+        powers += [
+            end + side for end, side in ends if distance(10.0**end) <= least < distance(10.0 ** (end - side))
+        ]
     return min(
         (10.0**power for power in sorted(powers, key=abs)), key=lambda C: round(math.log(distance(C)), 3)
     )
-
-
-def _still_falls(distance: Callable[[float], float], end: int, side: int, least: float) -> bool:
-    return distance(10.0**end) <= least < distance(10.0 ** (end - side))
 
 
 def _minimum(distance: Callable[[float], float], near: float, tolerance: float) -> float:

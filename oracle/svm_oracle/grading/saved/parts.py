@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from svm_oracle.formats.data.dataset import Dataset
-from svm_oracle.formats.models.saved import ALL_DIGITS, Function, SavedModel, printed
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.formats.models.scoring import OTHER_DATA, Scorer
 from svm_oracle.grading.saved import inference
 from svm_oracle.grading.saved.doubts import Doubts, doubts_of
@@ -16,7 +17,9 @@ from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import named_gamma
 from svm_oracle.problem.multiclass import MulticlassProblem
+from svm_oracle.problem.precision import FLOAT64
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TASKS
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,32 +29,34 @@ class Part:
     model: Model
     inferred: dict[str, Any]
     doubts: Doubts
-    strangers: int  # support vectors that are no rows of the data
-    other_bound: float | None  # on its coefficients, in place of C
+    hints: tuple[str, ...]  # signs that it was trained on another problem
 
 
 def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], tolerance: float) -> Iterator[Part]:
     """`given` are keywords of Problem. They override the file's, and what neither states is inferred."""
     _require_labels(saved, data)
-    saved = _with_full_gamma(saved, data, given.get("gamma"))
+    saved = _with_full_gamma(saved, data, given.get("gamma", "auto"))
     scorer, stated = Scorer(saved, data), {**saved.keywords, **given}
-    whole = _tournament(saved, data, stated)
-    if whole and stated.get("class_weight") == "balanced":  # over all the classes, not each pair
-        stated["class_weight"] = dict(zip(whole.classes, whole.class_weights("balanced"), strict=True))
+    multiclass = _multiclass(saved, data, stated)
+    if multiclass and stated.get("class_weight") == "balanced":  # over all the classes, not each pair
+        stated["class_weight"] = dict(
+            zip(multiclass.classes, multiclass.class_weights("balanced"), strict=True)
+        )
     shared = _from_bounds(saved, stated)
     for function in saved.functions:
-        contest = whole and whole.contest_of(function.labels)
+        subproblem = multiclass and multiclass.subproblem_of(function.labels)
         problem = (
-            contest.problem(**stated | shared) if contest else Problem(data.X, data.y, **stated | shared)
+            subproblem.problem(**stated | shared)
+            if subproblem
+            else Problem(data.X, data.y, **stated | shared)
         )
         if function.w is not None and not problem.kernel_type.has_w:
             raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
         if function.b is None and problem.intercept != "none":
             raise InputError('The model has no key "b". Add it, or pass --intercept none.')
-        is_flipped = len(function.labels) == 2 and function.labels[0] < function.labels[1]
-        model, strangers = scorer.model(function, -1 if is_flipped else 1)
-        if contest and not problem.kernel_type.has_features:
-            model = model.widened(contest)
+        model, unmatched = scorer.model(function)
+        if subproblem and not problem.kernel_type.has_features:
+            model = model.widened(subproblem)
         missing = [name for name in problem.parameters if name not in stated | shared]
         scores = _scores(model, problem)
         own = _from_function(function, problem, model, scores, missing, tolerance)
@@ -62,9 +67,18 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
             model,
             shared | own,
             doubts_of(saved, function, problem, scores, stated, tolerance),
-            strangers,
-            inference.other_bound(function, problem),
+            tuple(_hints(function, problem, unmatched)),
         )
+
+
+def _hints(function: SavedFunction, problem: Problem, unmatched: int) -> Iterator[str]:
+    if unmatched:
+        yield (
+            f"The data has no row for {unmatched:,} support vector{'s' * (unmatched > 1)}. "
+            "Was the model trained on other rows, or on scaled ones?"
+        )
+    if C := inference.other_bound(function, problem):
+        yield f"Several coefficients stop at {C:.10g}. Was the model trained with -c {C:.10g}?"
 
 
 def _require_labels(saved: SavedModel, data: Dataset) -> None:
@@ -77,16 +91,19 @@ def _require_labels(saved: SavedModel, data: Dataset) -> None:
 
 def _with_full_gamma(saved: SavedModel, data: Dataset, given: Any) -> SavedModel:
     """An old file has 6 digits of gamma. Where the given one, or LIBSVM's default, prints so, it is that."""
-    if "gamma" in saved.keywords and saved.digits.header < ALL_DIGITS:
-        gamma = given if isinstance(given, float) else named_gamma(given or "auto", data.X)
-        if printed(gamma, saved.digits.header) == saved.keywords["gamma"]:
+    if "gamma" in saved.keywords and saved.scalar_precision != FLOAT64:
+        gamma = named_gamma(given, data.X) if isinstance(given, str) else given
+        if (
+            isinstance(gamma, Real)
+            and saved.scalar_precision.rounded(np.array([float(gamma)]))[0] == saved.keywords["gamma"]
+        ):
             return replace(saved, keywords={**saved.keywords, "gamma": gamma})
     return saved
 
 
 def _from_bounds(saved: SavedModel, stated: dict[str, Any]) -> dict[str, Any]:
     """C and class weights, where the file has multipliers and they are not scaled."""
-    if "C" in stated or saved.functions[0].coefficients is None or stated["task"] in {"nu-svc", "one-class"}:
+    if "C" in stated or saved.functions[0].coefficients is None or not TASKS[stated["task"]].has_C:
         return {}
     if "sample_weight" in stated:
         raise InputError("C cannot be inferred where rows have weights. Pass -C.")
@@ -96,7 +113,7 @@ def _from_bounds(saved: SavedModel, stated: dict[str, Any]) -> dict[str, Any]:
     return {"C": C, **({"class_weight": shares} if shares and "class_weight" not in stated else {})}
 
 
-def _tournament(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> MulticlassProblem | None:
+def _multiclass(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> MulticlassProblem | None:
     """None for a model without labels."""
     if not (labels := saved.functions[0].labels):
         return None
@@ -114,7 +131,12 @@ def _scores(model: Model, problem: Problem) -> Floats:
 
 
 def _from_function(
-    function: Function, problem: Problem, model: Model, scores: Floats, missing: list[str], tolerance: float
+    function: SavedFunction,
+    problem: Problem,
+    model: Model,
+    scores: Floats,
+    missing: list[str],
+    tolerance: float,
 ) -> dict[str, Any]:
     if function.coefficients is None:
         if "nu" in missing:
