@@ -16,7 +16,15 @@ C = ∞, for c-svc, allows no loss.
 
 Two facts carry every proof: D(β) ≤ P* ≤ P(w, b), and ‖w − w*‖² ≤ 2(P(w, b) − P*). An exact proof has no gap.
 
-No float takes part in a decision. A list of numbers is held as integers that count one `unit`-th each.
+No float takes part in a decision. For speed, a list of numbers is held as integers over one denominator, its
+unit: the integer k stands for k/unit. Each list names its unit, and `_in_unit` asserts that nothing is lost.
+
+The file has four parts. An audit needs the first two, for the others cannot get a false claim accepted:
+
+    1. The mathematics. Each `_require` is one step of a proof.
+    2. Reading the document. Each `_expect` is one rule of the format.
+    3. Limits on cost. An `_afford` function refuses work that is too large, and does nothing else.
+    4. Printing.
 """
 
 import json
@@ -47,15 +55,13 @@ UNKNOWN = {"nu-svc": "rho", "nu-svr": "epsilon"}  # what these tasks solve for b
 
 Interval = tuple[Fraction | None, Fraction | None]  # None is no bound
 
-MOST_BYTES = 2**31
-MOST_DIGITS = 200_000  # of a numerator, a denominator, or the common denominator of the multipliers
-MOST_DEGREE = 50
-MOST_PRECISION = 4096  # bits of an RBF kernel value
-MOST_WORK = 10**12  # products of 64-bit words in one step: hours
-MOST_BITS = 2 * 10**10  # in the scores of all rows
-
 RIDGE_SHARE = Fraction(1, 500)  # of a score's natural size, that a precomputed kernel's ridge may add to one
 ROUNDING_BITS = 19  # rounding moves Kᵢⱼ by less than this many halvings of √(KᵢᵢKⱼⱼ), in float32 too
+
+# These decide which true claims can be proved. Any other values would be as sound.
+RBF_BITS = 384  # of a kernel value, besides those that large multipliers cost
+BITS_BELOW_GAP = 256  # by which the unit of an enclosure's scores is finer than its radius squared
+CHOLESKY_BITS = 230  # at least, in the largest entry of a matrix that is factored
 
 
 class Refused(ValueError):
@@ -68,7 +74,7 @@ class Malformed(Refused):
 
 class Row(NamedTuple):
     columns: Sequence[int]
-    values: tuple[int, ...]
+    values: tuple[int, ...]  # over row_unit
 
 
 class Offset(NamedTuple):
@@ -76,7 +82,7 @@ class Offset(NamedTuple):
 
     name: str
     share: Fraction
-    losses: list[tuple[int, int, int]]  # i, side, level
+    losses: list[tuple[int, int, int]]  # i, side (±1), and the level over y_unit
 
 
 @dataclass(frozen=True)
@@ -88,10 +94,10 @@ class Problem:
     features: int
     rows: list[Row]
     row_unit: int
-    y: Sequence[int]
-    epsilon: int
-    y_unit: int  # of y, epsilon and the levels
-    weights: Sequence[int]
+    y: Sequence[int]  # over y_unit
+    epsilon: int  # over y_unit
+    y_unit: int  # 1, except for regression
+    weights: Sequence[int]  # over a unit that `price` has taken in
     budget: Fraction  # ν Σweights, so that νU = price × budget
     price: Fraction | None  # uᵢ = price × weights[i]; None is the hard margin
     loss: str
@@ -105,7 +111,7 @@ class Problem:
         """The primal's losses, sorted by the unknown that they hold. Each unknown is optimal on its own."""
         rows, zero, half = list(enumerate(self.y)), Fraction(0), Fraction(1, 2)
         if self.task == "c-svc":
-            return [Offset("b", zero, [(i, y, 1) for i, y in rows])]
+            return [Offset("b", zero, [(i, y, self.y_unit) for i, y in rows])]
         if self.task == "one-class":
             return [Offset("b", Fraction(1), [(i, 1, 0) for i, _ in rows])]
         if self.task == "nu-svc":
@@ -121,14 +127,14 @@ class Problem:
 class Point:
     """β and w(β). g(xᵢ) is within `error` of scores[i], and ‖w‖² is at most `norm_squared`."""
 
-    beta: list[int]
-    alpha: list[int]
+    beta: list[int]  # over alpha_unit
+    alpha: list[int]  # over alpha_unit
     alpha_unit: int
-    scores: list[int]
-    error: int
-    unit: int
+    scores: list[int]  # over score_unit
+    error: int  # over score_unit
+    score_unit: int
     norm_squared: Fraction
-    w: dict[int, int]  # for the linear kernel, in units of alpha_unit × row_unit
+    w: dict[int, int]  # over alpha_unit × row_unit; for the linear kernel only
 
 
 @dataclass(frozen=True)
@@ -145,17 +151,16 @@ class Claim:
     bounds: Sequence[Interval] = ()
     radius: Fraction = Fraction(0)
 
+    def __repr__(self) -> str:
+        return f"Claim(status={self.status!r}, proof={self.proof!r})"  # its numbers can be pages long
 
-# The three proofs
+
+# 1. The mathematics: the three proofs
 
 
 def verify(document: Any) -> Claim:
     """The claim of a certificate, once every part of it is proved. Raises Refused otherwise."""
-    _expect(type(document) is dict and document.get("format") == FORMAT, f"its format is not {FORMAT}")
-    _choice(document.get("version"), "the version", [VERSION])
-    _keys(document, "the certificate", "format", "version", "problem", "status", "proof", "claim")
-    status = _choice(document["status"], "status", ["optimal", "infeasible"])
-    proof = _choice(document["proof"], "proof", ["exact", "enclosure"] if status == "optimal" else ["exact"])
+    status, proof = _read_head(document)
     problem = _read_problem(document["problem"])
     check = (
         _check_overlap if status == "infeasible" else _check_exact if proof == "exact" else _check_enclosure
@@ -197,7 +202,7 @@ def _check_enclosure(problem: Problem, claim: Any) -> Claim:
     texts, offsets, bounds = _read_claim(problem, claim, "bounds", "radius")
     low, high = (fraction(text, "objective") for text in _list(claim["objective"], "objective", 2))
     radius = fraction(claim["radius"], "radius")
-    fine = radius**2 / 2**256  # a unit far below the gap
+    fine = radius**2 / 2**BITS_BELOW_GAP
     point = _point(problem, texts, [*offsets, *filter(None, chain(*bounds)), fine])
     dual, primal = _dual(problem, point), _primal(problem, point, offsets)
     _require(low <= dual, "the objective's lower bound is above the dual value")
@@ -205,11 +210,18 @@ def _check_enclosure(problem: Problem, claim: Any) -> Claim:
     _require(radius >= 0 and radius**2 >= 2 * (primal - dual), "the radius is too small for the duality gap")
     _check_bounds(problem, point, offsets[0], bounds, radius)
     _check_ridge(problem, point)
-    is_tight = 8 * (high - low) <= max(abs(low), abs(high))
-    if not is_tight and problem.task != "c-svc":  # P* may be 0, which has no digits: then the scores count
-        diagonal, unit = _diagonal(problem)
-        is_tight = radius**2 * Fraction(max(diagonal), unit) <= (_natural_size(problem) / 10**6) ** 2
-    return Claim(problem, "optimal" if is_tight else "bounded", "enclosure", (low, high), bounds, radius)
+    status = "optimal" if _is_tight(problem, low, high, radius) else "bounded"
+    return Claim(problem, status, "enclosure", (low, high), bounds, radius)
+
+
+def _is_tight(problem: Problem, low: Fraction, high: Fraction, radius: Fraction) -> bool:
+    """Whether an enclosure fixes the objective to an eighth or, where P* may be 0, g to a millionth."""
+    if high - low <= max(abs(low), abs(high)) / 8:
+        return True
+    if problem.task == "c-svc":
+        return False
+    diagonal, kernel_unit = _diagonal(problem)
+    return radius**2 * Fraction(max(diagonal), kernel_unit) <= (_natural_size(problem) / 10**6) ** 2
 
 
 def _check_overlap(problem: Problem, claim: Any) -> Claim:
@@ -227,7 +239,7 @@ def _check_overlap(problem: Problem, claim: Any) -> Claim:
     return Claim(problem, "infeasible", "exact")
 
 
-# The primal, the dual and the offsets
+# 1. The mathematics: the primal, the dual and the offsets
 
 
 def _primal(problem: Problem, point: Point, offsets: Sequence[Fraction]) -> Fraction:
@@ -241,7 +253,7 @@ def _primal(problem: Problem, point: Point, offsets: Sequence[Fraction]) -> Frac
         losses = sum(problem.weights[i] * max(0, short + point.error) ** power for i, _, short in shortfalls)
         _require(losses == 0 or problem.price is not None, "a row violates the hard margin")
         value += (problem.price or 0) * (
-            offset.share * problem.budget * c + Fraction(losses, point.unit**power)
+            offset.share * problem.budget * c + Fraction(losses, point.score_unit**power)
         )
     return value
 
@@ -270,9 +282,9 @@ def _dual(problem: Problem, point: Point) -> Fraction:
         _require(all(a * bottom <= top * weight for a, weight in pairs), "an alpha is above its bound")
         return value
     # αᵢ/uᵢ is rounded up to a whole unit. At the optimum it is twice the slack, and so is whole already.
-    top, bottom = Fraction(top, bottom * point.unit).as_integer_ratio()
+    top, bottom = Fraction(top, bottom * point.score_unit).as_integer_ratio()
     squares = sum(a * _divide_up(a * bottom, top * weight) for a, weight in pairs)
-    return value - Fraction(squares, 4 * point.alpha_unit * point.unit)
+    return value - Fraction(squares, 4 * point.alpha_unit * point.score_unit)
 
 
 def _check_bounds(
@@ -315,18 +327,18 @@ def _rises_past(
 def _shortfalls(
     problem: Problem, point: Point, offset: Offset, c: Fraction
 ) -> Iterable[tuple[int, int, int]]:
-    """i, side and level − side × (g(xᵢ) + c) for each loss. The point's unit makes c and the levels whole."""
-    shift, scale = int(c * point.unit), point.unit // problem.y_unit
+    """i, side and level − side × (g(xᵢ) + c) for each loss, the last over score_unit."""
+    shift, scale = _in_unit(c, point.score_unit), _divide_exactly(point.score_unit, problem.y_unit)
     return ((i, side, level * scale - side * (point.scores[i] + shift)) for i, side, level in offset.losses)
 
 
 def _drifts(problem: Problem, point: Point, radius: Fraction) -> list[int]:
-    """Bounds on the distance from each score to g*(xᵢ): by Cauchy-Schwarz, radius × √K(xᵢ, xᵢ) will do."""
-    if radius == 0 or problem.kernel == "rbf":
-        return [point.error + math.ceil(radius * point.unit)] * len(problem.rows)
-    diagonal, unit = _diagonal(problem)
-    top, bottom = ((radius * point.unit) ** 2 / unit).as_integer_ratio()
-    return [math.isqrt(_divide_up(top * k, bottom) - 1) + 1 if k > 0 else 0 for k in diagonal]
+    """Bounds on |g*(xᵢ) − scoreᵢ|, over score_unit. By Cauchy-Schwarz, g moves by radius × √K(xᵢ, xᵢ)."""
+    if radius == 0:
+        return [point.error] * len(problem.rows)
+    diagonal, kernel_unit = _diagonal(problem)
+    top, bottom = ((radius * point.score_unit) ** 2 / kernel_unit).as_integer_ratio()
+    return [point.error + _root_up(_divide_up(top * k, bottom)) for k in diagonal]
 
 
 def _natural_size(problem: Problem) -> Fraction:
@@ -335,11 +347,12 @@ def _natural_size(problem: Problem) -> Fraction:
     spread = Fraction(max(targets) - min(targets), 2) if problem.intercept == "free" else 0
     if size := spread or max(map(abs, targets)):
         return Fraction(size, problem.y_unit)
-    diagonal, unit = _diagonal(problem)
-    return (problem.price or 0) * min(problem.weights) * Fraction(sorted(diagonal)[len(diagonal) // 2], unit)
+    diagonal, kernel_unit = _diagonal(problem)
+    median = Fraction(sorted(diagonal)[len(diagonal) // 2], kernel_unit)
+    return (problem.price or 0) * min(problem.weights) * median
 
 
-# Kernels
+# 1. The mathematics: kernels
 
 
 def _check_ridge(problem: Problem, point: Point) -> None:
@@ -348,7 +361,7 @@ def _check_ridge(problem: Problem, point: Point) -> None:
         return
     shown = ridge * Fraction(max(point.alpha), point.alpha_unit)
     _require(shown <= RIDGE_SHARE * _natural_size(problem), "the ridge is large enough to decide the answer")
-    tau, n = int(ridge * problem.row_unit), len(problem.rows)
+    tau, n = _in_unit(ridge, problem.row_unit), len(problem.rows)
     gram = [[k - tau * (i == j) for j, k in enumerate(row.values)] for i, row in enumerate(problem.rows)]
     used = [i for i, row in enumerate(gram) if any(row)]
     allowed = {i: n * gram[i][i] for i in used}  # what rounding can call for, times 2^ROUNDING_BITS
@@ -368,8 +381,8 @@ def _diagonal(problem: Problem) -> tuple[list[int], int]:
     return list(map(polynomial, _squared_lengths(problem))), unit
 
 
-def _point(problem: Problem, texts: Any, must_be_whole: list[Fraction]) -> Point:
-    """Read the multipliers and evaluate w(β) at every row."""
+def _point(problem: Problem, texts: Any, compared: list[Fraction]) -> Point:
+    """Read the multipliers and evaluate w(β) at every row, in a unit that also holds y and `compared`."""
     beta, alpha_unit = _read_multipliers(problem, texts)
     alpha = list(map(abs, beta))
     w: dict[int, int] = defaultdict(int)
@@ -378,61 +391,63 @@ def _point(problem: Problem, texts: Any, must_be_whole: list[Fraction]) -> Point
         for coefficient, row in compress(zip(beta, problem.rows, strict=True), alpha):
             for column, value in zip(*row, strict=True):
                 w[column] += coefficient * value
-        scores, unit = _dots(problem, w), problem.row_unit**2
+        sums, kernel_unit = _dots(problem, w), problem.row_unit**2
     elif problem.kernel == "precomputed":
-        scores, unit = _dots(problem, dict(enumerate(beta))), problem.row_unit
+        sums, kernel_unit = _dots(problem, dict(enumerate(beta))), problem.row_unit
     else:
-        scores, unit, error = _kernel_scores(problem, beta, alpha_unit)
-    unit *= alpha_unit
-    norm_squared = Fraction(sum(map(mul, beta, scores)) + sum(alpha) * error, unit * alpha_unit)
-    finer = math.lcm(unit, problem.y_unit, *(number.denominator for number in must_be_whole)) // unit
-    _afford_scores(problem, unit * finer * max([1, *(math.ceil(abs(number)) for number in must_be_whole)]))
-    scores = [score * finer for score in scores]
-    return Point(beta, alpha, alpha_unit, scores, error * finer, unit * finer, norm_squared, w)
+        sums, kernel_unit, error = _kernel_sums(problem, beta, alpha_unit)
+    sum_unit = kernel_unit * alpha_unit  # of each Σⱼ βⱼK(xᵢ, xⱼ), and of the error
+    norm_squared = Fraction(sum(map(mul, beta, sums)) + sum(alpha) * error, sum_unit * alpha_unit)
+    score_unit = math.lcm(sum_unit, problem.y_unit, *(number.denominator for number in compared))
+    _afford_scores(problem, score_unit, compared)
+    finer = _divide_exactly(score_unit, sum_unit)
+    scores = [each * finer for each in sums]
+    return Point(beta, alpha, alpha_unit, scores, error * finer, score_unit, norm_squared, w)
 
 
-def _kernel_scores(problem: Problem, coefficients: list[int], alpha_unit: int) -> tuple[list[int], int, int]:
-    """Σⱼ coefficientⱼ K(xᵢ, xⱼ) for each i, its unit, and a bound on its error."""
+def _kernel_sums(problem: Problem, beta: list[int], alpha_unit: int) -> tuple[list[int], int, int]:
+    """Σⱼ βⱼK(xᵢ, xⱼ) for each i, the unit of K, and a bound on the error of a sum."""
     support: dict[Row, int] = defaultdict(int)  # identical rows merge, so that they can cancel with no error
-    for row, coefficient in zip(problem.rows, coefficients, strict=True):
+    for row, coefficient in zip(problem.rows, beta, strict=True):
         support[row] += coefficient
     support = {row: coefficient for row, coefficient in support.items() if coefficient}
     mass, lengths = sum(map(abs, support.values())), _squared_lengths(problem)
     if problem.kernel == "rbf":
-        precision = 384 + 2 * (mass // alpha_unit).bit_length()  # ‖w‖² errs by mass² times a value's error
-        kernel, unit, error = _exponential(problem, 4 * max(lengths), precision)
+        # ‖w‖² errs by mass² times a value's error.
+        precision = RBF_BITS + 2 * (mass // alpha_unit).bit_length()
+        kernel, kernel_unit, error = _exponential(problem, 4 * max(lengths), precision)
     else:
-        (kernel, unit), error = _polynomial(problem), 0
-    largest = max(unit, kernel(max(lengths)))
-    _afford(len(support) * sum(len(row.values) for row in problem.rows), *[math.isqrt(max(lengths))] * 2)
-    _afford(len(support) * len(lengths), largest, largest * mass)
-    _afford_scores(problem, largest * mass)
-    scores = [0] * len(lengths)
+        (kernel, kernel_unit), error = _polynomial(problem), 0
+    _afford_kernel(problem, len(support), max(lengths), max(kernel_unit, kernel(max(lengths))), mass)
+    sums = [0] * len(lengths)
     for row, coefficient in support.items():
         arguments = _dots(problem, defaultdict(int, zip(*row, strict=True)))
         if problem.kernel == "rbf":
             own = sum(map(mul, row.values, row.values))
             arguments = [own + length - 2 * dot for length, dot in zip(lengths, arguments, strict=True)]
-        scores = [score + coefficient * kernel(x) for score, x in zip(scores, arguments, strict=True)]
-    return scores, unit, error * mass
+        sums = [each + coefficient * kernel(x) for each, x in zip(sums, arguments, strict=True)]
+    return sums, kernel_unit, error * mass
 
 
 def _polynomial(problem: Problem) -> tuple[Callable[[int], int], int]:
-    """x·z ↦ (γ x·z + coef0)^degree, and the unit of its values. With no parameters, the linear kernel."""
+    """x·z, over row_unit², ↦ (γ x·z + coef0)^degree, and its unit. With no parameters, the linear kernel."""
     slope = Fraction(problem.parameters.get("gamma", 1), problem.row_unit**2)
-    offset, degree = Fraction(problem.parameters.get("coef0", 0)), int(problem.parameters.get("degree", 1))
-    unit = math.lcm(slope.denominator, offset.denominator)
-    whole_slope, whole_offset = int(slope * unit), int(offset * unit)
-    return lambda dot: (whole_slope * dot + whole_offset) ** degree, unit**degree
+    coef0, degree = (
+        Fraction(problem.parameters.get("coef0", 0)),
+        problem.parameters.get("degree", Fraction(1)),
+    )
+    base_unit = math.lcm(slope.denominator, coef0.denominator)
+    a, c, power = _in_unit(slope, base_unit), _in_unit(coef0, base_unit), _in_unit(degree, 1)
+    return lambda dot: (a * dot + c) ** power, base_unit**power
 
 
 def _exponential(problem: Problem, largest: int, precision: int) -> tuple[Callable[[int], int], int, int]:
-    """‖x − z‖² ↦ exp(−γ‖x − z‖²) up to `largest`, the unit of its values, and a bound on their error.
+    """‖x − z‖², over row_unit² and up to `largest`, ↦ exp(−γ‖x − z‖²), its unit, and a bound on its error.
 
     A value is a product of one factor for each byte of the distance. Each factor is in [0, 1] and within
     one unit of the truth, and each product is cut by less than one more.
     """
-    _expect(precision <= MOST_PRECISION, f"its multipliers need over {MOST_PRECISION} bits of precision")
+    _afford_precision(precision)
     rate, size = problem.parameters["gamma"] / problem.row_unit**2, largest.bit_length() // 8 + 1
     context, one = _context(precision // 3 + 10, ROUND_HALF_EVEN), 1 << precision
 
@@ -454,10 +469,12 @@ def _exponential(problem: Problem, largest: int, precision: int) -> tuple[Callab
 
 
 def _dots(problem: Problem, vector: dict[int, int]) -> list[int]:
+    """With each row, over row_unit times the vector's unit."""
     return [sum(map(mul, values, map(vector.__getitem__, columns))) for columns, values in problem.rows]
 
 
 def _squared_lengths(problem: Problem) -> list[int]:
+    """Of each row, over row_unit²."""
     return [sum(map(mul, row.values, row.values)) for row in problem.rows]
 
 
@@ -467,27 +484,28 @@ def _is_semidefinite(matrix: Sequence[Sequence[int]]) -> bool:
     )
     if _has_cholesky(matrix, lift=0):
         return True
-    # Exact elimination is slow, so it is kept for a matrix that is singular or within a hair of it.
+    # Exact elimination is slow, so it is kept for a matrix that is singular or nearly so.
     return _has_cholesky(matrix, lift=8) and _eliminates(matrix)
 
 
 def _has_cholesky(matrix: Sequence[Sequence[int]], lift: int) -> bool:
-    """Whether the matrix, scaled, and its diagonal raised by `lift` hairs, is LL' + R with R dominant.
+    """Whether the matrix, scaled, and its diagonal raised by lift × n × root, is LL' + R.
 
     Off its diagonal R holds remainders of divisions by an Lⱼⱼ, each below `root`. On it R is n × root or
-    more. So R is diagonally dominant, and both terms are positive semidefinite.
+    more. So R is diagonally dominant, and both terms are positive semidefinite. R takes up all
+    that the divisions and the square roots round away.
     """
     largest = max(abs(row[i]) for i, row in enumerate(matrix))
-    shift = max(0, 230 - largest.bit_length())
+    shift = max(0, CHOLESKY_BITS - largest.bit_length())
     root = math.isqrt(max(largest, 1) << shift) + 1
-    hair = len(matrix) * root
+    dominance = len(matrix) * root
     _afford(len(matrix) ** 3 // 6, root, root)
     factor: list[list[int]] = []
     for i, row in enumerate(matrix):
         new: list[int] = []
         for j, earlier in enumerate(factor):
             new.append(((row[j] << shift) - sum(map(mul, new, earlier))) // earlier[j])
-        pivot = (row[i] << shift) - sum(map(mul, new, new)) + (lift - 1) * hair
+        pivot = (row[i] << shift) - sum(map(mul, new, new)) + (lift - 1) * dominance
         if pivot <= 0:
             return False
         factor.append([*new, math.isqrt(pivot)])
@@ -506,13 +524,46 @@ def _eliminates(matrix: Sequence[Sequence[int]]) -> bool:
             continue
         _afford(len(matrix) ** 3, pivot, pivot)
         matrix = [
-            [(pivot * a - r[0] * h) // previous for a, h in zip(r[1:], head, strict=True)] for r in rest
+            [_divide_exactly(pivot * a - r[0] * h, previous) for a, h in zip(r[1:], head, strict=True)]
+            for r in rest
         ]
         previous = pivot
     return True
 
 
-# Reading the document
+# 1. The mathematics: refusing and rounding
+
+
+def _require(holds: bool, reason: str) -> None:
+    if not holds:
+        raise Refused(reason)
+
+
+def _in_unit(number: Fraction, unit: int) -> int:
+    """The integer that stands for the number. The unit was chosen so that there is one."""
+    return _divide_exactly(number.numerator * unit, number.denominator)
+
+
+def _divide_exactly(top: int, bottom: int) -> int:
+    quotient, remainder = divmod(top, bottom)
+    if remainder:  # not a plain assert, which `python -O` would drop
+        raise AssertionError("a division that must be exact is not: this is a fault in the checker")
+    return quotient
+
+
+def _divide_up(top: int, bottom: int) -> int:
+    return -(-top // bottom)
+
+
+def _root_up(square: int) -> int:
+    return math.isqrt(square - 1) + 1 if square > 0 else 0
+
+
+def _context(digits: int, rounding: str) -> Context:
+    return Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
+
+
+# 2. Reading the document
 
 
 def load(path: str | Path) -> Any:
@@ -523,11 +574,21 @@ def load(path: str | Path) -> Any:
         _expect(len(members) == len(pairs), "a key is repeated")
         return members
 
-    _expect(Path(path).stat().st_size <= MOST_BYTES, f"it is over {MOST_BYTES:,} bytes")
+    _afford_file(Path(path))
     try:  # NaN and Infinity get through here, but no field takes them
         return json.loads(Path(path).read_bytes(), object_pairs_hook=unique)
     except (ValueError, RecursionError) as error:
         raise Malformed(f"it is not strict JSON: {error}") from None
+
+
+def _read_head(document: Any) -> tuple[str, str]:
+    """The status that is claimed, and the kind of proof."""
+    _expect(type(document) is dict and document.get("format") == FORMAT, f"its format is not {FORMAT}")
+    _choice(document.get("version"), "the version", [VERSION])
+    _keys(document, "the certificate", "format", "version", "problem", "status", "proof", "claim")
+    status = _choice(document["status"], "status", ["optimal", "infeasible"])
+    proofs = ["exact", "enclosure"] if status == "optimal" else ["exact"]
+    return status, _choice(document["proof"], "proof", proofs)
 
 
 def _read_problem(given: Any) -> Problem:
@@ -548,7 +609,7 @@ def _read_problem(given: Any) -> Problem:
         min(all_weights, default=-1) >= 0 and any(all_weights), "weights must be 0 or more, and not all 0"
     )
     kept = [weight > 0 for weight in all_weights]
-    (weights,), weight_unit = _whole([list(compress(all_weights, kept))])
+    (weights,), weight_unit = _as_integers([list(compress(all_weights, kept))])
     y, epsilon, y_unit = _read_labels(given, kept)
     is_hard = task == "c-svc" and given["C"] == "inf"
     price = None if is_hard else _parameter(given.get("C", 1), "C") / weight_unit
@@ -557,8 +618,8 @@ def _read_problem(given: Any) -> Problem:
         rows, unit = _read_gram(given["X"], kept, float(parameters["ridge"]))
     else:
         columns, values = zip(*compress([_read_row(row, features) for row in given["X"]], kept), strict=True)
-        whole, unit = _whole(values)
-        rows = list(map(Row, columns, whole))
+        integers, unit = _as_integers(values)
+        rows = list(map(Row, columns, integers))
     terms = weights, nu * sum(weights), price, loss, intercept, B
     return Problem(task, kept, features, rows, unit, y, epsilon, y_unit, *terms, kernel, parameters)
 
@@ -567,7 +628,9 @@ def _read_labels(given: Any, kept: list[bool]) -> tuple[Sequence[int], int, int]
     """y, ε where the problem has one, and their unit."""
     if given["task"].endswith("svr"):
         tube = float(_parameter(given.get("epsilon", 0), "epsilon", zero=True))
-        (y, (epsilon,)), unit = _whole([list(compress(_floats(given["y"], "y", len(kept)), kept)), [tube]])
+        (y, (epsilon,)), unit = _as_integers(
+            [list(compress(_floats(given["y"], "y", len(kept)), kept)), [tube]]
+        )
         return y, epsilon, unit
     classes = [1] if given["task"] == "one-class" else [-1, 1]
     y = tuple(
@@ -598,8 +661,8 @@ def _read_row(given: Any, features: int) -> tuple[Sequence[int], list[float]]:
 
 def _read_gram(given: list[Any], kept: list[bool], ridge: float) -> tuple[list[Row], int]:
     matrix = [list(compress(_floats(row, "a row of X", len(kept)), kept)) for row in given]
-    ((tau,), *whole), unit = _whole([[ridge], *compress(matrix, kept)])
-    return [Row(range(len(r)), (*r[:i], r[i] + tau, *r[i + 1 :])) for i, r in enumerate(whole)], unit
+    ((tau,), *rows), unit = _as_integers([[ridge], *compress(matrix, kept)])
+    return [Row(range(len(r)), (*r[:i], r[i] + tau, *r[i + 1 :])) for i, r in enumerate(rows)], unit
 
 
 def _read_claim(
@@ -618,18 +681,18 @@ def _read_claim(
 
 
 def _read_multipliers(problem: Problem, given: Any) -> tuple[list[int], int]:
-    """β, from α or, for regression, as it is given."""
+    """β, from α or, for regression, as it is given, and its unit."""
     texts = _list(given, "the multipliers", len(problem.kept))
     _expect(set(map(type, texts)) == {str}, 'each multiplier must be text such as "23/8"')
     ratios, unit = {text: _ratio(text, "a multiplier") for text in set(texts)}, 1
     for denominator in {denominator for _, denominator in ratios.values()}:
         unit = math.lcm(unit, denominator)
-        _expect(unit.bit_length() <= MOST_DIGITS * 10 // 3, "the multipliers' common denominator is too long")
-    _afford_scores(problem, unit * max(1, *(abs(top) // bottom for top, bottom in ratios.values())))
-    whole = {text: top * (unit // bottom) for text, (top, bottom) in ratios.items()}
+        _afford_common_denominator(unit)
+    _afford_multipliers(problem, unit, ratios.values())
+    integers = {text: top * _divide_exactly(unit, bottom) for text, (top, bottom) in ratios.items()}
     left_out = (text for text, kept in zip(texts, problem.kept, strict=True) if not kept)
-    _require(not any(map(whole.get, left_out)), "a row of weight 0 has a multiplier")
-    multipliers = [whole[text] for text in compress(texts, problem.kept)]
+    _require(not any(map(integers.get, left_out)), "a row of weight 0 has a multiplier")
+    multipliers = [integers[text] for text in compress(texts, problem.kept)]
     if problem.task.endswith("svr"):
         return multipliers, unit
     _require(min(multipliers) >= 0, "a multiplier is negative")
@@ -646,7 +709,7 @@ def _ratio(text: Any, name: str) -> tuple[int, int]:
     if match is None:
         raise Malformed(f'{name} must be text such as "23/8"')
     sign, top, bottom = match.groups("1")
-    _expect(max(len(top), len(bottom)) <= MOST_DIGITS, f"{name} has over {MOST_DIGITS:,} digits")
+    _afford_digits(max(len(top), len(bottom)), name)
     return -_integer(top) if sign else _integer(top), _integer(bottom)
 
 
@@ -675,7 +738,7 @@ def _floats(given: Any, name: str, length: int) -> list[float]:
     return list(map(float, given))
 
 
-def _whole(lists: Sequence[list[float]]) -> tuple[list[tuple[int, ...]], int]:
+def _as_integers(lists: Sequence[list[float]]) -> tuple[list[tuple[int, ...]], int]:
     """Floats as integers, and their one unit: the largest of their denominators, which are powers of 2."""
     unit = max((bottom for floats in lists for _, bottom in map(float.as_integer_ratio, floats)), default=1)
     bits, ratios = unit.bit_length(), (map(float.as_integer_ratio, floats) for floats in lists)
@@ -699,36 +762,63 @@ def _choice(given: Any, name: str, choices: list[Any]) -> Any:
     return given
 
 
+def _expect(holds: bool, reason: str) -> None:
+    if not holds:
+        raise Malformed(reason)
+
+
+# 3. Limits on cost
+
+MOST_BYTES = 2**31
+MOST_DIGITS = 200_000  # of a numerator, a denominator, or the common denominator of the multipliers
+MOST_DEGREE = 50
+MOST_PRECISION = 4096  # bits of an RBF kernel value
+MOST_WORK = 10**12  # products of 64-bit words in one step: hours
+MOST_BITS = 2 * 10**10  # in the scores of all rows
+
+
 def _afford(count: int, factor: int, other: int) -> None:
     """Refuse before the work if `count` products of numbers as long as these two are too many."""
     work = count * (factor.bit_length() // 64 + 4) * (other.bit_length() // 64 + 4)
     _expect(work <= MOST_WORK, f"a step of the check would take over {MOST_WORK:.0e} operations")
 
 
-def _afford_scores(problem: Problem, size: int) -> None:
+def _afford_file(path: Path) -> None:
+    _expect(path.stat().st_size <= MOST_BYTES, f"it is over {MOST_BYTES:,} bytes")
+
+
+def _afford_digits(digits: int, name: str) -> None:
+    _expect(digits <= MOST_DIGITS, f"{name} has over {MOST_DIGITS:,} digits")
+
+
+def _afford_common_denominator(unit: int) -> None:
+    _expect(unit.bit_length() <= MOST_DIGITS * 10 // 3, "the multipliers' common denominator is too long")
+
+
+def _afford_precision(bits: int) -> None:
+    _expect(bits <= MOST_PRECISION, f"its multipliers need over {MOST_PRECISION} bits of precision")
+
+
+def _afford_multipliers(problem: Problem, unit: int, ratios: Iterable[tuple[int, int]]) -> None:
+    _afford_scores(problem, unit * max(1, *(abs(top) // bottom for top, bottom in ratios)))
+
+
+def _afford_scores(problem: Problem, unit: int, values: Iterable[Fraction] = ()) -> None:
+    """A number for each row, in this unit, and as large as 1 or any of the values."""
+    size = unit * max([1, *(math.ceil(abs(value)) for value in values)])
     _expect(len(problem.rows) * size.bit_length() <= MOST_BITS, f"its scores need over {MOST_BITS:.0e} bits")
     _afford(len(problem.rows), size, size)
 
 
-def _expect(holds: bool, reason: str) -> None:
-    if not holds:
-        raise Malformed(reason)
+def _afford_kernel(problem: Problem, vectors: int, squared_length: int, value: int, mass: int) -> None:
+    """A kernel value for each row and support vector, given the largest row and value, and Σ|β|."""
+    entry = math.isqrt(squared_length)
+    _afford(vectors * sum(len(row.values) for row in problem.rows), entry, entry)
+    _afford(vectors * len(problem.rows), value, value * mass)
+    _afford_scores(problem, value * mass)
 
 
-def _require(holds: bool, reason: str) -> None:
-    if not holds:
-        raise Refused(reason)
-
-
-def _divide_up(top: int, bottom: int) -> int:
-    return -(-top // bottom)
-
-
-def _context(digits: int, rounding: str) -> Context:
-    return Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
-
-
-# Saying what was proved
+# 4. Printing
 
 
 def headline(claim: Claim) -> str:

@@ -10,8 +10,6 @@ from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, described
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.problem.errors import InputError
 
-WRITE_ONE = "`svm-oracle solve DATA --certificate FILE` writes one."
-
 
 def verify(
     certificate: Path, /, *, data: str | None = None, options: ProblemOptions = NO_OPTIONS
@@ -27,18 +25,14 @@ def verify(
         this case, and that it agrees with each option below that is given.
     """
     from svm_oracle.proof import checker
+    from svm_oracle.verifying import read_and_verify
 
     if data is None and options != NO_OPTIONS:
         raise InputError("The options that state a problem need its data. Pass --data too.")
     try:
         with progress_line("checking the proof"):
-            document = checker.load(certificate)
-            claim = checker.verify(document)
+            document, claim = read_and_verify(certificate)
             remark = "" if data is None else _compare(document["problem"], data, options)
-    except FileNotFoundError:
-        raise InputError(f"There is no file {certificate}. {WRITE_ONE}") from None
-    except checker.Malformed as error:
-        raise InputError(f"{certificate} cannot be checked as a certificate: {error}. {WRITE_ONE}") from None
     except checker.Refused as error:
         print(f"refused: {error}", file=sys.stderr)
         return ExitCode.FAILED
