@@ -42,7 +42,7 @@ def verify(
 
 def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
     """Refuse a proof of another problem. Otherwise, say what was compared."""
-    from svm_oracle.engine.certificate import statement
+    from svm_oracle.problem.statement import statement
     from svm_oracle.proof.checker import Refused
 
     # A case states a whole problem. A file states none, so the proof's own choices say how to read it.
