@@ -6,10 +6,12 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 import svm_oracle as so
-from svm_oracle.grading.measure.error import score_error
+from svm_oracle.grading.measure.error import best_constant, score_error
 from svm_oracle.grading.measure.expected import expected_of
 from svm_oracle.grading.measure.probes import OFF_SPAN, ON_SEGMENTS, probes
 from svm_oracle.grading.posing import as_stated
@@ -93,6 +95,15 @@ def test_one_class_whose_optimum_is_zero_but_for_rounding(precision, status):
     X = np.random.default_rng(0).normal(size=(20, 50))
     problem = so.Problem((X - X.mean(axis=0)).astype(precision), task="one-class")
     assert so.check(problem, w=np.full(50, 1e-6), b=0, alpha=np.full(20, 0.5)).status == status
+
+
+@given(st.lists(st.tuples(st.floats(-1, 1), st.integers(0, 18)), min_size=2, max_size=12))
+def test_the_best_constant_balances_the_worst_pair_whatever_the_units(queries):
+    errors, powers = np.transpose(queries)
+    units = 10.0**powers
+    gaps = errors * units
+    least = ((gaps[:, None] - gaps) / (units[:, None] + units)).max()
+    assert (np.abs(gaps - best_constant(gaps, units)) / units).max() == pytest.approx(least, abs=1e-12)
 
 
 def test_outer_bounds_on_b_are_not_the_optimal_set():

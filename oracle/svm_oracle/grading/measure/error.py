@@ -1,6 +1,5 @@
 """The error of an answer: the largest |f − f*| / max(s, |f* − m|) over the queries. See docs/error.md."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,8 @@ import numpy as np
 from svm_oracle.grading.measure.expected import HUGE, Expected
 from svm_oracle.grading.results import Status
 from svm_oracle.problem.arrays import Floats
+
+MOST_ROUNDS = 100  # each gains, and a handful is usual. The limit is for overflow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,14 +85,16 @@ def _error(
 def _best_shift(lowest: Floats, highest: Floats, units: Floats) -> float:
     """The c that minimizes the largest of (lowest − c)/units and (c − highest)/units.
 
-    At the best c, one query that wants it higher and one that wants it lower have the same error. Each
-    round takes the pair that is furthest beyond the last error, so the error rises to that of the worst pair.
+    At the best c, one query that wants it higher and one that wants it lower have the same error. Each round
+    balances such a pair, and puts the query that is then worst in the place of one of them.
     """
-    error, shift = 0.0, min(max(0.0, lowest.max()), highest.min())
-    while True:
-        i, j = np.argmax(lowest - error * units), np.argmin(highest + error * units)
-        larger = (lowest[i] - highest[j]) / (units[i] + units[j])
-        if not error < larger < math.inf:
-            return float(shift)
-        error = larger
+    i, j = np.argmax(lowest), np.argmin(highest)
+    if lowest[i] <= highest[j]:
+        return float(min(max(0.0, lowest[i]), highest[j]))
+    for _ in range(MOST_ROUNDS):
         shift = (lowest[i] * units[j] + highest[j] * units[i]) / (units[i] + units[j])
+        too_low, too_high = (lowest - shift) / units, (shift - highest) / units
+        if max(too_low.max(), too_high.max()) <= max(too_low[i], too_high[j]):
+            break
+        i, j = (too_low.argmax(), j) if too_low.max() > too_high.max() else (i, too_high.argmax())
+    return float(shift)

@@ -46,11 +46,8 @@ def statements(
     if answer.alpha is not None:
         # On scaled features, a b that comes with w belongs to the features as given.
         beta, offset = answer.alpha * problem.directions, (b or 0.0) + _centering(posed, answer)
-        yield stated(
-            "alpha",
-            posed.reference.evaluate(posed.scaling.apply(queries), offset, wanted, beta=beta),
-            is_dual=True,
-        )
+        f = posed.reference.evaluate(posed.scaling.apply(queries), offset, wanted, beta=beta)
+        yield stated("alpha", f, is_dual=True)
 
 
 def intercept(posed: Posed, answer: Answer) -> float | None:
