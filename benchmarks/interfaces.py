@@ -13,7 +13,6 @@ from sklearn.datasets import dump_svmlight_file
 
 import svm_oracle as so
 import timing
-from svm_oracle.engine.certificate import certificate
 from svm_oracle.formats.data import read_data
 from svm_oracle.formats.output import write_json
 from svm_oracle.proof import checker
@@ -65,7 +64,7 @@ def _calls(folder: Path, n: int, seed: int) -> dict[str, Any]:
     dump_svmlight_file(X, y, str(svmlight), zero_based=False)
     problem = so.Problem(X, y)
     ref = so.solve(problem)
-    write_json(proof, certificate(ref))
+    write_json(proof, ref.certificate())
     model.write_text(json.dumps({"w": ref.w.tolist(), "b": ref.b}))
     scales, is_rare = 10.0 ** np.linspace(-3, 3, FEATURES), (y > 0) & (np.arange(n) % 25 == 0)
     kinds = {
@@ -85,7 +84,7 @@ def _calls(folder: Path, n: int, seed: int) -> dict[str, Any]:
         "`crosscheck`": partial(so.crosscheck, problem),
         "reading CSV": partial(read_data, table),
         "reading svmlight": partial(read_data, svmlight),
-        "solving and writing a certificate": lambda: write_json(proof, certificate(so.solve(problem))),
+        "solving and writing a certificate": lambda: write_json(proof, so.solve(problem).certificate()),
         "verifying it": lambda: checker.verify(checker.load(proof)),
         "`svm-oracle solve --certificate`": partial(command, "solve", table, "--certificate", proof),
         "`svm-oracle verify`": partial(command, "verify", proof),

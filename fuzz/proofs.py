@@ -16,7 +16,6 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle import InputError, Problem, Undecided, solve
-from svm_oracle.engine.certificate import certificate
 from svm_oracle.proof.checker import verify
 
 SECONDS = 30  # for one solve; three times as long is a hang
@@ -91,7 +90,7 @@ def outcome(seed: int) -> str:
             raise
         print(f"seed {seed}: {problem}: undecided: {error}", flush=True)
         return "undecided"
-    claim = verify(json.loads(json.dumps(certificate(ref), allow_nan=False)))
+    claim = verify(json.loads(json.dumps(ref.certificate(), allow_nan=False)))
     if claim.status != ref.status:
         raise AssertionError(f"the checker calls the proof {claim.status}")
     if claim.objective and not float(claim.objective[0]) <= ref.objective <= float(claim.objective[1]):

@@ -12,7 +12,6 @@ from scipy import sparse
 from proof.derived import EXACT
 from proof.judge import Judge
 from svm_oracle import Problem, solve
-from svm_oracle.engine.certificate import certificate
 from svm_oracle.proof.checker import verify
 
 VARIANTS = [
@@ -26,7 +25,7 @@ KERNELS = [("rbf", None), *itertools.product(["linear", "poly", "precomputed"], 
 
 
 def written(problem, proof=None):
-    return json.loads(json.dumps(certificate(solve(problem, proof=proof)), allow_nan=False))
+    return json.loads(json.dumps(solve(problem, proof=proof).certificate(), allow_nan=False))
 
 
 @pytest.mark.parametrize(("kernel", "proof"), KERNELS)

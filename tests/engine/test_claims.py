@@ -8,8 +8,8 @@ import pytest
 from scipy import sparse
 
 from svm_oracle import InputError, Problem, Undecided, solve
+from svm_oracle.engine.backend import scaled_intercepts
 from svm_oracle.engine.numbers import rationals
-from svm_oracle.engine.proofs.intervals import scaled_intercepts
 from svm_oracle.engine.proofs.point import Point
 from svm_oracle.engine.proofs.split import SplitSolution
 from svm_oracle.engine.reference import Reference

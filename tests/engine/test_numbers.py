@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 from svm_oracle.engine.numbers import exponential
+from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.definite import is_definite
 from svm_oracle.engine.numbers.products import dot, product, weighted_gram
 from svm_oracle.engine.numbers.rationals import Rationals, fraction
@@ -82,3 +83,11 @@ def test_a_singular_matrix_is_never_called_definite(seed):
     factor = np.random.default_rng(seed).integers(-(10**6), 10**6, (8, 7)).astype(float)
     assert not is_definite(factor @ factor.T)
     assert is_definite(factor @ factor.T, 1.0)
+
+
+def test_outward_rounding_holds_what_plain_floats_lose():
+    terms = [1.0, *[2.0**-54] * 1000]  # each of the small ones is lost in turn
+    total = np.cumsum(terms)[-1]
+    assert total < sum(map(Fraction, terms)) <= Bounds.above(total)
+    (low,), (high,) = Bounds(np.ones(1), np.full(1, 2.0**-60)).limits()
+    assert low <= 1 - Fraction(1, 2**60) < 1 + Fraction(1, 2**60) <= high

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import svm_oracle as so
-from svm_oracle.engine.certificate import certificate
 from svm_oracle.proof.checker import verify
 
 MODELS = {
@@ -38,12 +37,12 @@ def solved_both_ways(model, seed):
 @pytest.mark.parametrize("model", MODELS)
 def test_both_ends_of_each_offset_are_enclosed_tightly(model, seed):
     exact, enclosed = solved_both_ways(model, seed)
-    verify(certificate(enclosed))
+    verify(enclosed.certificate())
     proved = enclosed.enclosure
     tight = 4 * proved.score_radius + 1e-12
     ranges = enclosed.shift_ranges(), enclosed.shift_ranges(inner=True)
     for ends, center, (low, high), (a, c) in zip(
-        exact.exact.solution.intervals, proved.solution.centers, *ranges, strict=True
+        exact.exact.offset_bounds, proved.solution.centers, *ranges, strict=True
     ):
         lower, upper = ((end - center) / proved.scale for end in ends)
         assert low <= lower <= a <= low + tight
@@ -55,7 +54,7 @@ def test_both_ends_of_each_offset_are_enclosed_tightly(model, seed):
 @pytest.mark.parametrize("model", MODELS)
 def test_the_scores_hold_the_optimal_f_with_the_nearest_offsets(model, seed):
     exact, enclosed = solved_both_ways(model, seed)
-    pairs = zip(enclosed.enclosure.solution.centers, exact.exact.solution.intervals, strict=True)
+    pairs = zip(enclosed.enclosure.solution.centers, exact.exact.offset_bounds, strict=True)
     offsets = [min(max(center, low), high) for center, (low, high) in pairs]
     rho = (offsets[1] - offsets[0]) / 2 if model == "nu-svc" else 1
     queries = np.array([[0, 0], [1, -1], [300, 300]])

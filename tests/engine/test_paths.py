@@ -1,8 +1,10 @@
 """Each way to a proof, against the checker or against another way."""
 
 import math
+import tracemalloc
 from dataclasses import replace
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,18 +14,17 @@ from scipy import sparse
 
 from svm_oracle import Problem, solve
 from svm_oracle.corpus import strategies
-from svm_oracle.engine.approximate import approximate
-from svm_oracle.engine.certificate import certificate
+from svm_oracle.engine.guess.blocks import BLOCK
 from svm_oracle.engine.guess.guess import guess
-from svm_oracle.engine.guess.normal import Cholesky
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.guess.second_opinion import by_clarabel
-from svm_oracle.engine.proofs.effort import Effort
+from svm_oracle.engine.proofs.equations import stationary_point
 from svm_oracle.engine.proofs.repair import Ray, repair
 from svm_oracle.engine.proofs.split import SplitSolution, prove_split
 from svm_oracle.engine.proofs.start import starting_point
+from svm_oracle.engine.solve import approximate
 from svm_oracle.engine.spaces.choose import space_of
-from svm_oracle.engine.spaces.linear import LinearSpace
+from svm_oracle.engine.spaces.rbf import RbfSpace
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.proof.checker import verify
 
@@ -34,6 +35,20 @@ def clouds(n, d, seed=0):
     return rng.normal(size=(n, d)) + y[:, None] / math.sqrt(d), y
 
 
+@pytest.fixture
+def exact_solves():
+    with patch("svm_oracle.engine.proofs.repair.stationary_point", wraps=stationary_point) as spy:
+        yield spy
+
+
+def solved_with_peak_bytes(problem, **keywords):
+    tracemalloc.start()
+    try:
+        return solve(problem, **keywords), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 @given(strategies.awkward_problems(), st.randoms())
 def test_repair_reaches_the_optimum_from_any_start(problem, random):
     dual, ref = dual_of(problem), solve(problem)
@@ -41,7 +56,10 @@ def test_repair_reaches_the_optimum_from_any_start(problem, random):
     found = repair(starting_point(dual, space_of(problem), alpha))
     assert isinstance(found, Ray) == (ref.status == "infeasible")
     if ref.exact:
-        assert (found.objective[0], found.intervals) == (ref.exact.objective, [ref.exact.b_interval])
+        assert (found.objective[0], [ends.outer for ends in found.ends()]) == (
+            ref.exact.objective,
+            [ref.exact.b_interval],
+        )
 
 
 @given(strategies.awkward_problems(), st.sampled_from(["hinge", "squared_hinge"]))
@@ -76,7 +94,7 @@ def test_a_proved_split_has_the_correctly_rounded_floats_of_its_expansion(keywor
     assert (ref.objective, ref.b) == (float(ref.exact.objective), float(ref.exact.b))
     assert ref.w.tolist() == list(map(float, ref.exact.w))
     assert (ref.slacks > 0).tolist() == [slack > 0 for slack in ref.exact.slacks]
-    verify(certificate(ref))
+    verify(ref.certificate())
 
 
 def test_a_wrong_split_is_not_proved():
@@ -104,7 +122,7 @@ def test_a_wrong_split_is_not_proved():
 )
 def test_many_rows(prepare, keywords):
     X, y = clouds(7000, 6)
-    verify(certificate(solve(Problem(prepare(X), y, **keywords))))
+    verify(solve(Problem(prepare(X), y, **keywords)).certificate())
 
 
 @pytest.mark.parametrize("keywords", [{}, {"intercept": "none", "C": 10}, {"task": "one-class", "nu": 0.1}])
@@ -136,55 +154,56 @@ def test_clarabel_and_the_unproved_guess_are_near_the_optimum(loss):
 
 
 @pytest.mark.parametrize("kind", ["one decimal", "shares"])
-def test_a_crowd_of_near_ties_takes_few_exact_steps(kind):
+def test_a_crowd_of_near_ties_takes_few_exact_steps(kind, exact_solves):
     X, y = clouds(6000, 2)
     if kind == "shares":  # they sum to 1 but for rounding, and w = 0 puts a whole class on the margin
         X, y = np.random.default_rng(0).dirichlet([1, 1, 1], 1000), np.arange(1000) % 40 == 0
-    stages = []
-    ref = solve(Problem(X.round(1) if kind == "one decimal" else X, y), progress=stages.append)
-    assert sum("exact step" in stage for stage in stages) < 10
-    verify(certificate(ref))
+    ref = solve(Problem(X.round(1) if kind == "one decimal" else X, y))
+    assert 0 < exact_solves.call_count < 10
+    verify(ref.certificate())
 
 
 @pytest.mark.parametrize(
     "keywords", [{}, {"C": math.inf}, {"C": math.inf, "intercept": "penalized"}, {"task": "one-class"}]
 )
-def test_features_that_are_dependent_but_for_rounding_take_one_exact_step(keywords):
+def test_features_that_are_dependent_but_for_rounding_take_one_exact_step(keywords, exact_solves):
     X = np.random.default_rng(0).normal(size=(1500, 6))
-    X, stages = np.hstack([X, X[:, :2] @ [[0.3, 0.7], [1.1, -0.2]]]), []
-    ref = solve(Problem(X, np.arange(1500) % 10 == 0, **keywords), progress=stages.append)
-    assert sum("exact step" in stage for stage in stages) == (ref.status == "optimal")
-    verify(certificate(ref))
+    X = np.hstack([X, X[:, :2] @ [[0.3, 0.7], [1.1, -0.2]]])
+    ref = solve(Problem(X, np.arange(1500) % 10 == 0, **keywords))
+    assert exact_solves.call_count == (ref.status == "optimal")
+    verify(ref.certificate())
 
 
 @pytest.mark.parametrize(
     ("intercept", "offset"), [("free", 50), ("penalized", 50), ("none", 0), ("free", 1e9)]
 )
-def test_a_squared_loss_on_many_unscaled_rows_forms_no_matrix_of_them_all(intercept, offset, monkeypatch):
-    X, y = clouds(4000, 5)
+def test_a_squared_loss_on_many_unscaled_rows_forms_no_matrix_of_them_all(intercept, offset):
+    X, y = clouds(2000, 5)
     problem = Problem(
         (X + offset) * np.logspace(-2, 4, 5), y, C=100, loss="squared_hinge", intercept=intercept
     )
-    monkeypatch.delattr(LinearSpace, "gram")
-    monkeypatch.setattr(Effort, "can_be_exact", False)
-    ref = solve(problem)
+    ref, peak = solved_with_peak_bytes(problem, proof="enclosure")
+    assert peak < 8 * np.count_nonzero(ref.alpha) ** 2 / 2  # half the matrix of the rows with a loss
     assert ref.enclosure.objective_digits >= 10
-    verify(certificate(ref))
+    verify(ref.certificate())
 
 
 def test_a_smooth_kernel_takes_few_blocks():
-    stages = []
-    ref = solve(Problem(*clouds(3000, 2), kernel="rbf"), progress=stages.append)
-    assert sum("support vectors" in stage for stage in stages) < 8
+    with patch.object(RbfSpace, "gram", autospec=True, side_effect=RbfSpace.gram) as gram:
+        ref = solve(Problem(*clouds(3000, 2), kernel="rbf"))
+    blocks = [rows for (_, rows, columns), _ in gram.call_args_list if len(rows) == len(columns) >= BLOCK]
+    assert 0 < len(blocks) < 3000 / BLOCK  # fewer than one pass over the rows
     assert ref.enclosure.objective_digits >= 10
 
 
 @pytest.mark.parametrize("keywords", [{}, {"intercept": "penalized"}, {"task": "epsilon-svr"}])
-def test_a_squared_loss_on_text_forms_no_matrix(keywords, monkeypatch):
+def test_a_squared_loss_on_text_forms_no_matrix(keywords):
     rng = np.random.default_rng(0)
     X = sparse.random_array((3500, 6000), density=0.001, format="csr", rng=rng)
-    monkeypatch.delattr(LinearSpace, "gram")
-    monkeypatch.delattr(Cholesky, "solve")
-    ref = solve(Problem(X, rng.choice([-1, 1], 3500), loss="squared_hinge", C=0.1, **keywords))
+    problem = Problem(X, rng.choice([-1, 1], 3500), loss="squared_hinge", C=0.1, **keywords)
+    ref, peak = solved_with_peak_bytes(problem)
+    assert (
+        peak < 8 * 3500**2 / 4
+    )  # a quarter of the matrix of the rows, which is less than that of the features
     assert ref.enclosure.objective_digits >= 10
-    verify(certificate(ref))
+    verify(ref.certificate())

@@ -6,9 +6,12 @@ import pytest
 from scipy import sparse
 
 from svm_oracle import InputError, Problem, Undecided, solve
+from svm_oracle.engine.spaces.choose import SPACES
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.polynomial import PolynomialSpace
+from svm_oracle.engine.spaces.precomputed import PrecomputedSpace
 from svm_oracle.engine.spaces.rbf import RbfSpace
+from svm_oracle.problem import kernels
 
 CONTEXT = Context(prec=90)
 
@@ -49,6 +52,30 @@ def test_the_bounds_and_the_exact_values_hold_the_truth(name, store, scale, offs
             truth = sum(Fraction(b) * kernel(x, z) for b, z in zip(beta, X, strict=True)) / 3
             assert abs(Fraction(bounds.value[i]) - truth) <= bounds.radius[i]
             assert abs(exact[i] - truth) <= function.error
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("features", [3, 60], ids=["with a ridge", "definite"])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e4), (1e-8, 0), (1e8, 0)])
+def test_the_bounds_and_the_exact_values_of_a_precomputed_kernel_hold_the_truth(
+    store, features, scale, offset
+):
+    rng = np.random.default_rng(3)
+    X, queries = np.split(rng.normal(size=(44, features)) * scale + offset, [40])
+    gram, beta = X @ X.T, rng.normal(size=40) * 1e6
+    space = PrecomputedSpace(gram, np.arange(40))
+    assert (space.ridge > 0) == (features == 3)
+    function = space.function(np.arange(40), beta, Fraction(1, 3))
+    for rows, given, ridge in ((gram[:4], None, space.ridge), (queries @ X.T, store(queries @ X.T), 0)):
+        bounds, exact = function.bounds(given), function.exact(np.arange(4), given).fractions()
+        for i, row in enumerate(rows):
+            truth = (inner(row, beta) + Fraction(ridge) * Fraction(beta[i])) / 3
+            assert abs(Fraction(bounds.value[i]) - truth) <= bounds.radius[i]
+            assert exact[i] == truth
+
+
+def test_every_kernel_has_a_space():
+    assert {kernel.name for kernel in SPACES} == set(kernels.KERNELS)
 
 
 def test_a_gram_matrix_gets_a_ridge_only_where_rounding_calls_for_one():

@@ -13,7 +13,6 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.engine.numbers.bounds import Bounds
-from svm_oracle.engine.proofs.solution import EnclosedSolution
 from svm_oracle.engine.reference import Reference, failed_test
 from svm_oracle.problem.arrays import Floats, Indices, dense, entries, squared_lengths
 from svm_oracle.problem.errors import InputError
@@ -35,7 +34,7 @@ def audited(ref: Reference) -> Reference:
         return ref
     with suppress(InputError):  # which a number beyond the range of floats raises
         scale = (ref.rho or 1.0) if problem.task_type.divides_by_rho and ref.has_scores else 1.0
-        beta, g = ref.dual_coef * scale, ref.proved.found.point.scores
+        beta, g = ref.dual_coef * scale, ref.proved.found.scores()
         _check_multipliers(problem, beta)
         if ref.w is None:
             _check_scores(ref, beta, g)
@@ -67,7 +66,7 @@ def _check_multipliers(problem: Problem, beta: Floats) -> None:
         _require_near("the bounds on alpha", alpha, np.minimum(alpha, upper))
     if problem.intercept == "free" and problem.task_type.has_y:
         _require_near("the balance of alpha", beta.sum(), 0, alpha.sum())
-    if problem.task in {"nu-svc", "one-class"}:
+    if problem.task_type.has_nu and not problem.is_regression:
         _require_near("the sum of alpha", alpha.sum(), problem.nu * upper.sum())
 
 
@@ -75,25 +74,21 @@ def _check_scores(ref: Reference, beta: Floats, g: Bounds) -> None:
     problem, support = ref.problem, np.flatnonzero(beta)
     rows = _sample(problem)
     X, beta = problem.X[rows], beta[support]
-    if not problem.kernel_type.has_features:
-        values = X[:, support] + ref.ridge * (rows[:, None] == support)
+    kernel = problem.kernel_type
+    values = problem.kernel_values(X, support) + ref.ridge * (rows[:, None] == support)
+    if kernel.formula is None:
         sizes = np.abs(values)
+    elif kernel.is_radial:
+        sizes = 1 + problem.gamma * (squared_lengths(X)[:, None] + squared_lengths(problem.X[support]))
     else:
-        Z = problem.X[support]
-        values, sizes = dense(X @ Z.T), dense(abs(X) @ abs(Z).T)
-    if problem.kernel == "poly":
-        values, sizes = ((problem.gamma * each + problem.coef0) ** problem.degree for each in (values, sizes))
-    if problem.kernel == "rbf":
-        lengths = problem.gamma * (squared_lengths(X)[:, None] + squared_lengths(Z))
-        values, sizes = np.exp(np.minimum(2 * problem.gamma * values - lengths, 0)), 1 + lengths
+        sizes = kernel.formula(dense(abs(X) @ abs(problem.X[support]).T), **problem.kernel_parameters)
     _require_near("the scores", g.value[rows], values @ beta, sizes @ np.abs(beta), g.radius[rows])
 
 
 def _objective_range(ref: Reference, beta: Floats, g: Bounds, b: float) -> tuple[float, float]:
     """From the dual value to the primal value, which must be as close as the proof says."""
     problem, alpha, prices = ref.problem, np.abs(beta), _prices(ref.problem)
-    found, budget = ref.proved.found, problem.nu * prices.sum()
-    gap = found.state.gap if isinstance(found, EnclosedSolution) else 0.0
+    budget, gap = problem.nu * prices.sum(), ref.proved.found.radius**2 / 2
     half_norm = float(beta @ g.value) / 2
     doubt = alpha @ (g.radius + SHARE * np.abs(g.value))
     primal, dual = [half_norm], [-half_norm]
@@ -108,7 +103,7 @@ def _objective_range(ref: Reference, beta: Floats, g: Bounds, b: float) -> tuple
         doubt += SHARE * np.abs(problem.y) @ alpha
         dual += [problem.y @ beta, -problem.parameters.get("epsilon", 0) * alpha.sum()]
         primal += [budget * epsilon] * (problem.task_type.finds_epsilon)
-    elif problem.task == "c-svc":
+    elif problem.task_type.has_fixed_margin:
         shortfalls = 1 - problem.signs * f
         dual += [alpha.sum()]
     else:

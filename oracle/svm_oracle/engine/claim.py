@@ -24,7 +24,7 @@ def claim_of_optimum(proved: Proved) -> dict[str, Any]:
         stated |= {"objective": _texts(proved.objective), "radius": _text(proved.radius)}
     stated["b"] = _text(proved.raw_b)
     kind = "interval" if isinstance(proved, Exact) else "bounds"
-    intervals = list(map(_texts, proved.solution.intervals))
+    intervals = list(map(_texts, proved.offset_bounds))
     if len(intervals) == 2:
         unknown = "rho" if task.divides_by_rho else "epsilon"
         stated |= {unknown: _text(getattr(proved, unknown)), f"offset_{kind}": intervals}

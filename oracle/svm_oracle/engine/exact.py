@@ -7,15 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.proofs.intervals import Interval, scaled_intercepts
-from svm_oracle.engine.proofs.solution import EnclosedSolution, ExactSolution, Solution, mean
-from svm_oracle.engine.proofs.split import SplitSolution
+from svm_oracle.engine.backend import Fractions, Interval, Solution, digits_between, mean, scaled_intercepts
 from svm_oracle.engine.spaces.linear import LinearFunction
-from svm_oracle.problem.arrays import Indices
+from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.problem import Problem
-
-Fractions = tuple[Fraction, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,52 +27,52 @@ class Proved:
     @cached_property
     def alpha(self) -> Fractions:
         """One for each row. For regression, that of the side that pushes f up."""
-        return self._multipliers(slice(0, np.count_nonzero(self.problem.weights)))
+        return self.solution.multipliers(self.problem.n, slice(0, np.count_nonzero(self.problem.weights)))
 
     @cached_property
     def alpha_star(self) -> Fractions | None:
         """For regression, the multipliers that push f down."""
         count = np.count_nonzero(self.problem.weights)
-        return self._multipliers(slice(count, None)) if self.problem.is_regression else None
+        return (
+            self.solution.multipliers(self.problem.n, slice(count, None))
+            if self.problem.is_regression
+            else None
+        )
 
     @cached_property
     def raw_b(self) -> Fraction:
         return mean(self.solution.centers)
 
-    @cached_property
-    def raw_b_interval(self) -> Interval:
-        lows, highs = zip(*self.solution.intervals, strict=True)
-        return mean(lows), mean(highs)
+    @property
+    def offset_bounds(self) -> list[Interval]:
+        return [each.outer for each in self.solution.ends()]
 
     @cached_property
     def rho(self) -> Fraction | None:
         """The margin of ν-SVC, or the threshold of one-class."""
-        if not self.problem.task_type.has_y:
+        if self.problem.task_type.nu_finds == "threshold":
             return -self.raw_b
-        return (
-            -self._half_difference(*self.solution.centers) if self.problem.task_type.divides_by_rho else None
-        )
+        return self.raw_b - self.solution.centers[0] if self.problem.task_type.divides_by_rho else None
 
     @cached_property
     def epsilon(self) -> Fraction | None:
         """The half-width of the tube, which ν-SVR finds."""
         if self.problem.task_type.finds_epsilon:
-            return self._half_difference(*self.solution.centers)
+            return self.solution.centers[0] - self.raw_b
         return Fraction(self.problem.epsilon) if self.problem.is_regression else None
 
     @cached_property
     def has_margin(self) -> bool:
         """False for a ν-SVC whose ρ is 0, or is lost in the radius of its enclosure."""
-        return not self.problem.task_type.divides_by_rho or (self.rho or 0) > 10 * self.solution.largest_drift
+        if not self.problem.task_type.divides_by_rho:
+            return True
+        return (self.rho or 0) > 10 * float(self.solution.drift(None)[self.problem.weights > 0].max())
 
     @cached_property
     def scale(self) -> Fraction:
         """f is (g + raw_b) / scale: ρ for a ν-SVC that has a margin, and otherwise 1."""
-        return (
-            self.rho
-            if self.problem.task_type.divides_by_rho and self.has_margin and self.rho
-            else Fraction(1)
-        )
+        is_divided = self.problem.task_type.divides_by_rho and self.has_margin
+        return self.rho if is_divided and self.rho else Fraction(1)
 
     @property
     def b(self) -> Fraction:
@@ -86,38 +81,21 @@ class Proved:
     @property
     def b_bounds(self) -> tuple[Fraction | float, Fraction | float]:
         """In the units of f, whose scale for ν-SVC changes along with b. Infinite where ρ may be 0."""
-        if not self.problem.task_type.divides_by_rho or not self.has_margin:
-            return self.raw_b_interval
-        return scaled_intercepts(*self.solution.intervals) or (-math.inf, math.inf)
-
-    @staticmethod
-    def _half_difference(positive: Fraction, negative: Fraction) -> Fraction:
-        return (positive - negative) / 2
-
-    def _multipliers(self, side: slice) -> Fractions:
-        point = self.solution.point
-        variables = np.arange(len(point.dual.rows))[side]
-        alpha = np.full(self.problem.n, Fraction(0), dtype=object)
-        levels, which = np.unique(point.frame.levels[variables], return_inverse=True)
-        alpha[point.dual.rows[variables]] = np.array((Rationals.of(levels) * point.dual.unit).fractions())[
-            which
-        ]
-        own = np.isin(point.frame.basis, variables)
-        alpha[point.dual.rows[point.frame.basis[own]]] = point.values[own].fractions()
-        return tuple(alpha)
+        if self.problem.task_type.divides_by_rho and self.has_margin:
+            return scaled_intercepts(*self.offset_bounds) or (-math.inf, math.inf)
+        lows, highs = zip(*self.offset_bounds, strict=True)
+        return mean(lows), mean(highs)
 
 
 class Exact(Proved):
-    found: ExactSolution | SplitSolution
-
     @property
-    def solution(self) -> ExactSolution:
-        return self.found.expanded if isinstance(self.found, SplitSolution) else self.found
+    def solution(self) -> Solution:
+        return self.found.expanded
 
     @cached_property
     def w(self) -> Fractions | None:
         """Divided by ρ for ν-SVC. None unless the kernel is linear."""
-        function = self.solution.point.function
+        function = self.solution.g
         if not isinstance(function, LinearFunction):
             return None
         w = np.array((function.w * (1 / self.scale)).fractions())
@@ -134,7 +112,7 @@ class Exact(Proved):
 
     @cached_property
     def norm_squared(self) -> Fraction:
-        return self.solution.point.function.norm_squared()[0]
+        return self.solution.g.norm_squared()[0]
 
     @property
     def margin_squared(self) -> Fraction | None:
@@ -144,23 +122,12 @@ class Exact(Proved):
     @cached_property
     def slacks(self) -> Fractions:
         """Of every row, those of weight 0 too, in the units of f."""
-        slacks = np.full(self.problem.n, Fraction(0), dtype=object)
-        point, centers = self.solution.point, self.solution.centers
-        every_row = point.dual.with_every_row(self.problem)
-        exceeding: Indices = np.flatnonzero(~(np.subtract(*point.excess(centers, every_row)) > 0))
-        losses = point.exact_excess(exceeding, centers, every_row) * (-1 / self.scale)
-        slacks[every_row.rows[exceeding[losses.top > 0]]] = losses[losses.top > 0].fractions()
-        return tuple(slacks)
+        losses = self.solution.losses(dual_of(self.problem, np.arange(self.problem.n)), self.problem.n)
+        return losses if self.scale == 1 else tuple(loss / self.scale for loss in losses)
 
 
 class Enclosure(Proved):
     """A feasible α, whose w is within `radius` of the optimal one."""
-
-    found: EnclosedSolution
-
-    @property
-    def solution(self) -> EnclosedSolution:
-        return self.found
 
     @property
     def objective(self) -> Interval:
@@ -168,11 +135,11 @@ class Enclosure(Proved):
 
     @property
     def radius(self) -> Fraction:
-        return Fraction(self.solution.state.radius)
+        return Fraction(self.solution.radius)
 
     @property
     def objective_digits(self) -> float:
-        return self.solution.objective_digits
+        return digits_between(*self.objective)
 
     @property
     def score_radius(self) -> float:

@@ -11,15 +11,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from svm_oracle.engine.backend import Interval, Overlap, Solution, mean
 from svm_oracle.engine.claim import claim_of_optimum, claim_of_overlap
 from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.exact import Enclosure, Exact, Proved
 from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
 from svm_oracle.engine.numbers.rationals import float_above, float_below
-from svm_oracle.engine.proofs.intervals import Interval
-from svm_oracle.engine.proofs.repair import Ray
-from svm_oracle.engine.proofs.solution import EnclosedSolution, ExactSolution, Solution, mean
-from svm_oracle.engine.proofs.split import SplitSolution
 from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Indices, Matrix, as_matrix, is_usual, sums_by
@@ -55,7 +52,7 @@ class Reference(Displayed):
 
     problem: Problem
     space: Space
-    found: Solution | Ray
+    found: Solution | Overlap
     objective_range: tuple[float, float] = (-math.inf, math.inf)  # what plain floats expect; see audit.py
 
     @property
@@ -65,7 +62,7 @@ class Reference(Displayed):
 
     @property
     def status(self) -> Literal["optimal", "infeasible"]:
-        return "infeasible" if isinstance(self.found, Ray) else "optimal"
+        return "optimal" if self.overlap is None else "infeasible"
 
     @property
     def proof(self) -> Proof:
@@ -73,26 +70,18 @@ class Reference(Displayed):
 
     @cached_property
     def exact(self) -> Exact | None:
-        return (
-            Exact(self.problem, self.found) if isinstance(self.found, ExactSolution | SplitSolution) else None
-        )
+        found = self.found
+        return Exact(self.problem, found) if not isinstance(found, dict) and found.is_exact else None
 
     @cached_property
     def enclosure(self) -> Enclosure | None:
-        return Enclosure(self.problem, self.found) if type(self.found) is EnclosedSolution else None
+        found = self.found
+        return None if isinstance(found, dict) or found.is_exact else Enclosure(self.problem, found)
 
-    @cached_property
-    def overlap(self) -> dict[int, Fraction] | None:
+    @property
+    def overlap(self) -> Overlap | None:
         """Weights of rows, under which the two classes have the same mean: the proof of "infeasible"."""
-        if not isinstance(self.found, Ray):
-            return None
-        rows, direction = dual_of(self.problem).rows[self.found.variables], self.found.direction
-        weights = direction * ((1 if self.problem.intercept == "none" else 2) / direction.sum())
-        return {
-            row: weight
-            for row, weight in sorted(zip(rows.tolist(), weights.fractions(), strict=True))
-            if weight
-        }
+        return self.found if isinstance(self.found, dict) else None
 
     @property
     def proved(self) -> Proved:
@@ -109,7 +98,7 @@ class Reference(Displayed):
     @cached_property
     @_within_floats("w")
     def w(self) -> Floats | None:
-        function = self._near.solution.point.function
+        function = self._near.solution.g
         if not isinstance(function, LinearFunction):
             return None
         return function.space.in_all_columns(
@@ -126,11 +115,9 @@ class Reference(Displayed):
     def b_interval(self) -> tuple[float, float]:
         """The optimal intercepts. For an enclosure, bounds on them."""
         low, high = map(float, self._near.b_bounds)
-        return (
-            (math.nextafter(low, -math.inf), math.nextafter(high, math.inf))
-            if self.enclosure
-            else (low, high)
-        )
+        if self.enclosure:
+            return math.nextafter(low, -math.inf), math.nextafter(high, math.inf)
+        return low, high
 
     @property
     @_within_floats("rho")
@@ -166,15 +153,13 @@ class Reference(Displayed):
     @_within_floats("The margin")
     def margin(self) -> float:
         """1/‖w‖, the distance from the boundary to f = ±1. Infinite where w is 0, or may be."""
-        function = self._near.solution.point.function
+        function = self._near.solution.g
         norm_squared, error = function.norm_squared(precise=self.exact is not None)
         if error > 1e-6 * norm_squared:
             norm_squared, error = function.norm_squared()
         if norm_squared <= Fraction(error) + (self.enclosure.radius**2 if self.enclosure else 0):
             return math.inf
-        squared = (
-            self._near.scale**2 / norm_squared
-        )  # may be past the range of floats, though its root is not
+        squared = self._near.scale**2 / norm_squared  # may be beyond floats, though its root is not
         halvings = (squared.numerator.bit_length() - squared.denominator.bit_length()) // 2
         return math.ldexp(math.sqrt(squared / Fraction(4) ** halvings), halvings)
 
@@ -225,19 +210,19 @@ class Reference(Displayed):
             raise InputError(
                 f"At nu = {self.problem.nu:g} the margin rho is 0, so f = (g + b)/rho is undefined. Raise nu."
             )
-        point = proved.solution.point
+        g = proved.solution.g
         with np.errstate(all="ignore"):
-            bounds = (point.scores if X is None else point.function.bounds(X)).shifted(proved.raw_b)
+            bounds = (proved.solution.scores() if X is None else g.bounds(X)).shifted(proved.raw_b)
             sizes = np.abs(bounds.value)
             allowed = tolerance * np.maximum(sizes, min(float(proved.scale), sizes.max()))
             drift = proved.solution.drift(X)
             value, radius = bounds.sharpened(
                 ~(bounds.radius <= np.maximum(allowed, drift)) | ~np.isfinite(bounds.value),
-                lambda close: rounded(point.function.exact(close, X) + proved.raw_b, point.function.error),
+                lambda close: rounded(g.exact(close, X) + proved.raw_b, g.error),
             )
             value, scale = self._in_units_of_f(value), float(proved.scale)
             radius = (radius + drift) / scale + 2 * ROUNDING * np.abs(value) * (scale != 1)
-            return Bounds(value, 1.001 * (radius + self._offset_error(np.abs(value) + radius)))
+            return Bounds(value, Bounds.above(radius + self._offset_error(np.abs(value) + radius)))
 
     @_within_floats("The range of b")
     def shift_ranges(self, weight_slack: float = 0.0, *, inner: bool = False) -> list[tuple[float, float]]:
@@ -264,15 +249,14 @@ class Reference(Displayed):
             return 1.0
         if problem.is_regression:
             targets = problem.y[problem.weights > 0]
-            usual = targets[
-                is_usual(np.abs(targets - np.median(targets)), problem.parameters.get("epsilon", 0))
-            ]
+            distances = np.abs(targets - np.median(targets))
+            usual = targets[is_usual(distances, problem.parameters.get("epsilon", 0))]
             return float(np.ptp(usual) / 2 or np.ptp(targets) / 2 or abs(targets[0]) or 1)
         return abs(self.b) or 1.0
 
     @cached_property
     def flat_unit(self) -> float:
-        """The unit where w is 0. One class then has ρ = 0 too, so it takes what a typical row can add to g."""
+        """The unit where w is 0. One class then has ρ = 0 too, so it takes what a typical row adds to g."""
         if self.problem.task_type.has_y:
             return self.unit
         weights, lengths = self.problem.weights, self.lengths()
@@ -307,7 +291,7 @@ class Reference(Displayed):
         w: Floats | None = None,
         beta: Floats | None = None,
     ) -> Bounds:
-        """Someone else's w·x + b, or Σβᵢ K(xᵢ, x) + b, with bounds: our rounding is never taken for its error.
+        """Someone else's w·x + b, or Σβᵢ K(xᵢ, x) + b, bounded, so that our rounding is not its error.
 
         Values that floats leave wider than `wanted` are worked out exactly.
         """
@@ -346,14 +330,13 @@ class Reference(Displayed):
 
     @cached_property
     def _beta(self) -> Floats:
-        return self._near.solution.point.row_coefficients(self.problem.n)
+        return self._near.solution.coefficients(self.problem.n)
 
     @cached_property
     def _excess(self) -> tuple[Indices, Bounds]:
         """Of every row, those of weight 0 too. It is exactly 0 on the margin."""
-        solution = self._near.solution
-        dual = solution.point.dual.with_every_row(self.problem)
-        return dual.rows, solution.settled_excess(dual)
+        dual = dual_of(self.problem, np.arange(self.problem.n))
+        return dual.rows, self._near.solution.settled_excess(dual)
 
     def _in_units_of_f(self, raw: Floats) -> Floats:
         scale = float(self._near.scale)
@@ -365,17 +348,17 @@ class Reference(Displayed):
 
     def _offset_error(self, sizes: Floats) -> Floats | float:
         """How far scores of such sizes move on the way to the nearest optimal offsets."""
-        if not self._near.solution.shifts:  # a penalized intercept is a part of w, and so of the drift
+        if self.problem.intercept != "free":  # a penalized intercept is a part of w, and so of the drift
             return 0.0
         miss = float_above(mean([max(Fraction(0), a, -c) for a, c in self._shift_ranges(0.0, inner=True)]))
-        if not miss or not self._near.solution.point.dual.is_divided_by_margin:
+        if not miss or not self.problem.task_type.divides_by_rho:
             return miss
         # f becomes (f + s)/(1 + r), where s and r are the changes of b and ρ, and neither is above the miss.
         return miss * (1 + sizes) / (1 - miss) if miss < 0.5 else math.inf
 
     def _shift_ranges(self, weight_slack: float, inner: bool) -> list[Interval]:
         solution, scale = self._near.solution, self._near.scale
-        ranges = (ends.inner if inner else ends.outer for ends in solution.ends_with_slack(weight_slack))
+        ranges = (ends.inner if inner else ends.outer for ends in solution.ends(weight_slack))
         return [
             ((low - center) / scale, (high - center) / scale)
             for center, (low, high) in zip(solution.centers, ranges, strict=True)

@@ -8,14 +8,14 @@ import numpy as np
 from svm_oracle.engine.audit import audited
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.proofs.prove import prove
-from svm_oracle.engine.proofs.solution import Solution
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import Floats, as_matrix, sums_by
+from svm_oracle.problem.arrays import Floats, as_matrix, as_vector, dense, sums_by
 from svm_oracle.problem.clock import Progress, one_thread, watching
-from svm_oracle.problem.dual import Dual, dual_of
+from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
 
@@ -25,6 +25,7 @@ MOST_DIGITS = 40
 def solve(
     problem: Problem,
     *,
+    start: Any = None,
     proof: Proof | None = None,
     digits: float | None = None,
     time_limit: float | None = None,
@@ -34,16 +35,15 @@ def solve(
 
     The proof is exact where that is affordable, unless `proof` asks for one kind. `digits` is how many an
     enclosure must prove of the decision values. `progress` is called with a few words at each stage.
+    `start` may change the time, never the optimum: an alpha for each row, a Reference or a fitted estimator.
     Raises Undecided if nothing is proved, as when `time_limit` seconds have passed.
     """
     _check_request(problem, proof, digits)
+    given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
     with watching(time_limit, progress), one_thread():
         space = space_of(problem)
         try:
-            found = prove(problem, space, proof, digits)
-            if space.ridge and isinstance(found, Solution):
-                _require_slight_ridge(found, space.ridge)
-            return audited(Reference(problem, space, found))
+            return audited(Reference(problem, space, prove(problem, space, proof, digits, given)))
         except OverflowError:
             raise Undecided("The solution is beyond the range of float64. Rescale X or C.") from None
 
@@ -62,38 +62,32 @@ class Approximation:
 
 
 def approximate(problem: Problem) -> Approximation:
+    """The guess alone, as a decision function: for searches over many problems, which need no proof."""
     with one_thread():
         dual, space = dual_of(problem), space_of(problem)
-        alpha = guess(dual, space)
-        beta = sums_by(dual.rows, dual.signs * alpha, problem.n)
-        support = np.flatnonzero(beta)
-        shifts = _shifts(dual, alpha, space.apply(support, beta[support])) or [
-            float(dual.constant) * beta.sum()
-        ]
+        beta = sums_by(dual.rows, dual.signs * guess(dual, space), problem.n)
+        g = space.apply(np.flatnonzero(beta), beta[beta != 0])
+        intervals = Multipliers(problem, beta * problem.directions).offset_intervals(g)
+    shifts = [np.mean(each) for each in intervals] or [float(dual.constant) * beta.sum()]
     rho = ((shifts[1] - shifts[0]) / 2 if problem.task_type.divides_by_rho else 1) or 1
     return Approximation(space, beta / rho, float(np.mean(shifts) / rho))
 
 
-def _shifts(dual: Dual, alpha: Floats, scores: Floats) -> list[float]:
-    """The middle of each λ's interval."""
-    zeros = dual.targets - dual.signs * (dual.epsilon + dual.delta * alpha) - scores[dual.rows]
-    may_rise = np.where(dual.signs > 0, alpha < dual.upper, alpha > 0)
-    may_fall = np.where(dual.signs > 0, alpha > 0, alpha < dual.upper)
-    return [
-        (zeros[may_rise & own].max(initial=zeros.min()) + zeros[may_fall & own].min(initial=zeros.max())) / 2
-        for own in (dual.groups == group for group in range(len(dual.totals)))
-    ]
-
-
-def _require_slight_ridge(found: Solution, ridge: float) -> None:
-    """The optimum of K + τI stands in for that of K only while τ barely shows in the scores."""
-    dual = found.point.dual
-    spread = np.ptp(dual.targets) / 2 if dual.totals else 0  # a free intercept takes up what targets share
-    if ridge * found.point.alpha.max() > 1e-3 * (spread or found.natural_size):
-        raise Undecided(
-            f"The precomputed kernel is positive semidefinite only with {ridge:.2g} added to its diagonal, "
-            "and here that would decide the answer. Lower C, or give the features and a kernel by name."
-        )
+def _alpha_of(start: Any, problem: Problem) -> Floats:
+    """As an answer gives it: signed only for regression."""
+    if isinstance(start, Reference):
+        start = np.zeros(start.problem.n) if start.overlap else start.dual_coef * start.problem.directions
+    elif hasattr(start, "dual_coef_") and hasattr(start, "support_"):
+        coefficients, support = dense(start.dual_coef_), start.support_
+        if coefficients.size != len(support) or np.max(support, initial=0) >= problem.n:
+            raise InputError(
+                "start was fitted to other rows, or to over two classes. Fit it to this problem."
+            )
+        start = sums_by(support, coefficients.ravel(), problem.n)
+        start = start if problem.is_regression else np.abs(start)
+    elif hasattr(start, "fit"):
+        raise InputError("start has no dual_coef_ and support_. Fit it first, or pass an alpha for each row.")
+    return as_vector(start, "start", problem.n)
 
 
 def _check_request(problem: Problem, proof: Proof | None, digits: float | None) -> None:

@@ -53,12 +53,9 @@ class Dual:
         """A column for each group, with 1 for its variables."""
         return np.asarray(self.groups[variables, None] == np.arange(len(self.totals)), dtype=np.float64)
 
-    def with_every_row(self, problem: Problem) -> "Dual":
-        """With the rows of weight 0 too: they take no part in the solution, but have a place and a slack."""
-        return self if problem.weights.all() else dual_of(problem, np.arange(problem.n))
-
 
 def dual_of(problem: Problem, rows: Indices | None = None) -> Dual:
+    """Over these rows. By default those of weight 0 are left out: they take no part in the solution."""
     rows = np.flatnonzero(problem.weights) if rows is None else rows
     if problem.is_regression:  # a row pushes f up through one variable, and down through another
         signs, rows = np.repeat([1.0, -1.0], len(rows)), np.tile(rows, 2)
@@ -86,13 +83,13 @@ def _totals(problem: Problem) -> tuple[Fraction, ...]:
     task = problem.task_type
     if not task.has_nu:
         return (Fraction(0),) if problem.intercept == "free" else ()
-    whole = _exact_sum(problem.weights)
+    total_weight = _exact_sum(problem.weights)
     if task.is_classification:
         positive = _exact_sum(problem.weights[problem.signs > 0])
-        _require_room(problem.nu, 2 * min(positive, whole - positive) / whole)
+        _require_room(problem.nu, 2 * min(positive, total_weight - positive) / total_weight)
     elif not task.is_regression:  # which has two variables a row, and so always has room
         _require_room(problem.nu, Fraction(1))
-    return tuple(Fraction(share) * Fraction(problem.nu) * whole for share in task.nu_shares)
+    return tuple(Fraction(share) * Fraction(problem.nu) * total_weight for share in task.nu_shares)
 
 
 def _require_room(nu: float, limit: Fraction) -> None:

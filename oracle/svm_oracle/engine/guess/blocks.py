@@ -7,7 +7,7 @@ import numpy as np
 from svm_oracle.engine.guess.interior_point import interior_point
 from svm_oracle.engine.guess.low_rank import low_rank_start
 from svm_oracle.engine.guess.pivoting import by_pivoting
-from svm_oracle.engine.guess.program import Estimate, Program, program_of
+from svm_oracle.engine.guess.program import Estimate, FloatDual, program_of
 from svm_oracle.engine.guess.tall import spread_over_signs
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices
@@ -18,15 +18,16 @@ from svm_oracle.problem.memory import require_memory
 BLOCK = 400
 
 
-def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
+def solve_in_blocks(dual: Dual, space: Space, start: tuple[Estimate, Indices] | None = None) -> Estimate:
+    """A start is an estimate and the first block."""
     count = len(dual.rows)
     require_memory(
         32 * (count / 10) ** 2, f"With a tenth of its {count:,} variables on the margin, this problem"
     )
     program = program_of(dual)
-    alpha, working = _start(dual, space)
-    found: Estimate | None = None
-    scores = _scores(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
+    found = start[0] if start else None
+    alpha, working = (start[0].alpha, start[1]) if start else _start(dual, space)
+    scores = scores_of(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
     for _ in range(60 + 20 * len(alpha) // BLOCK):
         tick(f"interior point on {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
         gram = space.gram(dual.rows[working], dual.rows[working]) + float(dual.constant)
@@ -38,7 +39,7 @@ def solve_in_blocks(dual: Dual, space: Space) -> Estimate:
         alpha[working] = found.alpha
         if len(working) == len(alpha) or (dual.kind == "hard" and not found.converged):
             break
-        scores += _scores(dual, space, np.flatnonzero(alpha != before), dual.signs * (alpha - before))
+        scores += scores_of(dual, space, np.flatnonzero(alpha != before), dual.signs * (alpha - before))
         gradient = dual.signs * (scores + program.F.times(found.theta) - program.targets) + dual.delta * alpha
         violation = np.maximum(
             np.where(alpha > 0, gradient, -np.inf), np.where(alpha < dual.upper, -gradient, -np.inf)
@@ -60,7 +61,7 @@ def _start(dual: Dual, space: Space) -> tuple[Floats, Indices]:
     return start or (_feasible(dual), spread_over_signs(dual.signs, BLOCK))
 
 
-def _scores(dual: Dual, space: Space, variables: Indices, beta: Floats) -> Floats:
+def scores_of(dual: Dual, space: Space, variables: Indices, beta: Floats) -> Floats:
     return space.apply(dual.rows[variables], beta[variables])[dual.rows] + float(dual.constant * beta.sum())
 
 
@@ -74,7 +75,7 @@ def _feasible(dual: Dual) -> Floats:
     return alpha
 
 
-def _next_block(program: Program, alpha: Floats, violation: Floats, gradient: Floats) -> Indices:
+def _next_block(program: FloatDual, alpha: Floats, violation: Floats, gradient: Floats) -> Indices:
     """The free variables, and the worst violators among those that want β to rise and to fall."""
     free = np.flatnonzero((alpha > 0) & (alpha < program.upper))
     wants_rise = program.signs * gradient < 0

@@ -9,19 +9,23 @@ from svm_oracle.engine.guess.iterative import suits_iteration
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.guess.second_opinion import by_clarabel, by_overlap
 from svm_oracle.engine.guess.tall import solve_tall
+from svm_oracle.engine.guess.warm import from_start
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.dual import Dual
+from svm_oracle.problem.kkt import Multipliers
 
 MOST_FEATURES = 4000  # for equations in w
 MOST_FOR_CLARABEL = 10**6  # entries
 
 
-def guess(dual: Dual, space: Space) -> Floats:
+def guess(dual: Dual, space: Space, start: Multipliers | None = None) -> Floats:
     """α, exactly at a bound wherever it is thought to belong there."""
     count = len(dual.rows)
     X = space.X if isinstance(space, LinearSpace) and _is_solved_for_w(dual, space.X) else None
+    if start and X is None and (alpha := from_start(space, start)) is not None:
+        return alpha
     program = program_of(dual, X)
     found = solve_in_blocks(dual, space) if X is None else solve_tall(program)
     alpha = np.nan_to_num(found.alpha, posinf=0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from svm_oracle.engine.guess.iterative import ConjugateGradients
 from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
-from svm_oracle.engine.guess.program import Estimate, Program
+from svm_oracle.engine.guess.program import Estimate, FloatDual
 from svm_oracle.problem.arrays import Floats, squared_lengths
 from svm_oracle.problem.clock import tick
 
@@ -21,7 +21,7 @@ class _Iterate(NamedTuple):
     x: Floats
 
 
-def interior_point(program: Program) -> Estimate:
+def interior_point(program: FloatDual) -> Estimate:
     """The rows of x are α and, if it is finite, u − α. Those of z are their multipliers."""
     signs, F, transposed, gram = program.signs, program.F, program.F.T, program.gram
     sides = np.array([[1.0], [-1.0]] if np.isfinite(program.upper[0]) else [[1.0]])
@@ -69,7 +69,7 @@ def interior_point(program: Program) -> Estimate:
     return Estimate(_snapped(program, history), theta + shifts, bool(converged))
 
 
-def _start(program: Program, sides: Floats) -> tuple[Floats, Floats, float]:
+def _start(program: FloatDual, sides: Floats) -> tuple[Floats, Floats, float]:
     """A start far from every bound, and the size below which scores count as 0."""
     gram, has_groups = program.gram, not program.penalty.all()
     lengths = squared_lengths(program.F) - has_groups if gram is None else gram.diagonal()
@@ -83,7 +83,7 @@ def _start(program: Program, sides: Floats) -> tuple[Floats, Floats, float]:
     return np.tile(alpha, (len(sides), 1)), z, 1e-3 * min(size, reach)
 
 
-def newton_systems(program: Program, *, iterative: bool = False) -> Callable[[Floats], Newton]:
+def newton_systems(program: FloatDual, *, iterative: bool = False) -> Callable[[Floats], Newton]:
     """Each gives Δα, Δθ with (gram + diagonal)Δβ + FΔθ = signs × first and penalty × Δθ − F'Δβ = second."""
     F, transposed, signs, gram = program.F, program.F.T, program.signs, program.gram
 
@@ -119,7 +119,7 @@ def _longest_step(dx: Floats, dz: Floats) -> float:
     return float(-1 / min(dx.min(), dz.min(), -1e-300))
 
 
-def _snapped(program: Program, history: list[_Iterate]) -> Floats:
+def _snapped(program: FloatDual, history: list[_Iterate]) -> Floats:
     """A bound is active where the distance to it shrinks with the gap or its root: a test with no scale."""
     last = history[-1]
     earlier = next((each for each in reversed(history) if each.gap > 30 * last.gap), history[0])

@@ -3,12 +3,12 @@
 import numpy as np
 
 from svm_oracle.engine.guess.normal import Cholesky
-from svm_oracle.engine.guess.program import Estimate, Program
+from svm_oracle.engine.guess.program import Estimate, FloatDual
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.clock import tick
 
 
-def by_pivoting(program: Program, alpha: Floats, shifts: Floats) -> Estimate | None:
+def by_pivoting(program: FloatDual, alpha: Floats, shifts: Floats) -> Estimate | None:
     """Every variable on the wrong side changes sides at once. None unless they keep getting fewer."""
     signs, F, gram = program.signs, program.F, program.gram
     assert gram is not None
@@ -18,8 +18,8 @@ def by_pivoting(program: Program, alpha: Floats, shifts: Floats) -> Estimate | N
         tick()
         scores = gram @ (signs * alpha)
         gradient = signs * (scores + F @ shifts - program.targets) + program.delta * alpha
-        wish = alpha - gradient / curvature
-        before, sides = sides, np.where(wish > 0, wish >= program.upper, -1)
+        stepped = alpha - gradient / curvature
+        before, sides = sides, np.where(stepped > 0, stepped >= program.upper, -1)
         free, changes = np.flatnonzero(sides == 0), int(np.count_nonzero(sides != before))
         if not changes:
             is_solved = np.abs(gradient[free]).max(initial=0) < 1e-11 * np.abs(scores).max()

@@ -46,7 +46,7 @@ class Features:
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class FloatDual:
     """G = signs × (Fθ + gram β − targets) + δα, and penalty × θ = F'β + pull.
 
     θ is w, if F holds features, followed by the λ of each group. For those F ends in the groups' indicators,
@@ -62,7 +62,7 @@ class Program:
     pull: Floats
     gram: Floats | None = None
 
-    def part(self, variables: Indices, alpha: Floats | None = None) -> "Program":
+    def part(self, variables: Indices, alpha: Floats | None = None) -> "FloatDual":
         """The program over some variables, with the others fixed at α. The caller adds any gram matrix."""
         pull = self.pull
         if alpha is not None and len(variables) < len(alpha):
@@ -71,7 +71,7 @@ class Program:
             pull = pull + self.F.weighed_by(fixed)
         return replace(self.only(variables), F=self.F.take(variables), pull=pull)
 
-    def only(self, variables: Indices) -> "Program":
+    def only(self, variables: Indices) -> "FloatDual":
         """Its vectors, for some variables."""
         names = "signs", "targets", "upper", "delta"
         return replace(self, **{name: getattr(self, name)[variables] for name in names})
@@ -80,7 +80,7 @@ class Program:
         return np.asarray(self.signs * (self.F.times(theta) - self.targets))
 
 
-def program_of(dual: Dual, X: Matrix | None = None) -> Program:
+def program_of(dual: Dual, X: Matrix | None = None) -> FloatDual:
     """With the features X, or with none, for the caller to add a gram matrix."""
     extra = dual.members()
     if X is None:
@@ -93,7 +93,7 @@ def program_of(dual: Dual, X: Matrix | None = None) -> Program:
         X, extra = _turned(X, center, dual.constant), extra[:, : len(dual.totals)]
     F = Features(X, dual.rows, extra)
     width = F.shape[1] - len(dual.totals)
-    return Program(
+    return FloatDual(
         dual.signs,
         dual.targets - dual.signs * dual.epsilon,
         dual.upper,

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.engine.guess.program import Program
+from svm_oracle.engine.guess.program import FloatDual
 from svm_oracle.problem.arrays import Floats, dense
 
 
-def by_clarabel(program: Program) -> Floats | None:
+def by_clarabel(program: FloatDual) -> Floats | None:
     """α, from the program over (α, w), or None if Clarabel reports no solution."""
     import clarabel
 
@@ -38,7 +38,7 @@ def by_clarabel(program: Program) -> Floats | None:
     return np.where(active[0], 0, np.where(active[-1], program.upper, alpha))
 
 
-def by_overlap(program: Program) -> Floats:
+def by_overlap(program: FloatDual) -> Floats:
     """α along a ray of the hard margin's dual, with few rows: where the classes' hulls come nearest."""
     from scipy.optimize import nnls
 

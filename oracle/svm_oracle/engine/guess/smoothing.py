@@ -6,7 +6,7 @@ import numpy as np
 
 from svm_oracle.engine.guess.iterative import ConjugateGradients, suits_iteration
 from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
-from svm_oracle.engine.guess.program import Estimate, Features, Program
+from svm_oracle.engine.guess.program import Estimate, Features, FloatDual
 from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.clock import tick
 
@@ -14,13 +14,13 @@ _STRIDE = 8
 _MOST_TAKEN = 2**20  # entries
 
 
-def solve_squared(program: Program) -> Estimate:
+def solve_squared(program: FloatDual) -> Estimate:
     """The squared hinge is smooth as it stands."""
     newton = _Newton(program, np.zeros(program.F.shape[1]), 1 / program.delta)
     return Estimate(newton.run(np.zeros(len(program.signs)), 1.0, 100, unsettled=0.0), newton.theta, True)
 
 
-def near_margin(program: Program, size: int) -> tuple[Floats, Indices]:
+def near_margin(program: FloatDual, size: int) -> tuple[Floats, Indices]:
     """α at its likely bounds, and at least `size` variables that are too near the margin to say."""
     newton, reach = _narrowed(program, size)
     distance = np.where(newton.curved, 0, np.abs(newton.excess))
@@ -28,7 +28,7 @@ def near_margin(program: Program, size: int) -> tuple[Floats, Indices]:
     return np.where(newton.excess < 0, program.upper, 0), near
 
 
-def _narrowed(program: Program, size: int) -> tuple["_Newton", float]:
+def _narrowed(program: FloatDual, size: int) -> tuple["_Newton", float]:
     """The method of multipliers: each pass rounds the corner less, and around the α of the pass before.
 
     It stops when the scores have settled so far that few rows are within their reach of the margin.
@@ -53,7 +53,7 @@ def _narrowed(program: Program, size: int) -> tuple["_Newton", float]:
     return newton, reach
 
 
-def _sample(program: Program) -> Program:
+def _sample(program: FloatDual) -> FloatDual:
     count = len(program.signs)
     chosen = np.arange(0, count - _STRIDE, _STRIDE)
     chosen += np.random.default_rng(0).integers(_STRIDE, size=len(chosen))  # so that no period can mislead
@@ -64,7 +64,7 @@ def _sample(program: Program) -> Program:
 class _Newton:
     """α is center − excess × stiffness / band, within its bounds, and `curved` is where it is within them."""
 
-    def __init__(self, program: Program, theta: Floats, stiffness: Floats) -> None:
+    def __init__(self, program: FloatDual, theta: Floats, stiffness: Floats) -> None:
         self.program, self.theta, self.stiffness = program, theta, stiffness
         self.excess = program.excess(theta)
         self.curved = self.summed = np.zeros(len(stiffness), dtype=bool)

@@ -8,13 +8,13 @@ import numpy as np
 from svm_oracle.engine.guess.interior_point import interior_point
 from svm_oracle.engine.guess.iterative import suits_iteration
 from svm_oracle.engine.guess.normal import is_very_sparse
-from svm_oracle.engine.guess.program import Estimate, Program
+from svm_oracle.engine.guess.program import Estimate, FloatDual
 from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
 from svm_oracle.problem.arrays import Floats, Indices, sums_by
 from svm_oracle.problem.clock import tick
 
 
-def solve_tall(program: Program) -> Estimate:
+def solve_tall(program: FloatDual) -> Estimate:
     count, width = program.F.shape
     size = 2 * width + 200
     alpha, working = np.zeros(count), np.arange(count)
@@ -35,7 +35,7 @@ def spread_over_signs(signs: Floats, count: int) -> Indices:
     return np.concatenate([side[:: 1 + 2 * len(side) // count] for side in sides])
 
 
-def _with_working_set(program: Program, alpha: Floats, working: Indices, size: int) -> Estimate:
+def _with_working_set(program: FloatDual, alpha: Floats, working: Indices, size: int) -> Estimate:
     """Solve with the other rows fixed at their bounds, and take in those that then want to move."""
     while True:
         tick(f"interior point on {len(working):,} rows")
@@ -53,7 +53,7 @@ def _with_working_set(program: Program, alpha: Floats, working: Indices, size: i
         working = np.append(working, np.argpartition(-violation, more - 1)[:more])
 
 
-def with_repeats_merged(program: Program) -> Estimate:
+def with_repeats_merged(program: FloatDual) -> Estimate:
     """Equal rows act as one, with the sum of their bounds. A random projection tells which are equal."""
     marks = program.F @ np.cos(np.arange(program.F.shape[1]) ** 2) + 1j * (
         program.targets + 0.37 * program.signs

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,7 +14,10 @@ from svm_oracle.problem.arrays import Floats, Indices, Mask
 ROUNDING = 1.01 * 2.0**-53
 TINY = 2.0**-1000
 
+_OUTWARD = 1.001  # more than 10¹² roundings can take away
+
 Exactly = Callable[[Indices], Rationals]
+Size = TypeVar("Size", float, Floats)
 
 
 class Bounds(NamedTuple):
@@ -22,6 +25,22 @@ class Bounds(NamedTuple):
 
     value: Floats
     radius: Floats
+
+    @staticmethod
+    def above(size: Size) -> Size:
+        """Rounds outward what floats made of nonnegative numbers, by sums, products, quotients and roots.
+
+        The result is no less than the true value, unless that underflowed: add TINY where it can.
+        """
+        return _OUTWARD * size
+
+    def limits(self) -> tuple[Floats, Floats]:
+        """Floats below and above the truth."""
+        doubt = self.above(self.radius) + 4 * ROUNDING * np.abs(self.value)
+        return self.value - doubt, self.value + doubt
+
+    def signed(self, signs: Floats) -> "Bounds":
+        return Bounds(signs * self.value, self.radius)
 
     def plus(self, other: "Bounds") -> "Bounds":
         value = self.value + other.value
@@ -32,7 +51,7 @@ class Bounds(NamedTuple):
         shift = np.asarray(rounded, dtype=np.float64)
         return self.plus(Bounds(shift, roundings * ROUNDING * np.abs(shift) + TINY))
 
-    def take(self, index: Indices) -> "Bounds":
+    def take(self, index: Indices | Mask) -> "Bounds":
         return Bounds(self.value[index], self.radius[index])
 
     def in_doubt(self) -> Mask:

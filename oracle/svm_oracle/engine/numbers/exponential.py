@@ -20,10 +20,10 @@ ABSOLUTE_ERROR = 2e-28  # above exp(−REACH)
 def decay(steps: Floats) -> Floats:
     """exp(−max(0, steps)/STEPS), overwriting `steps`."""
     rest = np.clip(steps, 0, STEPS * REACH - 1, out=steps)
-    whole = np.rint(rest)
-    rest -= whole  # exact, and at most ½, so the series' tail is below 2⁻⁵⁵/120
-    result = _table().take(whole.astype(np.intp), mode="clip")
-    series = np.multiply(rest, 1 / (24 * STEPS**4), out=whole)
+    integers = np.rint(rest)
+    rest -= integers  # exact, and at most ½, so the series' tail is below 2⁻⁵⁵/120
+    result = _table().take(integers.astype(np.intp), mode="clip")
+    series = np.multiply(rest, 1 / (24 * STEPS**4), out=integers)
     for coefficient in (-1 / (6 * STEPS**3), 1 / (2 * STEPS**2), -1 / STEPS):
         series += coefficient
         series *= rest
@@ -37,10 +37,10 @@ def precise_decay(arguments: Rationals, bits: int) -> Rationals:
     with ctx.workprec(bits + 80):
         rate, one, third = arb(fmpq(-1, arguments.bottom)), arb(2) ** bits, arb(1) / 3
         # Adding a third keeps a result away from the whole numbers, at which the floor of a ball is unsure.
-        whole = [((rate * top).exp() * one + third).floor().unique_fmpz() for top in arguments.top.flat]
-    if any(number is None for number in whole):
+        integers = [((rate * top).exp() * one + third).floor().unique_fmpz() for top in arguments.top.flat]
+    if any(number is None for number in integers):
         raise Undecided("A kernel value could not be rounded with certainty. Change gamma in its last digit.")
-    return Rationals(np.array(list(map(int, whole)), dtype=object).reshape(arguments.top.shape), 1 << bits)
+    return Rationals(np.array(list(map(int, integers)), dtype=object).reshape(arguments.top.shape), 1 << bits)
 
 
 @cache

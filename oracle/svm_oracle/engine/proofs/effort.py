@@ -25,19 +25,19 @@ class Effort:
         if len(rows) < 16:
             return 0
         bits = BITS * len(digits(problem.X[rows[:16]])[0]) - BITS // 2
-        bits *= {"linear": 2, "poly": 2 * problem.degree, "precomputed": 1, "rbf": 3}[problem.kernel]
+        bits *= self.frame.space.value_length
         if is_narrow(self.frame):
             return bits * max(problem.d**3, 200 * len(rows) * problem.d)
         return bits * len(rows) ** 3
 
     @property
     def can_be_exact(self) -> bool:
-        return self.work <= MOST_WORK and self.can_have_precise_objective
+        return self.problem.kernel_type.is_rational and self._can_afford_exact_steps
 
     @property
     def can_fall_back_on_exact(self) -> bool:
         """Equations for w cost only in proportion to the rows, which is better than no proof."""
-        return self.can_be_exact or (is_narrow(self.frame) and self.problem.d <= FEW_FEATURES)
+        return self._can_afford_exact_steps or (is_narrow(self.frame) and self.problem.d <= FEW_FEATURES)
 
     @property
     def is_worth_deferring(self) -> bool:
@@ -60,6 +60,10 @@ class Effort:
     @property
     def is_tiny(self) -> bool:
         return self.problem.n <= FEW_ROWS
+
+    @property
+    def _can_afford_exact_steps(self) -> bool:
+        return self.work <= MOST_WORK and self.can_have_precise_objective
 
     @property
     def _support(self) -> int:

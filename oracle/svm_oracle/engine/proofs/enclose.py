@@ -3,47 +3,132 @@
 import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
+from svm_oracle.engine.backend import Ends, Interval, digits_between, mean
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
+from svm_oracle.engine.proofs.ends import enclosed_ends, reach
 from svm_oracle.engine.proofs.point import Point, Shifts
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.engine.proofs.solution import DualSolution
+from svm_oracle.engine.spaces.precomputed import PrecomputedSpace
+from svm_oracle.problem.arrays import Floats, Matrix, sums_by
 
 # The checker works to 384 bits. What its rounding may add to the gap must fit in ours.
 _CHECKER_ROUNDING = 2.0**-360
 
 
 @dataclass(frozen=True, eq=False)
-class Enclosed:
+class EnclosedSolution(DualSolution):
     """A feasible point whose primal and dual values differ by at most `gap`."""
 
-    point: Point
-    shifts: Shifts
     gradient: Bounds
-    gap: float
+    gap: float  # infinite where nothing is proved
+    objective_digits_worth: float = 0  # below so many from floats, ‖w‖² is worth working out to many bits
+    is_exact = False
 
     @property
     def radius(self) -> float:
         """The optimal w is this close, because the primal is strongly convex in w."""
-        return 1.001 * math.sqrt(2 * self.gap)
+        return Bounds.above(math.sqrt(2 * self.gap))
 
-    def drift(self, diagonal: Floats) -> Floats:
-        """How far the optimal score can be, at points with such K(x, x): by Cauchy-Schwarz."""
-        return np.asarray(1.001 * self.radius * np.sqrt(diagonal + float(self.point.dual.constant)))
+    @cached_property
+    def _ends(self) -> list[Ends]:
+        point, dual = self.point, self.point.dual
+        if not self.shifts:
+            drift = Fraction(float(self._drift_of(np.zeros(1))[0])) if dual.constant else 0
+            low, high = point.offset - drift, point.offset + drift
+            return [Ends((low, high), (high, low))]
+        gradient = self.optimal_gradient()
+        if dual.kind != "squared":
+            return [enclosed_ends(dual, group, at, gradient) for group, at in enumerate(self.shifts)]
+        (at,) = self.shifts
+        down, up = (reach(point, gradient, 0, way) for way in (-1, 1))  # these are not limited to 16 digits
+        (low, high), inner = enclosed_ends(dual, 0, at, gradient.shifted(-dual.delta * point.alpha, 5))
+        low, high = max(low, at - Fraction(down)), min(high, at + Fraction(up))
+        return [Ends((low, high), (min(inner[0], high), max(inner[1], low)))]
 
-    def objective(self, precise: bool) -> tuple[Fraction, Fraction]:
+    @cached_property
+    def centers(self) -> Shifts:
+        """The bounds hold the best λ for the point's own g too, so a move into them never widens the gap."""
+        pairs = zip(self.shifts or (self.point.offset,), self._ends, strict=True)
+        return tuple(min(max(shift, low), high) for shift, ((low, high), _) in pairs)
+
+    @cached_property
+    def objective(self) -> Interval:
+        quick = self._objective(precise=False)
+        return (
+            quick if digits_between(*quick) >= self.objective_digits_worth else self._objective(precise=True)
+        )
+
+    def _objective(self, precise: bool) -> Interval:
         point, dual = self.point, self.point.dual
         norm_squared, error = point.function.norm_squared(precise)
         squares = math.fsum(dual.delta * point.alpha * point.alpha) if dual.kind == "squared" else 0.0
         value = point.gain() - (norm_squared + point.offset_penalty + Fraction(squares)) / 2
         doubt = Fraction(
-            1.001 * (error / 2 + 5 * ROUNDING * squares) + _CHECKER_ROUNDING * (1 + point.alpha.sum())
+            Bounds.above(error / 2 + 5 * ROUNDING * squares) + _CHECKER_ROUNDING * (1 + point.alpha.sum())
         )
         return value - doubt, value + doubt + Fraction(self.gap)
 
+    def drift(self, X: Matrix | None) -> Floats:
+        return self._training_drift if X is None else self._drift_at(X)
 
-def enclosed(point: Point, shifts: Shifts, precise: bool) -> Enclosed:
+    def _drift_of(self, diagonal: Floats) -> Floats:
+        """How far the optimal score can be, at points with such K(x, x): by Cauchy-Schwarz."""
+        return Bounds.above(self.radius * np.sqrt(diagonal + float(self.point.dual.constant)))
+
+    @cached_property
+    def _training_drift(self) -> Floats:
+        space = self.point.frame.space
+        drift = self._drift_of(space.diagonal())
+        if isinstance(space, PrecomputedSpace) and len(space.kept) < len(drift):
+            left_out = np.setdiff1d(np.arange(len(drift)), space.kept)  # not proved to hold inner products
+            drift[left_out] = self._drift_at(space.X[left_out])
+        return drift
+
+    def _drift_at(self, X: Matrix) -> Floats:
+        space = self.point.frame.space
+        if not isinstance(space, PrecomputedSpace):
+            return self._drift_of(space.diagonal(X))
+        squared_lengths, remainders = space.decomposed(X)
+        moves = sums_by(self.point.dual.rows, self._multiplier_moves())[space.kept]
+        with np.errstate(all="ignore"):
+            moves = np.minimum(moves, self.radius / np.sqrt(space.least_curvatures))
+            drift = self._drift_of(squared_lengths) + Bounds.above(remainders @ moves)
+        return np.where(np.isnan(drift), np.inf, drift)
+
+    def _multiplier_moves(self) -> Floats:
+        """How far any optimal α can be from the point's, whatever the kernel."""
+        dual = self.point.dual
+        if dual.kind == "squared":  # the dual is strongly concave
+            return np.asarray(self.radius / np.sqrt(dual.delta))
+        if dual.kind == "hard":  # the optimal α add up to twice the objective
+            return self.point.alpha + 2 * float(self.objective[1])
+        return dual.upper
+
+    def optimal_gradient(self) -> Bounds:
+        value, radius = self.gradient
+        return Bounds(value, radius + self.drift(None)[self.point.dual.rows])
+
+    @cached_property
+    def score_digits(self) -> float:
+        """Of the scores at the training rows, beside the largest of them, the largest target, or ρ."""
+        dual, natural = self.point.dual, self.natural_size
+        size = np.abs(self.point.scores.value + float(mean(self.shifts or (self.point.offset,)))).max()
+        if dual.is_divided_by_margin:  # a ρ that is smaller still counts as 0
+            size = max(float(self.shifts[1] - self.shifts[0]) / 2, 1e-30 * natural, 1e-150)
+        else:
+            size = max(min(size, natural) if dual.targets.any() else size, 1e-6 * natural, 1e-150)
+        return -math.log10(max(4 * float(self.drift(None).max()) / size, 1e-300))
+
+    @property
+    def objective_digits(self) -> float:
+        return digits_between(*self.objective)
+
+
+def enclosed(point: Point, shifts: Shifts, precise: bool) -> EnclosedSolution:
     """The duality gap is a sum of one term for each variable, which is 0 where its KKT condition holds."""
     dual = point.dual
     if not point.is_feasible():
@@ -53,7 +138,7 @@ def enclosed(point: Point, shifts: Shifts, precise: bool) -> Enclosed:
         gradient = gradient.sharpened(
             gradient.in_doubt(), lambda close: point.precise_gradient(close, shifts)
         )
-    radius = 1.001 * gradient.radius + _CHECKER_ROUNDING
+    radius = Bounds.above(gradient.radius) + _CHECKER_ROUNDING
     above, below = np.maximum(gradient.value + radius, 0), np.maximum(radius - gradient.value, 0)
     if dual.kind == "box":
         terms = point.alpha * above + point.room * below
@@ -61,11 +146,12 @@ def enclosed(point: Point, shifts: Shifts, precise: bool) -> Enclosed:
         terms = dual.prices * np.where(point.can_fall, np.maximum(above, below), below) ** 2
     else:  # the primal value counts only where every margin is met
         terms = np.where(below > 0, np.inf, point.alpha * above)
-    gap = 1.001 * float(terms.sum()) + _CHECKER_ROUNDING * (1 + dual.prices.sum() + point.alpha.sum()) + TINY
-    return Enclosed(point, shifts, gradient, gap if gap < math.inf else math.inf)  # NaN is no bound
+    in_checker = _CHECKER_ROUNDING * (1 + dual.prices.sum() + point.alpha.sum())
+    gap = Bounds.above(float(terms.sum())) + in_checker + TINY
+    return EnclosedSolution(point, shifts, gradient, gap if gap < math.inf else math.inf)  # NaN is no bound
 
 
-def with_margins_met(state: Enclosed, precise: bool) -> Enclosed:
+def with_margins_met(state: EnclosedSolution, precise: bool) -> EnclosedSolution:
     """For a hard margin, w and b stretched until every row provably meets it."""
     value, radius = state.gradient
     shortfall = float((radius - value).max()) + _CHECKER_ROUNDING

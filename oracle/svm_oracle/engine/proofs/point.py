@@ -10,7 +10,7 @@ from svm_oracle.engine.numbers.bounds import Bounds, rounded
 from svm_oracle.engine.numbers.products import dot
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.space import Function, Space
-from svm_oracle.problem.arrays import Floats, Indices, Mask, sums_by
+from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.dual import Dual
 
 Shifts = tuple[Fraction, ...]  # λ: one for each group
@@ -122,6 +122,14 @@ class Point:
         can[self.frame.basis] = self.headroom.top > 0
         return can
 
+    @property
+    def is_free(self) -> Mask:
+        return self.can_fall & self.can_rise
+
+    def wants_to_move(self, gradient: Floats, noise: Floats | float = 0.0) -> Mask:
+        """The variables that break their KKT condition by more than the noise."""
+        return ((gradient > noise) & self.can_fall) | ((gradient < -noise) & self.can_rise)
+
     def is_feasible(self) -> bool:
         frame, dual = self.frame, self.dual
         fits = (
@@ -145,20 +153,6 @@ class Point:
         padded = Rationals(np.append(self.values.top, 0).astype(object), self.values.bottom)
         return padded[places[variables]] + Rationals.of(self.frame.levels[variables]) * self.dual.unit
 
-    def row_coefficients(self, count: int) -> Floats:
-        """Σβ over the variables of each row, which for regression may nearly cancel."""
-        dual, frame = self.dual, self.frame
-        beta = float(dual.unit) * sums_by(dual.rows, dual.signs * frame.levels, count)
-        rows = np.unique(dual.rows[frame.basis])
-        variables = np.flatnonzero(np.isin(dual.rows, rows))
-        exact, sums = (
-            self.exact_alpha(variables).signed(dual.signs[variables]),
-            np.zeros(len(rows), dtype=object),
-        )
-        np.add.at(sums, np.searchsorted(rows, dual.rows[variables]), exact.top)
-        beta[rows] = Rationals(sums, exact.bottom).floats()
-        return beta
-
     def gain(self) -> Fraction:
         """Σtβ."""
         frame, dual = self.frame, self.dual
@@ -174,8 +168,7 @@ class Point:
     def excess(self, shifts: Shifts, of: Dual | None = None) -> Bounds:
         dual = of or self.dual
         intercepts = np.array(shifts or (self.offset,), dtype=np.float64)[dual.groups]
-        value, radius = self.scores.take(dual.rows).shifted(intercepts).shifted(-dual.targets, 0)
-        excess = Bounds(dual.signs * value, radius)
+        excess = self.scores.take(dual.rows).shifted(intercepts).shifted(-dual.targets, 0).signed(dual.signs)
         return excess.shifted(Fraction(dual.epsilon), 0) if dual.epsilon else excess
 
     def exact_excess(self, variables: Indices, shifts: Shifts, of: Dual | None = None) -> Rationals:

@@ -3,20 +3,23 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
+from svm_oracle.engine.backend import Overlap, Solution
 from svm_oracle.engine.guess.axes import magnified
 from svm_oracle.engine.guess.guess import guess
+from svm_oracle.engine.guess.zoom import zoomed
 from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.effort import Effort
-from svm_oracle.engine.proofs.enclose import Enclosed, enclosed, with_margins_met
-from svm_oracle.engine.proofs.intervals import reaches
+from svm_oracle.engine.proofs.enclose import EnclosedSolution, enclosed, with_margins_met
+from svm_oracle.engine.proofs.ends import reach
 from svm_oracle.engine.proofs.point import Point, Shifts
 from svm_oracle.engine.proofs.refine import Refiner, with_violators
-from svm_oracle.engine.proofs.repair import Ray, repair
-from svm_oracle.engine.proofs.solution import EnclosedSolution, Solution
+from svm_oracle.engine.proofs.repair import Ray, Stationary, descent, guessed_ray
+from svm_oracle.engine.proofs.solution import DualSolution, ExactSolution
 from svm_oracle.engine.proofs.split import prove_split
 from svm_oracle.engine.proofs.start import balanced, starting_point
 from svm_oracle.engine.spaces.choose import space_of
@@ -25,34 +28,81 @@ from svm_oracle.problem.arrays import row_keys
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual, dual_of
 from svm_oracle.problem.errors import Undecided
+from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
 
 SCORE_DIGITS = 13  # by default, where that is quick
 OBJECTIVE_DIGITS = 10  # elsewhere
 MOST_REFINEMENTS = 12
+MOST_RESTARTS = 4  # one may raise the objective, so the exact steps end only if there are few
 
 
-def prove(problem: Problem, space: Space, proof: Proof | None, digits: float | None) -> Solution | Ray:
+def prove(
+    problem: Problem, space: Space, proof: Proof | None, digits: float | None, given: Multipliers | None
+) -> Solution | Overlap:
     dual = dual_of(problem)
-    if dual.kind == "hard" and problem.kernel == "rbf" and (twins := _opposite_twins(problem, dual)):
-        return twins
+    if dual.kind == "hard" and space.separates_distinct_rows and (twins := _opposite_twins(problem, dual)):
+        return _overlap(dual, twins)
     tick("guessing the support vectors")
-    start = _guessed_start(dual, space)
+    start = _guessed_start(dual, space, given)
     effort = Effort(problem, start.frame)
-    if proof == "enclosure" or (proof is None and (problem.kernel == "rbf" or not effort.can_be_exact)):
-        return _enclosure(start, effort, digits)
-    if effort.is_worth_deferring and (split := prove_split(start)):
-        return split
-    return repair(start)
+    found: DualSolution | Ray
+    if proof == "enclosure" or (proof is None and not effort.can_be_exact):
+        found = _enclosure(start, effort, digits)
+    else:
+        found = (prove_split(start) if effort.is_worth_deferring else None) or _exact(start)
+    if isinstance(found, Ray):
+        return _overlap(dual, found)
+    if space.ridge:
+        _require_slight_ridge(found, space.ridge)
+    return found
 
 
-def _guessed_start(dual: Dual, space: Space) -> Point:
-    alpha = guess(dual, space)
+def _overlap(dual: Dual, ray: Ray) -> Overlap:
+    """The weights of each class add up to 1. With no intercept, those of both do."""
+    weights = ray.direction * ((2 if dual.totals or dual.constant else 1) / ray.direction.sum())
+    pairs = zip(dual.rows[ray.variables].tolist(), weights.fractions(), strict=True)
+    return {row: weight for row, weight in sorted(pairs) if weight}
+
+
+def _require_slight_ridge(found: DualSolution, ridge: float) -> None:
+    """The optimum of K + τI stands in for that of K only while τ barely shows in the scores."""
+    dual = found.point.dual
+    spread = np.ptp(dual.targets) / 2 if dual.totals else 0  # a free intercept takes up what targets share
+    if ridge * found.point.alpha.max() > 1e-3 * (spread or found.natural_size):
+        raise Undecided(
+            f"The precomputed kernel is positive semidefinite only with {ridge:.2g} added to its diagonal, "
+            "and here that would decide the answer. Lower C, or give the features and a kernel by name."
+        )
+
+
+def _guessed_start(dual: Dual, space: Space, given: Multipliers | None) -> Point:
+    alpha = guess(dual, space, given)
     if not (clearer := magnified(dual, space, alpha)):
         return starting_point(dual, space, alpha)
     start = starting_point(dual, clearer, guess(dual, clearer))
     return Point(replace(start.frame, space=space), start.values)
+
+
+def _exact(start: Point) -> ExactSolution | Ray:
+    """Exact steps, begun anew from a better guess where there is one."""
+    if ray := guessed_ray(start.frame):
+        return ray
+    steps, restarts = descent(start), 0
+    while isinstance(found := next(steps), Stationary):
+        point, shifts, wrong, step = found
+        if restarts < MOST_RESTARTS and step > 4 * restarts:
+            dual, space, precisely = (
+                point.dual,
+                point.frame.space,
+                partial(point.precise_gradient, shifts=shifts),
+            )
+            if (
+                alpha := zoomed(dual, space, point.alpha, wrong, point.gradient(shifts), precisely)
+            ) is not None:
+                steps, restarts = descent(starting_point(dual, space, alpha), step + 1), restarts + 1
+    return found
 
 
 def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSolution | Ray:
@@ -99,10 +149,10 @@ def _refined(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolu
         tick(f"refinement {step + 1}")
         state = enclosed(point, shifts, precise and step > 0)
         if step:
-            gap_before = best.state.gap if best else math.inf
-            if (solution := _bounded(state, effort, precise)) and solution.state.gap < gap_before:
+            gap_before = best.gap if best else math.inf
+            if (solution := _bounded(state, effort, precise)) and solution.gap < gap_before:
                 best = solution
-            is_stuck = best is not None and best.state.gap > gap_before / 2
+            is_stuck = best is not None and best.gap > gap_before / 2
             if _is_enough(best, wanted) or (is_stuck and not precise and step > 3):
                 break
             point = with_violators(state)
@@ -115,10 +165,10 @@ def _around_exact_optimum(
 ) -> EnclosedSolution | Ray | None:
     """Where floats cannot refine, exact steps can: for RBF, on kernel values that are rounded ever less."""
     best = None
-    for bits in (192, 400, 1000) if effort.problem.kernel == "rbf" else (None,):
+    for bits in (None,) if effort.problem.kernel_type.is_rational else (192, 400, 1000):
         if bits:
             start = starting_point(start.dual, space_of(effort.problem, bits), start.alpha)
-        found = repair(start)
+        found = _exact(start)
         if isinstance(found, Ray):
             return found
         start = found.point
@@ -128,7 +178,7 @@ def _around_exact_optimum(
     return best
 
 
-def _bounded(state: Enclosed, effort: Effort, precise: bool) -> EnclosedSolution | None:
+def _bounded(state: EnclosedSolution, effort: Effort, precise: bool) -> EnclosedSolution | None:
     """The solution with each λ in the middle of its interval, unless the gap is infinite."""
     if (shifts := _centered(state)) != state.shifts:
         state = enclosed(state.point, shifts, precise)
@@ -136,22 +186,21 @@ def _bounded(state: Enclosed, effort: Effort, precise: bool) -> EnclosedSolution
     worth = (
         SCORE_DIGITS if effort.is_tiny else OBJECTIVE_DIGITS * (precise and effort.can_have_precise_objective)
     )
-    return EnclosedSolution(state.point, state.shifts, state, worth) if state.gap < math.inf else None
+    return replace(state, objective_digits_worth=worth) if state.gap < math.inf else None
 
 
-def _centered(state: Enclosed) -> Shifts:
+def _centered(state: EnclosedSolution) -> Shifts:
     point, value = state.point, state.gradient.value
-    is_pinned = point.can_fall & point.can_rise
     shifts = list(state.shifts)
     for group in range(len(shifts)):
-        if not is_pinned[point.dual.groups == group].any():
-            down, up = reaches(point, Bounds(value, np.zeros_like(value)), group)
+        if not point.is_free[point.dual.groups == group].any():
+            down, up = (reach(point, Bounds(value, np.zeros_like(value)), group, way) for way in (-1, 1))
             shifts[group] += Fraction((up - down) / 2)
     return tuple(shifts)
 
 
 def _opposite_twins(problem: Problem, dual: Dual) -> Ray | None:
-    """An RBF kernel separates any rows, but for identical ones with opposite labels."""
+    """Identical rows with opposite labels: the only overlap where the kernel separates all others."""
     first: dict[bytes, int] = {}
     for variable, key in enumerate(row_keys(problem.X[dual.rows])):
         twin = first.setdefault(key, variable)

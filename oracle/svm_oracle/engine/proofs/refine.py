@@ -10,14 +10,15 @@ from svm_oracle.engine.guess.interior_point import newton_systems
 from svm_oracle.engine.guess.iterative import suits_iteration
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.proofs.enclose import Enclosed
+from svm_oracle.engine.proofs.enclose import EnclosedSolution
 from svm_oracle.engine.proofs.equations import is_narrow
 from svm_oracle.engine.proofs.point import Frame, Point, Shifts
 from svm_oracle.engine.proofs.start import balanced, independent
 from svm_oracle.engine.spaces.linear import LinearSpace
-from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.arrays import Floats, Indices, Mask
+from svm_oracle.problem.dual import Dual
 
-Solver = Callable[[Floats], Floats]  # from the residuals on the basis to the changes in β and then in λ
+Correction = Callable[[Floats], Floats]  # from the residuals on the basis to the changes in β, then in λ
 
 
 class Refiner:
@@ -39,14 +40,14 @@ class Refiner:
         return balanced(_clipped(Point(point.frame, values))), shifts
 
 
-def _solver(frame: Frame) -> Solver:
+def _solver(frame: Frame) -> Correction:
     space, delta = frame.space, frame.dual.delta[frame.basis]
     if isinstance(space, LinearSpace) and (is_narrow(frame) or suits_iteration(space.X, delta)):
         return _for_w(frame, space)
     return _for_beta(frame)
 
 
-def _for_beta(frame: Frame) -> Solver:
+def _for_beta(frame: Frame) -> Correction:
     dual, basis = frame.dual, frame.basis
     members, zeros = dual.members(basis), np.zeros(len(dual.totals))
     gram = frame.space.gram(dual.rows[basis], dual.rows[basis]) + float(dual.constant)
@@ -55,7 +56,7 @@ def _for_beta(frame: Frame) -> Solver:
     return lambda residuals: np.asarray(lapack.dgetrs(*factors, np.append(residuals, zeros))[0])
 
 
-def _for_w(frame: Frame, space: LinearSpace) -> Solver:
+def _for_w(frame: Frame, space: LinearSpace) -> Correction:
     """Under a squared loss every row with a loss is basic, so a matrix of them all would not fit."""
     dual, basis = frame.dual, frame.basis
     program, X = program_of(dual, space.X).part(basis), space.X[dual.rows[basis]]
@@ -79,22 +80,34 @@ def _clipped(point: Point) -> Point:
     return Point(point.frame, values)
 
 
-def with_violators(state: Enclosed) -> Point:
+def with_violators(state: EnclosedSolution) -> Point:
     """The basis less the variables that press on a bound, plus those that clearly want to leave one."""
+    point, old = state.point, state.point.frame.basis
+    is_violator = _clear_violators(state)
+    basis = np.union1d(old[point.is_free[old]], np.flatnonzero(is_violator))
+    if is_violator.any():  # the free variables have the first claim to a place
+        basis = independent(point.dual, point.frame.space, basis, np.where(point.is_free[basis], 1.0, 0.1))
+    basis = _with_every_group(point.dual, basis, old)
+    return point if np.array_equal(basis, np.sort(old)) else _with_basis(point, basis)
+
+
+def _clear_violators(state: EnclosedSolution) -> Mask:
+    """The free variables' gradients should be 0, so they show the noise, unless the last step hit a bound."""
     point, (value, radius) = state.point, state.gradient
+    hit_a_bound = not point.is_free[point.frame.basis].all()
+    noise = 0 if hit_a_bound else 4 * np.abs(value[point.is_free]).max(initial=0)
+    return point.wants_to_move(value, noise + radius)
+
+
+def _with_every_group(dual: Dual, basis: Indices, old: Indices) -> Indices:
+    """A group that would have no variable to take up its equality keeps the first of its old ones."""
+    missing = np.setdiff1d(np.arange(len(dual.totals)), dual.groups[basis])
+    return np.union1d(basis, np.array([old[dual.groups[old] == group][0] for group in missing], np.intp))
+
+
+def _with_basis(point: Point, basis: Indices) -> Point:
+    """The variables that leave keep their values, rounded to floats within their bounds."""
     frame, dual = point.frame, point.dual
-    inside = point.can_fall & point.can_rise
-    noise = 4 * np.abs(value[inside]).max(initial=0) * inside[frame.basis].all() + radius
-    wrong = ((value > noise) & point.can_fall) | ((value < -noise) & point.can_rise)
-    wanted = np.union1d(frame.basis[inside[frame.basis]], np.flatnonzero(wrong))
-    if len(wanted) > len(frame.basis) or wrong.any():
-        wanted = independent(dual, frame.space, wanted, np.where(inside[wanted], 1.0, 0.1))
-    lone = ~np.isin(dual.groups[frame.basis], dual.groups[wanted]) & bool(dual.totals)
-    basis = np.union1d(
-        wanted, frame.basis[lone][np.unique(dual.groups[frame.basis[lone]], return_index=True)[1]]
-    )
-    if np.array_equal(basis, np.sort(frame.basis)):
-        return point
     leaving = np.setdiff1d(frame.basis, basis)
     levels = np.where(point.can_rise[leaving], point.alpha[leaving] / float(dual.unit), dual.weights[leaving])
     if dual.kind == "box":

@@ -5,25 +5,22 @@ leaves, unless it is the last of its group. So a step either lowers the objectiv
 stationary point can return, or exchanges that last member, which moves its λ strictly one way.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from svm_oracle.engine.guess.zoom import zoomed
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.equations import Singular, flat_direction, stationary_point
 from svm_oracle.engine.proofs.point import Frame, Point, Shifts
 from svm_oracle.engine.proofs.solution import ExactSolution
 from svm_oracle.engine.proofs.start import balanced, starting_point
-from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import Undecided
-
-_MOST_ZOOMS = 4  # a new start may raise the objective, so there must be few
-_LARGEST_ZOOM = 10**7  # entries
 
 
 @dataclass(frozen=True)
@@ -34,11 +31,23 @@ class Ray:
     direction: Rationals
 
 
+class Stationary(NamedTuple):
+    """A feasible point that is the best for its basis, and the variables that want to join it."""
+
+    point: Point
+    shifts: Shifts
+    wrong: Mask
+    step: int
+
+
 def repair(start: Point) -> ExactSolution | Ray:
-    if ray := _guessed_ray(start.frame):
-        return ray
-    point, entering, zooms = start, None, 0
-    for step in count(1):
+    return next(each for each in descent(start) if not isinstance(each, Stationary))
+
+
+def descent(point: Point, first_step: int = 1) -> Iterator[Stationary | ExactSolution | Ray]:
+    """Each stationary point on the way, and then the result."""
+    entering = None
+    for step in count(first_step):
         tick(f"exact step {step}, with {len(point.frame.basis):,} equations")
         try:
             target, shifts = stationary_point(point.frame)
@@ -48,7 +57,8 @@ def repair(start: Point) -> ExactSolution | Ray:
                 continue
             slid = _slide(point, rising=entering)
             if isinstance(slid, Ray):
-                return slid
+                yield slid
+                return
             point, entering = slid, None
             continue
         entering = None
@@ -61,28 +71,11 @@ def repair(start: Point) -> ExactSolution | Ray:
             )
             continue
         signs = target.gradient(shifts).signs(lambda close: target.scaled_gradient(close, shifts))  # noqa: B023
-        wrong = ((signs > 0) & target.can_fall) | ((signs < 0) & target.can_rise)
-        if not wrong.any():
-            return ExactSolution(target, shifts)
-        if zooms < _MOST_ZOOMS and step > 4 * zooms and (better := _zoom(target, shifts, wrong)):
-            point, zooms = better, zooms + 1
-            continue
+        if not (wrong := target.wants_to_move(signs)).any():
+            yield ExactSolution(target, shifts)
+            return
+        yield Stationary(target, shifts, wrong, step)
         point, entering = _enter(_retire(target), shifts, np.flatnonzero(wrong), signs)
-    raise AssertionError
-
-
-def _zoom(point: Point, shifts: Shifts, wrong: Mask) -> Point | None:
-    """A new start, where many rows are wrong by a hair."""
-    dual, space = point.dual, point.frame.space
-    if dual.kind != "box" or not isinstance(space, LinearSpace) or np.count_nonzero(wrong) < 8:
-        return None
-    value, radius = point.gradient(shifts)
-    crowd = np.flatnonzero(np.abs(value) <= 1e4 * radius)
-    if np.count_nonzero(wrong[crowd]) < 8 or len(crowd) * space.X.shape[1] > _LARGEST_ZOOM:
-        return None
-    gradient = point.precise_gradient(crowd, shifts).value
-    size = max(float(np.abs(gradient[wrong[crowd]]).max()), 1e-200)
-    return starting_point(dual, space, zoomed(dual, space.X, point.alpha, crowd, gradient, size))
 
 
 def _enter(point: Point, shifts: Shifts, wrong: Indices, signs: Floats) -> tuple[Point, bool]:
@@ -90,7 +83,7 @@ def _enter(point: Point, shifts: Shifts, wrong: Indices, signs: Floats) -> tuple
     frame = point.frame
     if np.isin(wrong, frame.basis).any():
         raise Undecided("The exact solution of the KKT equations fails its check. Please report this.")
-    between = wrong[point.can_fall[wrong] & point.can_rise[wrong]]
+    between = wrong[point.is_free[wrong]]
     candidates = between if len(between) else wrong
     gradient = point.gradient(shifts).take(candidates)
     if gradient.in_doubt().all():
@@ -111,7 +104,7 @@ def _slide(point: Point, rising: bool) -> Point | Ray:
     return ray
 
 
-def _guessed_ray(frame: Frame) -> Ray | None:
+def guessed_ray(frame: Frame) -> Ray | None:
     """A guess of an overlap has one row more than is independent."""
     if frame.dual.kind != "hard" or len(frame.support) != 1:
         return None

@@ -13,15 +13,15 @@ from functools import cached_property
 
 import numpy as np
 
+from svm_oracle.engine.backend import scaled_intercepts
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.definite import is_definite
 from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.proofs.enclose import Enclosed
-from svm_oracle.engine.proofs.intervals import scaled_intercepts
+from svm_oracle.engine.proofs.enclose import EnclosedSolution
 from svm_oracle.engine.proofs.point import Frame, Point, Shifts
 from svm_oracle.engine.proofs.refine import Refiner
 from svm_oracle.engine.proofs.repair import repair
-from svm_oracle.engine.proofs.solution import EnclosedSolution, ExactSolution
+from svm_oracle.engine.proofs.solution import ExactSolution
 from svm_oracle.engine.proofs.start import balanced
 from svm_oracle.engine.spaces.linear import LinearFunction, LinearSpace
 from svm_oracle.problem.arrays import most_terms
@@ -35,6 +35,8 @@ _MOST_STEPS = 6
 @dataclass(frozen=True, eq=False)
 class SplitSolution(EnclosedSolution):
     """An exact optimum, known to some 30 digits until it is expanded."""
+
+    is_exact = True
 
     @cached_property
     def expanded(self) -> ExactSolution:
@@ -65,7 +67,7 @@ def prove_split(start: Point) -> SplitSolution | None:
         if point.frame is not frame:
             return None
         value, radius = point.precise_gradient(frame.basis, shifts)
-        residual = 1.001 * math.hypot(*(np.abs(value) + radius))
+        residual = Bounds.above(math.hypot(*(np.abs(value) + radius)))
         if residual < 1e-27 * curvature * np.abs(point.values.floats()).min():
             return _checked(point, shifts, Bounds(value, radius), residual, curvature)
         point, shifts = refiner.step(point, shifts, value)
@@ -81,7 +83,7 @@ def _least_curvature(frame: Frame) -> float:
     error = (most_terms(space.X) + 3) * ROUNDING * np.trace(gram) + TINY  # in the 2-norm
     curvature = 1e-4 * gram.diagonal().min()
     while curvature > error:
-        if is_definite(gram, -curvature - 1.01 * error):
+        if is_definite(gram, -curvature - Bounds.above(error)):
             return float(curvature)
         curvature /= 300
     return 0.0
@@ -94,12 +96,13 @@ def _checked(
     value, radius = point.gradient(shifts)
     value[basis], radius[basis] = on_basis
     # At the optimum the dual's gap is ½‖Δw‖², so this is an enclosure like any other, if the split is right.
-    state = Enclosed(point, shifts, Bounds(value, radius), (residual / math.sqrt(curvature)) ** 2 + TINY)
-    solution = SplitSolution(point, shifts, state, 0)
-    doubt = solution.gradient().radius
-    doubt = 1.001 * (doubt + residual + doubt[basis].max())  # a basic row's gradient bounds the change in λ
+    solution = SplitSolution(
+        point, shifts, Bounds(value, radius), (residual / math.sqrt(curvature)) ** 2 + TINY
+    )
+    doubt = solution.optimal_gradient().radius
+    doubt = Bounds.above(doubt + residual + doubt[basis].max())  # a basic row's gradient bounds the move of λ
     is_held = np.where(point.can_fall, -value, value) > doubt
-    is_held[basis] = np.minimum(point.alpha, point.room)[basis] > 1.001 * residual / curvature
+    is_held[basis] = np.minimum(point.alpha, point.room)[basis] > Bounds.above(residual / curvature)
     is_proved = point.is_feasible() and is_held.all() and _rounds_alike(solution, residual / curvature)
     return solution if is_proved else None
 
@@ -109,16 +112,17 @@ def _rounds_alike(solution: SplitSolution, alpha_error: float) -> bool:
     point, function = solution.point, solution.point.function
     assert isinstance(function, LinearFunction)
     moves = np.asarray(abs(function.space.X[point.dual.rows[point.frame.basis]]).sum(axis=0)) > 0
-    w_error = Rationals.of(np.where(moves, solution.state.radius, 0.0))
+    w_error = Rationals.of(np.where(moves, solution.radius, 0.0))
     w = [function.w - w_error, function.w + w_error]
     alpha = [point.values - Fraction(alpha_error), point.values + Fraction(alpha_error)]
-    intervals = [*solution.intervals, solution.objective]
-    if len(solution.intervals) == 2:
-        (p_low, p_high), (q_low, q_high) = solution.intervals
+    offsets = [each.outer for each in solution.ends()]
+    intervals = [*offsets, solution.objective]
+    if len(offsets) == 2:
+        (p_low, p_high), (q_low, q_high) = offsets
         half_distance = (q_low - p_high) / 2, (q_high - p_low) / 2
         intervals += [((p_low + q_low) / 2, (p_high + q_high) / 2), half_distance]
         if point.dual.is_divided_by_margin:
-            if not (b := scaled_intercepts(*solution.intervals)):
+            if not (b := scaled_intercepts(*offsets)):
                 return False
             w, intervals = [end * (1 / rho) for end in w for rho in half_distance], [*intervals, b]
     return all(float(low) == float(high) for low, high in intervals) and all(

@@ -10,6 +10,7 @@ import numpy as np
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.rationals import Rationals, total
+from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices, Matrix
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.memory import require_memory, require_memory_for_gram
@@ -17,16 +18,12 @@ from svm_oracle.problem.memory import require_memory, require_memory_for_gram
 _TILE_WIDTH, _TILE_HEIGHT = 32, 768  # a sum's rounding grows with the width, and a tile must fit the cache
 
 
-class KernelSpace(ABC):
-    ridge = 0.0
+class KernelSpace(Space, ABC):
     precision = 0.0  # how far an exact kernel value may be from the truth
 
     def __init__(self, X: Matrix) -> None:
         self.X = X
         self._known: tuple[Indices, Indices, Rationals] | None = None
-
-    @abstractmethod
-    def diagonal(self, X: Matrix | None = None) -> Floats: ...
 
     @abstractmethod
     def queries(self, X: Matrix | None) -> Matrix:
@@ -113,7 +110,7 @@ class _Term:
 
     @cached_property
     def mass(self) -> float:
-        return 1.01 * float(np.abs(self.floats).sum()) + TINY
+        return Bounds.above(float(np.abs(self.floats).sum())) + TINY
 
     @cached_property
     def training_bounds(self) -> Bounds:
@@ -158,9 +155,8 @@ class KernelFunction:
             return Fraction(value), self.error * sum(term.mass for term in self.terms)
         scores, radius = self.bounds()
         value = sum(term.coefficients @ Rationals.of(scores[term.rows]) for term in self.terms)
-        return Fraction(value), 1.01 * sum(
-            float(np.abs(t.floats) @ radius[t.rows]) for t in self.terms
-        ) + TINY
+        error = sum(float(np.abs(term.floats) @ radius[term.rows]) for term in self.terms)
+        return Fraction(value), Bounds.above(error) + TINY
 
 
 def _blocks(count: int, size: int) -> list[slice]:

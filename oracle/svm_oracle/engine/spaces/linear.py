@@ -12,15 +12,16 @@ from scipy import sparse
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.numbers.rationals import Rationals, total
+from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms, row_blocks, squared_lengths
 from svm_oracle.problem.memory import require_memory_for_gram
 
 
-@dataclass(frozen=True, eq=False)
-class LinearSpace:
+@dataclass(eq=False)
+class LinearSpace(Space):
     X: Matrix
     used: Indices | None = None  # the columns that X keeps, where the others are all 0
-    ridge = 0.0
+    value_length = 2
 
     @staticmethod
     def of(X: Matrix) -> "LinearSpace":
@@ -36,9 +37,9 @@ class LinearSpace:
         return self.X if X is None else X if self.used is None else X[:, self.used]
 
     def in_all_columns(self, w: NDArray[Any], width: int, zero: Any) -> NDArray[Any]:
-        whole = np.full(width, zero)
-        whole[slice(None) if self.used is None else self.used] = w
-        return whole
+        padded = np.full(width, zero)
+        padded[slice(None) if self.used is None else self.used] = w
+        return padded
 
     def function(self, rows: Indices, coefficients: Floats | Rationals, unit: Fraction) -> "LinearFunction":
         blocks = row_blocks(self.X, len(rows))

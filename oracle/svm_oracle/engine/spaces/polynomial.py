@@ -16,6 +16,7 @@ class PolynomialSpace(KernelSpace):
     def __init__(self, X: Matrix, gamma: float, degree: int, coef0: float) -> None:
         super().__init__(X)
         self.gamma, self.degree, self.coef0 = gamma, degree, coef0
+        self.value_length = 2 * degree
         if not self.diagonal().max() <= 1e200:
             raise InputError(
                 "The polynomial kernel's values pass 1e200. Lower gamma or degree, or rescale X."

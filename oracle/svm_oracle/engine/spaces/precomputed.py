@@ -20,6 +20,8 @@ _MOST_EXACT_WORK = 2 * 10**7
 
 
 class PrecomputedSpace(KernelSpace):
+    value_length = 1
+
     def __init__(self, gram: Floats, kept: Indices) -> None:
         super().__init__(gram)
         self.kept = kept

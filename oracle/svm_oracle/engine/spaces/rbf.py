@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle.engine.numbers import exponential
-from svm_oracle.engine.numbers.bounds import ROUNDING
+from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds
 from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
@@ -16,6 +16,9 @@ from svm_oracle.problem.arrays import Floats, Indices, Matrix, beside, dense, mo
 
 class RbfSpace(KernelSpace):
     """Exact values are rounded to `bits`, and n units on the diagonal keep their matrix positive definite."""
+
+    value_length = 3
+    separates_distinct_rows = True
 
     def __init__(self, X: Matrix, gamma: float, bits: int) -> None:
         super().__init__(X)
@@ -49,8 +52,10 @@ class RbfSpace(KernelSpace):
         terms = max(most_terms(self._queries), most_terms(self.queries(X))) - 2
         slip, own = (3 * terms + 10) * ROUNDING, self._spread_of(X)
         errors = (exponential.RELATIVE_ERROR + slip * own) * masses[0] + slip * masses[1]
-        is_slight = slip * (own + self._spread[columns].max(initial=0)) < 1e-3  # then eˢ − 1 < 1.001 s
-        errors[~is_slight] = 1.01 * sizes.sum()  # every value is between 0 and 1
+        is_slight = (
+            slip * (own + self._spread[columns].max(initial=0)) < 1e-3
+        )  # then ROUNDING covers eˢ − 1 − s
+        errors[~is_slight] = Bounds.above(float(sizes.sum()))  # every value is between 0 and 1
         return np.asarray(errors + exponential.ABSOLUTE_ERROR * sizes.sum())
 
     def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals:

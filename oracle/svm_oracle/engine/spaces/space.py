@@ -1,5 +1,6 @@
 """What the engine needs of a feature space."""
 
+from abc import abstractmethod
 from fractions import Fraction
 from typing import Protocol, Self
 
@@ -26,13 +27,14 @@ class Function(Protocol):
 
 
 class Space(Protocol):
-    @property
-    def ridge(self) -> float:
-        """What was added to the diagonal of a precomputed kernel."""
+    ridge: float = 0.0  # what was added to the diagonal of a precomputed kernel
+    value_length: int  # an exact kernel value has about so many times the bits of an entry of X
+    separates_distinct_rows: bool = False  # whatever their labels
 
     def function(self, rows: Indices, coefficients: Floats | Rationals, unit: Fraction) -> Function:
         """With β = unit × coefficients."""
 
+    @abstractmethod
     def diagonal(self, X: Matrix | None = None) -> Floats:
         """Upper bounds on K(x, x)."""
 
