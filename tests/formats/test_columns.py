@@ -17,6 +17,9 @@ COLUMNS = {
     "salary": GENERATOR.integers(20_000, 90_000, ROWS),
     "patient": 800_000 + GENERATOR.integers(0, 10**5, ROWS)[[0, *range(ROWS - 1)]],  # one comes twice
     "gappy": np.arange(ROWS) * 8 // 7 + 1,
+    "restarting": np.arange(ROWS) % 20 * 8 // 7 + 1,
+    "repeating": np.arange(ROWS) * 2 // 3,
+    "sorted": 30 + np.arange(ROWS) // 4,
     "shuffled": 500 + GENERATOR.permutation(ROWS),
     "y": GENERATOR.integers(0, 2, ROWS),
     "flag": GENERATOR.integers(0, 2, ROWS),
@@ -48,6 +51,8 @@ def holds(data, features, labels):
         ("", "patient kind real other", 1, "kind", "c-svc"),
         ("User ID,a,b,Purchased", "patient real other y", 1, "y", "c-svc"),
         ("X,y,a,b", "gappy y real other", 1, "y", "c-svc"),
+        ("", "restarting real other y", 1, "y", "c-svc"),
+        ("", "repeating real other y", 1, "y", "c-svc"),
         ("a,record,b,label", "real shuffled other y", 2, "y", "c-svc"),
         ("a,b,patientid,label", "real other patient y", 3, "y", "c-svc"),
         ("a,storeId,b,label", "real port other y", 2, "y", "c-svc"),
@@ -100,9 +105,17 @@ def test_a_feature_does_not_become_the_labels(read, header, columns, task):
         ("acid,smoker,class_label", "age flag y", "c-svc"),
         ("a,b,is_fraud", "real other y", "c-svc"),
         ("a,b,class_id", "real other port", "c-svc"),
+        ("", "sorted real y", "c-svc"),
         ("", "flag real kind", "c-svc"),
         ("age,a,income", "age real salary", "epsilon-svr"),
     ],
 )
 def test_an_ordinary_table_raises_no_question(read, header, columns, task):
     assert holds(read(header, columns, task), *columns.rsplit(" ", 1))
+
+
+def test_classes_that_differ_in_case_are_kept_on_request(tmp_path):
+    (tmp_path / "data").write_text("1,2,hid\n3,4,hId\n5,6,hid\n")
+    with pytest.raises(InputError, match="--exact-labels"):
+        read_data(tmp_path / "data")
+    assert read_data(tmp_path / "data", Layout(exact_labels=True)).y.tolist() == ["hid", "hId", "hid"]

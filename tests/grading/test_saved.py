@@ -3,18 +3,22 @@
 import json
 import shutil
 import subprocess
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
 
-from svm_oracle import Problem, solve
+from svm_oracle import InputError, Problem, solve
+from svm_oracle.checking import check_file
 from svm_oracle.cli import run
 from svm_oracle.formats.data import read_data
 from svm_oracle.formats.models.read import read_model
 from svm_oracle.formats.models.scoring import Scorer
 from svm_oracle.grading.saved.parts import parts_of
 from svm_oracle.problem.arrays import dense
+from svm_oracle.problem.precision import FLOAT32, Precision
 
 GENERATOR = np.random.default_rng(0)
 X = GENERATOR.normal(size=(60, 3))
@@ -86,8 +90,8 @@ def test_a_converged_model_passes_and_fails_at_another_c(capsys, folder, command
     verdict = checked(capsys)
     assert (verdict["passed"], verdict["inferred"]) == (True, inferred)
     assert verdict["error"] < 1e-4
-    other = ("-C", str(inferred["C"] / 5)) if "C" in inferred else ("--nu", "0.5")
-    assert not checked(capsys, *other)["passed"]
+    other = {"C": inferred["C"] / 5} if "C" in inferred else {"nu": 0.5}
+    assert not check_file("data", "model", diagnose=False, **other)
 
 
 def test_with_no_multiplier_at_its_bound_the_largest_serves_as_c(capsys, folder):
@@ -138,21 +142,21 @@ def test_a_right_model_that_does_not_show_its_problem_is_undecided(
 @pytest.mark.parametrize(
     ("command", "data", "missing"),
     [
-        ("liblinear-train -s 2 -e 0.5", "low label first", "-C 1 --class-weight none"),
-        ("svm-train -s 3 -e 1", "targets", "--epsilon 0.1"),
-        ("svm-train -c 1e5 -e 1", "from 0", "-C 1e5 --class-weight none"),
+        ("liblinear-train -s 2 -e 0.5", "low label first", {"C": 1, "class_weight": {}}),
+        ("svm-train -s 3 -e 1", "targets", {"epsilon": 0.1}),
+        ("svm-train -c 1e5 -e 1", "from 0", {"C": 1e5, "class_weight": "none"}),
     ],
 )
-def test_a_model_that_stopped_early_fails_once_its_problem_is_stated(capsys, folder, command, data, missing):
+def test_a_model_that_stopped_early_fails_once_its_problem_is_stated(folder, command, data, missing):
     train(folder, command, data)
-    assert checked(capsys)["status"] == "undecided"
-    assert checked(capsys, *missing.split())["status"] == "fail"
+    assert check_file("data", "model", diagnose=False).status == "undecided"
+    assert check_file("data", "model", diagnose=False, **missing).status == "fail"
 
 
 @pytest.mark.parametrize("options", ["-c 0.25", "-c 0.25 -w1 2", "-s 1", "-s 2", "-s 4 -c 0.25"])
-def test_a_model_fails_with_no_options_where_its_coefficients_show_its_problem(capsys, folder, options):
+def test_a_model_fails_with_no_options_where_its_coefficients_show_its_problem(folder, options):
     train(folder, f"svm-train {options} -e 1", "from 0")
-    assert checked(capsys)["status"] == "fail"
+    assert check_file("data", "model", diagnose=False).status == "fail"
 
 
 SIGNS = np.sign(TARGETS)
@@ -173,7 +177,7 @@ def test_an_untrained_model_does_not_pass_at_an_inferred_c(capsys, folder, colum
     (folder / "model").write_text(json.dumps(model))
     verdict = checked(capsys)
     assert (verdict["status"], "pass -C" in verdict["message"]) == ("undecided", True)
-    assert checked(capsys, "-C", "1")["status"] == "fail"
+    assert check_file("data", "model", C=1, diagnose=False).status == "fail"
 
 
 def test_c_is_found_where_the_scores_are_nearly_constant(capsys, folder):
@@ -299,3 +303,100 @@ def test_coefficients_that_stop_at_another_C_are_pointed_out(folder, capsys):
     assert "trained with -c 0.5?" in capsys.readouterr().out
     assert run(["check", "data", "model", "-C", "0.5", "--gamma", "3"]) == 1
     assert "trained with -c" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("precision", [Precision("digits", 4), FLOAT32, Precision("step", 0.01)], ids=str)
+@pytest.mark.parametrize(
+    "kernel", ["linear", "rbf\ngamma 0.314159", "polynomial\ndegree 3\ngamma 0.314159\ncoef0 0.577215"]
+)
+def test_the_bound_holds_for_every_kind_of_precision(folder, kernel, precision):
+    (folder / "data").write_text(DATA["from 0"])
+    vectors = ["2.718281 0:1.047197 1:0.001 2:0.693147", "-2.718281 0:-0.301029 2:1.414213"]
+    (folder / "model").write_text(libsvm(kernel, 0.123456, vectors))
+    saved = read_model("model")
+    (function,) = saved.functions
+    rows = function.vectors.copy()
+    rows.data = precision.rounded(rows.data)
+
+    def rounded(number):
+        return precision.rounded(np.array([number]))[0]
+
+    stored = replace(
+        saved,
+        keywords={
+            name: rounded(value) if name in {"gamma", "coef0"} else value
+            for name, value in saved.keywords.items()
+        },
+        functions=(
+            replace(
+                function,
+                b=rounded(function.b),
+                coefficients=precision.rounded(function.coefficients),
+                vectors=rows,
+            ),
+        ),
+        **dict.fromkeys(["weight_precision", "vector_precision", "scalar_precision"], precision),
+    )
+    models = [Scorer(each, read_data("data")).model(each.functions[0])[0] for each in (saved, stored)]
+    full, short = (
+        X @ each.w + each.b if each.w is not None else each.decision_function(X) for each in models
+    )
+    moved, bound = np.abs(full - short), models[1].rounding(X)
+    assert (moved <= bound).all()
+    assert moved.max() > bound.max() / 1000
+
+
+def test_w_is_rounded_once_however_its_terms_cancel(folder):
+    near, far = 1e9 + 0.1, 1e9 + 0.7
+    (folder / "data").write_text(f"1 1:{far!r}\n-1 1:{near!r}\n")
+    (folder / "model").write_text(libsvm("linear", 0, [f"0.3 1:{far!r}", f"-0.3 1:{near!r}"]))
+    saved = read_model("model")
+    model, _ = Scorer(saved, read_data("data")).model(saved.functions[0])
+    assert model.w.tolist() == [float(Fraction(0.3) * (Fraction(far) - Fraction(near)))]
+
+
+def test_arrays_a_table_and_the_command_give_one_verdict(capsys, folder):
+    train(folder, "svm-train -c 2 -e 1e-8", "iris")
+    np.savetxt("table", np.column_stack([SPECIES[::-2], IRIS[::-2]]), delimiter=";")
+    verdict = check_file((IRIS[::-2], SPECIES[::-2]), folder / "model")
+    assert (verdict.passed, verdict.inferred, len(verdict.parts)) == (True, {"C": 2}, 3)
+    assert verdict.error == max(part.error for part in verdict.parts)
+    assert check_file(folder / "table", "model", label_column="1").parts == verdict.parts
+    document = checked(capsys)
+    assert document["error"] == pytest.approx(verdict.error, abs=1e-9)
+    assert list(document)[-3:] == ["model", "inferred", "parts"]
+
+
+def test_one_class_arrays_need_no_y(folder):
+    train(folder, "svm-train -s 2 -n 0.25 -e 1e-8", "targets")
+    assert check_file((X, None), "model").inferred == {"nu": 0.25}
+
+
+def test_a_json_model_that_fails_is_told_the_defaults_that_it_was_held_to(folder):
+    stated = {"loss": "squared_hinge", "intercept": "penalized"}
+    optimum = solve(Problem(X, SIGNS, **stated))
+    (folder / "model").write_text(json.dumps({"w": optimum.w.tolist(), "b": optimum.b}))
+    verdict = check_file((X, SIGNS), "model", C=1, diagnose=False)
+    assert verdict.status == "fail"
+    assert "--loss hinge --intercept free --class-weight none" in verdict.notes[0]
+    verdict = check_file((X, SIGNS), "model", C=1, **stated)
+    assert (verdict.passed, verdict.notes) == (True, ())
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "said"),
+    [
+        (X, {}, "Give a path"),
+        ((X, SIGNS[1:]), {}, "60"),
+        ((X, SIGNS), {"c": 1}, "no option 'c'"),
+        ((X, SIGNS), {"header": True}, "not a table"),
+        ((X, SIGNS), {"gamma": 2}, "no effect"),
+        ((X, SIGNS), {"task": "svr"}, "task must be one of"),
+        ((X, SIGNS), {"level": "exact"}, "level"),
+    ],
+    ids=range(7),
+)
+def test_a_slip_in_the_call_is_named(folder, data, options, said):
+    (folder / "model").write_text('{"w": [1, -1, 0.5], "b": 0}')
+    with pytest.raises(InputError, match=said):
+        check_file(data, "model", C=1, **options)
