@@ -4,16 +4,16 @@ import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from svm_oracle.candidates.interface import Candidate, Outcome, Request
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python.candidate import as_candidate
-from svm_oracle.candidates.python.readout import ESTIMATOR_OUTPUTS, model_of
-from svm_oracle.candidates.scikit.fitted import Fitted, fitted_parts
-from svm_oracle.candidates.scikit.parameters import as_fitted, require_fitted
+from svm_oracle.candidates.python.readout import model_of
+from svm_oracle.candidates.scikit.fitted import Fitted, FittedMulticlass, read_fitted
+from svm_oracle.candidates.scikit.parameters import as_fitted, is_estimator, require_fitted
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.diagnosis.diagnose import diagnose
@@ -21,9 +21,10 @@ from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.baseline.gate import Gate
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import Level
+from svm_oracle.grading.multiclass import as_subproblem
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
-from svm_oracle.grading.posing import Posed, as_stated, in_words
+from svm_oracle.grading.posing import Posed, as_stated
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.replay import replay
 from svm_oracle.grading.results import Results, Verdict, severity
@@ -82,30 +83,37 @@ def assert_optimal(
     *,
     level: Level = "standard",
     seed: int = 0,
+    diagnose: bool = True,
     **declared: Any,
 ) -> Verdict:
     """Raise AssertionError unless the estimator, fitted to this data, solves the problem that it states.
 
     It may be a Pipeline that ends in an SVM. Keywords of Declaration override what its parameters say.
     With more than two classes, each binary problem is graded, and the verdict is the worst.
-    Raises Undecided where the oracle cannot tell.
+    diagnose=False does not look for the cause of a failure. Raises Undecided where the oracle cannot tell.
     """
     __tracebackhide__ = True
     RunOptions(level=level, seed=seed, declared=declared)
 
-    def tried(part: Fitted) -> tuple[Trial, Examiner]:
-        stated = part.declaration
+    def tried(fitted: Fitted) -> tuple[Trial, Examiner]:
+        stated = fitted.declaration
         form = stated.form if stated.needs_separable_data else None
-        posed = as_stated(part.problem, form=form, scaling=stated.feature_scaling)
-        trial, examiner = _tried(posed, part.model, level, seed)
-        return replace(
-            trial, verdict=replace(trial.verdict, problem=in_words(part.problem, part.contest))
-        ), examiner
+        posed = as_stated(fitted.problem, form=form, scaling=stated.feature_scaling)
+        return _tried(posed, fitted.model, level, seed)
+
+    def each_tried(fitted: Fitted | FittedMulticlass) -> Iterator[tuple[Trial, Examiner]]:
+        if isinstance(fitted, Fitted):
+            yield tried(fitted)
+            return
+        for subproblem, member in fitted.members:
+            trial, examiner = tried(member)
+            yield as_subproblem(trial, subproblem, fitted.answer), examiner
 
     with _without_feature_names():
         try:
-            parts = map(tried, fitted_parts(estimator, X, y, sample_weight, declared))
-            verdict = _explained(*max(parts, key=lambda part: severity(part[0].verdict)))
+            trials = each_tried(read_fitted(estimator, X, y, sample_weight, declared))
+            trial, examiner = max(trials, key=lambda each: severity(each[0].verdict))
+            verdict = _explained(trial, examiner) if diagnose else trial.verdict
         except Malformed as error:
             verdict = Verdict(status="fail", level=level, message=str(error))
     if verdict.passed:
@@ -191,7 +199,7 @@ def _require_a_model(given: Any, problem: Problem) -> None:
         is_model = model.converged is False or any(each is not None for each in outputs)
     else:
         is_pair = isinstance(given, tuple | list) and len(given) == 2
-        is_model = is_pair or any(hasattr(given, name) for name in ESTIMATOR_OUTPUTS)
+        is_model = is_pair or is_estimator(given)
     if not is_model:
         raise InputError(
             "What was given does not state f. Give a fitted estimator, or w and b, alpha, "
@@ -211,7 +219,7 @@ def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Ex
     """With the way to ask the model again."""
 
     def answer(request: Request) -> Outcome:
-        given = request.problem
+        given = posed.given
         classes = given.classes if given.is_classification else (-1, 1)
         try:
             queries = as_fitted(model, request.queries)

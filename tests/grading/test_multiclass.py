@@ -16,8 +16,8 @@ import svm_oracle as so
 from svm_oracle.cli import run
 from svm_oracle.corpus.document import from_document, to_document
 from svm_oracle.corpus.load import find_case, load_cases
-from svm_oracle.grading.measure.voting import possible_winners
-from svm_oracle.problem.multiclass import Ballot, MulticlassProblem
+from svm_oracle.grading.measure.voting import Votes
+from svm_oracle.problem.multiclass import MulticlassProblem
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 X, NAMES = IRIS[::2][:-10], np.array(["c", "a", "b"])[SPECIES[::2][:-10]]
@@ -28,7 +28,7 @@ def codes(graded):
     return [each.code for each in graded.diagnoses]
 
 
-def test_a_sparse_file_is_polled_in_the_form_of_the_fit(tmp_path):
+def test_a_sparse_file_is_scored_in_the_form_of_the_fit(tmp_path):
     dump_svmlight_file(IRIS, SPECIES, str(tmp_path / "iris"))
     assert run(["grade", "sklearn-svc", "--data", str(tmp_path / "iris"), "--kernel", "rbf", "-C", "1"]) == 0
 
@@ -175,11 +175,8 @@ def test_crammer_singer_is_refused_by_name():
     ],
 )
 def test_any_tie_break_is_allowed(scheme, scores, winners):
-    whole = MulticlassProblem(np.eye(3), [0, 1, 2], scheme)
-    ballot = Ballot(
-        contest=whole.contests()[0], columns=whole.sides(), scores=np.array([scores]), winners=None
-    )
-    assert np.flatnonzero(possible_winners(ballot, 0.01)[0]).tolist() == winners
+    votes = Votes(MulticlassProblem(np.eye(3), [0, 1, 2], scheme).columns(), np.array([scores]), 3, 0.01)
+    assert np.flatnonzero(votes.allowed[0]).tolist() == winners
 
 
 class InOrderOfAppearance(SVC):
@@ -219,7 +216,7 @@ def test_indices_in_place_of_labels_fail():
 
 @pytest.mark.parametrize(("solver", "scheme"), [(SVC, "ovo"), (LinearSVC, "ovr")])
 def test_the_stress_suite_finds_the_labels_that_a_weightless_class_shifts(solver, scheme):
-    cases = [case for case in load_cases("stress", (), so.Declaration(multiclass=scheme)) if case.contest]
+    cases = [case for case in load_cases("stress", (), so.Declaration(multiclass=scheme)) if case.subproblem]
     assert codes(so.grade(solver, cases=cases, isolate=False)) == ["class-order"]
 
 
@@ -251,9 +248,9 @@ def test_a_file_of_named_classes_is_graded_pair_by_pair(tmp_path, capsys):
     assert [case["status"] for case in json.loads(capsys.readouterr().out)["cases"]] == ["pass"] * 3
 
 
-def test_a_stored_contest_must_be_the_stored_problem():
+def test_a_stored_subproblem_must_be_the_stored_problem():
     document = json.loads(json.dumps(to_document(find_case("ovo-unsorted-labels"))))
-    assert from_document(document).contest.name == "2 against 7"
+    assert from_document(document).subproblem.name == "2 against 7"
     document["multiclass"]["sides"] = [2, 5]
     with pytest.raises(so.InputError, match="must hold the rows"):
         from_document(document)

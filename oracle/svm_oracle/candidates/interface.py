@@ -1,6 +1,8 @@
 """What grading needs of a solver, wherever it runs. Importable without NumPy, so that it can start first."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from svm_oracle.candidates.python.calling import Calling
@@ -8,8 +10,8 @@ from svm_oracle.problem.declaration import Declaration
 
 if TYPE_CHECKING:
     from svm_oracle.problem.answer import Answer
-    from svm_oracle.problem.arrays import Floats, Matrix
-    from svm_oracle.problem.multiclass import Subproblem
+    from svm_oracle.problem.arrays import Matrix
+    from svm_oracle.problem.multiclass import Column, MulticlassProblem
     from svm_oracle.problem.problem import Problem
 
 Storage = Literal["dense", "fortran", "integer", "csr", "csr-unsorted", "csr-repeated"]
@@ -30,10 +32,12 @@ Ending = Literal[
 class Request:
     """One fit, and the points at which to evaluate it. `dataclasses.replace` gives a paired run."""
 
-    problem: "Problem"  # on the features as they are, before any scaling that the candidate declares
+    problem: "Problem | MulticlassProblem"  # before any scaling of features that the candidate declares
     declaration: Declaration
     queries: "Matrix"
     seed: int = 0  # for the global random generators; below 2³²
+    settings: Mapping[str, Any] = field(default_factory=dict)  # the solver's own, such as max_iter
+    column_queries: "Mapping[Column, Matrix]" = field(default_factory=dict)  # for one subproblem each
 
     # Ways to put the same question. A session that has no such notion answers "unsupported".
     storage: Storage = "dense"
@@ -41,23 +45,23 @@ class Request:
     batch: int | None = None  # ask this many queries at a time
     earlier: "Problem | None" = None  # fit the same instance to this data first
     by_class: bool = False  # give the weights as class_weight
-    contest: "Subproblem | None" = None  # fit all the classes of its tournament, and answer for this one
+
+    @cached_property
+    def binary(self) -> "Problem":
+        """The problem or one of its subproblems, which all have the same task, kernel and parameters."""
+        from svm_oracle.problem.problem import Problem
+
+        return self.problem if isinstance(self.problem, Problem) else self.problem.subproblems()[0].problem()
 
     @property
     def parameter(self) -> float:
         """What the candidate gets in place of C."""
-        return self.declaration.parameter_for(self.problem.C, self.problem.n)
-
-    @property
-    def training(self) -> tuple["Matrix", "Floats"]:
-        """The rows to fit, and their labels or targets."""
-        whole = self.contest and self.contest.tournament
-        return (whole.X, whole.y.astype(float)) if whole else (self.problem.X, self.problem.targets)
+        return self.declaration.parameter_for(self.binary.C, self.problem.X.shape[0])
 
     @property
     def is_plain(self) -> bool:
-        ways = self.storage, self.classes, self.batch, self.earlier, self.by_class, self.contest
-        return ways == ("dense", (-1, 1), None, None, False, None)
+        ways = self.storage, self.classes, self.batch, self.earlier, self.by_class
+        return ways == ("dense", (-1, 1), None, None, False)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -9,14 +9,18 @@ if TYPE_CHECKING:
     from svm_oracle.problem.arrays import Floats
 
 
-def require_plain(request: Request, tasks: Collection[str], kernels: Collection[str]) -> None:
-    problem = request.problem
+def require_plain(
+    request: Request, tasks: Collection[str], kernels: Collection[str], *, takes_multiclass: bool = False
+) -> None:
+    problem = request.binary
     if problem.task not in tasks:
         raise NotImplementedError(f"It does not offer the task {problem.task}.")
     if problem.kernel not in kernels:
         raise NotImplementedError(f"It does not offer the {problem.kernel} kernel.")
-    if not request.is_plain:
+    if not request.is_plain or (request.problem is not problem and not takes_multiclass):
         raise NotImplementedError("A program gets its data in one form only: dense, and labelled ±1.")
+    if request.settings:
+        raise NotImplementedError("A program takes its settings in its command.")
 
 
 def require_unweighted(weights: "Floats") -> None:

@@ -21,13 +21,9 @@ class Case:
     catches: str
     problem: "Problem"
     credit: str = ""
-    contest: "Subproblem | None" = None  # where the problem is one of those that stand for more classes
-
-    @property
-    def subproblem(self) -> "Subproblem | None":
-        return self.contest
+    subproblem: "Subproblem | None" = None  # where the problem is split from one with more classes
 
     @property
     def family(self) -> str:
         """The task, or for a multiclass case its scheme."""
-        return self.contest.tournament.scheme if self.contest else self.problem.task
+        return self.subproblem.multiclass.scheme if self.subproblem else self.problem.task

@@ -3,28 +3,64 @@
 import json
 import math
 import re
-from collections.abc import Mapping
-from typing import Any, get_args
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal
 
+import msgspec
 import numpy as np
+from msgspec import UNSET, Struct, UnsetType
 
 from svm_oracle.corpus.case import Case, Suite
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernels import KERNEL_PARAMETERS
-from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
+from svm_oracle.problem.kernels import DEFAULT_KERNEL, KERNEL_PARAMETERS
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem, kernel_type_in
 from svm_oracle.problem.names import Scheme
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import TASKS, TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
 
 FORMAT = "svm-oracle-case"
 VERSION = 1
 MOST_NUMBERS = 20_000_000
 ID = re.compile(r"[a-z0-9][a-z0-9._-]{0,99}")
+_TASK_KEYS = ("y", *dict.fromkeys(name for task in TASKS.values() for name in task.parameters))
 
-_KEYS = {"format", "version", "id", "suite", "tags", "catches", "credit", "problem", "multiclass", "answer"}
-_OPTIONAL_KEYS = {"task", "kernel", *KERNEL_PARAMETERS, "sample_weight"}
-_CONTEST_KEYS = {"scheme", "sides", "X", "y", "sample_weight"}
+
+class _Problem(Struct, forbid_unknown_fields=True):
+    """Problem checks the arrays, and the range of each number."""
+
+    X: list[Any]
+    y: list[Any] | UnsetType = UNSET
+    sample_weight: list[Any] | None = None
+    task: TaskName = DEFAULT_TASK
+    C: float | Literal["inf"] | UnsetType = UNSET
+    nu: float | UnsetType = UNSET
+    epsilon: float | UnsetType = UNSET
+    kernel: str = DEFAULT_KERNEL
+    gamma: float | UnsetType = UNSET
+    degree: int | float | UnsetType = UNSET
+    coef0: float | UnsetType = UNSET
+
+
+class _Multiclass(Struct, forbid_unknown_fields=True):
+    scheme: Scheme
+    sides: list[float]  # the labels of the subproblem
+    X: list[Any]
+    y: list[int]
+    sample_weight: list[Any] | None = None
+
+
+class _Case(Struct, forbid_unknown_fields=True):
+    format: str
+    version: float
+    id: str
+    problem: _Problem
+    suite: Suite = "core"
+    tags: tuple[str, ...] = ()
+    catches: str = ""
+    credit: str = ""
+    multiclass: _Multiclass | UnsetType = UNSET
+    answer: Any = None
 
 
 def to_document(case: Case, answer: Mapping[str, Any] | None = None) -> dict[str, Any]:
@@ -37,7 +73,7 @@ def to_document(case: Case, answer: Mapping[str, Any] | None = None) -> dict[str
         "catches": case.catches,
         **({"credit": case.credit} if case.credit else {}),
         "problem": problem_document(case.problem),
-        **({"multiclass": _contest_document(case.contest)} if case.contest else {}),
+        **({"multiclass": _subproblem_document(case.subproblem)} if case.subproblem else {}),
         **({"answer": answer} if answer else {}),
     }
 
@@ -59,7 +95,7 @@ def require_storable(problem: Problem) -> Problem:
 def problem_document(problem: Problem) -> dict[str, Any]:
     require_storable(problem)
     return {
-        **({} if problem.task == "c-svc" else {"task": problem.task}),
+        **({} if problem.task == DEFAULT_TASK else {"task": problem.task}),
         **({"C": "inf"} if problem.is_hard_margin else problem.parameters),
         "kernel": problem.kernel,
         **problem.kernel_parameters,
@@ -74,7 +110,7 @@ def kind_tags(problem: Problem) -> tuple[str, ...]:
     kinds = {"hard-margin": problem.is_hard_margin, "weighted": problem.is_weighted}
     return (
         problem.kernel,
-        *[problem.task] * (problem.task != "c-svc"),
+        *[problem.task] * (problem.task != DEFAULT_TASK),
         *(tag for tag, applies in kinds.items() if applies),
     )
 
@@ -98,19 +134,13 @@ def from_document(document: Any) -> Case:
             f"Its version is {document.get('version')!r}, and this svm-oracle reads version {VERSION}. "
             "Correct it, or upgrade svm-oracle."
         )
-    _require_known("It", document, _KEYS)
-    name = require_id(_text(document, "id"))
-    suite = document.get("suite", "core")
-    if suite not in get_args(Suite):
-        raise InputError(f'"suite" must be one of {", ".join(get_args(Suite))}, not {suite!r}.')
-    tags = document.get("tags", [])
-    if not isinstance(tags, list) or not all(isinstance(tag, str) for tag in tags):
-        raise InputError(f'"tags" must be a list of strings, not {tags!r}.')
-    problem = _problem(document.get("problem"))
-    contest = _contest(document["multiclass"], problem) if "multiclass" in document else None
-    return Case(
-        name, suite, tuple(tags), _text(document, "catches"), problem, _text(document, "credit"), contest
-    )
+    try:
+        stored = msgspec.convert(document, _Case)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}. Correct it: docs/cases.md lists each key and its values.") from None
+    id, problem = require_id(stored.id), _problem(stored.problem)
+    subproblem = None if stored.multiclass is UNSET else _subproblem(stored.multiclass, problem)
+    return Case(id, stored.suite, stored.tags, stored.catches, problem, stored.credit, subproblem)
 
 
 def to_text(value: Any, indent: str = "") -> str:
@@ -124,74 +154,50 @@ def to_text(value: Any, indent: str = "") -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
-def _text(document: dict[str, Any], key: str) -> str:
-    value = document.get(key, "")
-    if not isinstance(value, str):
-        raise InputError(f'"{key}" must be a string, not {value!r}.')
-    return value
-
-
-def _problem(stated: Any) -> Problem:
-    task: Any = stated.get("task", "c-svc") if isinstance(stated, dict) else "c-svc"
-    if task not in get_args(TaskName):
-        raise InputError(f'"task" must be one of {", ".join(get_args(TaskName))}, not {task!r}.')
-    *needed, last = ["X", *["y"] * (task != "one-class"), *TASKS[task].parameters]
-    if not isinstance(stated, dict) or not {*needed, last} <= stated.keys():
-        raise InputError(
-            f'"problem" must be an object with at least {json.dumps(needed)[1:-1]} and "{last}".'
-        )
-    _require_known('"problem"', stated, {*needed, last, *_OPTIONAL_KEYS})
-    keywords: dict[str, Any] = stated | ({"C": math.inf} if stated.get("C") == "inf" else {})
-    if task.endswith("svc"):
-        if not isinstance(stated["y"], list) or any(label not in (-1, 1) for label in stated["y"]):
+def _problem(stored: _Problem) -> Problem:
+    stated = {name: value for name, value in msgspec.structs.asdict(stored).items() if value is not UNSET}
+    task, kernel = TASKS[stored.task], kernel_type_in(stated)
+    if task.is_classification and "y" in stated:
+        if any(label not in (-1, 1) for label in stated["y"]):
             raise InputError('"y" must be a list of -1 and 1.')
-        keywords["y"] = list(map(int, stated["y"]))
-    problem = Problem(**keywords)
-    # Another program that reads the file would not know this one's defaults.
-    for name in KERNEL_PARAMETERS:
-        if name in problem.kernel_parameters:
-            if not isinstance(stated.get(name), int | float):
-                raise InputError(f'The {problem.kernel} kernel needs "{name}", as a number.')
-        elif name in stated:
-            raise InputError(
-                f'The {problem.kernel} kernel has no {name}. Remove it, or name another "kernel".'
-            )
+        stated["y"] = list(map(int, stated["y"]))
+    _require_keys(stated, f"task {task.name}", ["y"] * task.has_y + [*task.parameters], _TASK_KEYS)
+    if stored.C == "inf":
+        stated["C"] = math.inf
+    problem = Problem(**stated)
+    _require_keys(stated, f"{kernel.name} kernel", kernel.parameters, KERNEL_PARAMETERS)
     return problem
 
 
-def _contest_document(contest: Subproblem) -> dict[str, Any]:
-    whole = contest.tournament
+def _require_keys(stated: dict[str, Any], owner: str, needed: Sequence[str], among: Iterable[str]) -> None:
+    """Another program that reads the file would not know this one's defaults."""
+    for name in among:
+        if name in needed and name not in stated:
+            raise InputError(f'The {owner} needs "{name}". Add it to "problem".')
+        if name in stated and name not in needed:
+            raise InputError(f'The {owner} has no {name}. Remove it, or name another "task" or "kernel".')
+
+
+def _subproblem_document(subproblem: Subproblem) -> dict[str, Any]:
+    multiclass = subproblem.multiclass
     return {
-        "scheme": whole.scheme,
-        "sides": [whole.classes[place] for place in contest.sides],
-        **({"sample_weight": whole.sample_weight.tolist()} if (whole.sample_weight != 1).any() else {}),
-        "y": whole.y.tolist(),
-        "X": dense(whole.X).tolist(),
+        "scheme": multiclass.scheme,
+        "sides": subproblem.labels,
+        **({"sample_weight": multiclass.weights.tolist()} if (multiclass.weights != 1).any() else {}),
+        "y": multiclass.y.tolist(),
+        "X": dense(multiclass.X).tolist(),
     }
 
 
-def _contest(stated: Any, problem: Problem) -> Subproblem:
-    if not isinstance(stated, dict) or not _CONTEST_KEYS - {"sample_weight"} <= stated.keys():
-        raise InputError('"multiclass" must be an object with "scheme", "sides", "X" and "y".')
-    _require_known('"multiclass"', stated, _CONTEST_KEYS)
-    is_numbered = isinstance(stated["y"], list) and all(type(label) is int for label in stated["y"])
-    if stated["scheme"] not in get_args(Scheme) or not is_numbered or problem.task != "c-svc":
-        raise InputError(
-            '"multiclass" needs the task c-svc, the "scheme" ovo or ovr, and whole numbers in "y".'
-        )
-    whole = MulticlassProblem(stated["X"], stated["y"], stated["scheme"], stated.get("sample_weight"))
-    for contest in whole.contests():
-        if [whole.classes[place] for place in contest.sides] == stated["sides"]:
-            own = contest.problem(kernel=problem.kernel)
-            if all(
-                np.array_equal(getattr(own, name), getattr(problem, name)) for name in ("X", "y", "weights")
-            ):
-                return contest
+def _subproblem(stored: _Multiclass, problem: Problem) -> Subproblem:
+    if problem.task != DEFAULT_TASK:
+        raise InputError(f'"multiclass" needs the task {DEFAULT_TASK}. Remove it, or the "task".')
+    multiclass = MulticlassProblem(stored.X, stored.y, stored.scheme, stored.sample_weight)
+    for subproblem in multiclass.subproblems():
+        if subproblem.labels == stored.sides:
+            own = subproblem.problem(kernel=problem.kernel)
+            if all(np.array_equal(getattr(own, key), getattr(problem, key)) for key in ("X", "y", "weights")):
+                return subproblem
     raise InputError(
         '"problem" must hold the rows of the "sides" of "multiclass", with +1 for the last side.'
     )
-
-
-def _require_known(what: str, given: dict[str, Any], known: set[str]) -> None:
-    if unknown := sorted(given.keys() - known):
-        raise InputError(f"{what} has the key {unknown[0]!r}. Use only {', '.join(sorted(known))}.")

@@ -15,7 +15,7 @@ from svm_oracle.corpus.document import from_document, require_id
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, about
 from svm_oracle.problem.names import Scheme
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TaskName
 
 FAMILIES: tuple[str, ...] = (*get_args(TaskName), *get_args(Scheme))
 
@@ -105,7 +105,7 @@ def home_of(root: Folder, suite: str, family: str) -> Folder:
 
 
 def _families_for(declaration: Declaration) -> tuple[str, ...]:
-    has_scheme = declaration.task == "c-svc" and declaration.multiclass != "none"
+    has_scheme = declaration.task == DEFAULT_TASK and declaration.multiclass != "none"
     return (declaration.task, declaration.multiclass) if has_scheme else (declaration.task,)
 
 

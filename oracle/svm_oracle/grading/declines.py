@@ -17,7 +17,7 @@ def without_unfair_declines(trials: Sequence[Trial], core: Collection[str], othe
     # So that a case has the same status when it is graded alone.
     for kind, trial in {_kind(trial): trial for trial in declined if trial.id in core}.items():
         if not takes[kind]:
-            witnesses = filter(_is_taken, others(trial.request.problem.kernel))
+            witnesses = filter(_is_taken, others(trial.posed.given.kernel))
             takes[kind] = int(kind in map(_kind, witnesses))
 
     def is_unfair(trial: Trial) -> bool:
@@ -29,8 +29,9 @@ def without_unfair_declines(trials: Sequence[Trial], core: Collection[str], othe
 
 
 def _is_plain(trial: Trial) -> bool:
-    request = trial.request
-    return trial.expected is not None and request.storage == "dense" and not request.problem.is_weighted
+    return (
+        trial.expected is not None and trial.request.storage == "dense" and not trial.posed.given.is_weighted
+    )
 
 
 def _is_taken(trial: Trial) -> bool:
@@ -38,9 +39,9 @@ def _is_taken(trial: Trial) -> bool:
 
 
 def _kind(trial: Trial) -> Hashable:
-    problem = trial.request.problem
-    polynomial = (problem.degree, problem.coef0 == 0) if problem.kernel == "poly" else None
-    return problem.task, problem.kernel, polynomial, problem.is_hard_margin, trial.request.contest is None
+    problem = trial.posed.given
+    polynomial = (problem.degree, problem.coef0 == 0) if "degree" in problem.kernel_parameters else None
+    return problem.task, problem.kernel, polynomial, problem.is_hard_margin, bool(trial.subproblem)
 
 
 def _as_crash(trial: Trial) -> Trial:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ FOR_EACH_QUERY = ("scores", "labels", "rounding", "probabilities")
 
 class Examiner:
     def __init__(self, fit: Callable[[Request], Outcome], level: Level, *, in_parallel: bool = False) -> None:
-        self._fit, self._level, self._in_parallel = fit, level, in_parallel
+        self._fit, self.level, self._in_parallel = fit, level, in_parallel
         self._gives_only_labels = False
 
     def ask(self, question: Question, id: str = "") -> Trial:
@@ -25,16 +26,23 @@ class Examiner:
     def begin(self, question: Question, id: str = "") -> Callable[[], Trial]:
         """A function that waits for the trial. In parallel, the candidate works meanwhile."""
         asked = question.for_labels() if self._gives_only_labels else question
-        pending = in_background(lambda: self.fit(asked.request)) if self._in_parallel else None
+        wait = self._started(lambda: self.fit(asked.request))
 
         def finish() -> Trial:
-            outcome = pending.result() if pending else self.fit(asked.request)
+            outcome = wait()
             if outcome.answer and outcome.answer.has_only_labels and not asked.is_for_labels:
                 self._gives_only_labels = True
                 return self.ask(question, id)
-            return judge(asked, outcome, self._level, id)
+            return judge(asked, outcome, self.level, id)
 
         return finish
+
+    def begin_fit(self, request: Request) -> Callable[[], Outcome]:
+        """A function that waits for the one outcome of the request as it stands, unjudged."""
+        return self._started(lambda: self._fit(request))
+
+    def _started(self, fit: Callable[[], Outcome]) -> Callable[[], Outcome]:
+        return in_background(fit).result if self._in_parallel else cache(fit)
 
     def fit(self, request: Request) -> Outcome:
         """Unjudged. The queries are shuffled, so that a model cannot take the first for its training rows."""

@@ -17,8 +17,8 @@ from svm_oracle.engine.unit import natural_unit
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.multiclass import Subproblem
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import DEFAULT_TASK
 
 
 class NotPosed(InputError):
@@ -66,7 +66,7 @@ class Posed:
     declaration: Declaration
     scaling: Scaling
     reference: Reference
-    contest: Subproblem | None = None  # where the candidate is given more classes than these two
+    contest: bool = False
 
     @property
     def must_refuse(self) -> bool:
@@ -100,7 +100,7 @@ def pose(problem: Problem, declaration: Declaration) -> Posed:
     )
     scaling = Scaling.of(given, declaration.feature_scaling)
     scaled = given if scaling is IDENTITY else replace(given, X=scaling.apply(given.X))
-    reference = _solved_with_nu(scaled) if "nu" in given.parameters else solve(scaled)
+    reference = _solved_with_nu(scaled) if given.task_type.has_nu else solve(scaled)
     if scaled is not given and reference.status == "optimal" and _no_scaling_separates(given):
         raise NotPosed("The classes touch, and only the rounding of the declared scaling separates them.")
     if given.is_hard_margin and not declaration.needs_separable_data:
@@ -167,20 +167,19 @@ def content_hash(problem: Problem) -> str:
     X = sparse.csr_array(problem.X)
     digest = hashlib.sha256(f"{problem.kernel} {problem.loss} {problem.intercept}".encode())
     numbers = (*X.shape, problem.C, problem.intercept_scaling, *problem.kernel_parameters.values())
-    if problem.task != "c-svc":
+    if problem.task != DEFAULT_TASK:
         digest.update(f"{problem.task} {problem.parameters}".encode())
     for part in (numbers, X.indptr, X.indices, X.data, problem.targets, problem.weights):
         digest.update(np.asarray(part, dtype="<f8").tobytes())
     return digest.hexdigest()[:16]
 
 
-def in_words(problem: Problem, contest: Subproblem | None = None) -> str:
+def in_words(problem: Problem) -> str:
     kernel = f"{problem.kernel} kernel"
     if own := [f"{name} = {value:g}" for name, value in problem.kernel_parameters.items()]:
         kernel += f" ({', '.join(own)})"
     stated = [f"{name} = {value:g}" for name, value in problem.parameters.items()]
-    model = ", ".join([problem.task] * (problem.task != "c-svc") + stated)
+    model = ", ".join([problem.task] * (problem.task != DEFAULT_TASK) + stated)
     model = "hard margin" if problem.is_hard_margin else model
-    part = f"class {contest.name}, " if contest else ""
     weighted = ", weighted" if problem.is_weighted else ""
-    return f"{part}{problem.n:,} × {problem.d:,}, {model}, {kernel}{weighted}"
+    return f"{problem.n:,} × {problem.d:,}, {model}, {kernel}{weighted}"

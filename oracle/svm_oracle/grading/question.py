@@ -6,11 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from svm_oracle.candidates.interface import Request
+from svm_oracle.candidates.interface import Request, Storage
 from svm_oracle.corpus.case import Case
 from svm_oracle.engine.solve import solve
 from svm_oracle.grading.measure.expected import Expected, expected_at, expected_of, with_boundary_probes
 from svm_oracle.grading.posing import NotPosed, Posed, content_hash, pose
+from svm_oracle.problem.arrays import Matrix
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import Undecided
 
@@ -38,14 +39,12 @@ class Question:
     @property
     def request(self) -> Request:
         given = self.posed.given
-        is_huge = given.X.size < given.n * given.d > MOST_DENSE_ENTRIES  # and so sparse
         usual = Request(
             problem=given,
             declaration=self.posed.declaration,
             queries=given.X if self.expected is None else self.expected.queries,
             seed=self.seed,
-            storage="csr" if is_huge else "dense",
-            contest=self.posed.contest,
+            storage=storage_for(given.X),
         )
         return replace(usual, **self.asking)
 
@@ -77,12 +76,6 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
     is_admitted = case.suite != "core" or problem.kernel_type.has_w or problem.is_hard_margin
     if declaration.needs_separable_data and not is_admitted:
         raise NotPosed("A kernel separates overlapping classes only by a margin too thin for this suite.")
-    if case.contest and (declaration.needs_separable_data or declaration.feature_scaling != "none"):
-        raise NotPosed("Multiclass cases are for soft margins on the features as they are.")
-    if case.contest and declaration.multiclass != (scheme := case.contest.tournament.scheme):
-        raise NotPosed(
-            f"It does not declare the scheme {scheme}. If it follows it, pass --multiclass {scheme}."
-        )
     # Each case has a seed of its own, so that it is the same case when it is replayed alone.
     declaration = replace(declaration, multiclass="none")  # it has no part in a binary problem
     key = content_hash(problem), declaration, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
@@ -91,6 +84,9 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
         if len(_remembered) >= MOST_REMEMBERED:
             _remembered.clear()
         _remembered[key] = question
-    return (
-        replace(question, posed=replace(question.posed, contest=case.contest)) if case.contest else question
-    )
+    return question
+
+
+def storage_for(X: Matrix) -> Storage:
+    is_huge = X.size < math.prod(X.shape) > MOST_DENSE_ENTRIES  # and so sparse
+    return "csr" if is_huge else "dense"

@@ -25,9 +25,9 @@ class Spread:
         return cls(sum(verdict.passed for verdict in verdicts), max(digits, default=None))
 
 
-def reseeded(question: Question, count: int) -> list[Question]:
+def reseeded(question: Question, repeat: int) -> Question:
     """The probes stay the same: only the candidate's seed varies."""
-    return [replace(question, seed=(question.seed + k * STRIDE) % 2**32) for k in range(count)]
+    return replace(question, seed=(question.seed + repeat * STRIDE) % 2**32)
 
 
 def worst_of(repeats: Sequence[Trial]) -> Trial:

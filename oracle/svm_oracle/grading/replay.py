@@ -11,26 +11,26 @@ from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.options import RunOptions
 
 
-def replay(candidate: Candidate, settings: RunOptions, case: str, folders: Sequence[Any] = ()) -> str:
+def replay(candidate: Candidate, options: RunOptions, case: str, folders: Sequence[Any] = ()) -> str:
     """A shell command, or a Python call for a candidate that has no name to load it by."""
     if candidate.arguments:
         own = [word for folder in folders for word in ("--cases", os.fspath(folder))]
-        return command(candidate, settings, ["--case", case, *own])
+        return command(candidate, options, ["--case", case, *own])
     own_folders = {"folders": list(map(os.fspath, folders))} if folders else {}
-    keywords = {"cases": [case], **own_folders, **_unusual(settings)}
+    keywords = {"cases": [case], **own_folders, **_unusual(options)}
     name = candidate.name if candidate.name.isidentifier() else "candidate"
     return f"svm_oracle.grade({name}, {', '.join(f'{key}={value!r}' for key, value in keywords.items())})"
 
 
-def command(candidate: Candidate, settings: RunOptions, selection: Sequence[str]) -> str:
-    options = [(option_for(name), str(value)) for name, value in _unusual(settings).items()]
-    words = ["svm-oracle", "grade", *candidate.arguments, *selection, *(w for pair in options for w in pair)]
+def command(candidate: Candidate, options: RunOptions, selection: Sequence[str]) -> str:
+    pairs = [(option_for(name), str(value)) for name, value in _unusual(options).items()]
+    words = ["svm-oracle", "grade", *candidate.arguments, *selection, *(w for pair in pairs for w in pair)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
-def _unusual(settings: RunOptions) -> dict[str, Any]:
+def _unusual(options: RunOptions) -> dict[str, Any]:
     usual = RunOptions()
-    own = {name: getattr(settings, name) for name in ("level", "seed", "repeats", "time_limit")}
+    own = {name: getattr(options, name) for name in ("level", "seed", "repeats", "time_limit")}
     return {name: value for name, value in own.items() if value != getattr(usual, name)} | {
-        **settings.declared
+        **options.declared
     }

@@ -9,6 +9,7 @@ from dataclasses import fields, replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
+from itertools import groupby
 
 from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
@@ -18,6 +19,7 @@ from svm_oracle.grading.baseline.fingerprint import fingerprint_of
 from svm_oracle.grading.declines import without_unfair_declines
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.paired import with_invariances
+from svm_oracle.grading.multiclass import begin_together, examiner_for, require_scheme, source_of
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
@@ -30,6 +32,7 @@ from svm_oracle.problem.errors import InputError, Undecided
 
 RunProgress = Callable[[str, int, int], None]  # what is going on, cases done, cases in all
 Diagnoser = Callable[[Sequence[Trial], Collection[str], Examiner], tuple[list[Trial], tuple[Diagnosis, ...]]]
+Pending = Callable[[], Trial | Verdict]  # waits for a case; a bare verdict is on one that was not posed
 Chooser = Callable[[Declaration], Sequence[Case]]  # the cases for a candidate that declares this
 
 
@@ -48,15 +51,15 @@ class Run:
         self,
         candidate: Candidate,
         pool: Pool,
-        settings: RunOptions,
+        options: RunOptions,
         diagnose: Diagnoser,
         replay: Callable[[Case], str],
         progress: RunProgress | None = None,
     ) -> None:
-        self._candidate, self._pool, self._settings, self._replay = candidate, pool, settings, replay
+        self._candidate, self._pool, self._options, self._replay = candidate, pool, options, replay
         self._diagnose = diagnose
         self._progress = progress or (lambda *_: None)
-        self._examiner = Examiner(pool.fit, settings.level, in_parallel=pool.jobs > 1)
+        self._examiner = Examiner(pool.fit, options.level, in_parallel=pool.jobs > 1)
         self._built_in = built_in_ids()
         self._spreads: dict[str, Spread] = {}
 
@@ -71,11 +74,11 @@ class Run:
                 candidate=self._candidate.name,
                 declaration=declaration,
                 objective=declaration.objective(),
-                level=self._settings.level,
+                level=self._options.level,
                 suite=suite,
-                seed=int(self._settings.seed),
-                repeats=int(self._settings.repeats),
-                time_limit=float(self._settings.time_limit),
+                seed=int(self._options.seed),
+                repeats=int(self._options.repeats),
+                time_limit=float(self._options.time_limit),
                 versions=self._pool.profile().versions | _own_versions(),
                 started=started.isoformat(timespec="seconds"),
                 seconds=time.perf_counter() - clock,
@@ -100,14 +103,14 @@ class Run:
             raise Interrupted(replace(results(), complete=False)) from None
 
     def _prepare(self, choose: Chooser) -> tuple[Declaration, Sequence[Case]]:
-        cases = choose(likely := Declaration(**self._settings.declared))
+        cases = choose(likely := Declaration(**self._options.declared))
         self._progress(f"loading {self._candidate.name}", 0, len(cases))
         for case in cases:  # importing a solver takes about as long as solving every small case
             with suppress(Undecided, InputError):
                 if self._pool.is_loading and case.problem.X.size <= 2000:
-                    question_for(case, likely, self._settings.seed)
+                    question_for(case, likely, self._options.seed)
         profile = self._pool.profile()
-        declaration = replace(profile.declaration, **self._settings.declared)
+        declaration = replace(profile.declaration, **self._options.declared)
         if not profile.takes_C and declaration.needs_C:
             raise InputError(
                 f"{self._candidate.name} takes no C. Wrap it in a function fit(X, y, C) that returns (w, b). "
@@ -116,38 +119,47 @@ class Run:
             )
         return declaration, cases if declaration == likely else choose(declaration)
 
-    def _ahead(
-        self, cases: Sequence[Case], declaration: Declaration
-    ) -> Iterator[tuple[Case, Callable[[], Trial | Verdict]]]:
+    def _ahead(self, cases: Sequence[Case], declaration: Declaration) -> Iterator[tuple[Case, Pending]]:
         """Each case in order, with enough later ones under way to keep every job busy."""
-        under_way: deque[tuple[Case, Callable[[], Trial | Verdict]]] = deque()
-        for case in cases:
-            under_way.append((case, self._begin(case, declaration)))
+        under_way: deque[dict[Case, Pending]] = deque()
+        for _, together in groupby(cases, key=source_of):
+            under_way.append(self._begin(list(together), declaration))
             if len(under_way) > 8 * (self._pool.jobs - 1):
-                yield under_way.popleft()
-        yield from under_way
+                yield from under_way.popleft().items()
+        for begun in under_way:
+            yield from begun.items()
 
-    def _begin(self, case: Case, declaration: Declaration) -> Callable[[], Trial | Verdict]:
-        try:
-            question = question_for(case, declaration, self._settings.seed)
-        except (NotPosed, Undecided) as error:
-            status: Status = "undecided" if isinstance(error, Undecided) else "unsupported"
-            level, words = self._settings.level, in_words(case.problem)
-            verdict = Verdict(status=status, level=level, message=str(error), problem=words)
-            return lambda: verdict
-        repeats = [self._examiner.begin(each, case.id) for each in reseeded(question, self._settings.repeats)]
-        return lambda: self._finish(case, [wait() for wait in repeats])
+    def _begin(self, cases: Sequence[Case], declaration: Declaration) -> dict[Case, Pending]:
+        """The cases are of one source."""
+        questions, ungraded = {}, {}
+        for case in cases:
+            try:
+                require_scheme(case, declaration)
+                questions[case] = question_for(case, declaration, self._options.seed)
+            except (NotPosed, Undecided) as error:
+                status: Status = "undecided" if isinstance(error, Undecided) else "unsupported"
+                level, words = self._options.level, in_words(case.problem)
+                ungraded[case] = Verdict(status=status, level=level, message=str(error), problem=words)
+        repeats = [
+            begin_together(self._examiner, {case: reseeded(each, repeat) for case, each in questions.items()})
+            for repeat in range(self._options.repeats)
+        ]
+
+        def finish(case: Case) -> Trial | Verdict:
+            if case in ungraded:
+                return ungraded[case]
+            trials = [waits[case]() for waits in repeats]
+            if len(trials) > 1:
+                self._spreads[case.id] = Spread.of(trials)
+            return illustrated(worst_of(trials), examiner_for(case, self._examiner))
+
+        return {case: partial(finish, case) for case in cases}
 
     def _left_out(self, graded: set[str], declaration: Declaration, kernel: str) -> Iterator[Trial]:
         for case in select_cases("core", None, (), declaration):
             is_wanted = case.id not in graded and case.problem.kernel == kernel
-            if is_wanted and isinstance(trial := self._begin(case, declaration)(), Trial):
+            if is_wanted and isinstance(trial := self._begin([case], declaration)[case](), Trial):
                 yield trial
-
-    def _finish(self, case: Case, repeats: list[Trial]) -> Trial:
-        if len(repeats) > 1:
-            self._spreads[case.id] = Spread.of(repeats)
-        return illustrated(worst_of(repeats), self._examiner)
 
     def _result(self, case: Case, graded: Trial | Verdict) -> CaseResult:
         verdict = graded.verdict if isinstance(graded, Trial) else graded

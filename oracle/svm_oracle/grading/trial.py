@@ -11,7 +11,6 @@ from svm_oracle.grading.measure.error import Error, label_error, score_error, wi
 from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.measure.margin import with_nearest_margin
 from svm_oracle.grading.measure.measures import first_few, measures_of, solutions
-from svm_oracle.grading.measure.voting import ballot_faults
 from svm_oracle.grading.posing import Posed, in_words
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.results import Diagnosis, Status, Verdict, WorstPoint
@@ -57,11 +56,7 @@ class Trial:
     expected: Expected | None  # None where the data must be refused
     scores: Floats | None = None  # the candidate's f at the target's queries, in margin units
     error: Error | None = None  # None where there are neither scores nor labels
-
-    @property
-    def subproblem(self) -> str:
-        """Its name, where the candidate was fitted to more classes than these two."""
-        return self.posed.contest.name if self.posed.contest else ""
+    subproblem: str = ""  # its name, where the candidate was fitted to more classes than these two
 
 
 def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> Trial:
@@ -77,7 +72,7 @@ def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Tria
         status=STATUSES.get(outcome.ending, "fail"),
         level=level,
         message=outcome.message,
-        problem=in_words(posed.given, posed.contest),
+        problem=in_words(posed.given),
         objective=posed.declaration.objective(),
         proof=posed.reference.proof,
         diagnoses=(BROKEN_ADAPTER,) if outcome.ending == "broken" else (),
@@ -121,11 +116,6 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
     faults = (
         *outputs.disagreements(expected, answer, stated, error.shift, tolerance),
         *outputs.dual_faults(measures, expected.task_type, tolerance, is_f_right=status == "pass"),
-        *(
-            ballot_faults(answer.ballot, expected, tolerance, is_f_right=status != "fail")
-            if answer.ballot
-            else ()
-        ),
     )
     if faults and status != "fail":
         status, note = "fail", faults[0].message

@@ -1,15 +1,15 @@
 """What a solver hands back: a model that can be asked, and its answer at given points."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import Floats, Indices, Matrix
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.multiclass import Ballot, Subproblem
+from svm_oracle.problem.multiclass import Column, Subproblem
 from svm_oracle.problem.problem import Problem
 
 
@@ -30,7 +30,6 @@ class Answer:
     converged: bool | None = None
     claims_scikit: bool = False  # and so is held to scikit-learn's conventions
     rounding: Floats | None = None  # how far printing the model can have moved f at each query
-    ballot: Ballot | None = None  # where f is one function of a multiclass model
 
     @property
     def has_only_labels(self) -> bool:
@@ -47,6 +46,25 @@ class Answer:
         return all(each is None for each in (self.w, self.alpha, self.scores, self.labels))
 
 
+@dataclass(frozen=True, eq=False)
+class SupportVectors:
+    """Those of a model of pairs, and the class under which it files each."""
+
+    rows: Indices
+    class_indices: Indices
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class MulticlassAnswer(Answer):
+    """`scores` is a matrix with these `columns`, and `probabilities` one with a column for each class."""
+
+    columns: list[Column]
+    functions: Mapping[Column, Answer]  # each at the queries of its own column
+    predicted: Indices | None = None  # the index of a class at each query, and −1 for anything else
+    class_scores: Floats | None = None  # what a model of pairs shows for each class
+    support: SupportVectors | None = None
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Model:
     """A fitted model as its maker gave it, unchecked. Each function takes a matrix, one row a point."""
@@ -60,13 +78,12 @@ class Model:
     converged: bool | None = None
     claims_scikit: bool = False
     rounding: Callable[[Matrix], Any] | None = None
-    ballot: Ballot | None = None
 
-    def widened(self, contest: Subproblem) -> "Model":
-        """For queries of a precomputed kernel that hold values with the contest's own rows only."""
+    def widened(self, subproblem: Subproblem) -> "Model":
+        """For queries of a precomputed kernel that hold values with the subproblem's own rows only."""
 
         def widened(function: Callable[[Matrix], Any] | None) -> Any:
-            return function and (lambda X: function(contest.widened(X)))
+            return function and (lambda X: function(subproblem.widened(X)))
 
         return replace(
             self, decision_function=widened(self.decision_function), rounding=widened(self.rounding)
@@ -93,7 +110,7 @@ class Model:
             converged=self.converged,
             rounding=ask(self.rounding),
         )
-        return replace(answer, ballot=self.ballot, claims_scikit=self.claims_scikit)
+        return replace(answer, claims_scikit=self.claims_scikit)
 
 
 def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **outputs: Any) -> Answer:

@@ -8,12 +8,12 @@ from svm_oracle.candidates.libraries import optional
 from svm_oracle.candidates.offers import class_weights, require_unweighted
 from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.kernels import KernelName
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import TASKS, TaskName
 
 PACKAGE = "opencv-contrib-python-headless"  # from OpenCV 5 on, only the contrib packages have cv2.ml
 ml = optional("cv2.ml", PACKAGE, "opencv")
 KERNELS = {"linear": ml.SVM_LINEAR, "poly": ml.SVM_POLY, "rbf": ml.SVM_RBF}
-TASKS = {
+TYPES = {
     "c-svc": ml.SVM_C_SVC,
     "nu-svc": ml.SVM_NU_SVC,
     "one-class": ml.SVM_ONE_CLASS,
@@ -39,21 +39,21 @@ def fit(
 ) -> dict[str, Any]:
     if kernel not in KERNELS:
         raise NotImplementedError(f"It does not offer the {kernel} kernel.")
-    if task == "epsilon-svr" and epsilon == 0:
+    if "epsilon" in TASKS[task].parameters and epsilon == 0:
         raise NotImplementedError("It takes only a positive epsilon.")
     y = np.ones(X.shape[0]) if y is None else y
     svm = ml.SVM_create()
-    settings = {"Type": TASKS[task], "Kernel": KERNELS[kernel], "C": C, "Nu": nu, "P": epsilon}
+    settings = {"Type": TYPES[task], "Kernel": KERNELS[kernel], "C": C, "Nu": nu, "P": epsilon}
     for name, value in (settings | {"Gamma": gamma, "Degree": degree, "Coef0": coef0}).items():
         getattr(svm, f"set{name}")(value)
     if iterations is not None:
         criteria, _, tolerance = svm.getTermCriteria()
         svm.setTermCriteria((criteria, iterations, tolerance))
-    if sample_weight is not None and task == "c-svc":
+    if sample_weight is not None and TASKS[task].has_fixed_margin:
         svm.setClassWeights(np.array(class_weights(y, sample_weight)))
     elif sample_weight is not None:
         require_unweighted(sample_weight)
-    has_classes = task.endswith("svc")
+    has_classes = TASKS[task].is_classification
     is_trained = svm.train(_single(X), ml.ROW_SAMPLE, y.astype(np.int32 if has_classes else np.float32))
     if not is_trained:
         raise RuntimeError("train returned False.")

@@ -108,7 +108,7 @@ class SupervisedSession(ABC):
 
     def _once_warm(self, request: Request) -> Outcome:
         """A process may run over on its first fit of a kind, if it then does the same fit in time."""
-        kind = request.problem.kernel, request.problem.is_weighted, request.storage
+        kind = request.binary.kernel, request.binary.is_weighted, request.storage
         if kind in self._warm:
             return self._converse(request, self._time_limit)
         started = time.perf_counter()

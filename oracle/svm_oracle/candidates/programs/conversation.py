@@ -37,7 +37,7 @@ def echo_for(serial: int) -> float:
 
 def request_line(request: Request, greeting: Greeting, echo: float) -> bytes:
     """Raises NotImplementedError for what the greeting does not offer."""
-    problem = request.problem
+    problem = request.binary
     require_plain(request, greeting.tasks, greeting.kernels)
     stated: dict[str, Any] = {**problem.parameters, "kernel": problem.kernel, **problem.kernel_parameters}
     if stated.pop("C", math.inf) < math.inf:
@@ -56,7 +56,7 @@ def request_line(request: Request, greeting: Greeting, echo: float) -> bytes:
 
 
 def room_for_reply(request: Request) -> int:
-    numbers = request.problem.n + request.problem.d + 2 * request.queries.shape[0]
+    numbers = request.binary.n + request.binary.d + 2 * request.queries.shape[0]
     return int(ROOM_FOR_TEXT + ROOM_FOR_A_NUMBER * numbers)
 
 
@@ -103,11 +103,11 @@ def outcome_of(reply: Reply, request: Request, echo: float) -> Outcome:
     if reply.b is not msgspec.UNSET:
         outputs["b"] = _floats(reply.b)
     is_finite = all(np.isfinite(values).all() for values in outputs.values())
-    if "labels" in outputs and not request.problem.is_regression:
+    if "labels" in outputs and not request.binary.is_regression:
         outputs["labels"][np.abs(outputs["labels"]) != 1] = 0
     try:
         answer = checked_answer(
-            request.problem, request.queries.shape[0], converged=reply.converged, **outputs
+            request.binary, request.queries.shape[0], converged=reply.converged, **outputs
         )
     except Malformed as error:
         message = str(error)

@@ -8,7 +8,7 @@ from svm_oracle.candidates.offers import class_weights, require_unweighted
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import KernelName
-from svm_oracle.problem.tasks import Loss, TaskName
+from svm_oracle.problem.tasks import TASKS, Loss, TaskName
 
 if TYPE_CHECKING:
     from svm_oracle.problem.arrays import Floats
@@ -36,7 +36,7 @@ def number_flags(**numbers: float) -> list[str]:
 
 
 def weight_flags(task: TaskName, signs: "Floats", weights: "Floats") -> list[str]:
-    if task != "c-svc":  # -w is read for any task, and used for this one only
+    if not TASKS[task].has_fixed_margin:  # -w is read for any task, and used for C-SVC only
         require_unweighted(weights)
     if (weights == 1).all():
         return []

@@ -15,7 +15,7 @@ from svm_oracle.candidates.process.command import launch, words_of
 from svm_oracle.candidates.process.supervised import out_of_time, warnings_in
 from svm_oracle.candidates.programs import flags
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.kernels import LINEAR, KernelName
 from svm_oracle.problem.tasks import TaskName
 
 
@@ -47,7 +47,7 @@ class LiblinearProgram:
     def start(self, time_limit: float) -> Session:
         words = words_of(self.name)
         task, declaration = flags.liblinear_problem(words)
-        offer = Offer(Profile(declaration=declaration), [task], ["linear"], lambda *_: [])
+        offer = Offer(Profile(declaration=declaration), [task], [LINEAR.name], lambda *_: [])
         return TrainerSession(words, offer, time_limit)
 
 
@@ -89,11 +89,11 @@ class TrainerSession:
             self._process.close()
 
     def _options(self, request: Request) -> list[str]:
-        problem = request.problem
-        require_plain(replace(request, contest=None), self._offer.tasks, self._offer.kernels)
-        if request.contest:
-            require_unweighted(request.contest.tournament.sample_weight)
-        numbers = problem.parameters | ({"C": request.parameter} if "C" in problem.parameters else {})
+        problem = request.binary
+        require_plain(request, self._offer.tasks, self._offer.kernels, takes_multiclass=True)
+        if request.problem is not problem:
+            require_unweighted(request.problem.weights)
+        numbers = problem.parameters | ({"C": request.parameter} if problem.task_type.has_C else {})
         numbers |= problem.kernel_parameters
         return [
             *self._offer.choose(problem.task, problem.kernel),

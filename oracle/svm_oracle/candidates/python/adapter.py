@@ -12,9 +12,9 @@ from svm_oracle.candidates.interface import Profile, Request
 from svm_oracle.candidates.offers import class_weights
 from svm_oracle.candidates.python.calling import OFFERED, Calling
 from svm_oracle.candidates.python.inputs import Inputs
-from svm_oracle.candidates.python.readout import claims_scikit
-from svm_oracle.candidates.scikit.parameters import declaration_of, final_step, is_a, is_sgd
+from svm_oracle.candidates.scikit.parameters import claims_scikit, declaration_of, final_step, is_a, is_sgd
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.tasks import DEFAULT_TASK
 
 WRAP_IT = "Wrap it in a function fit(X, y, C)."
 
@@ -29,7 +29,7 @@ class Adapter:
             example = _instance_of(candidate) if inspect.isclass(inner) else _rebuildable(candidate)
             self._calling = _calling_an_estimator(example, is_class=inspect.isclass(inner))
         declaration = declaration_of(candidate if hasattr(candidate, "declaration") else example)
-        if declaration.task == "c-svc" and not declaration.needs_separable_data:
+        if declaration.task == DEFAULT_TASK and not declaration.needs_separable_data:
             declaration = replace(declaration, task=self._calling.implied_task)
         self.profile = Profile(
             declaration=declaration,
@@ -42,10 +42,8 @@ class Adapter:
 
     def trainer(self, request: Request) -> Callable[[Inputs], Any]:
         """Each call of the result fits the same instance."""
-        keywords = self._calling.keywords(request.problem, request.parameter)
+        keywords = {**request.settings, **self._calling.keywords(request.binary, request.parameter)}
         weights = [problem.weights for problem in (request.problem, request.earlier) if problem]
-        if request.contest:
-            weights = [request.contest.tournament.sample_weight]
         if request.by_class:
             keywords["class_weight"], weights = self._class_weight(request), []
         is_weighted = any(map(self._calling.wants_weights, weights))
@@ -67,7 +65,7 @@ class Adapter:
     def _class_weight(self, request: Request) -> dict[Any, float]:
         if "class_weight" not in self._calling.settings or self._calling.kind == "function":
             raise NotImplementedError("It takes no class_weight.")
-        weights = class_weights(request.problem.signs, request.problem.weights)
+        weights = class_weights(request.problem.targets, request.problem.weights)
         return dict(zip(request.classes, weights, strict=True))
 
     def _build(self, keywords: dict[str, Any]) -> Any:

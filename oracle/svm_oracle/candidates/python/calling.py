@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from svm_oracle.problem.kernels import KERNEL_PARAMETERS
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TaskName
 
 if TYPE_CHECKING:
     from svm_oracle.problem.arrays import Floats
@@ -46,7 +46,7 @@ class Calling:
                 raise NotImplementedError(f"It requires gamma and takes no kernel, so it solves {own} only.")
             needed.remove("kernel")
         needed += [name for name in problem.parameters if name != "C"]
-        needed += ["task"] * ("task" in named and problem.task != "c-svc")
+        needed += ["task"] * ("task" in named and problem.task != DEFAULT_TASK)
         if missing := [name for name in needed if name not in named]:
             raise NotImplementedError(f"It takes no {missing[0]}.")
         keywords: dict[str, Any] = {}

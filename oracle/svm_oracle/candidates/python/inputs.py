@@ -8,6 +8,7 @@ from scipy import sparse
 
 from svm_oracle.candidates.interface import Request, Storage
 from svm_oracle.problem.arrays import Floats, Matrix, dense
+from svm_oracle.problem.multiclass import MulticlassProblem
 from svm_oracle.problem.problem import Problem
 
 
@@ -18,19 +19,10 @@ class Inputs:
     sample_weight: Floats
 
     @classmethod
-    def of(cls, problem: Problem, request: Request) -> "Inputs":
-        if request.contest:
-            whole = request.contest.tournament
-            return cls(
-                stored_as(whole.X, request.storage), whole.y.astype(float), np.array(whole.sample_weight)
-            )
-        # Floats, since solvers hand y to libraries that take nothing else.
-        classes = np.array((-1.0, 1.0) if request.classes == (-1, 1) else request.classes)
-        y = (
-            classes[(problem.signs > 0).astype(int)]
-            if problem.is_classification
-            else np.array(problem.targets)
-        )
+    def of(cls, problem: Problem | MulticlassProblem, request: Request) -> "Inputs":
+        y = np.array(problem.targets)  # floats, since solvers hand y to libraries that take nothing else
+        if request.classes != (-1, 1):
+            y = np.array(request.classes)[(y > 0).astype(int)] if request.binary.is_classification else y
         return cls(stored_as(problem.X, request.storage), y, np.array(problem.weights))
 
     def differences(self, other: "Inputs") -> tuple[str, ...]:

@@ -8,7 +8,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +17,12 @@ from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.python.adapter import Adapter
 from svm_oracle.candidates.python.inputs import Inputs, as_queries
 from svm_oracle.candidates.python.loading import load
-from svm_oracle.candidates.python.multiclass import Polled, outputs_of
+from svm_oracle.candidates.python.multiclass import MulticlassModel
 from svm_oracle.candidates.python.readout import model_of
 from svm_oracle.candidates.slips import is_slip
-from svm_oracle.problem.answer import Malformed
+from svm_oracle.problem.answer import Answer, Malformed
 from svm_oracle.problem.arrays import Matrix
+from svm_oracle.problem.multiclass import MulticlassProblem
 
 MOST_WARNINGS = 5
 LONGEST_MESSAGE = 500
@@ -66,21 +66,8 @@ class LocalSession:
             train(Inputs.of(request.earlier, request))
         inputs = Inputs.of(request.problem, request)
         returned = train(inputs)
-        if request.contest:
-            outputs = outputs_of(returned, request.contest.tournament, request.problem.kernel)
-            polled = Polled(outputs, request.contest.tournament, partial(as_queries, request))
-            model = polled.model(request.contest, request.problem)
-        else:
-            model = model_of(returned, request.problem)
-        if request.batch is not None:
-            model = replace(
-                model,
-                decision_function=_batched(model.decision_function, request.batch),
-                predict=_batched(model.predict, request.batch),
-            )
-        queries = as_queries(request, request.queries)
         try:
-            answer = model.answer(request.problem, queries, request.classes)
+            answer = _read(returned, request)
         except (ValueError, IndexError, TypeError) as error:
             if isinstance(error, Malformed):
                 raise
@@ -88,6 +75,21 @@ class LocalSession:
             return _failure(error, request, message)
         mutated = inputs.differences(Inputs.of(request.problem, request))
         return Outcome(ending="answered", answer=answer, mutated=mutated)
+
+
+def _read(returned: Any, request: Request) -> Answer:
+    problem, queries = request.problem, as_queries(request, request.queries)
+    if isinstance(problem, MulticlassProblem):
+        own = {column: as_queries(request, points) for column, points in request.column_queries.items()}
+        return MulticlassModel.of(returned, problem, queries).answer(own)
+    model = model_of(returned, problem)
+    if request.batch is not None:
+        model = replace(
+            model,
+            decision_function=_batched(model.decision_function, request.batch),
+            predict=_batched(model.predict, request.batch),
+        )
+    return model.answer(problem, queries, request.classes)
 
 
 def _failure(error: BaseException, request: Request, message: str) -> Outcome:

@@ -8,57 +8,51 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.python.rowwise import for_matrices
-from svm_oracle.candidates.scikit.parameters import convergence_of
+from svm_oracle.candidates.scikit.parameters import claims_scikit, convergence_of, is_estimator
 from svm_oracle.problem.answer import Malformed, Model, as_array
 from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.kernels import KernelType
 from svm_oracle.problem.problem import Problem
 
 KEYS = ("w", "b", "alpha", "decision_function", "predict", "converged")
-ESTIMATOR_OUTPUTS = ("decision_function", "predict", "coef_")
 
 
 def model_of(returned: Any, problem: Problem) -> Model:
+    """For a problem with one function."""
     if isinstance(returned, Model):
         return returned
-    model = _read(returned, problem)
+    model = outputs_of(returned, problem.kernel_type)
+    if is_estimator(returned):
+        probability = _probability(returned) if problem.is_classification else None
+        model = replace(model, alpha=_alpha(returned, problem), probability=probability)
     return replace(
         model, decision_function=for_matrices(model.decision_function), predict=for_matrices(model.predict)
     )
 
 
-def claims_scikit(estimator: Any) -> bool:
-    """Whether it presents itself as a scikit-learn estimator, and not as a plain class."""
-    return hasattr(estimator, "get_params") or hasattr(estimator, "__sklearn_tags__")
-
-
-def _read(returned: Any, problem: Problem) -> Model:
+def outputs_of(returned: Any, kernel: KernelType) -> Model:
+    """Those that go by the same names for any number of classes."""
     if isinstance(returned, Mapping):
         stated: dict[str, Any] = {key: returned.get(key) for key in KEYS}
         return Model(**stated)
     if isinstance(returned, tuple | list) and len(returned) == 2:
-        if not problem.kernel_type.has_w:
-            raise Malformed(f"(w, b) cannot state a {problem.kernel} model. Return a dict with alpha and b.")
+        if not kernel.has_w:
+            raise Malformed(f"(w, b) cannot state a {kernel.name} model. Return a dict with alpha and b.")
         return Model(w=returned[0], b=returned[1])
-    if any(hasattr(returned, name) for name in ESTIMATOR_OUTPUTS):
-        return _fitted_estimator(returned, problem)
+    if is_estimator(returned):
+        return Model(
+            w=getattr(returned, "coef_", None) if kernel.has_w else None,
+            b=getattr(returned, "intercept_", None),
+            decision_function=getattr(returned, "decision_function", None),
+            predict=getattr(returned, "predict", None),
+            converged=convergence_of(returned),
+            claims_scikit=claims_scikit(returned),
+        )
     found = "None" if returned is None else f"a {type(returned).__name__}"
     if isinstance(returned, tuple | list):
         found += f" of {len(returned)} items"
     raise Malformed(
         f"It returned {found}. Return (w, b), a fitted estimator, or a dict with any of {', '.join(KEYS)}."
-    )
-
-
-def _fitted_estimator(estimator: Any, problem: Problem) -> Model:
-    return Model(
-        w=getattr(estimator, "coef_", None) if problem.kernel_type.has_w else None,
-        b=getattr(estimator, "intercept_", None),
-        alpha=_alpha(estimator, problem),
-        decision_function=getattr(estimator, "decision_function", None),
-        predict=getattr(estimator, "predict", None),
-        probability=_probability(estimator) if problem.is_classification else None,
-        converged=convergence_of(estimator),
-        claims_scikit=claims_scikit(estimator),
     )
 
 

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.candidates.python.multiclass import Outputs, Polled, outputs_of
-from svm_oracle.candidates.python.readout import model_of
+from svm_oracle.candidates.python.multiclass import MulticlassModel
 from svm_oracle.candidates.scikit.parameters import (
     PASS_ITS_DATA,
     SVMS,
@@ -22,12 +21,14 @@ from svm_oracle.candidates.scikit.parameters import (
     require_svm,
 )
 from svm_oracle.candidates.scikit.pipelines import is_same, unwrapped
+from svm_oracle.problem.answer import Model, MulticlassAnswer
 from svm_oracle.problem.arrays import Matrix, as_matrix
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.labels import as_labels, as_weights, classes_of
-from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem, kernel_type_in
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TASKS
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,43 +36,46 @@ class Fitted:
     problem: Problem
     model: Any
     declaration: Declaration
-    contest: Subproblem | None = None
 
 
-def fitted_parts(
+@dataclass(frozen=True, eq=False)
+class FittedMulticlass:
+    answer: MulticlassAnswer
+    members: Iterator[tuple[Subproblem, Fitted]]  # one at a time, since each holds a copy of its rows
+
+
+def read_fitted(
     estimator: Any, X: Any, y: Any, sample_weight: Any, declared: Mapping[str, Any]
-) -> Iterator[Fitted]:
-    """One, or one for each binary problem of a multiclass model."""
+) -> Fitted | FittedMulticlass:
     svm, features, y = unwrapped(estimator, X, y, sample_weight)
     if is_wrapper(svm):
-        yield from _members(svm, features, y, sample_weight, declared)
-        return
+        return _read_wrapper(svm, features, y, sample_weight, declared)
     declaration = replace(declaration_of(svm), **declared)
     require_svm(svm)
     matrix = as_matrix(features)
     require_fitted(svm, matrix)  # a list of rows has a shape only now
     n = matrix.shape[0]
-    if y is None and declaration.task != "one-class":
+    if y is None and TASKS[declaration.task].has_y:
         raise InputError(f"y is missing. {PASS_ITS_DATA}")
     if sample_weight is not None:
         sample_weight = _for_each_row(sample_weight, n)
     keywords = keywords_of(svm, declaration, y, sample_weight, n)
-    classes = classes_of(as_labels(y, n)) if declaration.task.endswith("svc") else []
+    classes = classes_of(as_labels(y, n)) if TASKS[declaration.task].is_classification else []
     _require_its_classes(svm, classes)
     _require_its_rows(svm, matrix, sample_weight)
     if len(classes) <= 2:
-        yield Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)
-        return
+        return Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)
     if declaration.multiclass == "none" or declaration.feature_scaling != "none":
         raise InputError(
             'y has more than two classes. Say how the model splits them, with multiclass="ovo" or "ovr", and '
             "leave any scaling of features to a Pipeline."
         )
-    tournament = MulticlassProblem(features, y, declaration.multiclass, sample_weight)
-    polled = Polled(outputs_of(svm, tournament, keywords.get("kernel", "linear")), tournament)
-    for contest in tournament.contests():
-        problem = contest.problem(**keywords)
-        yield Fitted(problem, polled.model(contest, problem), declaration, contest)
+    problem = MulticlassProblem(features, y, declaration.multiclass, sample_weight, keywords)
+    model = MulticlassModel.of(svm, problem, problem.queries())
+    members = (
+        (each, Fitted(each.problem(), model.function(each), declaration)) for each in problem.subproblems()
+    )
+    return FittedMulticlass(model.answer({}), members)
 
 
 def _for_each_row(sample_weight: Any, n: int) -> Any:
@@ -95,12 +99,11 @@ def _require_its_rows(svm: Any, X: Matrix, sample_weight: Any) -> None:
         raise InputError(
             f"The model was fitted to {svm.shape_fit_[0]} rows, not {X.shape[0]}. {PASS_ITS_DATA}"
         )
-    if svm.kernel == "precomputed" or not len(svm.support_):
+    if not kernel_type_in(vars(svm)).has_features or not len(svm.support_):
         return
     everyone = np.arange(X.shape[0])
-    weighted = (
-        everyone if sample_weight is None else np.flatnonzero(sample_weight)
-    )  # support_ may count these
+    # support_ may count only the rows that have weight.
+    weighted = everyone if sample_weight is None else np.flatnonzero(sample_weight)
     readings = (rows[svm.support_] for rows in (everyone, weighted) if len(rows) > svm.support_.max())
     # Single precision, since X may have been saved in it.
     if not any(is_same(X[rows], svm.support_vectors_, np.float32) for rows in readings):
@@ -110,50 +113,52 @@ def _require_its_rows(svm: Any, X: Matrix, sample_weight: Any) -> None:
         )
 
 
-def _members(
+def _read_wrapper(
     wrapper: Any, X: Any, y: Any, sample_weight: Any, declared: Mapping[str, Any]
-) -> Iterator[Fitted]:
+) -> Fitted | FittedMulticlass:
     """Each member of scikit-learn's wrappers was fitted alone, to labels 0 and 1."""
     if y is None:
         raise InputError(f"y is missing. {PASS_ITS_DATA}")
-    n = X.shape[0] if hasattr(X, "shape") else len(X)
+    n, members = X.shape[0] if hasattr(X, "shape") else len(X), wrapper.estimators_
+    by_pairs = is_a(wrapper, "OneVsOneClassifier")
     # A member's own Pipeline may take text or categories, between which there are no points to ask about.
-    is_bare = type(wrapper.estimators_[0]).__name__ in SVMS
-    tournament = MulticlassProblem(
-        X if is_bare else np.zeros((n, 1)),
-        y,
-        "ovo" if is_a(wrapper, "OneVsOneClassifier") else "ovr",
-        None if sample_weight is None else _for_each_row(sample_weight, n),
-    )
-    _require_its_classes(wrapper, tournament.classes)
-    contests, members = tournament.contests(), wrapper.estimators_
-    if len(tournament.classes) == 2:
-        contests = contests[-1:]
-    if len(contests) != len(members):
+    is_bare = type(members[0]).__name__ in SVMS
+    weights = None if sample_weight is None else _for_each_row(sample_weight, n)
+    problem = MulticlassProblem(X if is_bare else np.zeros((n, 1)), y, "ovo" if by_pairs else "ovr", weights)
+    _require_its_classes(wrapper, problem.classes)
+    subproblems = problem.subproblems()[-1:] if len(problem.classes) == 2 else problem.subproblems()
+    if len(subproblems) != len(members):
         raise InputError(
-            f"The model has {len(members)} members, and y poses {len(contests)}. Pass the y of its fit."
+            f"The model has {len(members)} members, and y poses {len(subproblems)}. Pass the y of its fit."
         )
-    is_pairwise = getattr(wrapper, "pairwise_indices_", None) is not None
+    member_of = dict(zip(subproblems, members, strict=True))
+    is_precomputed = getattr(wrapper, "pairwise_indices_", None) is not None
+    if by_pairs:  # as its fit does
+        X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
+
+    def seen_by(subproblem: Subproblem, X: Any) -> Any:
+        return X[:, subproblem.rows] if is_precomputed else X
 
     def scores(X: Any) -> Any:
-        if tournament.scheme == "ovr":
-            return np.column_stack([member.decision_function(X) for member in members])
-        own = (X[:, contest.rows] if is_pairwise else X for contest in contests)
-        return -np.column_stack([member.decision_function(Z) for member, Z in zip(members, own, strict=True)])
+        columns = [member.decision_function(seen_by(each, X)) for each, member in member_of.items()]
+        return -np.column_stack(columns) if by_pairs else np.column_stack(columns)
 
-    if tournament.scheme == "ovo":  # as its fit does
-        X = X.tocsr() if sparse.issparse(X) else np.asarray(X)
-    outputs = Outputs(  # probabilities are left to the members, whose own calibration may rightly fall
-        decision_function=scores,
-        predict=wrapper.predict,
-        class_scores=wrapper.decision_function if tournament.scheme == "ovo" else None,
+    def fitted(subproblem: Subproblem) -> Fitted:
+        own = seen_by(subproblem, X[subproblem.rows]) if by_pairs else X
+        own_weights = None if weights is None else weights[subproblem.rows]
+        read = read_fitted(
+            member_of[subproblem], own, subproblem.is_positive.astype(int), own_weights, declared
+        )
+        assert isinstance(read, Fitted)
+        return read
+
+    if len(members) == 1:
+        return fitted(subproblems[0])
+    # Probabilities are left to the members, whose own calibration may rightly fall.
+    model = MulticlassModel(
+        problem,
+        problem.queries() if is_bare else X,
+        Model(decision_function=scores, predict=wrapper.predict),
+        class_scores=wrapper.decision_function if by_pairs else None,
     )
-    polled = Polled(outputs, tournament, points=None if is_bare else X)
-    for contest, member in zip(contests, members, strict=True):
-        rows = contest.rows
-        own = X if tournament.scheme == "ovr" else X[rows][:, rows] if is_pairwise else X[rows]
-        labels = (tournament.places[rows] == contest.sides[-1]).astype(int)
-        weights = None if sample_weight is None else tournament.sample_weight[rows]
-        (part,) = fitted_parts(member, own, labels, weights, declared)
-        ballot = polled.ballot(contest) if len(members) > 1 else None
-        yield replace(part, model=replace(model_of(part.model, part.problem), ballot=ballot), contest=contest)
+    return FittedMulticlass(model.answer({}), ((each, fitted(each)) for each in subproblems))

@@ -35,6 +35,15 @@ def is_a(estimator: Any, name: str) -> bool:
     return any(c.__name__ == name and c.__module__.startswith("sklearn.") for c in type(estimator).__mro__)
 
 
+def is_estimator(returned: Any) -> bool:
+    return any(hasattr(returned, name) for name in ("decision_function", "predict", "coef_"))
+
+
+def claims_scikit(estimator: Any) -> bool:
+    """Whether it presents itself as a scikit-learn estimator, and not as a plain class."""
+    return hasattr(estimator, "get_params") or hasattr(estimator, "__sklearn_tags__")
+
+
 def is_sgd(estimator: Any) -> bool:
     return is_a(estimator, "SGDClassifier") or is_a(estimator, "SGDRegressor")
 
@@ -121,7 +130,7 @@ def require_svm(estimator: Any) -> None:
     name = type(estimator).__name__
     if is_scikits_own(estimator) and name not in SVMS:
         raise InputError(f"{name} is no SVM. Pass one of {', '.join(SVMS)}, or a Pipeline that ends in one.")
-    if not any(hasattr(estimator, output) for output in ("decision_function", "predict", "coef_")):
+    if not is_estimator(estimator):
         raise InputError(
             f"This {name} is no model: it has no decision_function, predict or coef_. Pass a fitted "
             "estimator, or call check with outputs such as w and b."

@@ -22,13 +22,14 @@ from svm_oracle.corpus.case import Case, Selection
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.tasks import TASKS
 
 if TYPE_CHECKING:
     from svm_oracle.grading.run import Chooser
     from svm_oracle.problem.multiclass import Subproblem
     from svm_oracle.problem.problem import Problem
 
-MOST_CLASSES = 12  # each binary problem costs a fit to all the classes
+FEW_CLASSES = 12  # more than this, with under two rows each, are real targets or the wrong column
 RANGES: dict[str, tuple[Any, ...]] = {"C": (0.01, 0.1, 1.0, 10.0, 100.0), "nu": (0.05, 0.1, 0.25, 0.5, 0.75)}
 
 
@@ -96,16 +97,16 @@ def _cases_of(data: str, options: ProblemOptions, declaration: Declaration) -> l
     given = getattr(options, parameter)
     return [
         Case(
-            re.sub(r"[^\w.-]+", "-", Path(data).name + (f" {contest.name}" if contest else ""))
+            re.sub(r"[^\w.-]+", "-", Path(data).name + (f" {subproblem.name}" if subproblem else ""))
             + f"-{parameter.lower()}{value:g}",
             "real",
             (f"{parameter} = {value:g}",),
             description,
             replace(problem, **{parameter: value}),
-            contest=contest,
+            subproblem=subproblem,
         )
         for value in (RANGES[parameter] if given is None else (given,))
-        for problem, contest in parts
+        for problem, subproblem in parts
     ]
 
 
@@ -118,15 +119,15 @@ def _parts(
     from svm_oracle.problem.multiclass import MulticlassProblem
 
     read, own = load_rows(data, options)
-    if not own and declaration.multiclass != "none" and declaration.task.endswith("svc"):
+    if not own and declaration.multiclass != "none" and TASKS[declaration.task].is_classification:
         keywords = keywords_of(options, read.y)
         named = MulticlassProblem(read.X, read.y, declaration.multiclass, keywords.pop("sample_weight", None))
-        if 2 < len(named.classes) <= MOST_CLASSES:
+        if 2 < len(named.classes) <= max(FEW_CLASSES, len(named.y) / 2):
             # A candidate gets numbers for labels, and one weight for each row.
-            by_class = np.array(named.class_weights(keywords.pop("class_weight", None)))[named.places]
-            y = named.y if named.y.dtype.kind in "iuf" else named.places
-            whole = replace(named, y=y, sample_weight=named.sample_weight * by_class)
-            parts: list[Any] = [(contest.problem(**keywords), contest) for contest in whole.contests()]
+            by_class = np.array(named.class_weights(keywords.pop("class_weight", None)))[named.class_indices]
+            y = named.y if named.y.dtype.kind in "iuf" else named.class_indices
+            numbered = replace(named, y=y, sample_weight=named.weights * by_class, keywords=keywords)
+            parts: list[Any] = [(each.problem(), each) for each in numbered.subproblems()]
             refuse_idle_options(options, parts[0][0])
             return parts, read.description
     problem, description = described(read, own, options)

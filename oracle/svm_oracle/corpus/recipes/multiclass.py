@@ -26,14 +26,15 @@ def _each(
     **keywords: Any,
 ) -> Iterator[Recipe]:
     def of(scheme: Scheme) -> Recipe:
-        def contest(random: Random) -> Subproblem:
+        def subproblem(random: Random) -> Subproblem:
             X, y = data(random)
-            return MulticlassProblem(X, y, scheme, weigh(y)).contests()[column]
+            return MulticlassProblem(X, y, scheme, weigh(y)).subproblems()[column]
 
         def draw(random: Random) -> Any:
-            return contest(random).problem(**keywords)
+            return subproblem(random).problem(**keywords)
 
-        return Recipe(f"{scheme}-{id}", f"{NAMES[scheme]}: {catches}", ("multiclass",), draw, credit, contest)
+        words = f"{NAMES[scheme]}: {catches}"
+        return Recipe(f"{scheme}-{id}", words, ("multiclass",), draw, credit, subproblem)
 
     return map(of, get_args(Scheme))
 

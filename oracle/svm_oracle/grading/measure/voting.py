@@ -1,4 +1,4 @@
-"""What only a multiclass model can get wrong: which function is which, and who wins."""
+"""What only a multiclass model can get wrong: which function is which, and which class it predicts."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,9 @@ import numpy as np
 
 from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.results import Diagnosis
-from svm_oracle.problem.arrays import Floats, Mask
-from svm_oracle.problem.multiclass import Ballot, MulticlassProblem, Support
+from svm_oracle.problem.answer import MulticlassAnswer, SupportVectors
+from svm_oracle.problem.arrays import Floats, Indices, Mask
+from svm_oracle.problem.multiclass import Column, MulticlassProblem, Subproblem
 
 CLASS_ORDER = "class-order"
 PROBABILITY_ROUNDING = 1e-5  # they may be computed in single precision
@@ -18,54 +19,102 @@ ORDER = (
 )
 
 
-def ballot_faults(
-    ballot: Ballot, expected: Expected, tolerance: float, *, is_f_right: bool
+class Votes:
+    """For each point and class, the least and the most that its votes, or its one score, can be taken for.
+
+    Scores within the tolerance count as tied.
+    """
+
+    def __init__(self, columns: list[Column], scores: Floats, classes: int, tolerance: float) -> None:
+        room = 2 * tolerance * min(1.0, np.abs(scores).max())
+        self.least, self.most = least, most = np.full((2, len(scores), classes), -np.inf)
+        scored = sorted({index for column in columns for index in column})
+        least[:, scored] = most[:, scored] = 0
+        for column, values in zip(columns, scores.T, strict=True):
+            if len(column) == 1:
+                least[:, column[0]], most[:, column[0]] = values, values + room
+                continue
+            for index, lead in zip(column, (-values, values), strict=True):
+                least[:, index] += lead > room
+                most[:, index] += lead >= -room
+
+    @property
+    def allowed(self) -> Mask:
+        """For each point, the classes that some tie-break predicts."""
+        return np.asarray(self.most >= self.least.max(axis=1, keepdims=True))
+
+
+def voting_faults(
+    subproblem: Subproblem, answer: MulticlassAnswer, expected: Expected, tolerance: float, is_f_right: bool
 ) -> Iterator[Diagnosis]:
+    if answer.scores is None:
+        return
+    problem = subproblem.multiclass
+    votes = Votes(answer.columns, answer.scores, len(problem.classes), tolerance)
     if not is_f_right:
-        yield from _misplaced(ballot, expected, tolerance)
-    if ballot.winners is not None:
-        yield from _miscounted(ballot, tolerance)
-    if ballot.support is not None and is_f_right:  # a wrong f already fails, and says more
-        yield from _misfiled(ballot.support, ballot.contest.tournament)
-    if ballot.class_scores is not None:
-        yield from _misranked(ballot, ballot.class_scores, tolerance)
-    if ballot.probabilities is not None:
-        yield from _improbable(ballot, ballot.probabilities, tolerance)
+        yield from _misplaced(subproblem, answer.columns, answer.scores, expected, tolerance)
+    if answer.predicted is not None:
+        yield from _miscounted(problem, answer.predicted, votes.allowed)
+    if answer.support is not None and is_f_right:  # a wrong f already fails, and says more
+        yield from _misfiled(problem, answer.support)
+    if answer.class_scores is not None:
+        yield from _misranked(problem, answer.class_scores, votes)
+    if answer.probabilities is not None:
+        yield from _improbable(subproblem, answer.probabilities, votes)
 
 
-def possible_winners(ballot: Ballot, tolerance: float) -> Mask:
-    """For each point, the classes that some tie-break allows. Scores within the tolerance count as tied."""
-    least, most = _standings(ballot, tolerance)
-    return np.asarray(most >= least.max(axis=1, keepdims=True))
+def _misplaced(
+    subproblem: Subproblem, columns: list[Column], scores: Floats, expected: Expected, tolerance: float
+) -> Iterator[Diagnosis]:
+    optimal = expected.values[: expected.rows]
+
+    def fits(values: Floats) -> bool:
+        return bool(np.ptp(values - optimal) <= min(2 * tolerance, 0.05) * np.ptp(optimal) > 0)
+
+    for column, values in zip(columns, scores[subproblem.rows].T, strict=True):
+        is_own = column == subproblem.column
+        if fits(-values) or (fits(values) and not is_own):
+            other = Subproblem(subproblem.multiclass, column)
+            where = "with the wrong sign" if is_own else f"in the column of {other.name}"
+            evidence = f"The optimal function of {subproblem.name} is there, but {where}."
+            message = "The order of the classes is mixed up."
+            yield Diagnosis(code=CLASS_ORDER, message=message, evidence=(evidence,), remedy=ORDER)
+            return
 
 
-def _standings(ballot: Ballot, tolerance: float) -> tuple[Floats, Floats]:
-    """For each point and class, the least and the most that its votes, or its one score, can be taken for."""
-    scores, count = ballot.scores, len(ballot.contest.tournament.classes)
-    room = 2 * tolerance * min(1.0, np.abs(scores).max())
-    least, most = np.full((2, len(scores), count), -np.inf)
-    entered = sorted({place for sides in ballot.columns for place in sides})
-    least[:, entered] = most[:, entered] = 0
-    for sides, column in zip(ballot.columns, scores.T, strict=True):
-        if len(sides) == 1:
-            least[:, sides[0]], most[:, sides[0]] = column, column + room
-            continue
-        for place, lead in zip(sides, (-column, column), strict=True):
-            least[:, place] += lead > room
-            most[:, place] += lead >= -room
-    return least, most
-
-
-def _misfiled(support: Support, whole: MulticlassProblem) -> Iterator[Diagnosis]:
-    wrong = np.flatnonzero(whole.places[support.rows] != support.places)
+def _miscounted(problem: MulticlassProblem, predicted: Indices, allowed: Mask) -> Iterator[Diagnosis]:
+    wrong = np.flatnonzero((predicted < 0) | ~allowed[np.arange(len(predicted)), predicted])
     if not len(wrong):
         return
-    row, filed = support.rows[wrong[0]], whole.classes[support.places[wrong[0]]]
+    at = wrong[0]
+    found = "no class" if predicted[at] < 0 else repr(problem.classes[predicted[at]])
+    required = " or ".join(repr(problem.classes[each]) for each in np.flatnonzero(allowed[at]))
     evidence = (
-        f"By n_support_, row {row} is of class {filed!r}. It is of {whole.classes[whole.places[row]]!r}."
+        f"At {_point(problem, at)} it predicts {found}, and its scores give {required}. "
+        f"They disagree at {len(wrong)} of {len(predicted)} points."
     )
-    weighted = whole.places[whole.sample_weight > 0]
-    if support.rows.max() < len(weighted) and np.array_equal(weighted[support.rows], support.places):
+    is_clear = allowed.sum(axis=1) == 1
+    renaming = set(zip(allowed[is_clear].argmax(axis=1).tolist(), predicted[is_clear].tolist(), strict=True))
+    if 1 < len(renaming) == len(dict(renaming)) == len({found for _, found in renaming}):
+        message = "predict gives each winning class the label of another: their order is mixed up."
+        remedy = "Index the sorted labels as the scores do, also where a class has weight 0."
+        yield Diagnosis(code=CLASS_ORDER, message=message, evidence=(evidence,), remedy=remedy)
+    else:
+        rule = "the most votes" if problem.scheme == "ovo" else "the largest score"
+        yield _inconsistent(
+            "predict does not follow from the scores.", evidence, f"Predict a class with {rule}."
+        )
+
+
+def _misfiled(problem: MulticlassProblem, support: SupportVectors) -> Iterator[Diagnosis]:
+    wrong = np.flatnonzero(problem.class_indices[support.rows] != support.class_indices)
+    if not len(wrong):
+        return
+    row, filed = support.rows[wrong[0]], problem.classes[support.class_indices[wrong[0]]]
+    own = problem.classes[problem.class_indices[row]]
+    evidence = f"By n_support_, row {row} is of class {filed!r}. It is of {own!r}."
+    weighted = problem.class_indices[problem.weights > 0]
+    if support.rows.max() < len(weighted) and np.array_equal(weighted[support.rows], support.class_indices):
         message = "support_ names the wrong rows. Counted among those of positive weight, their classes fit."
         yield _inconsistent(message, evidence, "Map the indices back to the rows as they were given.")
     else:
@@ -73,98 +122,49 @@ def _misfiled(support: Support, whole: MulticlassProblem) -> Iterator[Diagnosis]
         yield _inconsistent(message, evidence, "List the support vectors class by class, by sorted labels.")
 
 
-def _misranked(ballot: Ballot, shown: Floats, tolerance: float) -> Iterator[Diagnosis]:
-    least, most = _standings(ballot, tolerance)
-    classes = ballot.contest.tournament.classes
-    for place, label in enumerate(classes):
-        wrong = np.argwhere((least[:, [place]] > most) & (shown[:, [place]] <= shown))
+def _misranked(problem: MulticlassProblem, shown: Floats, votes: Votes) -> Iterator[Diagnosis]:
+    for index, label in enumerate(problem.classes):
+        wrong = np.argwhere((votes.least[:, [index]] > votes.most) & (shown[:, [index]] <= shown))
         if len(wrong):
             at, other = wrong[0]
             yield _inconsistent(
                 "The default decision_function does not follow from the scores of the pairs.",
-                f"At {_place(ballot, at)}, {label!r} wins more pairs than {classes[other]!r}, but they score "
-                f"{shown[at, place]:.6g} and {shown[at, other]:.6g}.",
+                f"At {_point(problem, at)}, {label!r} wins more pairs than {problem.classes[other]!r}, "
+                f"but they score {shown[at, index]:.6g} and {shown[at, other]:.6g}.",
                 "Give a column for each sorted label, and a larger score to a class with more votes.",
             )
             return
 
 
-def _improbable(ballot: Ballot, probabilities: Floats, tolerance: float) -> Iterator[Diagnosis]:
-    """The likeliest class need not win: each function has a calibration of its own."""
+def _improbable(subproblem: Subproblem, probabilities: Floats, votes: Votes) -> Iterator[Diagnosis]:
+    """The likeliest class need not be predicted: each function has a calibration of its own."""
+    problem = subproblem.multiclass
     excess = np.maximum(np.abs(probabilities.sum(axis=1) - 1), -probabilities.min(axis=1))
     if excess[at := int(excess.argmax())] > PROBABILITY_ROUNDING:
         yield _inconsistent(
             "predict_proba gives numbers that are no probabilities.",
-            f"At {_place(ballot, at)} they sum to {probabilities[at].sum():.6g}, and the least is "
+            f"At {_point(problem, at)} they sum to {probabilities[at].sum():.6g}, and the least is "
             f"{probabilities[at].min():.6g}.",
             "Give each class a number that is not negative, with the sum 1.",
         )
-    elif ballot.contest.tournament.scheme == "ovr":  # the coupling of pairs is not monotone in their scores
-        least, most = (each[-COMPARED_POINTS:] for each in _standings(ballot, tolerance))
-        (place,), own = ballot.contest.sides, probabilities[-COMPARED_POINTS:, ballot.contest.sides[0]]
-        is_higher = least[:, None] > most  # by one point, another point and the class
-        others_are_lower = np.delete(is_higher, place, axis=2).all(axis=2).T
-        fall = np.where(is_higher[:, :, place] & others_are_lower, own - own[:, None], 0)
+    elif problem.scheme == "ovr":  # the coupling of pairs is not monotone in their scores
+        (index,), last = subproblem.column, slice(-COMPARED_POINTS, None)
+        own = probabilities[last, index]
+        is_higher = votes.least[last, None] > votes.most[last]  # by one point, another point and the class
+        others_are_lower = np.delete(is_higher, index, axis=2).all(axis=2).T
+        fall = np.where(is_higher[:, :, index] & others_are_lower, own - own[:, None], 0)
         if fall.max() > PROBABILITY_ROUNDING:
             yield _inconsistent(
                 "predict_proba does not rise with the scores.",
-                f"From one point to another, the score of {ballot.contest.tournament.classes[place]!r} rises "
+                f"From one point to another, the score of {problem.classes[index]!r} rises "
                 f"and all the others fall, but its probability falls by {fall.max():.3g}.",
                 "Give a column for each sorted label, in the order of the scores.",
             )
 
 
-def _place(ballot: Ballot, point: int) -> str:
-    return f"row {point}" if point < len(ballot.contest.tournament.y) else "a probe"
+def _point(problem: MulticlassProblem, at: int) -> str:
+    return f"row {at}" if at < len(problem.y) else "a probe"
 
 
 def _inconsistent(message: str, evidence: str, remedy: str) -> Diagnosis:
     return Diagnosis(code="inconsistent-outputs", message=message, evidence=(evidence,), remedy=remedy)
-
-
-def _misplaced(ballot: Ballot, expected: Expected, tolerance: float) -> Iterator[Diagnosis]:
-    contest, optimal = ballot.contest, expected.values[: expected.rows]
-
-    def fits(scores: Floats) -> bool:
-        gaps = scores[contest.rows] - optimal
-        return bool(np.ptp(gaps) <= min(2 * tolerance, 0.05) * np.ptp(optimal) > 0)
-
-    for sides, column in zip(ballot.columns, ballot.scores.T, strict=True):
-        is_own = sides == contest.sides
-        if fits(-column) or (fits(column) and not is_own):
-            where = (
-                "with the wrong sign" if is_own else f"in the column of {contest.tournament.name_of(sides)}"
-            )
-            evidence = f"The optimal function of {contest.name} is there, but {where}."
-            yield Diagnosis(
-                code=CLASS_ORDER,
-                message="The order of the classes is mixed up.",
-                evidence=(evidence,),
-                remedy=ORDER,
-            )
-            return
-
-
-def _miscounted(ballot: Ballot, tolerance: float) -> Iterator[Diagnosis]:
-    assert ballot.winners is not None
-    whole, winners, allowed = ballot.contest.tournament, ballot.winners, possible_winners(ballot, tolerance)
-    wrong = np.flatnonzero((winners < 0) | ~allowed[np.arange(len(winners)), winners])
-    if not len(wrong):
-        return
-    at = wrong[0]
-    place = _place(ballot, at)
-    found = "no class" if winners[at] < 0 else repr(whole.classes[winners[at]])
-    required = " or ".join(repr(whole.classes[each]) for each in np.flatnonzero(allowed[at]))
-    count = f"{len(wrong)} of {len(winners)} points"
-    evidence = f"At {place} it predicts {found}, and its scores give {required}. They disagree at {count}."
-    is_clear = allowed.sum(axis=1) == 1
-    renaming = set(zip(allowed[is_clear].argmax(axis=1).tolist(), winners[is_clear].tolist(), strict=True))
-    if 1 < len(renaming) == len(dict(renaming)) == len({found for _, found in renaming}):
-        message = "predict gives each winning class the label of another: their order is mixed up."
-        remedy = "Index the sorted labels as the scores do, also where a class has weight 0."
-        yield Diagnosis(code=CLASS_ORDER, message=message, evidence=(evidence,), remedy=remedy)
-    else:
-        rule = "the most votes" if whole.scheme == "ovo" else "the largest score"
-        yield _inconsistent(
-            "predict does not follow from the scores.", evidence, f"Predict a class with {rule}."
-        )
