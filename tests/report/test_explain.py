@@ -1,4 +1,8 @@
+import importlib
+import inspect
 import math
+import pkgutil
+import re
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,6 +15,7 @@ from report.samples import CONTROLS, MARKUP, X, Y, printed
 from svm_oracle.report import explain
 from svm_oracle.report.explain import plot_svg, render_crosscheck, render_solution, save_plot
 from svm_oracle.report.plots import trade_off
+from svm_oracle.sweep import sweep
 
 WIDE = np.random.default_rng(0).normal(size=(5, 4))
 PROBLEMS = {
@@ -42,7 +47,7 @@ def five_point():
 @pytest.mark.parametrize("name", PROBLEMS)
 def test_every_kind_of_problem_has_a_page(page, name):
     ref = so.solve(PROBLEMS[name])
-    page.open(render_solution(ref, name), width=360)
+    page.open(render_solution(ref, sweep(ref), name), width=360)
     assert page.texts("header .pill") == [ref.status]
     assert len(page.texts("#sweep-table tbody tr")) == (11 if "C" in ref.problem.parameters else 0)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -50,7 +55,7 @@ def test_every_kind_of_problem_has_a_page(page, name):
 
 
 def test_each_point_has_its_hinge_loss_and_its_status(page, five_point):
-    page.open(render_solution(five_point, "five-point"))
+    page.open(render_solution(five_point, title="five-point"))
     assert page.texts("#point-table td:nth-child(5)") == ["0", "1/2", "7/4", "0", "0"]
     page.one("#point-table th:nth-child(5) button").click()
     assert page.texts("#point-table td:nth-child(5)") == ["0", "0", "0", "1/2", "7/4"]
@@ -59,7 +64,7 @@ def test_each_point_has_its_hinge_loss_and_its_status(page, five_point):
 
 
 def test_the_trade_off_holds_the_known_solutions(five_point):
-    by_C = {each.problem.C: each for each in trade_off.sweep(five_point).solutions}
+    by_C = {each.problem.C: each for each in sweep(five_point).solutions}
     # At C = 10, w = (−1, 1) and the objective is 21.
     assert [trade_off.total_loss(by_C[C]) for C in (1, 10)] == [9 / 4, 2]
     assert by_C[10].margin_width == pytest.approx(2**0.5)
@@ -73,12 +78,21 @@ def test_the_total_loss_is_what_c_multiplies(name):
 
 def test_a_hard_margin_is_reached_at_its_largest_multiplier():
     # w = 1 = α₁ + α₂, so each α is 1/2.
-    assert trade_off.sweep(so.solve(so.Problem([[-1], [1]], [-1, 1], C=math.inf))).center == 0.5
+    assert sweep(so.solve(so.Problem([[-1], [1]], [-1, 1], C=math.inf))).center == 0.5
 
 
-def test_values_of_c_that_there_was_no_time_for_are_counted(five_point):
-    sweep = trade_off.sweep(five_point, seconds=0)
-    assert (sweep.solutions, sweep.unproved) == ([five_point], 10)
+def test_a_sweep_that_runs_out_of_work_keeps_the_nearest_values_and_counts_the_rest(five_point):
+    kept = [[each.problem.C for each in sweep(five_point, work).solutions] for work in (0, 1_000_000)]
+    assert kept[0] == [1]
+    assert {0.1, 1, 10} <= set(kept[1]) < {0.01, 0.1, 0.3, 1, 3, 10, 100}
+    assert "10 could not be proved" in render_solution(five_point, sweep(five_point, 0))
+
+
+def test_no_view_imports_the_solver():
+    views = "svm_oracle.report"
+    for module in pkgutil.walk_packages(importlib.import_module(views).__path__, f"{views}."):
+        source = inspect.getsource(importlib.import_module(module.name))
+        assert not re.search(r"engine(\.| import )solve|import .*\b(solve|sweep)\b", source), module.name
 
 
 def test_of_too_many_rows_those_with_most_loss_are_listed(five_point, monkeypatch):
@@ -90,7 +104,7 @@ def test_of_too_many_rows_those_with_most_loss_are_listed(five_point, monkeypatc
 
 def test_labels_and_titles_stay_text(page):
     text = MARKUP + CONTROLS
-    page.open(render_solution(so.solve(so.Problem([[0], [1]], ["<i>", "<u>"])), text))
+    page.open(render_solution(so.solve(so.Problem([[0], [1]], ["<i>", "<u>"])), title=text))
     assert page.texts("h1")[0].startswith(MARKUP)
     assert page.texts("#point-table td:nth-child(3)") == ["<i>", "<u>"]
     assert page.complaints() == []
@@ -98,7 +112,7 @@ def test_labels_and_titles_stay_text(page):
 
 def test_a_crosscheck_adds_the_formulations(page):
     found = so.crosscheck(so.Problem(X, Y))
-    page.open(render_crosscheck(found, "five-point"), width=360)
+    page.open(render_crosscheck(found, sweep(found.reference), "five-point"), width=360)
     assert page.texts(".lead") == [found.conclusion]
     assert {"hinge loss, C = 1", "dual, C = 1"} <= set(page.texts("#program-table tbody th"))
     assert len(page.texts(".claims tbody tr")) == len(found.claims)

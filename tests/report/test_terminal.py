@@ -6,7 +6,8 @@ from rich.console import Console
 
 from report.samples import CONTROLS, CRASH, EXACT, FAILING, MARKUP, RIGHT, SKIPPED, WRONG, results_of, saying
 from svm_oracle.grading.results import AnswerSummary, WorstPoint
-from svm_oracle.report.terminal.results import print_results, results_text, verdict_text
+from svm_oracle.report.terminal.lines import print_lines
+from svm_oracle.report.terminal.results import results_lines, results_text, verdict_text
 
 
 def test_a_failure_gives_the_value_found_the_value_required_and_the_replay():
@@ -89,7 +90,9 @@ def test_a_stricter_level_is_offered_only_where_every_error_is_within_it():
 
 def test_names_stay_text_and_commands_stay_whole():
     screen = io.StringIO()
-    print_results(saying(MARKUP + CONTROLS), Console(file=screen, width=30, force_terminal=False))
+    print_lines(
+        results_lines(saying(MARKUP + CONTROLS)), Console(file=screen, width=30, force_terminal=False)
+    )
     assert f"\n    {MARKUP}\\x1b[2J" in screen.getvalue()
     assert screen.getvalue().replace("\n", "").isprintable()
 

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+
+import numpy as np
 
 from svm_oracle.candidates.interface import Session
 from svm_oracle.corpus.admission import objection
@@ -17,6 +18,7 @@ from svm_oracle.grading.results import FAILURES, Status, Verdict
 from svm_oracle.grading.trial import Trial
 from svm_oracle.hunt.shrink import shrink
 from svm_oracle.problem.arrays import dense
+from svm_oracle.problem.clock import Progress
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.problem import Problem
@@ -35,27 +37,22 @@ class Failure:
     trial: Trial
 
 
-@dataclass(frozen=True)
-class Rules:
-    declaration: Declaration
-    settings: RunOptions
-    suite: Ground
-
-
 @dataclass
 class Hunter:
     """It asks each problem once, and starts nothing after the deadline."""
 
     session: Session
-    rules: Rules
+    declaration: Declaration
+    settings: RunOptions
+    suite: Ground
     deadline: float = math.inf
-    progress: Callable[[str], None] = lambda _: None
+    progress: Progress = lambda _: None
     failure: Failure | None = None  # the latest that was kept
     statuses: dict[str, Status | None] = field(default_factory=dict)  # None: the problem was not asked
     slowest: float = 0.0  # of the fits that ended
 
     def __post_init__(self) -> None:
-        self._examiner = Examiner(self.session.fit, self.rules.settings.level)
+        self._examiner = Examiner(self.session.fit, self.settings.level)
 
     def attempt(self, problem: Problem) -> Status | None:
         """Keeps the problem as `failure` if the candidate fails it as badly as the last."""
@@ -91,23 +88,15 @@ class Hunter:
     def _case(self, problem: Problem) -> Case:
         if not isinstance(problem, Problem):
             raise InputError(f"The strategy must draw a Problem, not a {type(problem).__name__}.")
-        C = math.inf if self.rules.declaration.needs_separable_data else problem.C
-        # As a case file will hold it.
-        problem = replace(
-            require_storable(problem),
-            X=dense(problem.X),
-            y=problem.targets,
-            C=C,
-            sample_weight=problem.weights,
-            class_weight=None,
-        )
+        C = math.inf if self.declaration.needs_separable_data else problem.C
+        rows = require_storable(problem).of_rows(np.arange(problem.n))
+        problem = replace(rows, X=dense(rows.X), C=C)  # as a case file will hold it
         id, tags = f"hunt-{content_hash(problem)[:10]}", (*kind_tags(problem), "hunted")
-        return Case(id, self.rules.suite, tags, "A fault that the hunt found.", problem)
+        return Case(id, self.suite, tags, "A fault that the hunt found.", problem)
 
     def _trial(self, case: Case) -> Trial | None:
-        settings = self.rules.settings
         try:
-            question = question_for(case, self.rules.declaration, settings.seed)
+            question = question_for(case, self.declaration, self.settings.seed)
         except (InputError, Undecided):
             return None
         if case.suite == "core" and not question.posed.must_refuse and objection(question.posed.reference):

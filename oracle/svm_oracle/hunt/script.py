@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.python.calling import Calling
+from svm_oracle.candidates.python.readout import claims_scikit
 from svm_oracle.candidates.python.rowwise import for_matrices
 from svm_oracle.candidates.slips import is_slip
 from svm_oracle.grading.levels import TOLERANCES
@@ -52,17 +53,17 @@ if __name__ == "__main__":
 OPTIMUM = """\
 class Optimum:  # proved; the last points are the training rows, backwards
     points = {points}
-    task = {task}
     f = {f}
+    units = {units}  # the error is the largest |found - f| / unit
+    tolerance = {tolerance}
     shifts = {shifts}  # adding a constant from this range leaves f optimal
-    tolerance = {tolerance}  # for |found - f| / max(scale, |f - origin|)
-    scale, origin = {scale}, {origin}
-    sides = {sides}  # for nu-svc, how far b - rho and b + rho may move
-    signs, total = {signs}, {total}  # of the terms of f; what nu makes alpha add up to
-    rounding = {rounding}
-    bounds = {bounds}  # on alpha
+    sides = {sides}  # where f is divided by rho, how far b - rho and b + rho may move
     kernel = {kernel}  # between the points and the training rows
-    is_linear, has_free_b = {is_linear}, {has_free_b}"""
+    signs = {signs}  # of the terms of f
+    bounds = {bounds}  # on |alpha|
+    total = {total}  # where alpha is divided by rho, what it added up to
+    balance = {balance}  # what the signed alpha must add up to, if anything
+    has_w, is_regression = {has_w}, {is_regression}"""
 FITS = {
     "function": ["return solver({arguments})"],
     "class": ["model = solver({keywords})", "model.fit({data})", "return model"],
@@ -87,7 +88,7 @@ def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: flo
     _, _, code = inspect.getsource(standalone).partition("\n\n")
     imports, _, checker = code.partition("\n\n\n")
     imports, _, _ = imports.partition("\n\nfrom svm_oracle")
-    checker += f"\n\n{inspect.getsource(for_matrices)}\n\n{inspect.getsource(is_slip)}"
+    checker += "".join(f"\n\n{inspect.getsource(each)}" for each in (for_matrices, is_slip, claims_scikit))
     given = trial.request.problem
     return SCRIPT.format(
         imports=imports,
@@ -127,28 +128,23 @@ def _fit(trial: Trial, calling: Calling) -> str:
 
 def _optimum(trial: Trial, expected: Expected) -> str:
     posed, chosen = trial.posed, _telling_queries(trial, expected)[::-1]
-    problem, unit = posed.problem, posed.unit
+    problem, task = posed.problem, posed.problem.task_type
+    C = problem.parameters.get("C", 1.0) if problem.loss == "hinge" else math.inf
+    total = problem.nu * problem.weights.sum()
     values = {
         "points": dense(expected.queries[chosen]),
-        "f": unit * expected.values[chosen],
-        "shifts": unit * np.array(expected.shifts),
+        "f": posed.unit * expected.values[chosen],
+        "units": posed.unit * expected.units[chosen],
         "tolerance": TOLERANCES[trial.verdict.level],
-        "scale": unit * expected.scale,
-        "task": problem.task,
-        "origin": expected.origin(trial.error.shift if trial.error else 0.0),
+        "shifts": posed.unit * np.array(expected.shifts),
         "sides": expected.sides,
+        "kernel": problem.kernel_values(expected.points[chosen]),
         "signs": problem.directions,
-        "total": problem.parameters.get("nu", 0.0) * problem.weights.sum(),
-        "rounding": unit * expected.rounding[chosen].max(),
-        "bounds": [
-            problem.parameters.get("C", 1.0) * s if problem.loss == "hinge" and s else math.inf if s else 0.0
-            for s in problem.weights
-        ],
-        "kernel": np.column_stack(
-            [posed.expansion(row, expected.points[chosen]) for row in np.eye(problem.n)]
-        ),
-        "is_linear": problem.kernel_type.has_w,
-        "has_free_b": problem.intercept == "free",
+        "bounds": [C * weight if weight else 0.0 for weight in problem.weights],
+        "total": total if task.divides_by_rho else None,
+        "balance": total * sum(task.nu_shares) if problem.intercept == "free" else None,
+        "has_w": problem.kernel_type.has_w,
+        "is_regression": task.is_regression,
     }
     return OPTIMUM.format(**{name: _literal(value) for name, value in values.items()})
 

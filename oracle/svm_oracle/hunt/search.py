@@ -4,7 +4,6 @@ import math
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from numbers import Real
@@ -24,18 +23,18 @@ from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import CaseResult
 from svm_oracle.hunt import BUDGET
-from svm_oracle.hunt.hunter import Failure, Hunter, OutOfTime, Rules
+from svm_oracle.hunt.hunter import Failure, Hunter, OutOfTime
 from svm_oracle.hunt.results import Counterexample, Hunt
 from svm_oracle.hunt.script import replay_script
+from svm_oracle.problem.clock import Progress
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.kernels import KERNELS, KernelName
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TASKS
 
 SEARCH_SHARE = 0.75  # of the budget; the rest is kept for shrinking
 SHORTEST_WAIT = 0.5  # seconds before a fit is taken to hang, while a hang is being shrunk
-
-Progress = Callable[[str], None]
 
 
 def hunt(
@@ -81,11 +80,11 @@ def run_hunt(
     if not isinstance(budget, Real) or not 0 < budget < math.inf:
         raise InputError(f"The budget must be a positive number of seconds, not {budget!r}.")
     profile = session.profile()
-    rules = Rules(replace(profile.declaration, **settings.declared), settings, suite)
-    if not profile.takes_C and rules.declaration.needs_C:
+    declaration = replace(profile.declaration, **settings.declared)
+    if not profile.takes_C and declaration.needs_C:
         raise InputError(f"{candidate.name} takes no C. Give it one, or declare a hard-margin or max-r form.")
     started = time.monotonic()
-    hunter = Hunter(session, rules, started + SEARCH_SHARE * budget, progress)
+    hunter = Hunter(session, declaration, settings, suite, started + SEARCH_SHARE * budget, progress)
     counts: Counter[Any] = Counter()
     is_shrunk, is_repeatable, complete = False, True, False
     with suppress(KeyboardInterrupt):
@@ -121,7 +120,7 @@ def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
         if not kernels:
             return
         problems = hunting_problems(
-            hunter.rules.suite, kernels=kernels, weighted=weighted, task=hunter.rules.declaration.task
+            hunter.suite, kernels=kernels, weighted=weighted, task=hunter.declaration.task
         )
     options = hypothesis.settings(
         max_examples=sys.maxsize,
@@ -132,7 +131,7 @@ def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
         verbosity=hypothesis.Verbosity.quiet,
     )
     with suppress(hypothesis.errors.NoSuchExample):  # a finite strategy has run out
-        hypothesis.find(problems, is_over, settings=options, random=Random(int(hunter.rules.settings.seed)))
+        hypothesis.find(problems, is_over, settings=options, random=Random(int(hunter.settings.seed)))
 
 
 def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
@@ -142,20 +141,20 @@ def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
         if hunter.failure:
             return False
         # Where the pair is not well scaled, it is still asked, but a wrong answer is no finding.
-        lenient = Hunter(hunter.session, replace(hunter.rules, suite="stress"), hunter.deadline)
+        lenient = Hunter(hunter.session, hunter.declaration, hunter.settings, "stress", hunter.deadline)
         return (hunter.attempt(problem) or lenient.attempt(problem)) not in {None, "unsupported"}
 
     pair = Problem(np.eye(2), [-1, 1], C=0.25, gamma=2, degree=2, coef0=1)  # also a Gram matrix
-    if (task := hunter.rules.declaration.task) != "c-svc":
+    if not TASKS[task := hunter.declaration.task].has_fixed_margin:  # then a symmetric pair shows too little
         pair = replace(pair, X=np.diag([1.0, 3.0]), task=task, gamma=0.5, nu=0.75)
-    kernels = [kernel for kernel in get_args(KernelName) if takes(replace(pair, kernel=kernel))]
+    kernels = [kernel for kernel in KERNELS if takes(replace(pair, kernel=kernel))]
     return kernels, bool(kernels) and takes(replace(pair, kernel=kernels[0], sample_weight=[2, 3]))
 
 
 def _refine(candidate: Candidate, hunter: Hunter) -> tuple[bool, bool]:
     """Shrink the failure. Returns whether that was finished, and whether a fresh process fails too."""
     assert hunter.failure
-    first, limit = hunter.failure, hunter.rules.settings.time_limit
+    first, limit = hunter.failure, hunter.settings.time_limit
     if first.trial.verdict.status != "timeout":
         return hunter.shrink(), _repeats(candidate, hunter)
     with closing(candidate.start(min(limit, max(SHORTEST_WAIT, 20 * hunter.slowest)))) as impatient:
@@ -172,8 +171,8 @@ def _refine(candidate: Candidate, hunter: Hunter) -> tuple[bool, bool]:
 def _repeats(candidate: Candidate, hunter: Hunter) -> bool:
     """Put the failure to a fresh process, under the full time limit. If it fails, keep that verdict."""
     assert hunter.failure
-    with closing(candidate.start(hunter.rules.settings.time_limit)) as session:
-        fresh = Hunter(session, hunter.rules)
+    with closing(candidate.start(hunter.settings.time_limit)) as session:
+        fresh = Hunter(session, hunter.declaration, hunter.settings, hunter.suite)
         fresh.attempt(hunter.failure.case.problem)
     hunter.failure = fresh.failure or hunter.failure
     return fresh.failure is not None

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import Floats, Indices
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.kernels import LINEAR
 from svm_oracle.problem.problem import Problem
 
-Moves = Iterator[dict[str, Any]]  # each holds the keywords of Problem to replace
+Moves = Iterator[Indices | dict[str, Any]]  # each is the rows to keep, or the keywords of Problem to replace
 
 
 def shrink(problem: Problem, keeps: Callable[[Problem], bool]) -> Problem:
@@ -49,7 +50,7 @@ def _simpler(problem: Problem, moves: Moves) -> Iterator[Problem]:
     own = complexity(problem)
     for move in moves:
         try:
-            other = replace(problem, **move)
+            other = replace(problem, **move) if isinstance(move, dict) else problem.of_rows(move)
         except InputError:  # a class is gone, or a parameter is out of range
             continue
         if complexity(other) < own:
@@ -61,17 +62,10 @@ def _fewer_rows(problem: Problem) -> Moves:
     rows = np.arange(problem.n)
     for size in (2**power for power in reversed(range(max(0, problem.n - 2).bit_length()))):
         for start in range(0, problem.n, size):
-            yield _only(problem, np.delete(rows, slice(start, start + size)))
+            yield np.delete(rows, slice(start, start + size))
     # Taking a row from each class keeps them in balance.
     for negative in rows[problem.directions < 0]:
-        yield from (
-            _only(problem, np.delete(rows, [negative, positive])) for positive in rows[problem.directions > 0]
-        )
-
-
-def _only(problem: Problem, rows: Any) -> dict[str, Any]:
-    X = problem.X[np.ix_(rows, rows)] if not problem.kernel_type.has_features else problem.X[rows]
-    return {"X": X, "y": problem.targets[rows], "sample_weight": problem.weights[rows], "class_weight": None}
+        yield from (np.delete(rows, [negative, positive]) for positive in rows[problem.directions > 0])
 
 
 def _fewer_features(problem: Problem) -> Moves:
@@ -79,8 +73,8 @@ def _fewer_features(problem: Problem) -> Moves:
 
 
 def _plainer_model(problem: Problem) -> Moves:
-    yield from ({"kernel": "linear"}, {"sample_weight": None, "class_weight": None})
-    for name in (*problem.parameters, "gamma", "degree", "coef0"):
+    yield from ({"kernel": LINEAR.name}, {"sample_weight": None, "class_weight": None})
+    for name in (*problem.parameters, *problem.kernel_parameters):
         yield from ({name: value} for value in (1, 2, 0, 10, 0.5, 0.1))
     for row in range(problem.n):
         for weight in (1, 2):
@@ -117,8 +111,6 @@ def _plainer_targets(problem: Problem) -> Moves:
 
 def _plainer(X: Floats) -> list[Floats]:
     one_digit = np.vectorize(lambda number: float(f"{number:.0e}"))(X)
-    nudged = [
-        np.where(np.abs(X) < 10, X - np.sign(X), X),
-        np.abs(X),
-    ]  # a large number would take too many steps
-    return [np.trunc(X / 10), np.trunc(X / 2), np.trunc(X), np.round(X), one_digit, np.round(X, 1), *nudged]
+    one_less = np.where(np.abs(X) < 10, X - np.sign(X), X)  # a large number would take too many steps
+    rounded = [np.trunc(X / 10), np.trunc(X / 2), np.trunc(X), np.round(X), one_digit, np.round(X, 1)]
+    return [*rounded, one_less, np.abs(X)]

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from svm_oracle.candidates.python.readout import claims_scikit
 from svm_oracle.candidates.python.rowwise import for_matrices
 from svm_oracle.candidates.slips import is_slip
 
@@ -34,7 +35,8 @@ def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: flo
     np.random.seed(seed)
     faulthandler.dump_traceback_later(seconds, exit=True)
     try:
-        given = outputs(fit(), y)
+        model = fit()
+        given = outputs(model, y)
     except Exception as refusal:
         if optimum or is_slip(refusal):
             raise
@@ -45,7 +47,7 @@ def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: flo
     if not optimum:
         print("The data is not separable, and the solver returned", given)
         return "converged" in given and not given["converged"]
-    checks = list(compare(given, y, optimum))
+    checks = list(compare(given, optimum, may_give_0=not claims_scikit(model)))
     for name, found, required, error in checks:
         print(f"{name}: error {error:.3g}\n  found    {found}\n  required {required}")
     return bool(checks) and all(error <= optimum.tolerance for *_, error in checks)
@@ -68,52 +70,62 @@ def outputs(model: Any, y: Any) -> dict[str, Any]:
     return {name: value for name, value in {**model, **functions}.items() if value is not None}
 
 
-def compare(given: dict[str, Any], y: Any, optimum: Any) -> Iterator[tuple[str, Any, Any, float]]:
+def compare(given: dict[str, Any], optimum: Any, may_give_0: bool) -> Iterator[tuple[str, Any, Any, float]]:
     """Each output that states f or α: what it gives, what it should, and how far apart they are."""
     points, b = np.array(optimum.points), np.ravel(given.get("b", 0.0))
     if "decision_function" in given:
         yield "decision_function", *distance(np.ravel(given["decision_function"](points.copy())), optimum)
-    if "w" in given and optimum.is_linear:
+    if "w" in given and optimum.has_w:
         yield "w.x + b", *distance(points @ np.ravel(given["w"]) + b, optimum, any_b="b" not in given)
     if "alpha" in given:
         alpha = np.ravel(given["alpha"])
         any_b = "b" not in given or "w" in given
-        yield "f from alpha", *distance(optimum.kernel @ (alpha * y) + b, optimum, any_b=any_b)
-        yield "alpha", alpha, "feasible in the dual", infeasibility(alpha, y, optimum)
-    if "predict" in given and optimum.task.endswith("svr"):
-        yield "predict", *distance(np.ravel(given["predict"](points.copy())), optimum)
-    elif "predict" in given:
-        labels = np.ravel(given["predict"](points.copy())).astype(float)
-        f = np.array(optimum.f)
-        middle = (f[labels > 0].min(initial=1e9) + f[labels < 0].max(initial=-1e9)) / 2
-        nearest = f + np.clip(-middle, *(np.mean(optimum.sides, axis=0) if optimum.sides else optimum.shifts))
-        errors = -labels * nearest / np.maximum(optimum.scale, np.abs(nearest))
-        errors[np.abs(labels) != 1] = np.inf  # it is neither class
-        yield "predict", labels, np.where(nearest > 0, 1.0, -1.0), errors.max(initial=0)
+        yield "f from alpha", *distance(optimum.kernel @ (alpha * optimum.signs) + b, optimum, any_b=any_b)
+        yield "alpha", alpha, "feasible in the dual", infeasibility(alpha, optimum)
+    if "predict" in given:
+        found = np.ravel(given["predict"](points.copy())).astype(float)
+        if optimum.is_regression:
+            yield "predict", *distance(found, optimum)
+        else:
+            yield "predict", *mislabelling(found, optimum, may_give_0)
 
 
-def infeasibility(alpha: Any, y: Any, optimum: Any) -> float:
-    if optimum.task == "nu-svc":  # it comes divided by rho
+def infeasibility(alpha: Any, optimum: Any) -> float:
+    if optimum.total is not None:
         alpha = alpha * optimum.total / (np.abs(alpha).sum() or 1)
-    sizes = np.abs(alpha) if optimum.task.endswith("svr") else alpha
-    unbalanced = abs(alpha @ y - optimum.total * (optimum.task == "one-class")) * optimum.has_free_b
-    return float(max(*-sizes, *(sizes - optimum.bounds), unbalanced) / (np.abs(alpha).max() or 1))
+    sizes = np.abs(alpha) if optimum.is_regression else alpha
+    outside = np.maximum(-sizes, sizes - optimum.bounds).max()
+    unbalanced = 0 if optimum.balance is None else abs(alpha @ optimum.signs - optimum.balance)
+    return float(max(outside / (np.abs(alpha).max() or 1), unbalanced / (np.abs(alpha).sum() or 1)))
 
 
 def distance(f: Any, optimum: Any, *, any_b: bool = False) -> tuple[Any, Any, float]:
-    """From the optimal f whose b, and for nu-svc whose rho, is nearest."""
+    """From the optimal f whose b, and whose rho if f is divided by it, is nearest."""
     optimal, shifts = np.array(optimum.f), optimum.shifts
     if optimum.sides:
         lower, upper = np.array(optimum.sides)
         growth = np.clip(np.ptp(optimal) / (np.ptp(f) or 1) - 1, *(upper - lower[::-1]) / 2)
         ends = np.array([lower + growth, upper - growth]) / (1 + growth)
         optimal, shifts = optimal / (1 + growth), (ends[:, 0].max(), ends[:, 1].min())
-    gaps = f - optimal
-    middle = (gaps.min() + gaps.max()) / 2
+    shift = best_shift(f - optimal, f - optimal, optimum.units)
     if any_b:
-        f, middle = f - middle, 0
-    required = optimal + np.clip(middle, *shifts)
-    errors = (np.abs(f - required) - optimum.rounding) / np.maximum(
-        optimum.scale, np.abs(required - optimum.origin)
-    )
-    return f, required, errors.max(initial=0)
+        f, shift = f - shift, 0
+    required = optimal + np.clip(shift, *shifts)
+    return f, required, np.max(np.abs(f - required) / optimum.units)
+
+
+def mislabelling(labels: Any, optimum: Any, may_give_0: bool) -> tuple[Any, Any, float]:
+    """The least error of scores with these signs. On the boundary, 0 is what np.sign gives."""
+    f, far = np.array(optimum.f), 1e150
+    shift = best_shift(np.where(labels < 0, -far, -f), np.where(labels > 0, far, -f), optimum.units)
+    f = f + np.clip(shift, *(np.mean(optimum.sides, axis=0) if optimum.sides else optimum.shifts))
+    errors = np.where(labels == np.sign(f), 0, np.abs(f) / optimum.units)
+    is_class = np.isin(labels, [-1, 0, 1] if may_give_0 else [-1, 1]).all()
+    return labels, np.where(f > 0, 1.0, -1.0), errors.max() if is_class else np.inf
+
+
+def best_shift(lowest: Any, highest: Any, units: Any) -> float:
+    """Each point wants a shift from `lowest` to `highest`. The two that disagree most get equal errors."""
+    conflicts = np.subtract.outer(lowest, highest) / np.add.outer(units, units)
+    i, j = np.unravel_index(conflicts.argmax(), conflicts.shape)
+    return float((lowest[i] * units[j] + highest[j] * units[i]) / (units[i] + units[j]))

@@ -3,17 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.problem import Problem
 from svm_oracle.report.html.results import render_page
 from svm_oracle.report.wording import summary
 from svm_oracle.report.wording.groups import Group, by_kind
 from svm_oracle.report.wording.text import MISSING
-
-if TYPE_CHECKING:
-    from svm_oracle.problem.problem import Problem
 
 MOST_COLUMNS = 24
 
@@ -24,7 +22,7 @@ class Finding:
 
     title: str
     verdict: Verdict
-    problem: "Problem | None" = None  # its rows are listed, so keep it small
+    problem: Problem | None = None  # its rows are listed, so keep it small
     note: str = ""
 
     @property
@@ -32,14 +30,12 @@ class Finding:
         """Each row's features, label or target, and weight."""
         if (p := self.problem) is None:
             return []
-        from svm_oracle.problem.arrays import dense
-
         labels = [MISSING] * p.n if p.y is None else p.y.tolist()
         return list(zip(dense(p.X).tolist(), labels, p.weights.tolist(), strict=True))
 
 
 @dataclass(frozen=True)
-class Entry:
+class ComparedRun:
     name: str
     results: Results
     overall: Group
@@ -59,13 +55,13 @@ def render_comparison(
         raise InputError("There is nothing to compare. Pass the results of at least one run.")
     findings = findings or {}
     runs = [replace(run, baseline=None) for run in runs]  # what one team accepts is no ground to compare on
-    if strangers := set(findings) - {run.candidate for run in runs}:
-        raise InputError(f"There are findings for {min(strangers)!r}, but no run has that name.")
+    if unknown := set(findings) - {run.candidate for run in runs}:
+        raise InputError(f"There are findings for {min(unknown)!r}, but no run has that name.")
     entries = [
-        Entry(
+        ComparedRun(
             name,
             run,
-            summary.whole(run),
+            summary.overall(run),
             {kind.name: kind for kind in by_kind(run)},
             findings.get(run.candidate) or _smallest(run),
         )

@@ -4,8 +4,9 @@ from base64 import b64encode
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.results import Results, Verdict
-from svm_oracle.report.terminal.results import results_text, verdict_text
-from svm_oracle.report.terminal.solution import solution_text
+from svm_oracle.report.terminal.lines import plain
+from svm_oracle.report.terminal.results import results_lines, verdict_lines
+from svm_oracle.report.terminal.solution import solution_lines
 from svm_oracle.report.wording import summary
 from svm_oracle.report.wording.text import printable
 
@@ -14,13 +15,13 @@ Shown = Reference | Verdict | Results
 
 def as_text(shown: Shown) -> str:
     if isinstance(shown, Reference):
-        return solution_text(shown)
-    return printable(verdict_text(shown) if isinstance(shown, Verdict) else results_text(shown))
+        return printable(plain(solution_lines(shown)))
+    return printable(plain(verdict_lines(shown) if isinstance(shown, Verdict) else results_lines(shown)))
 
 
 def as_notebook_output(shown: Shown) -> dict[str, str]:
-    from svm_oracle.report.html.results import chart_for
     from svm_oracle.report.html.templating import render
+    from svm_oracle.report.plots.answer import chart_for
     from svm_oracle.report.plots.optimum import chart_of_optimum
 
     if isinstance(shown, Results):

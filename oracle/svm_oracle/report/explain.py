@@ -7,16 +7,17 @@ import numpy as np
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.formats.output import write_text
+from svm_oracle.grading.plot import grid_axes
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
 from svm_oracle.report.html.results import render_page
 from svm_oracle.report.html.templating import render
 from svm_oracle.report.plots import optimum, trade_off
-from svm_oracle.report.terminal import crosscheck as crosscheck_terminal
-from svm_oracle.report.terminal import solution
+from svm_oracle.report.terminal import crosscheck, solution
 
 if TYPE_CHECKING:
     from svm_oracle.formulations.results import Crosscheck
+    from svm_oracle.sweep import Sweep
 
 MOST_LISTED = 1000
 # For the hinge loss, a free intercept and equal weights.
@@ -29,19 +30,13 @@ STATEMENTS = {
 }
 
 
-def render_solution(ref: Reference, title: str = "") -> str:
-    return _page("solution.html", ref, title)
+def render_solution(ref: Reference, sweep: "Sweep | None" = None, title: str = "") -> str:
+    return _page("solution.html", ref, title, sweep=sweep)
 
 
-def render_crosscheck(result: "Crosscheck", title: str = "") -> str:
-    return _page(
-        "crosscheck.html",
-        result.reference,
-        title,
-        found=result,
-        words=crosscheck_terminal,
-        statements=STATEMENTS.items(),
-    )
+def render_crosscheck(found: "Crosscheck", sweep: "Sweep | None" = None, title: str = "") -> str:
+    context = {"found": found, "words": crosscheck, "statements": STATEMENTS.items()}
+    return _page("crosscheck.html", found.reference, title, sweep=sweep, **context)
 
 
 def plot_svg(ref: Reference, rival: optimum.Scores | None = None) -> str:
@@ -56,16 +51,14 @@ def save_plot(ref: Reference, path: str | os.PathLike[str], rival: optimum.Score
 
 
 def _page(template: str, ref: Reference, title: str, **context: Any) -> str:
-    listed = _listed(ref)
+    listed, has_picture = _listed(ref), bool(grid_axes(ref.problem))
     return render_page(
         template,
         ref=ref,
         title=title or f"{ref.problem.n:,} rows, {ref.problem.d:,} features",
         listed=listed,
-        coordinates=dense(ref.problem.X[listed]).tolist()
-        if listed and optimum.has_picture(ref.problem)
-        else [],
-        sweep=trade_off.sweep(ref) if "C" in ref.problem.parameters else None,
+        has_picture=has_picture,
+        coordinates=dense(ref.problem.X[listed]).tolist() if listed and has_picture else [],
         solution=solution,
         optimum=optimum,
         trade_off=trade_off,

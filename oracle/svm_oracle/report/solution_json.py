@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.engine.certificate import claim, model
 from svm_oracle.engine.reference import Reference
+from svm_oracle.problem.statement import statement
 
 FIELDS = (
     "objective",
@@ -31,11 +31,11 @@ def solution_document(ref: Reference) -> dict[str, Any]:
         "version": 1,
         "status": ref.status,
         "proof": ref.proof,
-        "problem": model(ref.problem, ref.ridge) | {"rows": ref.problem.n},
+        "problem": statement(ref.problem, ref.ridge) | {"rows": ref.problem.n},
         "classes": [label if isinstance(label, int | float) else str(label) for label in classes],
         **{name: _strict(np.asarray(getattr(ref, name)).tolist()) if is_solved else None for name in FIELDS},
         "point_status": list(map(str, ref.point_status)) if is_solved else None,
-        "claim": claim(ref),
+        "claim": ref.claim(),
     }
 
 

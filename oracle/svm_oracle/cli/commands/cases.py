@@ -9,11 +9,12 @@ from cyclopts import App, Parameter
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_problem
 from svm_oracle.cli.options.views import File
 from svm_oracle.corpus.case import Case, DataFormat, Selection, Suite
+from svm_oracle.formats.output import write_json, write_text
 from svm_oracle.problem.errors import InputError
 
 cases = App(name="cases", help="List, show and export the cases, or add your own.")
 
-Folders = Annotated[
+CaseFolders = Annotated[
     tuple[Path, ...],
     Parameter(
         name="--cases", negative=(), show_default=False, help="A folder of your own cases; may be repeated."
@@ -30,7 +31,7 @@ Tags = Annotated[
 @cases.default
 @cases.command(name="list")
 def list_cases(
-    *, suite: Selection = "all", tags: Tags = (), folders: Folders = (), json: File = None
+    *, suite: Selection = "all", tags: Tags = (), folders: CaseFolders = (), json: File = None
 ) -> None:
     """List the cases, each with what it catches.
 
@@ -41,7 +42,6 @@ def list_cases(
     json
         Write the list to this file instead; - is standard output.
     """
-    from svm_oracle.formats.output import write_json
     from svm_oracle.report.terminal.cases import list_document, list_lines
     from svm_oracle.report.terminal.lines import print_lines
 
@@ -53,7 +53,7 @@ def list_cases(
 
 
 @cases.command
-def show(id: str, /, *, folders: Folders = (), json: File = None) -> None:
+def show(id: str, /, *, folders: CaseFolders = (), json: File = None) -> None:
     """Show one case: its purpose, its data and its proved answer.
 
     Parameters
@@ -67,16 +67,14 @@ def show(id: str, /, *, folders: Folders = (), json: File = None) -> None:
     from svm_oracle.corpus.load import find_case
     from svm_oracle.corpus.save import answer_document
     from svm_oracle.engine.solve import solve
-    from svm_oracle.formats.output import write_text
     from svm_oracle.report.terminal.cases import case_lines
     from svm_oracle.report.terminal.lines import print_lines
-    from svm_oracle.report.terminal.solution import print_solution
+    from svm_oracle.report.terminal.solution import solution_lines
 
     case = find_case(id, folders)
     ref = solve(case.problem)
     if json is None:
-        print_lines(case_lines(case))
-        print_solution(ref)
+        print_lines([*case_lines(case), *solution_lines(ref)])
     else:
         write_text(json, to_text(to_document(case, answer_document(ref))) + "\n")
 
@@ -89,7 +87,7 @@ def export(
     format: Literal["json", DataFormat] = "json",
     suite: Selection = "all",
     tags: Tags = (),
-    folders: Folders = (),
+    folders: CaseFolders = (),
 ) -> None:
     """Write cases, with their answers and certificates, for use without Python.
 

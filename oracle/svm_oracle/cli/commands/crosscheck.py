@@ -37,19 +37,18 @@ def crosscheck(
     """
     is_piped = check_outputs([json, html], inputs=[data, options.sample_weight])
     with progress_line("reading the data") as progress:
-        from rich.console import Console
-
         from svm_oracle.formulations.crosscheck import crosscheck as crosscheck_problem
         from svm_oracle.report.terminal.crosscheck import crosscheck_lines
         from svm_oracle.report.terminal.lines import print_lines
 
         problem, description = load_described(data, options)
         found = crosscheck_problem(problem, time_limit=time_limit, progress=progress)
-    print_lines(crosscheck_lines(found, description), Console(stderr=is_piped))
+    print_lines(crosscheck_lines(found, description), stderr=is_piped)
     if json:
         write_json(json, found.to_json())
     if html:
         from svm_oracle.report.explain import render_crosscheck
+        from svm_oracle.sweep import sweep
 
-        write_text(html, render_crosscheck(found, Path(data).name))
+        write_text(html, render_crosscheck(found, sweep(found.reference), Path(data).name))
     return _EXIT_CODES[found.outcome]

@@ -7,32 +7,28 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import App
 
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options.configured import apply_config
+from svm_oracle.cli.options.configured import apply_config, no_config_words
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
 from svm_oracle.cli.options.selection import THE_CORE_SUITE, SelectionOptions
+from svm_oracle.cli.options.types import Flag, Integer
 from svm_oracle.cli.options.views import NO_VIEWS, File, ViewOptions, write_views
-from svm_oracle.cli.options.whole import Whole
 from svm_oracle.cli.progress import progress_line
-from svm_oracle.config import OWN_FILE, PROJECT_FILE, is_configured
+from svm_oracle.config import OWN_FILE, PROJECT_FILE
 from svm_oracle.corpus.case import Case
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
 
-if TYPE_CHECKING:
-    from svm_oracle.grading.results import Results
-
 SECONDS_FOR_DATA = 300.0
-Flag = Annotated[bool, Parameter(negative=())]
+EXIT_CODES = {"pass": ExitCode.PASSED, "undecided": ExitCode.UNDECIDED, "interrupted": ExitCode.INTERRUPTED}
 
 app = App(name="grade", config=apply_config)
 
@@ -44,9 +40,9 @@ def grade(
     level: Level = RunOptions.level,
     json: File = None,
     time_limit: float | None = None,
-    jobs: Whole = RunOptions.jobs,
-    seed: Whole = RunOptions.seed,
-    repeats: Whole = RunOptions.repeats,
+    jobs: Integer = RunOptions.jobs,
+    seed: Integer = RunOptions.seed,
+    repeats: Integer = RunOptions.repeats,
     baseline: Path | None = None,
     update_baseline: Flag = False,
     no_baseline: Flag = False,
@@ -97,8 +93,7 @@ def grade(
     is_piped = check_outputs([json, *views.paths, baseline if update_baseline else None], inputs=inputs)
     check_outputs([json, *views.paths], inputs=[baseline])
     baseline = None if no_baseline else baseline
-    # A replay states every setting itself, and must not overwrite the configured reports.
-    unconfigured = ["--no-config"] if is_configured() else []
+    unconfigured = no_config_words()
 
     def replay(case: Case) -> str:
         return command(solver, settings, [*selection.words_for(case, options), *unconfigured])
@@ -108,6 +103,10 @@ def grade(
         from svm_oracle.diagnosis.diagnose import diagnose
         from svm_oracle.grading.baseline.gate import Gate
         from svm_oracle.grading.run import Interrupted, Run
+        from svm_oracle.grading.stored import to_document
+        from svm_oracle.report.terminal.lines import print_lines
+        from svm_oracle.report.terminal.results import results_lines
+        from svm_oracle.report.wording.summary import outcome
 
         gate = Gate(baseline, solver.name, update=update_baseline)
         gate.require_fitting(selection.name, settings)
@@ -121,30 +120,13 @@ def grade(
             results = interruption.results
     if selection.data is not None:
         print(f"Read {choose(results.declaration)[0].catches}", file=sys.stderr if is_piped else sys.stdout)
-    _publish(results, json, views, is_piped=is_piped)
-    return _exit_code(results)
-
-
-def _publish(results: "Results", json: Path | None, views: ViewOptions, *, is_piped: bool) -> None:
-    from rich.console import Console
-
-    from svm_oracle.grading.stored import to_document
-    from svm_oracle.report.terminal.results import print_results
-
     try:
         if json:
             write_json(json, to_document(results), indent=None)
-        write_views(results, views)
+        write_views([results], views)
     finally:  # a full disk must not cost the verdict too
-        print_results(results, Console(stderr=is_piped))
-
-
-def _exit_code(results: "Results") -> ExitCode:
-    if not results.complete:
-        return ExitCode.INTERRUPTED
-    if results.counts["undecided"] and not (results.failures or results.baseline):
-        return ExitCode.UNDECIDED
-    return ExitCode.PASSED if results.passed else ExitCode.FAILED
+        print_lines(results_lines(results), stderr=is_piped)
+    return EXIT_CODES.get(outcome(results), ExitCode.FAILED)
 
 
 @contextmanager

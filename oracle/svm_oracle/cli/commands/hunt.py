@@ -1,23 +1,22 @@
 """`svm-oracle hunt`."""
 
+import os
 import shlex
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
-from cyclopts import App, ArgumentCollection, Parameter
+from cyclopts import App, ArgumentCollection
 
 from svm_oracle.cli.commands import grade
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options.configured import apply_config
+from svm_oracle.cli.options.configured import apply_config, no_config_words
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
+from svm_oracle.cli.options.types import Flag, Integer
 from svm_oracle.cli.options.views import File
-from svm_oracle.cli.options.whole import Whole
 from svm_oracle.cli.progress import progress_line
-from svm_oracle.config import is_configured
 from svm_oracle.corpus.case import Ground
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import Level
@@ -45,11 +44,11 @@ def hunt(
     suite: Ground = "core",
     level: Level = RunOptions.level,
     budget: float = BUDGET,
-    seed: Whole = RunOptions.seed,
+    seed: Integer = RunOptions.seed,
     save: Path = Path("hunted"),
     json: File = None,
     time_limit: float = RunOptions.time_limit,
-    no_config: Annotated[bool, Parameter(negative=())] = False,
+    no_config: Flag = False,
     task: TaskName | None = None,
     loss: Loss | None = None,
     intercept: Intercept | None = None,
@@ -94,44 +93,36 @@ def hunt(
     )
     settings = RunOptions(level=level, seed=seed, time_limit=time_limit, declared=declared)
     is_piped = check_outputs([json], inputs=files_of(solver))
-    with closing(solver.start(time_limit)) as session, progress_line("starting") as show:
+    with (
+        closing(solver.start(time_limit)) as session,
+        progress_line("starting") as show,
+        TemporaryDirectory() as scratch,
+    ):
+        # Only a courtesy: without it, Hypothesis leaves its caches in the user's folder.
+        os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
         # Only now, while the worker imports the solver.
-        from hypothesis.configuration import set_hypothesis_home_dir
-        from rich.console import Console
-
         from svm_oracle.hunt.search import run_hunt
         from svm_oracle.report.terminal.hunt import hunt_document, hunt_lines
         from svm_oracle.report.terminal.lines import print_lines
+        from svm_oracle.report.wording.advice import Step
 
-        with TemporaryDirectory() as scratch:
-            set_hypothesis_home_dir(scratch)  # or it leaves .hypothesis in the user's folder
-            try:
-                outcome = run_hunt(solver, session, settings, suite, budget, show)
-            finally:
-                set_hypothesis_home_dir(None)
+        outcome = run_hunt(solver, session, settings, suite, budget, show)
 
-    files: list[Path] = []
-    steps: list[tuple[str, str]] = []
+    def grading(*words: str) -> str:
+        return command(solver, settings, [*words, *no_config_words()])
+
+    files, steps = [], []
     try:
         if finding := outcome.finding:
-            files = finding.save(save)
-            unconfigured = ["--no-config"] * is_configured()
-            again = command(
-                solver, settings, ["--cases", str(save), "--case", finding.case.id, *unconfigured]
-            )
+            case_file, *scripts = files = finding.save(save)
+            again = grading("--cases", str(save), "--case", finding.case.id)
             steps = [
-                *(
-                    ("Replay it with NumPy alone:", shlex.join(["python", file.as_posix()]))
-                    for file in files[1:]
-                ),
-                (f"Grade it again from {files[0]}:", again),
-                (
-                    "Look for the cause, over many cases:",
-                    command(solver, settings, ["--suite", suite, *unconfigured]),
-                ),
+                *(Step("Replay it with NumPy alone:", shlex.join(["python", s.as_posix()])) for s in scripts),
+                Step(f"Grade it again from {case_file}:", again),
+                Step("Look for the cause, over many cases:", grading("--suite", suite)),
             ]
     finally:  # a folder that cannot be written must not lose the finding
-        print_lines(hunt_lines(outcome, steps), Console(stderr=is_piped))
+        print_lines(hunt_lines(outcome, steps), stderr=is_piped)
     if json:
         write_json(json, hunt_document(outcome, files))
     if not outcome.complete and not finding:

@@ -2,14 +2,10 @@
 
 from codecs import BOM_UTF8
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from svm_oracle.cli.options.views import NO_VIEWS, ViewOptions, write_views
 from svm_oracle.formats.output import check_outputs
 from svm_oracle.problem.errors import about
-
-if TYPE_CHECKING:
-    from svm_oracle.grading.results import Results
 
 
 def report(results: list[Path], /, *, views: ViewOptions = NO_VIEWS) -> None:
@@ -20,20 +16,18 @@ def report(results: list[Path], /, *, views: ViewOptions = NO_VIEWS) -> None:
     results
         Files that `grade --json` wrote.
     """
-    check_outputs(views.paths, inputs=results)
-    runs = [_read(path) for path in results]
-    write_views(runs, views)
-    if not views.paths:
-        from svm_oracle.report.terminal.results import print_results
-
-        for place, run in enumerate(runs):
-            print(end="\n" if place else "")
-            print_results(run)
-
-
-def _read(path: Path) -> "Results":
     from svm_oracle.grading.results import Results
     from svm_oracle.grading.stored import from_json
+    from svm_oracle.report.terminal.lines import print_lines
+    from svm_oracle.report.terminal.results import results_lines
 
-    with about(path):
-        return from_json(path.read_bytes().removeprefix(BOM_UTF8), Results)
+    check_outputs(views.paths, inputs=results)
+    runs = []
+    for path in results:
+        with about(path):
+            runs.append(from_json(path.read_bytes().removeprefix(BOM_UTF8), Results))
+    write_views(runs, views)
+    if not views.paths:
+        for place, run in enumerate(runs):
+            print(end="\n" if place else "")
+            print_lines(results_lines(run))

@@ -42,23 +42,24 @@ def solve(
     """
     is_piped = check_outputs([certificate, json, html], inputs=[data, options.sample_weight])
     with progress_line("reading the data") as progress:
-        from svm_oracle.engine.certificate import certificate as certificate_of
         from svm_oracle.engine.solve import solve as solve_problem
         from svm_oracle.report.solution_json import solution_document
-        from svm_oracle.report.terminal.solution import print_solution
+        from svm_oracle.report.terminal.lines import print_lines
+        from svm_oracle.report.terminal.solution import solution_lines
 
         problem, description = load_described(data, options)
         ref = solve_problem(problem, proof=proof, time_limit=time_limit, progress=progress)
-    print_solution(ref, description, stderr=is_piped)
+    print_lines(solution_lines(ref, description), stderr=is_piped)
     if certificate:
         with progress_line("making the certificate"):
-            proved = certificate_of(ref)
+            proved = ref.certificate()
         write_json(certificate, proved, indent=None)
     if json:
         write_json(json, solution_document(ref))
     if html:
         from svm_oracle.report.explain import render_solution
+        from svm_oracle.sweep import sweep
 
         with progress_line("making the page"):
-            page = render_solution(ref, Path(data).name)
+            page = render_solution(ref, sweep(ref), Path(data).name)
         write_text(html, page)

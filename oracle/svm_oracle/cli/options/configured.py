@@ -6,13 +6,18 @@ import sys
 from cyclopts import App, ArgumentCollection
 from cyclopts.config import Dict
 
-from svm_oracle.config import read_config
+from svm_oracle.config import is_configured, read_config
 from svm_oracle.problem.errors import InputError
 
 # The file describes its own candidate. Its declaration must not be applied to another.
 NAMING_A_CANDIDATE = {"candidate", "command", "libsvm-cli", "liblinear-cli"}
 SELECTING_CASES = {"suite", "case", "data"}
 FLAGS = {"header", "no-baseline"}
+
+
+def no_config_words() -> list[str]:
+    """A replay states every setting itself, and must not overwrite the configured reports."""
+    return ["--no-config"] if is_configured() else []
 
 
 def apply_config(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:

@@ -46,9 +46,8 @@ class ViewOptions:
 NO_VIEWS = ViewOptions()
 
 
-def write_views(results: "Results | Sequence[Results]", views: ViewOptions) -> None:
+def write_views(runs: Sequence["Results"], views: ViewOptions) -> None:
     """Several runs give a comparison page."""
-    runs = results if isinstance(results, Sequence) else [results]
     if views.badge and len(runs) > 1:
         raise InputError("A badge shows one run. Name one results file with --badge.")
     if views.html:

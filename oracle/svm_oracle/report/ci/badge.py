@@ -9,7 +9,7 @@ COLORS = {"pass": "#1a7f55", "fail": "#c2361b", "undecided": "#8a6100", "interru
 
 
 def render_badge(results: Results) -> str:
-    cases = summary.whole(results)
+    cases = summary.overall(results)
     score = "nothing graded" if results.graded_nothing else f"{cases.passes}/{len(cases.attempted)} pass"
     if not results.complete:
         score = "interrupted"

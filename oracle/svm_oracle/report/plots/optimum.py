@@ -10,17 +10,12 @@ from svm_oracle.grading.plot import grid_axes, grid_points
 from svm_oracle.grading.results import Numbers, Plot
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, as_vector, dense
 from svm_oracle.problem.problem import Problem
-from svm_oracle.report.plots.answer import chart_of, distribution_chart, overlap_chart
+from svm_oracle.report.plots.answer import chart_of, distribution_chart, overlap_chart, regression_chart
 from svm_oracle.report.plots.chart import Chart
-from svm_oracle.report.plots.classless import one_class_chart, regression_chart
 
 MOST_DRAWN = 600
 MOST_NUMBERED = 12
 Scores = Callable[[Floats], Any]
-
-
-def has_picture(problem: Problem) -> bool:
-    return bool(grid_axes(problem))
 
 
 def chart_of_optimum(ref: Reference, rival: Scores | None = None) -> Chart | None:
@@ -31,27 +26,28 @@ def chart_of_optimum(ref: Reference, rival: Scores | None = None) -> Chart | Non
     axes = _axes(problem, is_curved=not problem.kernel_type.has_w or rival is not None)
     if not ref.has_scores and not (ref.overlap and axes):
         return None
-    if problem.is_regression:
-        return regression_chart(_plot(ref, rows, axes, rival), problem.y[rows], ref.epsilon or 0)
-    if not problem.is_classification:
-        return one_class_chart(_plot(ref, rows, axes, rival))
     if ref.overlap:
         in_proof = np.isin(rows, list(ref.overlap))
-        chart: Chart | None = overlap_chart(dense(problem.X[rows]), problem.signs[rows], in_proof, axes)
+        chart = overlap_chart(dense(problem.X[rows]), problem.signs[rows], in_proof, axes)
+    elif problem.is_regression:
+        chart = regression_chart(_plot(ref, rows, axes, rival))
+    elif len(axes) == 2 or (problem.is_classification and (axes or rival)):
+        chart = chart_of(_plot(ref, rows, axes, rival))
     else:
-        chart = (chart_of if axes or rival else distribution_chart)(_plot(ref, rows, axes, rival))
-    if chart and axes and problem.n <= MOST_NUMBERED:
+        chart = distribution_chart(_plot(ref, rows, axes, rival))
+    if problem.is_classification and axes and problem.n <= MOST_NUMBERED:
         chart.number_points(np.column_stack([dense(problem.X), problem.signs])[:, :2])
     return chart
 
 
 def _plot(ref: Reference, rows: Indices, axes: tuple[Numbers, ...], rival: Scores | None) -> Plot:
-    X = ref.problem.X[rows]
+    problem, X = ref.problem, ref.problem.X[rows]
     grid = grid_points(tuple(map(np.array, axes))) if axes else None
     return Plot(
-        labels=tuple(map(int, ref.problem.signs[rows]))
-        if ref.problem.is_classification
-        else (1,) * len(rows),
+        task=problem.task,
+        targets=tuple(problem.y[rows]) if problem.is_regression else (),
+        epsilon=ref.epsilon or 0.0,
+        labels=tuple(map(int, problem.directions[rows])),
         support=tuple(ref.alpha[rows] > 0),
         candidate=_at(rival or ref.decision_function, X),
         reference=_at(ref.decision_function, X),

@@ -47,7 +47,7 @@ def data_lines(problem: Problem, *, as_indices: bool = False) -> Iterator[Text]:
     shown = dense(problem.X[:MOST_ROWS]).tolist()
     table = {
         "row": [f"X[{row}]" if as_indices else str(row + 1) for row in range(len(shown))],
-        "K" if not problem.kernel_type.has_features else "x": [vector(x, 15) for x in shown],
+        "x" if problem.kernel_type.has_features else "K": [vector(x, 15) for x in shown],
     }
     if problem.is_regression:
         table["target"] = [number(target, 15) for target in problem.y[:MOST_ROWS]]

@@ -11,13 +11,13 @@ from svm_oracle.corpus.document import to_document
 from svm_oracle.hunt.results import Counterexample, Hunt
 from svm_oracle.report.terminal.cases import data_lines
 from svm_oracle.report.terminal.lines import indented, section
-from svm_oracle.report.terminal.results import verdict_text
+from svm_oracle.report.terminal.results import status_line, step_lines, verdict_text
 from svm_oracle.report.terminal.solution import facts
-from svm_oracle.report.wording.text import counted, duration, one_line, visible
+from svm_oracle.report.wording.advice import Step
+from svm_oracle.report.wording.text import counted, duration, one_line
 
 
-def hunt_lines(hunt: Hunt, steps: Sequence[tuple[str, str]] = ()) -> Iterator[Text]:
-    """`steps` are what to do next: each a sentence and a command."""
+def hunt_lines(hunt: Hunt, steps: Sequence[Step] = ()) -> Iterator[Text]:
     name, finding = one_line(hunt.candidate), hunt.finding
     kind = "well-scaled problem" if hunt.suite == "core" else "problem"
     if finding:
@@ -26,9 +26,9 @@ def hunt_lines(hunt: Hunt, steps: Sequence[tuple[str, str]] = ()) -> Iterator[Te
             f" a problem of {counted(finding.case.problem.n, 'row')} that {name} gets wrong.",
         )
     elif hunt.passed:
-        yield Text.assemble(("PASSED", "bold green"), f" {name}: no fault found at level {hunt.level}.")
+        yield status_line("pass", f"{name}: no fault found at level {hunt.level}.")
     elif not hunt.complete:
-        yield Text.assemble(("INTERRUPTED", "bold yellow"), f" {name}: no fault found so far.")
+        yield status_line("interrupted", f"{name}: no fault found so far.")
     else:
         yield Text.assemble(
             ("NOT GRADED", "bold red"), f" {name} took no problem, or the budget was too short."
@@ -38,8 +38,7 @@ def hunt_lines(hunt: Hunt, steps: Sequence[tuple[str, str]] = ()) -> Iterator[Te
     )
     if finding:
         yield from _finding(finding)
-    commands = ([*indented(words), Text(f"    {visible(command)}", "cyan")] for words, command in steps)
-    yield from section("What to do next", (line for pair in commands for line in pair))
+    yield from section("What to do next", step_lines(steps))
 
 
 def hunt_document(hunt: Hunt, files: Sequence[Path] = ()) -> dict[str, Any]:

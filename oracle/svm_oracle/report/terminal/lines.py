@@ -9,11 +9,11 @@ from rich.text import Text
 from svm_oracle.report.wording.text import one_line
 
 
-def print_lines(lines: Iterable[Text], console: Console | None = None) -> None:
+def print_lines(lines: Iterable[Text], console: Console | None = None, *, stderr: bool = False) -> None:
     text = Text("\n").join(lines)
     # Rich exits when the reader has gone, as under `| head`. The files and the exit code are still owed.
     with suppress(SystemExit):
-        (console or Console()).print(text, soft_wrap=True)  # a wrapped command could not be pasted
+        (console or Console(stderr=stderr)).print(text, soft_wrap=True)  # or a command could not be pasted
 
 
 def plain(lines: Iterable[Text]) -> str:

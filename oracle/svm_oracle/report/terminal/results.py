@@ -9,12 +9,12 @@ from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Verdict
 from svm_oracle.report.terminal.lines import columns, indented, plain, print_lines, section
 from svm_oracle.report.wording import advice, changes, evidence, summary
-from svm_oracle.report.wording.evidence import STATUS_WORDS, Outcome
+from svm_oracle.report.wording.evidence import STATUS_WORDS, ShownStatus
 from svm_oracle.report.wording.groups import Group
 from svm_oracle.report.wording.text import counted, duration, number, one_line, visible
 
 MOST_ROWS = 6
-STYLES: dict[Outcome, str] = {
+STYLES: dict[ShownStatus, str] = {
     "interrupted": "bold yellow",
     "pass": "bold green",
     "undecided": "bold yellow",
@@ -22,53 +22,48 @@ STYLES: dict[Outcome, str] = {
 }
 
 
-def print_results(results: Results, console: Console | None = None) -> None:
-    print_lines(_results_lines(results), console)
-
-
 def print_verdict(verdict: Verdict, console: Console | None = None) -> None:
-    print_lines(_verdict_lines(verdict), console)
+    print_lines(verdict_lines(verdict), console)
 
 
 def print_comparison(comparison: Comparison, console: Console | None = None) -> None:
-    status = _status("pass" if comparison.passed else "fail", one_line(changes.headline(comparison)))
+    status = status_line("pass" if comparison.passed else "fail", one_line(changes.headline(comparison)))
     print_lines([status, *_changes(comparison, len(comparison.changes))], console)
 
 
 def results_text(results: Results) -> str:
-    return plain(_results_lines(results))
+    return plain(results_lines(results))
 
 
 def verdict_text(verdict: Verdict) -> str:
-    return plain(_verdict_lines(verdict))
+    return plain(verdict_lines(verdict))
 
 
-def _results_lines(results: Results) -> Iterator[Text]:
-    yield _status(
+def results_lines(results: Results) -> Iterator[Text]:
+    yield status_line(
         summary.outcome(results),
         f"{one_line(results.candidate)}: {one_line(summary.headline(results), 1000)}",
     )
-    counts = ", ".join(words for _, words in summary.tally(results)) or "no cases"
-    yield from indented(f"Suite {results.suite}: {counts}, in {duration(results.seconds)}.")
+    yield from indented(
+        f"Suite {results.suite}: {summary.tally_in_words(results)}, in {duration(results.seconds)}."
+    )
     yield from indented(f"{summary.accuracy(results)} {summary.silence(results)}")
     yield from _notes(results.notes)
     if results.baseline and (results.baseline.changes or not results.baseline.updated):
         yield from section("Against the baseline", _changes(results.baseline, 2 * MOST_ROWS))
-    yield from section(
-        "Known causes" if results.passed else "What is wrong", _diagnoses(summary.causes(results))
-    )
+    yield from section(summary.causes_title(results), _diagnoses(summary.causes(results)))
     if not results.passed:
         yield from section("Cases", _troubles(results))
     if len(results.cases) == 1 and results.failures:
         yield from section("Evidence", _evidence(results.cases[0]))
     if not results.failures:
         yield from section("Not graded", _groups(summary.unsupported(results)))
-    yield from section("What to do next", _steps(advice.next_steps(results)))
+    yield from section("What to do next", step_lines(advice.next_steps(results)))
 
 
-def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
+def verdict_lines(verdict: Verdict) -> Iterator[Text]:
     name = verdict.id if isinstance(verdict, CaseResult) else ""
-    yield _status(
+    yield status_line(
         verdict.status, ": ".join(filter(None, [one_line(name), evidence.error_against_level(verdict)]))
     )
     if all(verdict.message != each.message for each in verdict.diagnoses):
@@ -82,7 +77,7 @@ def _verdict_lines(verdict: Verdict) -> Iterator[Text]:
         yield from indented(diagnosis.remedy)
     yield from _evidence(verdict)
     if isinstance(verdict, CaseResult) and verdict.replay:
-        yield from _steps([advice.Step("Replay it:", verdict.replay)])
+        yield from step_lines([advice.Step("Replay it:", verdict.replay)])
 
 
 def _notes(notes: Sequence[str]) -> Iterator[Text]:
@@ -107,7 +102,8 @@ def _evidence(verdict: Verdict) -> Iterator[Text]:
 
 def _troubles(results: Results) -> Iterator[Text]:
     measured = [case for case in summary.in_focus(results) if case.error is not None]
-    yield from columns([_row(case) for case in measured[:MOST_ROWS]])
+    rows = [(case.id, f"error {number(case.error, 3)}", evidence.detail(case)) for case in measured]
+    yield from columns(rows[:MOST_ROWS])
     yield from _rest(len(measured), "case")
     yield from _groups(summary.unmeasured(results))
 
@@ -116,10 +112,6 @@ def _changes(comparison: Comparison, most: int) -> Iterator[Text]:
     yield from indented(changes.tally(comparison))
     yield from columns([(each.id, each.kind, changes.transition(each)) for each in comparison.changes[:most]])
     yield from _rest(len(comparison.changes), "change", most)
-
-
-def _row(case: CaseResult) -> tuple[str, str, str]:
-    return case.id, f"error {number(case.error, 3)}", evidence.detail(case)
 
 
 def _groups(groups: Sequence[Group]) -> Iterator[Text]:
@@ -137,14 +129,14 @@ def _diagnoses(diagnoses: Iterable[Diagnosis]) -> Iterator[Text]:
             yield Text(f"    {one_line(line)}", "dim")
 
 
-def _steps(steps: Iterable[advice.Step]) -> Iterator[Text]:
+def step_lines(steps: Iterable[advice.Step]) -> Iterator[Text]:
     for step in steps:
         yield from indented(step.text)
         for line in visible(step.command).splitlines():
             yield Text(f"    {line}", "cyan")
 
 
-def _status(status: Outcome, rest: str) -> Text:
+def status_line(status: ShownStatus, rest: str) -> Text:
     word = Text.assemble((STATUS_WORDS[status].upper(), STYLES.get(status, "bold red")))
     return word + f" {rest}" if rest else word
 

@@ -1,34 +1,25 @@
 """A proved solution in words and rows. The terminal prints them, and the page shows the same."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
 import numpy as np
-from rich.console import Console
 from rich.text import Text
 
 from svm_oracle.engine.exact import Exact
 from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.problem import Problem
-from svm_oracle.report.terminal.lines import columns, indented, plain, print_lines
-from svm_oracle.report.wording.text import MISSING, counted, number, one_line, printable, vector
+from svm_oracle.problem.tasks import DEFAULT_TASK
+from svm_oracle.report.terminal.lines import columns, indented
+from svm_oracle.report.wording.text import MISSING, by_frequency, counted, number, one_line, vector
 
 MOST_POINTS = 20  # listed one by one
 LONGEST_FRACTION = 10**6  # beyond it, a fraction says less than its decimal
 
 
-def print_solution(ref: Reference, data: str = "", *, stderr: bool = False) -> None:
+def solution_lines(ref: Reference, data: str = "") -> Iterator[Text]:
     """`data` says where the rows came from."""
-    print_lines(_lines(ref, data), Console(stderr=stderr))
-
-
-def solution_text(ref: Reference) -> str:
-    return printable(plain(_lines(ref, "")))
-
-
-def _lines(ref: Reference, data: str) -> Iterator[Text]:
     problem = ref.problem
     how = "exactly" if ref.proof == "exact" else "by an enclosure"
     size = f"{counted(problem.n, 'row')}, {counted(problem.d, 'feature')}{_positive_class(problem)}"
@@ -70,7 +61,7 @@ def _model(problem: Problem) -> str:
     )
     scaling = f" with scaling {number(problem.intercept_scaling)}" * (problem.intercept == "penalized")
     words = [
-        *[problem.task] * (problem.task != "c-svc"),
+        *[problem.task] * (problem.task != DEFAULT_TASK),
         *(["hard margin"] if problem.is_hard_margin else [*values(problem.parameters), f"{loss} loss"]),
         "no intercept" if problem.intercept == "none" else f"{problem.intercept} intercept{scaling}",
         f"{problem.kernel} kernel",
@@ -95,10 +86,7 @@ def facts(ref: Reference) -> Iterator[tuple[str, str]]:
     elif problem.is_classification:
         yield "margin", "none, since w = 0"
     yield "support vectors", f"{np.count_nonzero(ref.alpha):,} of {counted(problem.n, 'row')}"
-    yield (
-        "points",
-        ", ".join(f"{count:,} {place}" for place, count in Counter(ref.point_status).most_common()),
-    )
+    yield "points", by_frequency(ref.point_status)
     if enclosure := ref.enclosure:
         low, high = enclosure.objective
         within = f"the objective to within {number(float(high - low), 2)}"

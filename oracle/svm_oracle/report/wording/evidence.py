@@ -9,8 +9,8 @@ from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import AnswerSummary, CaseResult, Status, Verdict
 from svm_oracle.report.wording.text import MISSING, number, tenths, vector
 
-Outcome = Status | Literal["interrupted"]
-STATUS_WORDS: dict[Outcome, str] = {
+ShownStatus = Status | Literal["interrupted"]
+STATUS_WORDS: dict[ShownStatus, str] = {
     "fail": "failed",
     "crash": "crashed",
     "timeout": "timed out",

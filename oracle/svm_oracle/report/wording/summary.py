@@ -8,16 +8,16 @@ from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import FAILURES, CaseResult, Diagnosis, Results
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.report.wording import changes
-from svm_oracle.report.wording.evidence import STATUS_WORDS, Outcome
+from svm_oracle.report.wording.evidence import STATUS_WORDS, ShownStatus
 from svm_oracle.report.wording.groups import Group, by_message, digits_of
-from svm_oracle.report.wording.text import counted, duration, number, tenths
+from svm_oracle.report.wording.text import by_frequency, counted, duration, number, tenths
 
 
-def whole(results: Results) -> Group:
+def overall(results: Results) -> Group:
     return Group(results.candidate, results.cases)
 
 
-def outcome(results: Results) -> Outcome:
+def outcome(results: Results) -> ShownStatus:
     if not results.complete:
         return "interrupted"
     if results.passed:
@@ -31,7 +31,7 @@ def headline(results: Results) -> str:
 
 
 def _count(results: Results) -> str:
-    graded = len(whole(results).attempted)
+    graded = len(overall(results).attempted)
     level = f"at level {results.level} (error at most {number(results.tolerance)})"
     if not results.complete:
         return f"Interrupted after {counted(graded, 'case')}; {len(results.failures):,} failed {level}."
@@ -44,9 +44,13 @@ def _count(results: Results) -> str:
     return f"{results.counts['pass']:,} of {counted(graded, 'case')} passed {level}."
 
 
-def tally(results: Results) -> list[tuple[Outcome, str]]:
-    counts: Counter[Outcome] = Counter(case.status for case in results.cases)
+def tally(results: Results) -> list[tuple[ShownStatus, str]]:
+    counts: Counter[ShownStatus] = Counter(case.status for case in results.cases)
     return [(status, f"{counts[status]:,} {word}") for status, word in STATUS_WORDS.items() if counts[status]]
+
+
+def tally_in_words(results: Results) -> str:
+    return ", ".join(words for _, words in tally(results)) or "no cases"
 
 
 def accuracy(results: Results) -> str:
@@ -55,24 +59,23 @@ def accuracy(results: Results) -> str:
         return ""
     worst = max(measured, key=lambda case: case.error or 0)
     return (
-        f"Right digits: median {tenths(whole(results).median)}, fewest {tenths(worst.digits)} ({worst.id})."
+        f"Right digits: median {tenths(overall(results).median)}, fewest {tenths(worst.digits)} ({worst.id})."
     )
 
 
 def silence(results: Results) -> str:
-    silent = whole(results).silent
+    silent = overall(results).silent
     return f"{counted(silent, 'wrong answer')} came with no warning." if silent else ""
 
 
 def circumstances(results: Results) -> list[tuple[str, str]]:
     """What it takes to understand the run, and to repeat it."""
     usual, declared = asdict(Declaration()), asdict(results.declaration)
-    proofs = Counter(case.proof for case in results.cases if case.proof)
     return [
         ("Objective graded", results.objective),
         ("Declared", ", ".join(f"{key} = {value}" for key, value in declared.items() if value != usual[key])),
         ("Suite and level", f"{results.suite}, {results.level} (error at most {number(results.tolerance)})"),
-        ("Proofs", ", ".join(f"{count:,} {proof}" for proof, count in proofs.most_common())),
+        ("Proofs", by_frequency(case.proof for case in results.cases if case.proof)),
         ("Seed", str(results.seed)),
         ("Repeats", f"{results.repeats}; each case shows its worst" if results.repeats > 1 else ""),
         ("Time limit", f"{number(results.time_limit)} s a case"),
@@ -106,6 +109,10 @@ def causes(results: Results) -> list[Diagnosis]:
     codes = {each.code for case in in_focus(results) for each in case.diagnoses}
     is_gated = bool(changes.blamed(results))
     return [each for each in results.diagnoses if each.code in codes or not is_gated]
+
+
+def causes_title(results: Results) -> str:
+    return "Known causes" if results.passed else "What is wrong"
 
 
 def unmeasured(results: Results) -> list[Group]:

@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import svm_oracle as so
-from grading.hunt import quarry
+from hunt import quarry
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.load import find_case
 from svm_oracle.corpus.strategies import well_scaled_problems
@@ -38,7 +38,7 @@ def is_right_by_the_script(finding, solver, folder):
         (quarry.b_from_every_support_vector, quarry.right, 5),
         (quarry.first_seven_rows, quarry.right, 8),
         (quarry.labels_without_b, quarry.right, 2),
-        (quarry.sign_as_label, quarry.right, 2),
+        (quarry.EstimatorWithSignAsLabel, quarry.SignAsLabel, 2),
         (quarry.NegatedB, lambda C: SVC(C=C, kernel="linear"), 2),
         (quarry.negated_b, SVC(kernel="linear"), 2),
         (quarry.doubled_gamma, lambda X, y, C, gamma: quarry.doubled_gamma(X, y, C, gamma / 2), 4),

@@ -1,6 +1,7 @@
 """Solvers to hunt. Each is LIBSVM with one fault, and imports nothing of ours."""
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.svm import SVC
 
 
@@ -36,9 +37,21 @@ def labels_without_b(X, y, C):
     return {"predict": lambda Z: np.where(Z @ w > 0, 1, -1)}
 
 
-def sign_as_label(X, y, C):
-    w, b = right(X, y, C)
-    return {"w": w, "b": b, "predict": lambda Z: np.sign(Z @ w + b)}
+class SignAsLabel:
+    """No fault in a plain class."""
+
+    def __init__(self, C=1.0):
+        self.C = C
+
+    def fit(self, X, y):
+        self.coef_, self.intercept_ = right(X, y, self.C)
+
+    def predict(self, X):
+        return np.sign(X @ self.coef_ + self.intercept_)
+
+
+class EstimatorWithSignAsLabel(SignAsLabel, BaseEstimator):
+    pass
 
 
 def never_refuses(X, y):
