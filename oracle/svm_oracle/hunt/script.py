@@ -89,7 +89,7 @@ def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: flo
     imports, _, checker = code.partition("\n\n\n")
     imports, _, _ = imports.partition("\n\nfrom svm_oracle")
     checker += "".join(f"\n\n{inspect.getsource(each)}" for each in (for_matrices, is_slip, claims_scikit))
-    given = trial.request.problem
+    given = trial.posed.given
     return SCRIPT.format(
         imports=imports,
         name=name,
@@ -106,7 +106,7 @@ def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: flo
 
 
 def _fit(trial: Trial, calling: Calling) -> str:
-    given = trial.request.problem
+    given = trial.posed.given
     settings = calling.keywords(given, trial.request.parameter)
     if calling.kind == "instance" and "class_weight" in calling.settings:
         settings["class_weight"] = None

@@ -4,8 +4,10 @@ from base64 import b64encode
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.grading.saved.verdict import FileVerdict
 from svm_oracle.report.terminal.lines import plain
 from svm_oracle.report.terminal.results import results_lines, verdict_lines
+from svm_oracle.report.terminal.saved import file_verdict_text
 from svm_oracle.report.terminal.solution import solution_lines
 from svm_oracle.report.wording import summary
 from svm_oracle.report.wording.text import printable
@@ -16,6 +18,8 @@ Shown = Reference | Verdict | Results
 def as_text(shown: Shown) -> str:
     if isinstance(shown, Reference):
         return printable(plain(solution_lines(shown)))
+    if isinstance(shown, FileVerdict):
+        return printable(file_verdict_text(shown))
     return printable(plain(verdict_lines(shown) if isinstance(shown, Verdict) else results_lines(shown)))
 
 

@@ -92,7 +92,6 @@ def grade(
     inputs += [file for folder in selection.cases for file in folder.glob("*.json")]
     is_piped = check_outputs([json, *views.paths, baseline if update_baseline else None], inputs=inputs)
     check_outputs([json, *views.paths], inputs=[baseline])
-    baseline = None if no_baseline else baseline
     unconfigured = no_config_words()
 
     def replay(case: Case) -> str:
@@ -100,22 +99,26 @@ def grade(
 
     with _ending_gently(), closing(Pool(solver, time_limit, jobs)) as pool, progress_line("starting") as show:
         # Only now, while the worker imports the solver.
-        from svm_oracle.diagnosis.diagnose import diagnose
-        from svm_oracle.grading.baseline.gate import Gate
-        from svm_oracle.grading.run import Interrupted, Run
+        from svm_oracle.api import run_suite
+        from svm_oracle.grading.run import Interrupted
         from svm_oracle.grading.stored import to_document
         from svm_oracle.report.terminal.lines import print_lines
         from svm_oracle.report.terminal.results import results_lines
         from svm_oracle.report.wording.summary import outcome
 
-        gate = Gate(baseline, solver.name, update=update_baseline)
-        gate.require_fitting(selection.name, settings)
         choose = selection.chooser(options, lambda: replace(pool.profile().declaration, **declared))
-        run = Run(
-            solver, pool, settings, diagnose, replay, lambda what, done, total: show(f"{done}/{total} {what}")
-        )
         try:
-            results = gate.apply(run.grade(choose, selection.name))
+            results = run_suite(
+                solver,
+                pool,
+                settings,
+                choose,
+                suite=selection.name,
+                replay=replay,
+                baseline=None if no_baseline else baseline,
+                update_baseline=update_baseline,
+                progress=lambda what, done, total: show(f"{done}/{total} {what}"),
+            )
         except Interrupted as interruption:
             results = interruption.results
     if selection.data is not None:
