@@ -16,7 +16,7 @@ from hunt import quarry
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.load import find_case
 from svm_oracle.corpus.strategies import well_scaled_problems
-from svm_oracle.hunt.shrink import shrink
+from svm_oracle.hunting.shrink import shrink
 
 AMPLE = 600  # seconds; a hunt that finds something ends long before
 

@@ -22,7 +22,7 @@ from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
-from svm_oracle.hunt import BUDGET
+from svm_oracle.hunting import BUDGET
 from svm_oracle.problem.tasks import Intercept, Loss, TaskName
 
 
@@ -101,7 +101,7 @@ def hunt(
         # Only a courtesy: without it, Hypothesis leaves its caches in the user's folder.
         os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", scratch)
         # Only now, while the worker imports the solver.
-        from svm_oracle.hunt.search import run_hunt
+        from svm_oracle.hunting.search import run_hunt
         from svm_oracle.report.terminal.hunt import hunt_document, hunt_lines
         from svm_oracle.report.terminal.lines import print_lines
         from svm_oracle.report.wording.advice import Step

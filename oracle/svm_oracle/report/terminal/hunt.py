@@ -8,7 +8,7 @@ import msgspec
 from rich.text import Text
 
 from svm_oracle.corpus.document import to_document
-from svm_oracle.hunt.results import Counterexample, Hunt
+from svm_oracle.hunting.results import Counterexample, Hunt
 from svm_oracle.report.terminal.cases import data_lines
 from svm_oracle.report.terminal.lines import indented, section
 from svm_oracle.report.terminal.results import status_line, step_lines, verdict_text

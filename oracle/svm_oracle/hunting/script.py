@@ -14,7 +14,7 @@ from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure import outputs
 from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.trial import Trial
-from svm_oracle.hunt import standalone
+from svm_oracle.hunting import standalone
 from svm_oracle.problem.arrays import Indices, dense
 
 SCRIPT = '''\

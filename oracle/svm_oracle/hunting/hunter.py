@@ -16,7 +16,7 @@ from svm_oracle.grading.posing import content_hash
 from svm_oracle.grading.question import question_for
 from svm_oracle.grading.results import FAILURES, Status, Verdict
 from svm_oracle.grading.trial import Trial
-from svm_oracle.hunt.shrink import shrink
+from svm_oracle.hunting.shrink import shrink
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.clock import Progress
 from svm_oracle.problem.declaration import Declaration

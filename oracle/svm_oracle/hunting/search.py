@@ -1,0 +1,200 @@
+"""Hypothesis proposes problems, the engine proves their answers, and the first failure is shrunk."""
+
+import math
+import sys
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import asdict, replace
+from numbers import Real
+from random import Random
+from typing import Any, get_args
+
+import hypothesis
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from svm_oracle.candidates.interface import Candidate, Profile, Session
+from svm_oracle.candidates.python.builtin import BUILT_IN
+from svm_oracle.candidates.python.candidate import as_candidate
+from svm_oracle.corpus.case import Ground
+from svm_oracle.corpus.strategies import hunting_problems
+from svm_oracle.grading.levels import Level
+from svm_oracle.grading.options import RunOptions
+from svm_oracle.grading.results import CaseResult
+from svm_oracle.hunting import BUDGET
+from svm_oracle.hunting.hunter import Failure, Hunter, OutOfTime
+from svm_oracle.hunting.results import Counterexample, Hunt
+from svm_oracle.hunting.script import replay_script
+from svm_oracle.problem.clock import Progress
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.kernels import KERNELS, KernelName
+from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import TASKS
+
+SEARCH_SHARE = 0.75  # of the budget; the rest is kept for shrinking
+SHORTEST_WAIT = 0.5  # seconds before a fit is taken to hang, while a hang is being shrunk
+
+
+def hunt(
+    candidate: Any,
+    suite: Ground = "core",
+    *,
+    level: Level = "standard",
+    budget: float = BUDGET,
+    seed: int = 0,
+    problems: SearchStrategy[Problem] | None = None,
+    declaration: Declaration | None = None,
+    time_limit: float = RunOptions.time_limit,
+    isolate: bool = True,
+    progress: Progress | None = None,
+    **declared: Any,
+) -> Hunt:
+    """Search for `budget` seconds for a problem that the candidate gets wrong, and shrink it.
+
+    suite="core" keeps to well-scaled problems, and "stress" lifts that. `problems` is a strategy to draw
+    from in place of the built-in ones. The other arguments are those of `grade`.
+    """
+    declared = (asdict(declaration) if declaration else {}) | declared
+    settings = RunOptions(level=level, seed=seed, time_limit=time_limit, declared=declared)
+    if problems is not None and not isinstance(problems, SearchStrategy):
+        raise InputError(f"problems must be a Hypothesis strategy, not a {type(problems).__name__}.")
+    solver = as_candidate(candidate, isolate=isolate)
+    with closing(solver.start(time_limit)) as session:
+        return run_hunt(solver, session, settings, suite, budget, progress or (lambda _: None), problems)
+
+
+def run_hunt(
+    candidate: Candidate,
+    session: Session,
+    settings: RunOptions,
+    suite: Ground,
+    budget: float,
+    progress: Progress,
+    problems: SearchStrategy[Problem] | None = None,
+) -> Hunt:
+    """Ctrl-C ends it early, with the best that it has."""
+    if suite not in get_args(Ground):
+        raise InputError(f"A hunt's suite must be core or stress, not {suite!r}.")
+    if not isinstance(budget, Real) or not 0 < budget < math.inf:
+        raise InputError(f"The budget must be a positive number of seconds, not {budget!r}.")
+    profile = session.profile()
+    declaration = replace(profile.declaration, **settings.declared)
+    if not profile.takes_C and declaration.needs_C:
+        raise InputError(f"{candidate.name} takes no C. Give it one, or declare a hard-margin or max-r form.")
+    started = time.monotonic()
+    hunter = Hunter(session, declaration, settings, suite, started + SEARCH_SHARE * budget, progress)
+    counts: Counter[Any] = Counter()
+    is_shrunk, is_repeatable, complete = False, True, False
+    with suppress(KeyboardInterrupt):
+        with suppress(OutOfTime):
+            _search(hunter, problems)
+        counts = Counter(hunter.statuses.values())
+        if hunter.failure:
+            hunter.deadline = started + budget
+            is_shrunk, is_repeatable = _refine(candidate, hunter)
+        complete = True
+    return Hunt(
+        candidate=candidate.name,
+        suite=suite,
+        level=settings.level,
+        seed=int(settings.seed),
+        seconds=time.monotonic() - started,
+        solved=(counts or Counter(hunter.statuses.values()))["pass"],
+        complete=complete,
+        finding=hunter.failure
+        and _finding(hunter.failure, candidate, profile, settings, is_shrunk, is_repeatable),
+    )
+
+
+def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
+    def is_over(problem: Problem) -> bool:
+        try:
+            return hunter.failure is not None or hunter.finds(problem)
+        except OutOfTime:
+            return True
+
+    if problems is None:
+        kernels, weighted = _scope(hunter)
+        if not kernels:
+            return
+        problems = hunting_problems(
+            hunter.suite, kernels=kernels, weighted=weighted, task=hunter.declaration.task
+        )
+    options = hypothesis.settings(
+        max_examples=sys.maxsize,
+        phases=[hypothesis.Phase.generate],
+        database=None,
+        deadline=None,
+        derandomize=False,
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    with suppress(hypothesis.errors.NoSuchExample):  # a finite strategy has run out
+        hypothesis.find(problems, is_over, settings=options, random=Random(int(hunter.settings.seed)))
+
+
+def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
+    """The kernels that the candidate takes, and whether it takes weights."""
+
+    def takes(problem: Problem) -> bool:
+        if hunter.failure:
+            return False
+        # Where the pair is not well scaled, it is still asked, but a wrong answer is no finding.
+        lenient = Hunter(hunter.session, hunter.declaration, hunter.settings, "stress", hunter.deadline)
+        return (hunter.attempt(problem) or lenient.attempt(problem)) not in {None, "unsupported"}
+
+    pair = Problem(np.eye(2), [-1, 1], C=0.25, gamma=2, degree=2, coef0=1)  # also a Gram matrix
+    if not TASKS[task := hunter.declaration.task].has_fixed_margin:  # then a symmetric pair shows too little
+        pair = replace(pair, X=np.diag([1.0, 3.0]), task=task, gamma=0.5, nu=0.75)
+    kernels = [kernel for kernel in KERNELS if takes(replace(pair, kernel=kernel))]
+    return kernels, bool(kernels) and takes(replace(pair, kernel=kernels[0], sample_weight=[2, 3]))
+
+
+def _refine(candidate: Candidate, hunter: Hunter) -> tuple[bool, bool]:
+    """Shrink the failure. Returns whether that was finished, and whether a fresh process fails too."""
+    assert hunter.failure
+    first, limit = hunter.failure, hunter.settings.time_limit
+    if first.trial.verdict.status != "timeout":
+        return hunter.shrink(), _repeats(candidate, hunter)
+    with closing(candidate.start(min(limit, max(SHORTEST_WAIT, 20 * hunter.slowest)))) as impatient:
+        hurried = replace(hunter, session=impatient)
+        is_shrunk = hurried.shrink()
+    if hurried.failure is first:
+        return is_shrunk, True
+    if not _repeats(candidate, hurried):  # the smaller problem was only slow
+        return False, True
+    hunter.failure = hurried.failure
+    return is_shrunk, True
+
+
+def _repeats(candidate: Candidate, hunter: Hunter) -> bool:
+    """Put the failure to a fresh process, under the full time limit. If it fails, keep that verdict."""
+    assert hunter.failure
+    with closing(candidate.start(hunter.settings.time_limit)) as session:
+        fresh = Hunter(session, hunter.declaration, hunter.settings, hunter.suite)
+        fresh.attempt(hunter.failure.case.problem)
+    hunter.failure = fresh.failure or hunter.failure
+    return fresh.failure is not None
+
+
+def _finding(
+    failure: Failure,
+    candidate: Candidate,
+    profile: Profile,
+    settings: RunOptions,
+    is_shrunk: bool,
+    is_repeatable: bool,
+) -> Counterexample:
+    case, trial, outcome = failure.case, failure.trial, failure.trial.outcome
+    name = BUILT_IN.get(candidate.name, candidate.name) if candidate.arguments else None
+    return Counterexample(
+        case=replace(case, catches=f"The hunt found that {candidate.name} gets it wrong."),
+        verdict=CaseResult(
+            **vars(trial.verdict), id=case.id, warnings=outcome.warnings, output=outcome.output
+        ),
+        reference=trial.posed.reference,
+        script=replay_script(trial, profile.calling, name, settings.time_limit) if profile.calling else None,
+        is_shrunk=is_shrunk,
+        is_repeatable=is_repeatable,
+    )
