@@ -190,3 +190,14 @@ def test_a_class_weight_may_name_an_absent_class_where_scikit_learn_lets_it(clas
         so.assert_optimal(model.set_params(class_weight={0: 0.1, 11: 2}), rows, labels)
     with pytest.raises(ValueError, match="not in class_weight"):
         model.fit(rows, labels)
+
+
+def test_a_failure_can_be_measured_without_a_diagnosis():
+    rows, labels = [[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1]
+    model = SVC(kernel="linear", tol=1e-9).fit(rows, labels)
+    model.C = 0.25
+    with pytest.raises(AssertionError, match="c-rescaled"):
+        so.assert_optimal(model, rows, labels)
+    with pytest.raises(AssertionError) as measured:
+        so.assert_optimal(model, rows, labels, diagnose=False)
+    assert "c-rescaled" not in str(measured.value)

@@ -225,7 +225,7 @@ def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Ex
             queries = as_fitted(model, request.queries)
             return Outcome(ending="answered", answer=model_of(model, given).answer(given, queries, classes))
         except Malformed as error:
-            return Outcome(ending="malformed", message=str(error))
+            return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
 
     examiner = Examiner(answer, level)
     return examiner.ask(Question.of(posed, seed)), examiner

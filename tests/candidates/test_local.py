@@ -172,3 +172,17 @@ def test_the_declaration_is_read_from_the_parameters(estimator, declared):
 def test_what_cannot_be_graded_is_refused_by_name(candidate, words):
     with pytest.raises(so.InputError, match=words):
         LocalSession(candidate)
+
+
+def offset_function(X, y, C, offset=0.0):
+    return {"decision_function": lambda X: [2 * C, offset, 1, len(X), 0]}
+
+
+@pytest.mark.parametrize("candidate", [offset_function, Plain, Plain(offset=3.0)])
+def test_a_solvers_own_settings_reach_it_as_keywords_and_leave_the_problem_alone(candidate):
+    assert fit(candidate, settings={"offset": 7.0, "C": 50}).answer.scores[:2].tolist() == [2 * FIVE.C, 7]
+
+
+def test_the_output_that_holds_nan_is_named():
+    assert fit(lambda X, y, C: ([0, 1], np.nan)).nan_in == "b"
+    assert fit(lambda X, y, C: ([0, 1], np.inf)).nan_in == ""

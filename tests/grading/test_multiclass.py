@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -14,6 +15,9 @@ from sklearn.svm import SVC, SVR, LinearSVC, NuSVC
 
 import svm_oracle as so
 from svm_oracle.cli import run
+from svm_oracle.cli.options.problem import ProblemOptions
+from svm_oracle.cli.options.selection import SelectionOptions
+from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.document import from_document, to_document
 from svm_oracle.corpus.load import find_case, load_cases
 from svm_oracle.grading.measure.voting import Votes
@@ -22,6 +26,7 @@ from svm_oracle.problem.multiclass import MulticlassProblem
 IRIS, SPECIES = load_iris(return_X_y=True)
 X, NAMES = IRIS[::2][:-10], np.array(["c", "a", "b"])[SPECIES[::2][:-10]]
 WEIGHTS = np.resize([1, 2, 0.5], len(X))
+BY_PAIRS = so.Declaration(multiclass="ovo")
 
 
 def codes(graded):
@@ -246,6 +251,56 @@ def test_a_file_of_named_classes_is_graded_pair_by_pair(tmp_path, capsys):
     words = ["--data", str(file), "-C", "2", "--kernel", "rbf", "--class-weight", "a=3", "--json", "-"]
     assert run(["grade", "sklearn-svc", *words]) == 0
     assert [case["status"] for case in json.loads(capsys.readouterr().out)["cases"]] == ["pass"] * 3
+
+
+def cases_of(multiclass, *values):
+    return [
+        Case(f"{each.name} {C}", "real", (), "", each.problem(C=C), subproblem=each)
+        for C in values
+        for each in multiclass.subproblems()
+    ]
+
+
+@pytest.mark.parametrize(("scheme", "svm"), [("ovo", SVC), ("ovr", LinearSVC)])
+def test_a_run_fits_each_multiclass_problem_once_for_all_its_rows(scheme, svm):
+    fits = []
+
+    class Counting(svm):
+        def fit(self, X, y):
+            fits.append((len(X), self.C))
+            return super().fit(X, y)
+
+    cases = cases_of(MulticlassProblem(X, SPECIES[::2][:-10], scheme), 0.125, 0.5)
+    results = so.grade(Counting(tol=1e-7), cases=cases, isolate=False, repeats=2)
+    assert [(row.id, row.status) for row in results.cases] == [(case.id, "pass") for case in cases]
+    assert fits == [(len(X), 0.125)] * 2 + [(len(X), 0.5)] * 2
+
+
+def test_pairs_share_a_fit_only_where_they_need_the_same_parameter():
+    given = []
+
+    def fit(X, y, strength):
+        given.append(strength)
+        pairs = [np.isin(y, pair) for pair in combinations(range(3), 2)]
+        svms = [
+            SVC(kernel="linear", C=1 / (strength * own.sum()), tol=1e-7).fit(X[own], y[own]) for own in pairs
+        ]
+        return -np.vstack([each.coef_ for each in svms]), [-each.intercept_[0] for each in svms]
+
+    cases = cases_of(MulticlassProblem(X, SPECIES[::2][:-10], "ovo"), 1)  # of 25, 25 and 15 rows
+    assert so.grade(fit, cases=cases, isolate=False, multiclass="ovo", parameter="1/nC").counts == {"pass": 3}
+    assert given == [1 / 50, 1 / 40]
+
+
+def test_a_file_may_have_many_classes_but_not_one_for_each_row(tmp_path):
+    def cases(labels):
+        np.savetxt(file := tmp_path / "rows.csv", np.c_[np.arange(26) / 2, labels], delimiter=",")
+        choose = SelectionOptions(data=str(file)).chooser(ProblemOptions(C=1), lambda: BY_PAIRS)
+        return choose(BY_PAIRS)
+
+    assert len(cases(np.arange(26) // 2)) == 13 * 12 / 2
+    with pytest.raises(so.InputError, match="y has 26 classes"):
+        cases(np.arange(26))
 
 
 def test_a_stored_subproblem_must_be_the_stored_problem():

@@ -73,6 +73,7 @@ class Outcome:
     warnings: tuple[str, ...] = ()
     output: str = ""  # the end of what it printed, with any traceback
     mutated: tuple[str, ...] = ()  # the inputs that the fit changed: "X", "y", "sample_weight"
+    nan_in: str = ""  # the name of the output that made it malformed by holding NaN
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,6 +16,10 @@ from svm_oracle.problem.problem import Problem
 class Malformed(InputError):
     """The outputs are no answer at all: NaN, the wrong shape, or nothing that defines f."""
 
+    def __init__(self, message: str, nan_in: str = "") -> None:
+        super().__init__(message)
+        self.nan_in = nan_in  # the name of the output that holds NaN
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Answer:
@@ -169,6 +173,12 @@ def _numbers(name: str, values: Any, count: int, each: str) -> Floats:
         raise Malformed(
             f"{name} has shape {numbers.shape}, but must hold one number for each {each}: {count} in all."
         )
-    if not np.isfinite(numbers).all():
-        raise Malformed(f"{name} holds {'NaN' if np.isnan(numbers).any() else 'infinity'}.")
-    return numbers.reshape(count)
+    return require_finite(name, numbers).reshape(count)
+
+
+def require_finite(name: str, numbers: Floats) -> Floats:
+    if np.isnan(numbers).any():
+        raise Malformed(f"{name} holds NaN.", nan_in=name)
+    if np.isinf(numbers).any():
+        raise Malformed(f"{name} holds infinity.")
+    return numbers

@@ -115,7 +115,7 @@ def outcome_of(reply: Reply, request: Request, echo: float) -> Outcome:
             message = message.replace(f"The result of {in_python}", key).replace(in_python, key)
         if is_finite:  # a solver can diverge, but the keys and the lengths are the adapter's doing
             raise Broken(message.replace("row of X", "query")) from None
-        return Outcome(ending="malformed", message=message, warnings=warnings)
+        return Outcome(ending="malformed", message=message, warnings=warnings, nan_in=error.nan_in)
     return Outcome(ending="answered", answer=answer, warnings=warnings)
 
 

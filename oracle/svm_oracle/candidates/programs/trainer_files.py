@@ -38,7 +38,7 @@ def read_answer(path: Path, request: Request, ran: Outcome) -> Outcome:
         converged = False if hit_the_limit(ran.warnings) else None
         return replace(ran, answer=_answer(read_model(path), request, converged))
     except Malformed as error:
-        return replace(ran, ending="malformed", message=str(error))
+        return replace(ran, ending="malformed", message=str(error), nan_in=error.nan_in)
     except InputError as error:
         reason = str(error).replace(str(path), "MODEL")
         return replace(ran, ending="malformed", message=f"Its model file cannot be used: {reason}")

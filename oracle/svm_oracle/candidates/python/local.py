@@ -54,7 +54,7 @@ class LocalSession:
         try:
             return self._answer(request)
         except Malformed as error:
-            return Outcome(ending="malformed", message=str(error))
+            return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
         except (Exception, SystemExit) as error:
             if isinstance(error, NotImplementedError) and not is_slip(error):
                 return Outcome(ending="unsupported", message=str(error) or "It raised NotImplementedError.")

@@ -11,7 +11,14 @@ from scipy import sparse
 
 from svm_oracle.candidates.python.readout import outputs_of
 from svm_oracle.candidates.scikit.parameters import final_step, is_a
-from svm_oracle.problem.answer import Malformed, Model, MulticlassAnswer, SupportVectors, as_array
+from svm_oracle.problem.answer import (
+    Malformed,
+    Model,
+    MulticlassAnswer,
+    SupportVectors,
+    as_array,
+    require_finite,
+)
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, row_keys
 from svm_oracle.problem.multiclass import Column, MulticlassProblem, Subproblem, kernel_type_in
 
@@ -195,6 +202,4 @@ def _table(name: str, values: Any, rows: int, columns: int = -1) -> Floats:
         raise Malformed(
             f"{name} must be a table with numbers for each class or binary problem ({error})."
         ) from None
-    if not np.isfinite(table).all():
-        raise Malformed(f"{name} holds {'NaN' if np.isnan(table).any() else 'infinity'}.")
-    return table
+    return require_finite(name, table)
