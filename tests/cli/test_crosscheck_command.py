@@ -2,7 +2,7 @@ import json
 from dataclasses import replace
 
 from svm_oracle.cli import run
-from svm_oracle.formulations import programs, solver
+from svm_oracle.formulations import clarabel, programs
 
 
 def test_five_point_agrees(capsys):
@@ -34,7 +34,7 @@ def test_a_misstated_program_exits_1(monkeypatch, capsys):
 
 
 def test_a_shortfall_exits_3(monkeypatch, capsys):
-    monkeypatch.setattr(solver, "_SETTINGS", [{"max_iter": 2}])
+    monkeypatch.setattr(clarabel, "_SETTINGS", [{"max_iter": 2}])
     assert run(["crosscheck", "five-point"]) == 3
     assert "Clarabel ended as MaxIterations" in capsys.readouterr().out
 

@@ -14,8 +14,8 @@ from svm_oracle.corpus.load import corpus_root, find_case, home_of, load_cases
 from svm_oracle.corpus.recipes.build import RECIPES, build
 from svm_oracle.corpus.recipes.recipe import recipe
 from svm_oracle.corpus.recipes.shapes import FIVE_POINTS, XOR
-from svm_oracle.engine.certificate import model
 from svm_oracle.grading.posing import content_hash
+from svm_oracle.problem.statement import model
 from svm_oracle.proof.checker import fraction, verify
 
 CASES = load_cases("all")

@@ -9,10 +9,11 @@ import pytest
 
 import svm_oracle as so
 from svm_oracle.corpus.load import find_case
-from svm_oracle.formulations import kkt, programs, solver
-from svm_oracle.formulations.terms import model
+from svm_oracle.formulations import clarabel, kkt, programs
+from svm_oracle.formulations.programs import model
 
 FIVE_POINT = find_case("five-point").problem
+NO_INTERCEPT = replace(FIVE_POINT, intercept="none")
 FOUR_POINT = find_case("four-point-hard").problem
 
 
@@ -48,7 +49,7 @@ MISSTATED = {
     "C off by a millionth": ("soft margin", FIVE_POINT, with_setting(programs.soft_margin, C=1 + 1e-6)),
     "slacks of either sign": ("soft margin", FIVE_POINT, without_constraint(programs.soft_margin, 1)),
     "squared loss": ("hinge loss", FIVE_POINT, with_setting(programs.hinge_loss, loss="squared_hinge")),
-    "no intercept": ("hinge loss", FIVE_POINT, with_setting(programs.hinge_loss, intercept="none")),
+    "no intercept": ("hinge loss", FIVE_POINT, with_setting(programs.hinge_loss, problem=NO_INTERCEPT)),
     "alpha of either sign": ("dual", replace(FIVE_POINT, C=10), without_constraint(programs.dual, 0)),
     "no box": ("dual", FIVE_POINT, without_constraint(programs.dual, 1)),
     "no equality": ("dual", FIVE_POINT, without_constraint(programs.dual, 2)),
@@ -77,7 +78,7 @@ def test_a_false_theorem_is_not_laid_on_clarabel(monkeypatch):
 
 @pytest.mark.parametrize("problem", [FIVE_POINT, FOUR_POINT], ids=["soft", "hard"])
 def test_a_solver_that_stops_early_falls_short(monkeypatch, problem):
-    monkeypatch.setattr(solver, "_SETTINGS", [{"max_iter": 2}])
+    monkeypatch.setattr(clarabel, "_SETTINGS", [{"max_iter": 2}])
     found = so.crosscheck(problem)
     assert found.outcome == "fell-short"
     assert not found.passed

@@ -9,8 +9,8 @@ import svm_oracle as so
 from formulations.draws import kernel_parameters, sample_weights, task_arguments
 from svm_oracle.corpus.load import find_case
 from svm_oracle.corpus.strategies import well_scaled_problems
-from svm_oracle.formulations import family
 from svm_oracle.formulations.programs import PROGRAMS
+from svm_oracle.formulations.study import Study
 
 FIVE_POINT = find_case("five-point").problem
 MODELS = {"epsilon-svr": "ε-SVR", "nu-svr": "ν-SVR", "nu-svc": "ν-SVC", "one-class": "one-class"}
@@ -65,7 +65,12 @@ def test_nu_need_not_bound_the_support_of_a_tube_without_width():
 def test_a_program_with_a_misread_parameter_is_refuted(monkeypatch, task, side):
     name = f"{MODELS[task]} {side}"
     right = PROGRAMS[name]
-    monkeypatch.setitem(PROGRAMS, name, lambda p: right(replace(p, nu=p.nu * 0.99, epsilon=p.epsilon * 0.99)))
+
+    def misread(p):
+        problem = replace(p.problem, nu=p.problem.nu * 0.99, epsilon=p.problem.epsilon * 0.99)
+        return right(replace(p, problem=problem))
+
+    monkeypatch.setitem(PROGRAMS, name, misread)
     # Each ν has an effect only while ρ or ε is above 0.
     y, nu = (FIVE_POINT.y, 0.7) if task == "nu-svc" else ([0.0, 1.0, 3.0, 2.0, 5.0], 0.3)
     found = so.crosscheck(replace(FIVE_POINT, y=y, task=task, nu=nu))
@@ -73,12 +78,12 @@ def test_a_program_with_a_misread_parameter_is_refuted(monkeypatch, task, side):
 
 
 def test_a_wrong_implied_c_is_refuted(monkeypatch):
-    prove = family.Study.prove
+    prove = Study.prove
 
     def with_c_doubled(study, **changes):
         return prove(study, **(changes and changes | {"C": 2 * changes["C"]}))
 
-    monkeypatch.setattr(family.Study, "prove", with_c_doubled)
+    monkeypatch.setattr(Study, "prove", with_c_doubled)
     found = so.crosscheck(replace(FIVE_POINT, task="nu-svc", nu=0.7))
     assert ["C = 1/ρ" in each.statement for each in found.claims if each.outcome == "disagrees"] == [True]
 

@@ -8,11 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from svm_oracle.engine.reference import Reference
-from svm_oracle.engine.spaces.choose import space_of
-from svm_oracle.engine.unit import natural_unit
 from svm_oracle.problem.arrays import Floats, Indices, dense
 from svm_oracle.problem.dual import Dual, dual_of
-from svm_oracle.problem.problem import Problem
 
 LEAST_SPAN = 0.2
 MOST_SENSITIVITY = 4.0
@@ -36,11 +33,12 @@ def objection(ref: Reference) -> str | None:
         return f"f* spans {span:.3g}, less than {LEAST_SPAN:g}"
     X = dense(problem.X)
     points = np.vstack([X, _between_rows(X)])
-    kernel = _kernel(problem, points)
+    constant = problem.intercept_scaling if problem.intercept == "penalized" else 0  # one more feature
+    kernel = problem.kernel_values(points) + constant**2
     origin = (scores.min() + scores.max()) / 2 if problem.is_regression else 0.0
     sizes = np.abs(ref.decision_function(points) - origin)
     # A solver's tolerance applies before ν-SVC divides by ρ.
-    units = np.maximum(min(natural_unit(ref), sizes[: problem.n].max()), sizes) * float(ref.proved.scale)
+    units = np.maximum(min(ref.unit, sizes[: problem.n].max()), sizes) * float(ref.proved.scale)
     if (cancellation := (np.abs(kernel) @ ref.alpha / units).max()) > MOST_CANCELLATION:
         return f"the terms of f* are {cancellation:.3g} times as large as f*, more than {MOST_CANCELLATION:g}"
     for variables in _free_sets(ref, dual := dual_of(problem), scores):
@@ -53,13 +51,6 @@ def _between_rows(X: Floats) -> Floats:
     random = np.random.RandomState(0)  # its stream is frozen, unlike that of default_rng
     starts, ends = X[random.randint(len(X), size=(2, _SEGMENTS))]
     return np.asarray(starts + random.random_sample((_SEGMENTS, 1)) * (ends - starts))
-
-
-def _kernel(problem: Problem, points: Floats) -> Floats:
-    """Between the points and the training rows, with a penalized intercept as one more feature."""
-    space = space_of(problem)
-    kernel = np.column_stack([space.apply(row, np.ones(1), points) for row in np.arange(problem.n)[:, None]])
-    return np.asarray(kernel + (problem.intercept_scaling**2 if problem.intercept == "penalized" else 0))
 
 
 def _free_sets(ref: Reference, dual: Dual, scores: Floats) -> Iterator[Indices]:

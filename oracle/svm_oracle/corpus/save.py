@@ -6,7 +6,6 @@ from typing import Any
 
 from svm_oracle.corpus.case import Case, DataFormat
 from svm_oracle.corpus.document import to_document, to_text
-from svm_oracle.engine.certificate import certificate
 from svm_oracle.engine.reference import Reference
 from svm_oracle.formats.output import write_json, write_text
 from svm_oracle.problem.arrays import dense
@@ -19,7 +18,7 @@ def save_case(case: Case, ref: Reference, folder: Path) -> Path:
     """Write ID.json and certificates/ID.json. Returns the first."""
     text = to_text(to_document(case, answer_document(ref))) + "\n"
     (folder / CERTIFICATES).mkdir(parents=True, exist_ok=True)
-    write_json(folder / CERTIFICATES / f"{case.id}.json", certificate(ref), indent=None)
+    write_json(folder / CERTIFICATES / f"{case.id}.json", ref.certificate(), indent=None)
     write_text(path := folder / f"{case.id}.json", text)
     return path
 

@@ -4,9 +4,8 @@ import math
 import time
 from collections.abc import Callable
 
-from svm_oracle.formulations.family import study_family
 from svm_oracle.formulations.features import used_columns
-from svm_oracle.formulations.five import study_five
+from svm_oracle.formulations.plan import compare_formulations
 from svm_oracle.formulations.results import Crosscheck
 from svm_oracle.formulations.study import Study
 from svm_oracle.problem.arrays import entries
@@ -31,7 +30,7 @@ def crosscheck(
     _require_affordable(problem)
     study = Study(problem, time.monotonic() + (time_limit or math.inf), progress or (lambda _: None))
     reference = study.prove()
-    (study_five if problem.task == "c-svc" else study_family)(study, reference)
+    compare_formulations(study, reference)
     return Crosscheck(
         problem=repr(problem),
         proof=reference.proof,
@@ -47,10 +46,10 @@ def crosscheck(
 def _require_affordable(problem: Problem) -> None:
     """At each step Clarabel factors a matrix that fills in: n × n, or d × d if that is smaller."""
     remedy = "Cross-check a sample of the rows; solve has no such limit."
-    is_linear = problem.kernel == "linear"
-    if (side := min(problem.n, len(used_columns(problem.X))) if is_linear else problem.n) > LONGEST_SIDE:
+    has_w = problem.kernel_type.has_w
+    if (side := min(problem.n, len(used_columns(problem.X))) if has_w else problem.n) > LONGEST_SIDE:
         raise InputError(
             f"Clarabel would factor a {side:,} × {side:,} matrix, and the limit is {LONGEST_SIDE:,}. {remedy}"
         )
-    if is_linear and (stored := entries(problem.X).size) > MOST_ENTRIES:
+    if has_w and (stored := entries(problem.X).size) > MOST_ENTRIES:
         raise InputError(f"X holds {stored:,} numbers, and the limit is {MOST_ENTRIES:,}. {remedy}")

@@ -12,12 +12,12 @@ _COLUMNS_AT_A_TIME = 1000
 
 
 def kernel_matrix(problem: Problem, rows: Indices) -> Floats:
-    if problem.kernel == "precomputed":
+    kernel = problem.kernel_type
+    if kernel.formula is None:
         return np.asarray(problem.X[np.ix_(rows, rows)])
     X = problem.X[rows]
-    if problem.kernel == "poly":
-        return np.asarray((problem.gamma * dense(X @ X.T) + problem.coef0) ** problem.degree)
-    return np.asarray(np.exp(-problem.gamma * _squared_distances(X)))
+    arguments = _squared_distances(X) if kernel.is_radial else dense(X @ X.T)
+    return np.asarray(kernel.formula(arguments, **problem.kernel_parameters))
 
 
 def features(K: Floats) -> Floats:

@@ -6,45 +6,39 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from svm_oracle.formulations.claims import claim
-from svm_oracle.formulations.optimum import Optimum, Solution
+from svm_oracle.formulations.comparison import ProgramRun
 from svm_oracle.formulations.results import Claim
-from svm_oracle.formulations.runs import Run
+from svm_oracle.formulations.solutions import ProgramSolution, ProvedSolution
+from svm_oracle.formulations.theorems import claim
 from svm_oracle.problem.arrays import Floats
 
-Conditions: TypeAlias = Iterator[tuple[str, Callable[[Solution, Solution], Any]]]
+Conditions: TypeAlias = Iterator[tuple[str, Callable[[ProgramSolution, ProgramSolution], Any]]]
 
-# A row's coefficient in f, and what its constraint holds at −ξᵢ or above.
-_SYMBOLS = {
-    "c-svc": ("αᵢyᵢ", "yᵢf(xᵢ) − 1"),
-    "nu-svc": ("αᵢyᵢ", "yᵢf(xᵢ) − ρ"),
-    "epsilon-svr": ("(αᵢ − αᵢ*)", "ε ± (f(xᵢ) − yᵢ)"),
-    "nu-svr": ("(αᵢ − αᵢ*)", "ε ± (f(xᵢ) − yᵢ)"),
-    "one-class": ("αᵢ", "f(xᵢ)"),
-}
-_BUDGETS = {"nu-svc": "Σαᵢ = νΣsᵢ", "nu-svr": "Σ(αᵢ + αᵢ*) = CνΣsᵢ", "one-class": "Σαᵢ = νΣsᵢ"}
+# A row's coefficient in f, by what y holds.
+_COEFFICIENTS = {"classes": "αᵢyᵢ", "reals": "(αᵢ − αᵢ*)", "nothing": "αᵢ"}
 
 
-def kkt_claims(best: Optimum, primal: Run, dual: Run) -> Iterator[Claim]:
+def kkt_claims(best: ProvedSolution, primal: ProgramRun, dual: ProgramRun) -> Iterator[Claim]:
     for conditions in (_stationarity, _feasibility, _complementarity):
         for statement, error in conditions(best):
             yield claim(statement, [primal, dual], error, topic="kkt")
 
 
-def _stationarity(best: Optimum) -> Conditions:
-    p, (coef, _) = best.setting, _SYMBOLS[best.setting.task]
+def _stationarity(best: ProvedSolution) -> Conditions:
+    p, coef = best.setting, _COEFFICIENTS[best.setting.task.y_holds]
     yield f"stationarity: w = Σ{coef}xᵢ", lambda x, z: best.w_error(x.w, z.w)
-    if p.intercept == "free" and p.task != "one-class":
+    if p.problem.intercept == "free" and p.task.has_y:
         yield f"stationarity: Σ{coef} = 0", lambda _, z: abs(p.dual_coef(z.alpha).sum()) / best.mass
-    if p.intercept == "penalized":
+    if p.B:
         yield f"stationarity: b = B²Σ{coef}", lambda x, z: abs(x.b - z.b) / (p.B**2 * best.mass)
-    if p.task in _BUDGETS:
-        yield f"stationarity: {_BUDGETS[p.task]}", lambda _, z: abs(z.alpha.sum() - p.budget) / best.mass
+    if p.task.has_nu:
+        total = "Σ(αᵢ + αᵢ*) = CνΣsᵢ" if p.task.is_regression else "Σαᵢ = νΣsᵢ"
+        yield f"stationarity: {total}", lambda _, z: abs(z.alpha.sum() - p.budget) / best.mass
     if p.loss == "squared_hinge":
         yield "stationarity: αᵢ = 2Csᵢξᵢ", lambda x, z: _total(z.alpha - 2 * p.C * p.s * x.xi) / best.mass
 
 
-def _feasibility(best: Optimum) -> Conditions:
+def _feasibility(best: ProvedSolution) -> Conditions:
     yield (
         f"primal feasibility: {_constraint(best)} ≥ 0",
         lambda x, _: best.f_error(np.minimum(0, _surplus(x))),
@@ -58,7 +52,7 @@ def _feasibility(best: Optimum) -> Conditions:
     )
 
 
-def _complementarity(best: Optimum) -> Conditions:
+def _complementarity(best: ProvedSolution) -> Conditions:
     yield (
         f"complementarity: αᵢ({_constraint(best)}) = 0",
         lambda x, z: _total(z.alpha * _surplus(x)) / best.size,
@@ -68,20 +62,24 @@ def _complementarity(best: Optimum) -> Conditions:
         yield f"complementarity: ({name} − αᵢ)ξᵢ = 0", lambda x, z: _total((box - z.alpha) * x.xi) / best.size
 
 
-def _constraint(best: Optimum) -> str:
-    return _SYMBOLS[best.setting.task][1] + (" + ξᵢ" if math.isfinite(best.setting.C) else "")
+def _constraint(best: ProvedSolution) -> str:
+    """What a row's constraint holds at 0 or above."""
+    task, slack = best.setting.task, " + ξᵢ" if math.isfinite(best.setting.C) else ""
+    if task.is_classification:
+        return f"yᵢf(xᵢ) − {'ρ' if task.divides_by_rho else 1}{slack}"
+    return f"ε ± (f(xᵢ) − yᵢ){slack}" if task.is_regression else f"f(xᵢ){slack}"
 
 
-def _surplus(x: Solution) -> Floats:
+def _surplus(x: ProgramSolution) -> Floats:
     return x.margins - x.level + x.xi
 
 
-def _box(best: Optimum) -> tuple[str, Floats | float]:
+def _box(best: ProvedSolution) -> tuple[str, Floats | float]:
     """The upper bound on α, in symbols and in numbers."""
     p = best.setting
     if math.isinf(p.C) or p.loss == "squared_hinge":
         return "", math.inf
-    return "Csᵢ" if p.has_C else "sᵢ", p.C * p.s
+    return "Csᵢ" if p.task.has_C else "sᵢ", p.C * p.s
 
 
 def _total(terms: Floats) -> float:

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from svm_oracle.formulations.blame import Target, contradiction
-from svm_oracle.formulations.claims import proved_claim
+from svm_oracle.formulations.blame import KnownOptimum, contradiction
+from svm_oracle.formulations.clarabel import Assignment, Attempt, ask_clarabel, evaluate
+from svm_oracle.formulations.comparison import verdict
 from svm_oracle.formulations.programs import PROGRAMS
 from svm_oracle.formulations.results import VALUE_DIGITS, Claim, Solved, digits
-from svm_oracle.formulations.runs import verdict
 from svm_oracle.formulations.setting import Setting
-from svm_oracle.formulations.solver import Attempt, Point, ask_clarabel, evaluate
+from svm_oracle.formulations.theorems import proved_claim
 from svm_oracle.problem.arrays import Floats
 
 
@@ -22,8 +22,10 @@ def max_margin_is_zero(p: Setting, deadline: float) -> Solved:
 
     program = PROGRAMS["max-margin"](p)
     attempt = ask_clarabel(program, deadline, lambda each: zero_digits(each) >= VALUE_DIGITS)
-    target = Target({"w": np.zeros(p.X.shape[1]), "b": 0.0, "r": 0.0}, 0.0, 1.0, lambda x: _f_doubt(p, x))
-    fault = contradiction(program, target, attempt.point, deadline)
+    known = KnownOptimum(
+        {"w": np.zeros(p.X.shape[1]), "b": 0.0, "r": 0.0}, 0.0, 1.0, lambda x: _f_doubt(p, x)
+    )
+    fault = contradiction(program, known, attempt.point, deadline)
     r, figure = (float(attempt.point["r"]), zero_digits(attempt)) if attempt.point else (None, None)
     outcome, evidence = verdict(fault, zero_digits(attempt) >= VALUE_DIGITS, attempt)
     return Solved("max-margin", p.C, attempt.status, outcome, evidence, r, 0.0, figure)
@@ -57,14 +59,14 @@ def dual_is_unbounded(p: Setting, overlap: Floats, deadline: float) -> Solved:
 
 def overlap_claim(p: Setting, overlap: Floats) -> Claim:
     length = float(np.linalg.norm(p.w_of(overlap))) / p.reach
-    if p.intercept == "none":
+    if p.problem.intercept == "none":
         return proved_claim("0 is a convex combination of the yᵢxᵢ", length)
     return proved_claim(
         "one point is a convex combination of each class", max(length, abs(float(overlap @ p.y)))
     )
 
 
-def _f_doubt(p: Setting, point: Point) -> float:
+def _f_doubt(p: Setting, point: Assignment) -> float:
     # Features that give K to a relative ε can be off by √ε themselves.
     relative = p.rounding if p.K is None else math.sqrt(p.rounding)
     return relative * float(p.reach * np.linalg.norm(point["w"]) + abs(point.get("b", 0.0)))

@@ -9,7 +9,8 @@ if TYPE_CHECKING:
     from svm_oracle.engine.reference import Reference
 
 # From best to worst.
-Outcome = Literal["agrees", "fell-short", "disagrees"]
+Agreement = Literal["agrees", "fell-short", "disagrees"]
+Outcome = Agreement
 Topic = Literal["equivalence", "kkt"]
 
 FULL_DIGITS = 16.0
@@ -17,8 +18,12 @@ FULL_DIGITS = 16.0
 VALUE_DIGITS = 6.0
 SOLUTION_DIGITS = 3.0
 
-OUTCOME_WORDS: dict[Outcome, str] = {"agrees": "agrees", "fell-short": "fell short", "disagrees": "DISAGREES"}
-_CONCLUSIONS: dict[Outcome, str] = {
+OUTCOME_WORDS: dict[Agreement, str] = {
+    "agrees": "agrees",
+    "fell-short": "fell short",
+    "disagrees": "DISAGREES",
+}
+_CONCLUSIONS: dict[Agreement, str] = {
     "agrees": "Every formulation agrees with the proof, and every theorem holds.",
     "fell-short": "Nothing contradicts the proof, but Clarabel fell short of confirming all of it.",
     "disagrees": "A formulation or a theorem contradicts the proof.",
@@ -29,8 +34,8 @@ def digits(error: float) -> float:
     return min(FULL_DIGITS, -math.log10(error + 1e-300)) if error < 1 else 0.0
 
 
-def worst(outcomes: Iterable[Outcome]) -> Outcome:
-    return max(outcomes, key=get_args(Outcome).index)
+def worst(outcomes: Iterable[Agreement]) -> Agreement:
+    return max(outcomes, key=get_args(Agreement).index)
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class Solved:
     name: str
     C: float | None
     status: str
-    outcome: Outcome
+    outcome: Agreement
     evidence: str = ""
     value: float | None = None
     proved_value: float | None = None
@@ -67,7 +72,7 @@ class Claim:
     statement: str
     digits: float | None
     proved_digits: float
-    outcome: Outcome
+    outcome: Agreement
 
 
 @dataclass(frozen=True)
@@ -96,7 +101,7 @@ class Crosscheck:
     reference: "Reference" = field(repr=False, compare=False)
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> Agreement:
         return worst([*(each.outcome for each in self.programs), *(each.outcome for each in self.claims)])
 
     @property

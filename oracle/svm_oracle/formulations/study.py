@@ -7,11 +7,10 @@ from typing import Any
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
-from svm_oracle.formulations.optimum import Optimum, optimum_of
+from svm_oracle.formulations.clarabel import seconds_until
+from svm_oracle.formulations.comparison import ProgramRun, run_program
 from svm_oracle.formulations.results import Claim, Solved, TradeOff
-from svm_oracle.formulations.runs import Run, run_program
-from svm_oracle.formulations.setting import Setting, setting_of
-from svm_oracle.formulations.solver import seconds_until
+from svm_oracle.formulations.solutions import ProvedSolution
 from svm_oracle.problem.errors import Undecided
 from svm_oracle.problem.problem import Problem
 
@@ -41,13 +40,7 @@ class Study:
             self.skip(f"there is no proof with {_written(changes)}. {error}", *needs)
             return None
 
-    def setting(self, reference: Reference) -> Setting:
-        return setting_of(reference.problem, reference.ridge)
-
-    def optimum(self, reference: Reference) -> Optimum:
-        return optimum_of(reference, self.setting(reference))
-
-    def run(self, name: str, best: Optimum) -> Run:
+    def run(self, name: str, best: ProvedSolution) -> ProgramRun:
         self.progress(f"solving {name}")
         run = run_program(name, best, self.deadline)
         self.programs.append(run.solved)

@@ -31,8 +31,8 @@ def build(recipe: Recipe, suite: Suite) -> tuple[Case, Reference]:
         if (shortfall := next(shortfalls(ref, suite, recipe.tags), None)) is None:
             tags = (*kind_tags(ref.problem), *recipe.tags)
             random.setstate(state)
-            contest = recipe.contest(random) if recipe.contest else None
-            return Case(recipe.id, suite, tags, recipe.catches, ref.problem, recipe.credit, contest), ref
+            subproblem = recipe.subproblem(random) if recipe.subproblem else None
+            return Case(recipe.id, suite, tags, recipe.catches, ref.problem, recipe.credit, subproblem), ref
         if random.getstate() == state:  # its data is fixed
             break
     raise ValueError(f"No draw of the recipe {recipe.id} will do. In the last, {shortfall}.")
@@ -45,7 +45,7 @@ def shortfalls(ref: Reference, suite: Suite, tags: tuple[str, ...]) -> Iterator[
     if suite == "core":
         yield from filter(None, [objection(ref)])
         # Solvers of the hard margin alone are given the same data.
-        if (ref.problem.task, ref.problem.kernel) == ("c-svc", "linear"):
+        if ref.problem.task_type.has_fixed_margin and ref.problem.kernel_type.has_w:
             hard = solve(replace(ref.problem, C=math.inf))
             if hard.status == "optimal" and (reason := objection(hard)):
                 yield f"under a hard margin {reason}"

@@ -16,38 +16,35 @@ from svm_oracle.corpus.recipes.changes import (
     weighted,
     with_copies,
 )
-from svm_oracle.corpus.recipes.recipe import Change, Recipe, recipe
+from svm_oracle.corpus.recipes.recipe import DataChange, Recipe, recipe
 from svm_oracle.corpus.recipes.shapes import FIVE_POINTS, clouds, curve, points
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import TaskName
-
-NAMES: dict[TaskName, str] = {
-    "epsilon-svr": "ε-SVR",
-    "nu-svr": "ν-SVR",
-    "nu-svc": "ν-SVC",
-    "one-class": "One-class",
-}
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
 
 
 def _one(
-    task: TaskName, id: str, catches: str, tags: str, data: Any, *changes: Change, **keywords: Any
+    task: TaskName, id: str, catches: str, tags: str, data: Any, *changes: DataChange, **keywords: Any
 ) -> Recipe:
-    return recipe(f"{task}-{id}", f"{NAMES[task]}: {catches}", tags, data, *changes, task=task, **keywords)
+    title = TASKS[task].title
+    title = title.capitalize() if title.isascii() else title  # ν and ε keep their case
+    return recipe(f"{task}-{id}", f"{title}: {catches}", tags, data, *changes, task=task, **keywords)
 
 
 def _each(
-    id: str, catches: str, tags: str, n: int, d: int, *changes: Change, **keywords: Any
+    id: str, catches: str, tags: str, n: int, d: int, *changes: DataChange, **keywords: Any
 ) -> Iterator[Recipe]:
     step = 4 if inner_products in changes else 100  # so that the products are exact
-    for task in NAMES:
-        if task.endswith("svr"):
+    for task in TASKS.values():
+        if task.name == DEFAULT_TASK:  # it has recipes of its own
+            continue
+        if task.is_regression:
             shape = curve(n, d, bend=0.8 * ("kernel" in keywords), step=step)
         else:
-            shape = clouds(n, d, apart=2.5 if task == "nu-svc" else 1, positive=0.45, step=step)
-        yield _one(task, id, catches, tags, shape, *changes, **keywords)
+            shape = clouds(n, d, apart=2.5 if task.is_classification else 1, positive=0.45, step=step)
+        yield _one(task.name, id, catches, tags, shape, *changes, **keywords)
 
 
-def _targets(factor: float, offset: float = 0.0) -> Change:
+def _targets(factor: float, offset: float = 0.0) -> DataChange:
     return lambda problem: replace(problem, y=problem.y * factor + offset)
 
 

@@ -9,7 +9,7 @@ from svm_oracle.problem.multiclass import Subproblem
 from svm_oracle.problem.problem import Problem
 
 Shape: TypeAlias = Callable[[Random], Problem]
-Change: TypeAlias = Callable[[Problem], Problem]
+DataChange: TypeAlias = Callable[[Problem], Problem]
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Recipe:
     tags: tuple[str, ...]
     draw: Shape
     credit: str = ""
-    contest: Callable[[Random], Subproblem] | None = None  # from the same draws, for a multiclass case
+    subproblem: Callable[[Random], Subproblem] | None = None  # from the same draws, for a multiclass case
 
 
 def recipe(
@@ -27,7 +27,7 @@ def recipe(
     catches: str,
     tags: str,
     data: Problem | Shape,
-    *changes: Change,
+    *changes: DataChange,
     credit: str = "",
     **keywords: Any,
 ) -> Recipe:

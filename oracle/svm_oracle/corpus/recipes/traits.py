@@ -42,10 +42,10 @@ def _other_gammas(problem: Problem) -> Iterator[dict[str, Any]]:
 
 def _other_kernels(problem: Problem) -> Iterator[dict[str, Any]]:
     yield {"kernel": "linear"}
-    if problem.kernel == "rbf":
+    if problem.kernel_type.is_radial:
         yield {"gamma": 1}
         yield {"kernel": "precomputed", "X": np.exp(-problem.gamma * cdist(problem.X, problem.X))}
-    if problem.kernel == "poly":
+    if "degree" in problem.kernel_parameters:
         yield from ({"gamma": 1}, {"coef0": 0 if problem.coef0 else 1}, {"degree": 5 - problem.degree})
 
 

@@ -15,7 +15,7 @@ from svm_oracle.corpus.strategies.plain import (
 )
 from svm_oracle.corpus.strategies.varied import as_task, variants
 from svm_oracle.problem.kernels import KernelName
-from svm_oracle.problem.tasks import TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TaskName
 
 
 def hunting_problems(
@@ -41,4 +41,4 @@ def hunting_problems(
     problems = st.sampled_from(groups).flatmap(lambda group: group)  # one_of would flatten the groups
     textbook = partial(variants, problems, losses=["hinge"], intercepts=["free"])
     mixed = textbook(kernels=kernels[:1], weighted=False) | textbook(kernels=kernels, weighted=weighted)
-    return mixed if task == "c-svc" else as_task(mixed, task)
+    return mixed if task == DEFAULT_TASK else as_task(mixed, task)

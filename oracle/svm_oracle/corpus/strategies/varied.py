@@ -10,9 +10,15 @@ from hypothesis import strategies as st
 
 from svm_oracle.corpus.strategies.plain import Problems
 from svm_oracle.problem.arrays import dense
-from svm_oracle.problem.kernels import KernelName
+from svm_oracle.problem.kernels import KERNELS, KernelName
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import Intercept, Loss, TaskName
+from svm_oracle.problem.tasks import TASKS, Intercept, Loss, TaskName
+
+_CHOICES: dict[str, list[float]] = {
+    "gamma": [0.5, 0.25, 2.0, 0.1],
+    "degree": [2, 3, 1],
+    "coef0": [1.0, 0.0, 2.0, 0.5],
+}
 
 
 @st.composite
@@ -40,7 +46,7 @@ def as_task(draw: st.DrawFn, problems: Problems, task: TaskName) -> Problem:
     """The given two-class problems, posed to another task. Targets are drawn near twice the labels."""
     problem = draw(problems)
     y = problem.signs
-    if task.endswith("svr"):
+    if TASKS[task].is_regression:
         y = 2 * y + np.array(draw(st.lists(st.integers(-6, 6), min_size=problem.n, max_size=problem.n))) / 2
     return replace(
         problem,
@@ -56,14 +62,9 @@ def as_task(draw: st.DrawFn, problems: Problems, task: TaskName) -> Problem:
 
 def _kernel_keywords(draw: st.DrawFn, problem: Problem, kernel: KernelName) -> dict[str, Any]:
     keywords: dict[str, Any] = {"kernel": kernel}
-    if kernel == "precomputed":
+    if not KERNELS[kernel].has_features:
         keywords["X"] = dense(problem.X @ problem.X.T)
-    if kernel in {"poly", "rbf"}:
-        keywords["gamma"] = draw(st.sampled_from([0.5, 0.25, 2.0, 0.1]))
-    if kernel == "poly":
-        keywords["degree"] = draw(st.sampled_from([2, 3, 1]))
-        keywords["coef0"] = draw(st.sampled_from([1.0, 0.0, 2.0, 0.5]))
-    return keywords
+    return keywords | {name: draw(st.sampled_from(_CHOICES[name])) for name in KERNELS[kernel].parameters}
 
 
 def _weight_keywords(draw: st.DrawFn, problem: Problem) -> dict[str, Any]:

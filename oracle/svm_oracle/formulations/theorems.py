@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from svm_oracle.formulations.optimum import Optimum, Solution
-from svm_oracle.formulations.results import SOLUTION_DIGITS, Claim, Outcome, Topic, TradeOff, digits
-from svm_oracle.formulations.runs import Run
+from svm_oracle.formulations.comparison import ProgramRun
+from svm_oracle.formulations.results import SOLUTION_DIGITS, Agreement, Claim, Topic, TradeOff, digits
+from svm_oracle.formulations.solutions import ProgramSolution, ProvedSolution
 
 # Where rounding can change more of the proof than this, a miss on the rounded proof shows nothing.
 _SHARP = 1e-4
@@ -23,17 +24,17 @@ _RANGE_OF_YF = {
 
 
 def claim(
-    statement: str, runs: Sequence[Run], error: Callable[..., Any], topic: Topic = "equivalence"
+    statement: str, runs: Sequence[ProgramRun], error: Callable[..., Any], topic: Topic = "equivalence"
 ) -> Claim:
     """Try a theorem on the proof and on Clarabel's answers. `error` takes a solution of each run."""
     answers = [run.found for run in runs]
     with np.errstate(all="ignore"):  # a degenerate answer gives NaN, which has no digits
         proved = digits(float(error(*(run.proved for run in runs))))
         found = digits(float(error(*answers))) if all(answers) else None
-    outcome: Outcome = "agrees"
+    outcome: Agreement = "agrees"
     if (found or 0) < SOLUTION_DIGITS:
         outcome = "disagrees" if any(run.solved.outcome == "disagrees" for run in runs) else "fell-short"
-    if proved < SOLUTION_DIGITS and all(run.blur < _SHARP for run in runs):
+    if proved < SOLUTION_DIGITS and all(run.rounding_share < _SHARP for run in runs):
         outcome = "disagrees"
     return Claim(topic, statement, found, proved, outcome)
 
@@ -46,7 +47,7 @@ def proved_claim(statement: str, error: float) -> Claim:
     )
 
 
-def separable_claims(best: Optimum, widest: Run, hard: Run) -> Iterator[Claim]:
+def separable_claims(best: ProvedSolution, widest: ProgramRun, hard: ProgramRun) -> Iterator[Claim]:
     support = best.alpha > 1e-6 * best.alpha.max()
     yield claim("‖w‖ ≤ 1 is tight in max-margin", [widest], lambda x: abs(x.norm - 1))
     yield claim("r = 1/‖w‖ of the hard margin", [widest, hard], lambda x, z: abs(x.level * z.norm - 1))
@@ -67,7 +68,7 @@ def separable_claims(best: Optimum, widest: Run, hard: Run) -> Iterator[Claim]:
     )
 
 
-def threshold_claim(best: Optimum, hard: Run, soft: Run) -> Claim:
+def threshold_claim(best: ProvedSolution, hard: ProgramRun, soft: ProgramRun) -> Claim:
     return claim(
         "soft margin = hard margin once C ≥ max αᵢ/sᵢ",
         [hard, soft],
@@ -75,21 +76,41 @@ def threshold_claim(best: Optimum, hard: Run, soft: Run) -> Claim:
     )
 
 
-def hinge_claims(best: Optimum, soft: Run, hinge: Run) -> Iterator[Claim]:
+def hinge_claims(best: ProvedSolution, soft: ProgramRun, hinge: ProgramRun) -> Iterator[Claim]:
     yield claim("soft margin = hinge loss, in value and in w", [soft, hinge], lambda x, z: _apart(best, x, z))
     yield claim("ξᵢ is the hinge loss of point i", [soft], lambda x: best.f_error(x.xi - x.hinge))
 
 
-def duality_claim(best: Optimum, primal: Run, dual: Run) -> Claim:
+def duality_claim(best: ProvedSolution, primal: ProgramRun, dual: ProgramRun) -> Claim:
     return claim(
         f"{primal.solved.name} = dual, in value and in w", [primal, dual], lambda x, z: _apart(best, x, z)
     )
 
 
-def placement_claim(best: Optimum, primal: Run) -> Claim:
+def as_c_svc_claim(
+    best: ProvedSolution, implied: ProvedSolution, primal: ProgramRun, soft: ProgramRun
+) -> Claim:
+    rho = best.level
+
+    def apart(x: ProgramSolution, z: ProgramSolution) -> float:
+        value = (x.value + best.setting.budget * rho) / rho**2
+        return max(implied.value_error(value, z.value), implied.w_error(x.w / rho, z.w))
+
+    return claim("ν-SVC, divided by ρ, = C-SVC at C = 1/ρ", [primal, soft], apart)
+
+
+def as_epsilon_svr_claim(best: ProvedSolution, epsilon: float, primal: ProgramRun, tube: ProgramRun) -> Claim:
+    return claim(
+        f"ν-SVR = ε-SVR at the ε that it finds, {epsilon:.6g}",
+        [primal, tube],
+        lambda x, z: _apart(best, x, replace(z, value=z.value + best.setting.budget * epsilon)),
+    )
+
+
+def placement_claim(best: ProvedSolution, primal: ProgramRun) -> Claim:
     low, high = np.array([_RANGE_OF_YF[status] for status in best.point_status]).T
 
-    def misplacement(x: Solution) -> float:
+    def misplacement(x: ProgramSolution) -> float:
         margins = best.setting.margins(best.aligned_f(x))
         return best.f_error(margins - np.clip(margins, low, high))
 
@@ -111,5 +132,5 @@ def trade_off_claims(path: Sequence[TradeOff]) -> Iterator[Claim]:
     )
 
 
-def _apart(best: Optimum, one: Solution, other: Solution) -> float:
+def _apart(best: ProvedSolution, one: ProgramSolution, other: ProgramSolution) -> float:
     return max(best.value_error(one.value, other.value), best.w_error(one.w, other.w))

@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from svm_oracle.engine.reference import Reference
-from svm_oracle.formulations.setting import Setting
-from svm_oracle.formulations.solver import Point
+from svm_oracle.formulations.clarabel import Assignment
+from svm_oracle.formulations.setting import Setting, setting_of
 from svm_oracle.problem.arrays import LARGEST, Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class ProgramSolution:
     """f = w·x + b, whose margins are at least `level` − ξ. `alpha` is empty unless a dual gave it.
 
     The level is 1, r, ρ or −ε; it is 0 for one class.
@@ -43,14 +43,15 @@ class Solution:
     def norm(self) -> float:
         return self.setting.norm(self.w, self.b)
 
-    def __truediv__(self, unit: float) -> "Solution":
+    def __truediv__(self, unit: float) -> "ProgramSolution":
         return replace(self, w=self.w / unit, b=self.b / unit, level=self.level / unit, xi=self.xi / unit)
 
 
 @dataclass(frozen=True, eq=False)
-class Optimum(Solution):
+class ProvedSolution(ProgramSolution):
     """The proved solution rounded to floats. The radii bound what the proof leaves open."""
 
+    proved_unit: float  # Reference.unit, before ν-SVC's division by ρ
     scores: Floats
     point_status: tuple[str, ...]
     b_shifts: tuple[float, float]
@@ -64,13 +65,11 @@ class Optimum(Solution):
 
     @cached_property
     def unit(self) -> float:
-        """The natural size of f."""
+        """The natural size of f. Where that is ρ, which may be 0, a typical row's part in f stands in."""
         p = self.setting
-        if p.task == "c-svc":
-            return 1.0
-        if p.is_regression:
-            return float((np.ptp(p.y) / 2 if p.intercept == "free" else 0) or np.abs(p.y).max() or 1)
-        return self._unless_zero(float(np.abs(self.scores).max() + abs(self.b)), p.reach**2 * p.s.mean())
+        if p.task.has_C:
+            return self.proved_unit
+        return self._unless_zero(self.proved_unit, p.reach**2 * p.s.mean())
 
     @cached_property
     def size(self) -> float:
@@ -83,10 +82,8 @@ class Optimum(Solution):
     @property
     def has_rho(self) -> bool:
         """Whether this is a ν-SVC whose ρ can be told from 0."""
-        p = self.setting
-        return p.task == "nu-svc" and self.level > max(
-            p.rounding * self.unit, 10 * self.f_radius, 1 / LARGEST
-        )
+        noise = max(self.setting.rounding * self.unit, 10 * self.f_radius, 1 / LARGEST)
+        return self.setting.task.divides_by_rho and self.level > noise
 
     @property
     def w_size(self) -> float:
@@ -105,7 +102,7 @@ class Optimum(Solution):
     def w_error(self, one: Floats, other: Floats) -> float:
         return float(np.linalg.norm(one - other)) / self.w_size
 
-    def aligned_f(self, found: Solution) -> Floats:
+    def aligned_f(self, found: ProgramSolution) -> Floats:
         """f, less the part of b − b* that stays within the interval of optimal b."""
         return found.f - float(np.clip(found.b - self.b, *self.b_shifts))
 
@@ -116,12 +113,12 @@ class Optimum(Solution):
         return size if size > self.setting.rounding * typical else float(typical)
 
 
-def optimum_of(reference: Reference, p: Setting) -> Optimum:
+def proved_solution(reference: Reference) -> ProvedSolution:
     """In the variables of the primal, so for ν-SVC before the division by ρ."""
-    proved, enclosure = reference.proved, reference.enclosure
+    p, proved, enclosure = setting_of(reference), reference.proved, reference.enclosure
     scale, b = float(proved.scale), float(proved.raw_b)
-    sides = np.array([proved.alpha, proved.alpha_star], dtype=float) if p.is_regression else reference.alpha
-    alpha = sides[..., p.rows]
+    sides = [proved.alpha, proved.alpha_star] if p.task.is_regression else reference.alpha
+    alpha = np.array(sides, dtype=float)[..., p.rows]
     w = p.w_of(alpha) if reference.w is None else reference.w[p.columns] * scale
     level = _level({"rho": reference.rho, "epsilon": reference.epsilon}, p)
     if not proved.has_margin:  # ν-SVC with ρ = 0: f has no scale, and w is 0 to within the proof's radius
@@ -129,8 +126,9 @@ def optimum_of(reference: Reference, p: Setting) -> Optimum:
     else:
         bounds = reference.scores()
         scores, radius = scale * bounds.value[p.rows], scale * bounds.radius[p.rows].max()
+    unit = reference.unit if b else reference.flat_unit  # they differ for one class, where b = 0 means w = 0
     low, high = sorted(scale * shift for shift in reference.b_shifts(1e-9))
-    return Optimum(
+    return ProvedSolution(
         setting=p,
         value=reference.objective,
         w=w,
@@ -138,6 +136,7 @@ def optimum_of(reference: Reference, p: Setting) -> Optimum:
         level=level,
         xi=np.maximum(0, level - p.margins(scores)) * math.isfinite(p.C),
         alpha=alpha,
+        proved_unit=level if p.task.divides_by_rho else unit,
         scores=scores,
         point_status=tuple(np.asarray(reference.point_status)[p.rows]),
         b_shifts=(low, high),
@@ -146,21 +145,19 @@ def optimum_of(reference: Reference, p: Setting) -> Optimum:
     )
 
 
-def solution_of(point: Point, p: Setting, value: float) -> Solution:
+def solution_of(point: Assignment, p: Setting, value: float) -> ProgramSolution:
     """Any program's variables as a model."""
     alpha = point.get("alpha", np.zeros(0))
     w, b = point.get("w"), float(point.get("b", 0.0))
     if w is None:
         w = p.w_of(alpha)
-        if p.intercept == "penalized":
+        if p.B:
             b = p.B**2 * float(p.dual_coef(alpha).sum())
-    found = Solution(p, value, w, b, _level(point, p), np.zeros(len(p.y)), alpha)
+    found = ProgramSolution(p, value, w, b, _level(point, p), np.zeros(len(p.y)), alpha)
     return replace(found, xi=point.get("xi", found.hinge)) if math.isfinite(p.C) else found
 
 
-def _level(point: Point, p: Setting) -> float:
-    if p.is_regression:
-        return -float(point.get("epsilon", p.epsilon))
-    if p.task == "c-svc":
-        return float(point.get("r", 1.0))
-    return float(point.get("rho", 0.0)) if p.task == "nu-svc" else 0.0
+def _level(point: Assignment, p: Setting) -> float:
+    if p.task.is_regression:
+        return -float(point.get("epsilon", p.problem.epsilon))
+    return float(point.get("rho", 0.0) if p.task.divides_by_rho else point.get("r", p.task.margin))

@@ -14,7 +14,7 @@ import numpy as np
 from svm_oracle.problem.errors import Undecided
 
 # A value for each variable, by its name in the programs.
-Point: TypeAlias = Mapping[str, Any]
+Assignment: TypeAlias = Mapping[str, Any]
 
 # With accept_unknown, CVXPY keeps the last point of a run that stalled.
 _ALWAYS = {"max_threads": 1, "accept_unknown": True}
@@ -40,7 +40,7 @@ class Attempt:
     status: str
     gap: float
     residual: float
-    point: Point | None
+    point: Assignment | None
 
     @property
     def is_infeasible(self) -> bool:
@@ -78,7 +78,7 @@ def ask_clarabel(program: Any, deadline: float, settles: Callable[[Attempt], boo
     return _best(program, deadline, (_QUICK, *_SETTINGS), settles)
 
 
-def evaluate(program: Any, point: Point) -> tuple[float, float]:
+def evaluate(program: Any, point: Assignment) -> tuple[float, float]:
     """The objective as written, and the largest violation of a constraint."""
     for name, variable in program.var_dict.items():
         variable.value = point[name]
@@ -123,7 +123,7 @@ def _interruptibly(work: Callable[[], Any]) -> Any:
         return pending.get()
 
 
-def _point(program: Any) -> Point | None:
+def _point(program: Any) -> Assignment | None:
     point = {name: variable.value for name, variable in program.var_dict.items()}
     if equalities := [each for each in program.constraints if isinstance(each, cp.constraints.Equality)]:
         point["b"] = equalities[0].dual_value  # in a dual, the multiplier of Σαᵢyᵢ = 0 is the intercept
