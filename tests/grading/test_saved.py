@@ -362,6 +362,7 @@ def test_arrays_a_table_and_the_command_give_one_verdict(capsys, folder):
     assert (verdict.passed, verdict.inferred, len(verdict.parts)) == (True, {"C": 2}, 3)
     assert verdict.error == max(part.error for part in verdict.parts)
     assert check_file(folder / "table", "model", label_column="1").parts == verdict.parts
+    assert "Inferred: -C 2." in str(verdict)
     document = checked(capsys)
     assert document["error"] == pytest.approx(verdict.error, abs=1e-9)
     assert list(document)[-3:] == ["model", "inferred", "parts"]

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions
+from svm_oracle.cli.options.types import Integer
 from svm_oracle.cli.options.views import File
-from svm_oracle.cli.options.whole import Whole
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.levels import Level
@@ -21,7 +21,7 @@ def check(
     *,
     level: Level = "standard",
     json: File = None,
-    seed: Whole = 0,
+    seed: Integer = 0,
     options: ProblemOptions = NO_OPTIONS,
 ) -> ExitCode:
     """Grade one saved model. What the options leave out is read from the file, or inferred.

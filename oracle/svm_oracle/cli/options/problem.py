@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
-from svm_oracle.cli.options.whole import Whole
+from svm_oracle.cli.options.types import Integer
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import KernelName
@@ -60,7 +60,7 @@ class ProblemOptions:
     C: Annotated[float | None, Parameter(name=["-C", "-c", "--C"])] = None
     kernel: KernelName | None = None
     gamma: str | None = None
-    degree: Whole | None = None
+    degree: Integer | None = None
     coef0: float | None = None
     sample_weight: Path | None = None
     class_weight: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None

@@ -1,10 +1,20 @@
+"""What every reader of data returns, and the care that they share over whole numbers."""
+
+import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from svm_oracle.formats.source import quoted
 from svm_oracle.problem.arrays import Floats, Matrix
+
+EXACT_INTEGERS = 2**53  # float64 holds every one up to here
+SMALLER_INTEGERS = "Subtract an offset, or write it with an exponent to have it rounded."
+
+_LONG_INTEGER = re.compile(r"(?<![\d.])\d{16,}(?:\.0*)?(?![\d.eE])")
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,4 +33,10 @@ class Dataset:
 
 def plain_labels(y: Floats) -> NDArray[Any]:
     """Whole labels as integers, so that they are shown as the file writes them."""
-    return y.astype(np.int64) if np.all((np.abs(y) < 2**53) & (y == np.round(y))) else y
+    return y.astype(np.int64) if np.all((np.abs(y) < EXACT_INTEGERS) & (y == np.round(y))) else y
+
+
+def rounded_integer(text: str) -> str | None:
+    """The fault with the first integer that float64 would round, and so might merge with its neighbour."""
+    rounded = (digits for digits in _LONG_INTEGER.findall(text) if Decimal(digits) != Decimal(float(digits)))
+    return next((f"float64 cannot hold the integer {quoted(digits)}" for digits in rounded), None)

@@ -10,8 +10,13 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.formats.data.dataset import Dataset, plain_labels
-from svm_oracle.formats.data.integers import EXACT_INTEGERS, SMALLER_INTEGERS, rounded_integer
+from svm_oracle.formats.data.dataset import (
+    EXACT_INTEGERS,
+    SMALLER_INTEGERS,
+    Dataset,
+    plain_labels,
+    rounded_integer,
+)
 from svm_oracle.formats.source import Source, quoted
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix
 from svm_oracle.problem.errors import InputError

@@ -25,8 +25,13 @@ from svm_oracle.formats.data.columns import (
     named_column,
     refuse_identifiers,
 )
-from svm_oracle.formats.data.dataset import Dataset, plain_labels
-from svm_oracle.formats.data.integers import EXACT_INTEGERS, SMALLER_INTEGERS, rounded_integer
+from svm_oracle.formats.data.dataset import (
+    EXACT_INTEGERS,
+    SMALLER_INTEGERS,
+    Dataset,
+    plain_labels,
+    rounded_integer,
+)
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.engine.approximate import approximate
+from svm_oracle.engine.solve import approximate
 from svm_oracle.formats.models.saved import SavedFunction
 from svm_oracle.grading.measure.error import best_constant
 from svm_oracle.grading.measure.expected import SMALLEST_SCALE

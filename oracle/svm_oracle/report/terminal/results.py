@@ -22,10 +22,6 @@ STYLES: dict[ShownStatus, str] = {
 }
 
 
-def print_verdict(verdict: Verdict, console: Console | None = None) -> None:
-    print_lines(verdict_lines(verdict), console)
-
-
 def print_comparison(comparison: Comparison, console: Console | None = None) -> None:
     status = status_line("pass" if comparison.passed else "fail", one_line(changes.headline(comparison)))
     print_lines([status, *_changes(comparison, len(comparison.changes))], console)

@@ -3,24 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from rich.console import Console
 from rich.text import Text
 
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.saved.verdict import FileVerdict
 from svm_oracle.report.terminal.lines import columns, indented, plain, print_lines
-from svm_oracle.report.terminal.results import print_verdict, verdict_text
+from svm_oracle.report.terminal.results import verdict_lines
 from svm_oracle.report.wording.text import number
 
 
 def print_file_verdict(verdict: FileVerdict, *, stderr: bool = False) -> None:
-    console = Console(stderr=stderr)
-    print_verdict(verdict, console)
-    print_lines(_context(verdict), console)
+    print_lines([*verdict_lines(verdict), *_context(verdict)], stderr=stderr)
 
 
 def file_verdict_text(verdict: FileVerdict) -> str:
-    return f"{verdict_text(verdict)}\n{plain(_context(verdict))}"
+    return plain([*verdict_lines(verdict), *_context(verdict)])
 
 
 def _context(verdict: FileVerdict) -> Iterator[Text]:

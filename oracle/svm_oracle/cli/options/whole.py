@@ -1,3 +1,0 @@
-from svm_oracle.cli.options.types import Integer
-
-Whole = Integer
