@@ -95,6 +95,8 @@ def outcome(seed: int) -> str:
         raise AssertionError(f"the checker calls the proof {claim.status}")
     if claim.objective and not float(claim.objective[0]) <= ref.objective <= float(claim.objective[1]):
         raise AssertionError(f"the objective {ref.objective} is not the one that was proved")
+    if ref.exact and seed % 4 == 0 and solve(problem, start=ref, proof=proof).claim() != ref.claim():
+        raise AssertionError("a start changes the result")
     return ref.proof if ref.status == "optimal" else ref.status
 
 

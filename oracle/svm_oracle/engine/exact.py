@@ -1,11 +1,15 @@
-"""A reference's numbers as Fractions. Each is built when it is first asked for."""
+"""A reference's numbers as Fractions, each built on first use, and as the claim of a certificate."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from operator import sub
+from typing import Any
 
 import numpy as np
+from flint import fmpz
 
 from svm_oracle.engine.backend import Fractions, Interval, Solution, digits_between, mean, scaled_intercepts
 from svm_oracle.engine.spaces.linear import LinearFunction
@@ -86,6 +90,19 @@ class Proved:
         lows, highs = zip(*self.offset_bounds, strict=True)
         return mean(lows), mean(highs)
 
+    def _claim_of_point(self, kind: str) -> dict[str, Any]:
+        """`kind` says whether the offsets have their very interval, or bounds on it."""
+        stated: dict[str, Any] = {"b": _text(self.raw_b)}
+        intervals = list(map(texts, self.offset_bounds))
+        if len(intervals) == 2:
+            unknown = "rho" if self.problem.task_type.divides_by_rho else "epsilon"
+            stated |= {unknown: _text(getattr(self, unknown)), f"offset_{kind}": intervals}
+        else:
+            stated[f"b_{kind}"] = intervals[0]
+        if self.alpha_star is None:
+            return stated | {"alpha": texts(self.alpha)}
+        return stated | {"dual_coef": texts(map(sub, self.alpha, self.alpha_star))}
+
 
 class Exact(Proved):
     @property
@@ -95,11 +112,10 @@ class Exact(Proved):
     @cached_property
     def w(self) -> Fractions | None:
         """Divided by ρ for ν-SVC. None unless the kernel is linear."""
-        function = self.solution.g
-        if not isinstance(function, LinearFunction):
+        if not isinstance(g := self.solution.g, LinearFunction):
             return None
-        w = np.array((function.w * (1 / self.scale)).fractions())
-        return tuple(function.space.in_all_columns(w, self.problem.d, Fraction(0)))
+        w = np.array((g.w * (1 / self.scale)).fractions())
+        return tuple(g.space.in_all_columns(w, self.problem.d, Fraction(0)))
 
     @property
     def b_interval(self) -> Interval:
@@ -125,6 +141,11 @@ class Exact(Proved):
         losses = self.solution.losses(dual_of(self.problem, np.arange(self.problem.n)), self.problem.n)
         return losses if self.scale == 1 else tuple(loss / self.scale for loss in losses)
 
+    def claim(self) -> dict[str, Any]:
+        stated = {"objective": _text(self.objective), "norm_squared": _text(self.norm_squared)}
+        w = {} if self.w is None else {"w": texts(each * self.scale for each in self.w)}
+        return stated | w | self._claim_of_point("interval")
+
 
 class Enclosure(Proved):
     """A feasible α, whose w is within `radius` of the optimal one."""
@@ -145,3 +166,17 @@ class Enclosure(Proved):
     def score_radius(self) -> float:
         """How far the optimal g can be from that of α, at a training row, in the units of f."""
         return float(self.solution.drift(None).max() / abs(self.scale))
+
+    def claim(self) -> dict[str, Any]:
+        stated = {"objective": texts(self.objective), "radius": _text(self.radius)}
+        return stated | self._claim_of_point("bounds")
+
+
+def texts(numbers: Iterable[Fraction]) -> list[str]:
+    return list(map(_text, numbers))
+
+
+def _text(number: Fraction) -> str:
+    # FLINT prints integers of any length, and quickly; str(int) stops at 4,300 digits.
+    top, bottom = fmpz(number.numerator), fmpz(number.denominator)
+    return str(top) if bottom == 1 else f"{top}/{bottom}"

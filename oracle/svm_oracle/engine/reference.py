@@ -12,9 +12,8 @@ from typing import Any, Literal
 import numpy as np
 
 from svm_oracle.engine.backend import Interval, Overlap, Solution, mean
-from svm_oracle.engine.claim import claim_of_optimum, claim_of_overlap
 from svm_oracle.engine.evaluate import affine, expansion
-from svm_oracle.engine.exact import Enclosure, Exact, Proved
+from svm_oracle.engine.exact import Enclosure, Exact, Proved, texts
 from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
 from svm_oracle.engine.numbers.rationals import float_above, float_below
 from svm_oracle.engine.spaces.linear import LinearFunction
@@ -84,7 +83,7 @@ class Reference(Displayed):
         return self.found if isinstance(self.found, dict) else None
 
     @property
-    def proved(self) -> Proved:
+    def proved(self) -> Exact | Enclosure:
         """Whichever of `exact` and `enclosure` there is."""
         if proved := self.exact or self.enclosure:
             return proved
@@ -98,12 +97,9 @@ class Reference(Displayed):
     @cached_property
     @_within_floats("w")
     def w(self) -> Floats | None:
-        function = self._near.solution.g
-        if not isinstance(function, LinearFunction):
+        if not isinstance(g := self._near.solution.g, LinearFunction):
             return None
-        return function.space.in_all_columns(
-            (function.w * (1 / self._near.scale)).floats(), self.problem.d, 0.0
-        )
+        return g.space.in_all_columns((g.w * (1 / self._near.scale)).floats(), self.problem.d, 0.0)
 
     @property
     @_within_floats("b")
@@ -275,7 +271,7 @@ class Reference(Displayed):
         radius = float(self.enclosure.radius / self.proved.scale) if self.enclosure else 0.0
         norm, in_kernel = 1 / self.margin, math.sqrt(DATA_ROUNDING) * terms
         in_kernel += math.sqrt(self.ridge) * np.linalg.norm(self.dual_coef)
-        in_data = in_kernel if not self.problem.kernel_type.has_features else DATA_ROUNDING * terms
+        in_data = DATA_ROUNDING * terms if self.problem.kernel_type.has_features else in_kernel
         return bool(norm + 2 * radius <= in_data), bool(norm - radius <= in_kernel)
 
     def lengths(self, points: Matrix | None = None) -> Floats:
@@ -314,8 +310,8 @@ class Reference(Displayed):
     def claim(self) -> dict[str, Any]:
         """What was proved, in exact numbers. For ν-SVC, nothing is divided by ρ."""
         if self.overlap is not None:
-            return claim_of_overlap(self.overlap, self.problem.n)
-        return claim_of_optimum(self.proved)
+            return {"overlap": texts(self.overlap.get(row, Fraction(0)) for row in range(self.problem.n))}
+        return self.proved.claim()
 
     def __repr__(self) -> str:
         answer = ""

@@ -101,10 +101,10 @@ def _multiply(left: Matrix, factors: list[Matrix], is_matrix: bool) -> Rationals
 
 def _assemble(sums: NDArray[np.int64]) -> Integers:
     """Σ sums[..., k] × 2^(16k). Every fourth entry starts a new 64-bit word, so those need no carry."""
-    whole = _words(sums[..., ::4])
+    integers = _words(sums[..., ::4])
     for k in range(1, min(4, sums.shape[-1])):
-        whole = whole + (_words(sums[..., k::4]) << BITS * k)
-    return whole
+        integers = integers + (_words(sums[..., k::4]) << BITS * k)
+    return integers
 
 
 def _words(words: NDArray[np.int64]) -> Integers:

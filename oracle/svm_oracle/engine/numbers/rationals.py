@@ -27,11 +27,11 @@ class Rationals:
     @staticmethod
     def of(floats: Floats) -> "Rationals":
         mantissas, exponents = np.frexp(floats)
-        whole = (mantissas * 2.0**53).astype(np.int64)
-        zeros = np.bitwise_count((whole & -whole) - 1).astype(np.int64)  # trailing, so that 1.0 stays 1
-        places = np.where(whole == 0, 0, exponents - 53 + zeros)
+        integers = (mantissas * 2.0**53).astype(np.int64)
+        zeros = np.bitwise_count((integers & -integers) - 1).astype(np.int64)  # trailing, so that 1.0 stays 1
+        places = np.where(integers == 0, 0, exponents - 53 + zeros)
         lowest = int(places.min(initial=0))
-        return Rationals((whole >> zeros).astype(object) << (places - lowest).astype(object), 1 << -lowest)
+        return Rationals((integers >> zeros).astype(object) << (places - lowest).astype(object), 1 << -lowest)
 
     @staticmethod
     def of_fractions(numbers: Iterable[Fraction]) -> "Rationals":
