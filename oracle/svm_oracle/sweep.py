@@ -12,10 +12,10 @@ from svm_oracle.problem.errors import InputError, Undecided
 
 # Nearest first, so that a large problem spends its work on the values that matter most.
 FACTORS = (1e-1, 1e1, 1e-2, 1e2, 0.3, 3, 1e-3, 1e3, 0.03, 30)
-# Each stage that the engine reports counts for the entries of X, or of the kernel matrix, and no fewer than
-# LEAST_ENTRIES. Unlike a time limit, that gives the same sweep however busy the machine is.
-MOST_WORK = 300_000_000
-LEAST_ENTRIES = 100_000
+# Each stage that the engine reports counts as one pass over the data: the entries of X, or the kernel values
+# of the support vectors. Unlike a time limit, that gives the same sweep however busy the machine is.
+MOST_WORK = 500_000_000
+LEAST_ENTRIES = 100_000  # what a stage costs even on a few rows
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ def sweep(reference: Reference, most_work: int = MOST_WORK) -> Sweep | None:
     problem, stages = reference.problem, count(1)
     if not problem.task_type.has_C:
         return None
-    entries = max(problem.X.size if problem.kernel_type.has_w else problem.n**2, LEAST_ENTRIES)
+    support = np.count_nonzero(reference.alpha) if reference.status == "optimal" else problem.n
+    entries = max(problem.X.size if problem.kernel_type.has_w else problem.n * support, LEAST_ENTRIES)
 
     def spend(_: str) -> None:
         if next(stages) * entries > most_work:

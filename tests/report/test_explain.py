@@ -15,6 +15,7 @@ from report.samples import CONTROLS, MARKUP, X, Y, printed
 from svm_oracle.report import explain
 from svm_oracle.report.explain import plot_svg, render_crosscheck, render_solution, save_plot
 from svm_oracle.report.plots import trade_off
+from svm_oracle.report.solution_json import solution_document
 from svm_oracle.sweep import sweep
 
 WIDE = np.random.default_rng(0).normal(size=(5, 4))
@@ -118,6 +119,12 @@ def test_a_crosscheck_adds_the_formulations(page):
     assert len(page.texts(".claims tbody tr")) == len(found.claims)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     assert page.complaints() == []
+
+
+def test_the_json_of_a_solution_states_the_model_without_the_data(five_point):
+    stated = solution_document(five_point)["problem"]
+    assert (stated["C"], stated["rows"]) == (1, 5)
+    assert not stated.keys() & {"X", "y", "weights"}
 
 
 def test_a_plot_is_saved_as_svg(five_point, tmp_path):

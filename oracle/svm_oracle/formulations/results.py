@@ -10,7 +10,6 @@ if TYPE_CHECKING:
 
 # From best to worst.
 Agreement = Literal["agrees", "fell-short", "disagrees"]
-Outcome = Agreement
 Topic = Literal["equivalence", "kkt"]
 
 FULL_DIGITS = 16.0

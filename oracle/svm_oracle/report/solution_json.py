@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.engine.reference import Reference
-from svm_oracle.problem.statement import statement
+from svm_oracle.problem.statement import model
 
 FIELDS = (
     "objective",
@@ -31,7 +31,7 @@ def solution_document(ref: Reference) -> dict[str, Any]:
         "version": 1,
         "status": ref.status,
         "proof": ref.proof,
-        "problem": statement(ref.problem, ref.ridge) | {"rows": ref.problem.n},
+        "problem": model(ref.problem, ref.ridge) | {"rows": ref.problem.n},
         "classes": [label if isinstance(label, int | float) else str(label) for label in classes],
         **{name: _strict(np.asarray(getattr(ref, name)).tolist()) if is_solved else None for name in FIELDS},
         "point_status": list(map(str, ref.point_status)) if is_solved else None,

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from svm_oracle.formulations.results import OUTCOME_WORDS, Claim, Crosscheck, Outcome, Solved
+from svm_oracle.formulations.results import OUTCOME_WORDS, Agreement, Claim, Crosscheck, Solved
 from svm_oracle.report.terminal.lines import columns, section
 from svm_oracle.report.wording.text import MISSING, number, one_line, tenths, vector
 
-_STYLES: dict[Outcome, str] = {"agrees": "green", "fell-short": "bold yellow", "disagrees": "bold red"}
+_STYLES: dict[Agreement, str] = {"agrees": "green", "fell-short": "bold yellow", "disagrees": "bold red"}
 TOPICS = {"equivalence": "Theorems", "kkt": "KKT conditions"}
 
 
