@@ -13,33 +13,47 @@ if TYPE_CHECKING:
     from svm_oracle.candidates.programs.program import Program as Program
     from svm_oracle.candidates.programs.trainer import LiblinearProgram as LiblinearProgram
     from svm_oracle.candidates.programs.trainer import LibsvmProgram as LibsvmProgram
+    from svm_oracle.checking import check_file as check_file
+    from svm_oracle.corpus.case import Case as Case
     from svm_oracle.engine.reference import Reference as Reference
     from svm_oracle.engine.solve import solve as solve
     from svm_oracle.formulations.crosscheck import crosscheck as crosscheck
-    from svm_oracle.hunt.search import hunt as hunt
+    from svm_oracle.grading.results import CaseResult as CaseResult
+    from svm_oracle.grading.results import Diagnosis as Diagnosis
+    from svm_oracle.grading.results import Results as Results
+    from svm_oracle.grading.results import Verdict as Verdict
+    from svm_oracle.hunting.search import hunt as hunt
     from svm_oracle.problem.declaration import Declaration as Declaration
     from svm_oracle.problem.declaration import declare as declare
     from svm_oracle.problem.errors import InputError as InputError
     from svm_oracle.problem.errors import Undecided as Undecided
     from svm_oracle.problem.problem import Problem as Problem
+    from svm_oracle.verifying import verify as verify
 
 # Exports load on first use, so that the command line and the checker start without NumPy.
 _HOMES = {
+    "Case": "corpus.case",
+    "CaseResult": "grading.results",
     "Declaration": "problem.declaration",
+    "Diagnosis": "grading.results",
     "InputError": "problem.errors",
     "LiblinearProgram": "candidates.programs.trainer",
     "LibsvmProgram": "candidates.programs.trainer",
     "Problem": "problem.problem",
     "Program": "candidates.programs.program",
     "Reference": "engine.reference",
+    "Results": "grading.results",
     "Undecided": "problem.errors",
+    "Verdict": "grading.results",
     "assert_optimal": "api",
     "check": "api",
+    "check_file": "checking",
     "crosscheck": "formulations.crosscheck",
     "declare": "problem.declaration",
     "grade": "api",
-    "hunt": "hunt.search",
+    "hunt": "hunting.search",
     "solve": "engine.solve",
+    "verify": "verifying",
 }
 __all__ = list(_HOMES)
 

@@ -1,1 +1,0 @@
-"""The old home of `hunting`, until the export points there."""
