@@ -113,6 +113,13 @@ def test_outer_bounds_on_b_are_not_the_optimal_set():
     assert so.check(ref, decision_function=lambda Z: ref.decision_function(Z) - 1.9).status == "fail"
 
 
+def test_rounding_in_b_is_not_blamed_where_f_hardly_varies():
+    x = np.array([1.6, 0, -0.8, -1.1])
+    ref = so.solve(so.Problem(x[:, None], x, C=1e-12, task="nu-svr", nu=1))
+    b = np.nextafter(ref.b_interval[0], -1)
+    assert so.check(ref, alpha=ref.dual_coef, b=b, level="precise").status == "undecided"
+
+
 def test_an_allowance_is_not_taken_off_the_error():
     random = np.random.default_rng(3)
     X = random.normal(size=(40, 2))

@@ -40,9 +40,6 @@ class Invariance:
     tasks: Collection[str] = tuple(TASKS)
 
 
-with_rows = Problem.of_rows
-
-
 def of_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> Twin:
     """A query of a precomputed kernel has a column for each training row."""
     return Twin(

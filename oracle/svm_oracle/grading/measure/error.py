@@ -62,8 +62,9 @@ def _error(
 
     def nearest(room: Floats | float, units: Floats) -> tuple[float, Floats]:
         """The optimal shift with the least error, and how far each query then is beyond its room."""
-        shift = expected.nearest_shift(_best_shift(lowest - room, highest + room, units))
-        return shift, np.maximum(lowest - shift, shift - highest) - room
+        low, high = lowest - room, highest + room
+        shift = expected.nearest_shift(_best_shift(low, high, units))
+        return shift, np.maximum(low - shift, shift - high)
 
     def largest(distances: Floats, units: Floats) -> float:
         return float(finite(distances / units).max(initial=0))
