@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.candidates.python.readout import claims_scikit
 from svm_oracle.candidates.python.rowwise import for_matrices
+from svm_oracle.candidates.scikit.parameters import claims_scikit
 from svm_oracle.candidates.slips import is_slip
 
 
