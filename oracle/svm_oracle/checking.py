@@ -6,7 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from svm_oracle.api import check
-from svm_oracle.corpus.stated import Data, as_keywords, refuse_idle, rows_of
+from svm_oracle.corpus.stated import GivenData, as_keywords, refuse_idle, rows_of
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.models.read import read_model
 from svm_oracle.grading.levels import TOLERANCES, Level
@@ -23,7 +23,7 @@ OF_PROBLEM = [field.name for field in fields(Problem) if field.name not in {"X",
 
 
 def check_file(
-    data: Data,
+    data: GivenData,
     model_file: str | os.PathLike[str],
     *,
     level: Level = "standard",

@@ -16,10 +16,10 @@ from svm_oracle.problem.labels import as_labels
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS
 
-Data = str | os.PathLike[str] | tuple[Any, Any]
+GivenData = str | os.PathLike[str] | tuple[Any, Any]
 
 
-def rows_of(data: Data, layout: Layout, options: Mapping[str, Any]) -> tuple[Dataset, Problem | None]:
+def rows_of(data: GivenData, layout: Layout, options: Mapping[str, Any]) -> tuple[Dataset, Problem | None]:
     """The rows and labels and, for a case, its own problem. Of the options, the task and kernel matter."""
     task, kernel = options.get("task", DEFAULT_TASK), options.get("kernel", DEFAULT_KERNEL)
     for name, choice, choices in (("task", task, TASKS), ("kernel", kernel, KERNELS)):
