@@ -51,9 +51,7 @@ def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
         "task": proved["task"],
         "intercept": proved["intercept"],
     }
-    given = {
-        name: option for name, option in vars(options).items() if option is not None and name != "layout"
-    }
+    given = options.given
     reading = replace(options, **(own_choices | given))
     read, case = load_rows(data, reading)
     wanted = statement(described(read, case, options if case else reading)[0], ridge=0.0)
