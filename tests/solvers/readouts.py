@@ -1,10 +1,21 @@
 """Solvers that find the right multipliers, and make the wrong model of them."""
 
 import numpy as np
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from solvers import algorithms as use
 from solvers.registry import faulty
+
+
+@faulty("batch-dependent", says="its place among the other queries")
+def support_vectors_taken_from_the_queries(X, y, C, gamma):
+    model = SVC(C=C, gamma=gamma, tol=1e-7).fit(X, y)
+
+    def decision_function(Z):
+        return rbf_kernel(Z, Z[model.support_], gamma=gamma) @ model.dual_coef_[0] + model.intercept_[0]
+
+    return {"decision_function": decision_function}
 
 
 @faulty("wrong-intercept", says="first support vector")

@@ -7,11 +7,11 @@ import svm_oracle as so
 from solvers import formulations, held_out, numerics, readouts  # noqa: F401  (they fill FAULTY)
 from solvers.correct import CORRECT
 from solvers.registry import FAULTY
+from solvers.test_other_models import FAULTY_MODELS
+from svm_oracle.diagnosis import catalogue
 
-CODES = """wrong-intercept c-rescaled flipped not-converged penalized-intercept gamma-convention
-weights-ignored intercept-sign squared-hinge no-intercept single-precision inconsistent-outputs wrong-kernel
-weights-misapplied features-rescaled score-scale c-ignored dropped-rows absolute-threshold infeasible-dual
-label-coding storage-dependent order-dependent batch-dependent stateful mutates-input unknown"""
+# These need a multiclass model or a program, and are tested with those.
+NOT_OF_A_BINARY_FIT = {catalogue.CLASS_ORDER.code, catalogue.BROKEN_ADAPTER.code}
 
 
 @cache
@@ -20,9 +20,8 @@ def graded(name):
 
 
 def test_every_code_has_a_solver_with_that_fault_alone():
-    assert {code for each in FAULTY.values() if len(each.codes) == 1 for code in each.codes} == {
-        *CODES.split()
-    }
+    binary = {code for each in FAULTY.values() if len(each.codes) == 1 for code in each.codes}
+    assert binary | {code for _, code, _ in FAULTY_MODELS} == {*catalogue.FAULTS} - NOT_OF_A_BINARY_FIT
 
 
 @pytest.mark.parametrize("name", CORRECT)

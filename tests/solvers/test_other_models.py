@@ -76,25 +76,25 @@ def rho_for_b(X, nu):
     return w, -b
 
 
-@pytest.mark.parametrize(
-    ("solver", "code", "says"),
-    [
-        (c_for_epsilon, "parameters-exchanged", "C for ε"),
-        (c_for_nu, "parameters-exchanged", "C for ν"),
-        (default_epsilon, "parameter-ignored", "ε = 0.1,"),
-        (no_tube, "parameter-ignored", "ε = 0,"),
-        (default_nu, "parameter-ignored", "whatever nu it is given"),
-        (epsilon_as_the_whole_width, "epsilon-rescaled", "0.5·ε"),
-        (standardized_targets, "targets-rescaled", "z-scores, and scales f back"),
-        (targets_left_in_the_unit_range, "targets-rescaled", "[0, 1], and does not"),
-        (three_quarters_of_nu, "nu-normalized", "·ν"),
-        (multipliers_that_sum_to_one, "nu-normalized", "add up to 1"),
-        (not_divided_by_rho, "nu-normalized", "does not divide by ρ"),
-        (bounded_by_one, "nu-normalized", "by 1 in place of C"),
-        (mean_loss, "c-rescaled", "C/n"),
-        (rho_for_b, "intercept-sign", "wrong sign"),
-    ],
-)
+FAULTY_MODELS = [
+    (c_for_epsilon, "parameters-exchanged", "C for ε"),
+    (c_for_nu, "parameters-exchanged", "C for ν"),
+    (default_epsilon, "parameter-ignored", "ε = 0.1,"),
+    (no_tube, "parameter-ignored", "ε = 0,"),
+    (default_nu, "parameter-ignored", "whatever nu it is given"),
+    (epsilon_as_the_whole_width, "epsilon-rescaled", "0.5·ε"),
+    (standardized_targets, "targets-rescaled", "z-scores, and scales f back"),
+    (targets_left_in_the_unit_range, "targets-rescaled", "[0, 1], and does not"),
+    (three_quarters_of_nu, "nu-normalized", "·ν"),
+    (multipliers_that_sum_to_one, "nu-normalized", "add up to 1"),
+    (not_divided_by_rho, "nu-normalized", "does not divide by ρ"),
+    (bounded_by_one, "nu-normalized", "by 1 in place of C"),
+    (mean_loss, "c-rescaled", "C/n"),
+    (rho_for_b, "intercept-sign", "wrong sign"),
+]
+
+
+@pytest.mark.parametrize(("solver", "code", "says"), FAULTY_MODELS)
 def test_a_faulty_solver_is_told_its_fault_and_no_other(solver, code, says):
     results = so.grade(solver, isolate=False)
     assert [each.code for each in results.diagnoses] == [code], str(results)

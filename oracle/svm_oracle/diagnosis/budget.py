@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from time import monotonic
 
+from svm_oracle.diagnosis import thresholds
 from svm_oracle.problem.clock import watching
 from svm_oracle.problem.problem import Problem
-
-LARGE = 15  # a cost of one solve at which the budget does not cover every single alteration
 
 
 class Exhausted(Exception):
@@ -25,7 +24,7 @@ def cost_of(problem: Problem) -> float:
 
 
 def is_large(problem: Problem) -> bool:
-    return cost_of(problem) > LARGE
+    return cost_of(problem) > thresholds.LARGE
 
 
 @dataclass

@@ -5,29 +5,27 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from svm_oracle.diagnosis.alteration import Explanation, Rival
+from svm_oracle.diagnosis import thresholds
+from svm_oracle.diagnosis.alterations.alteration import Explanation, Rival, Term
 from svm_oracle.diagnosis.budget import Budget, Exhausted, cost_of
-from svm_oracle.engine.approximate import approximate
+from svm_oracle.engine.solve import approximate
 from svm_oracle.grading.measure.error import label_error, score_error
 from svm_oracle.grading.measure.expected import HUGE, Expected, midrange
 from svm_oracle.grading.measure.margin import with_nearest_margin
 from svm_oracle.grading.measure.outputs import intercept
 from svm_oracle.grading.trial import Trial
-from svm_oracle.problem.arrays import Floats
-from svm_oracle.problem.dual import dual_of
+from svm_oracle.problem.arrays import Floats, Mask
 from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.kernels import LINEAR
+from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.problem import Problem
 
-MOST_FREEDOM = 4
-AT_BOUND = 1e-7
 LEAST_STRETCH = 1e-6
-DEAREST_EXTRA = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Optimum:
+class RivalOptimum:
     """Of a rival problem, at the queries of an observation."""
 
     problem: Problem  # a rival's lacks its X and kernel: a search keeps every optimum
@@ -38,19 +36,15 @@ class Optimum:
     is_proved: bool = False  # only that of the stated problem is
 
     @property
-    def is_free(self) -> NDArray[np.bool]:
-        problem, alpha = self.problem, self.alpha
-        upper = problem.parameters.get("C", 1.0) * problem.weights if problem.loss == "hinge" else np.inf
-        if problem.task_type.divides_by_rho:  # whether or not they were divided by ρ
-            alpha = alpha * problem.nu * problem.weights.sum() / alpha.sum()
-        return np.asarray((alpha > AT_BOUND * alpha.max()) & (alpha < (1 - AT_BOUND) * upper))
+    def is_free(self) -> Mask:
+        return Multipliers(self.problem, np.abs(self.alpha)).is_free_row
 
 
 @dataclass(frozen=True, eq=False)
 class Match:
     """found ≈ sign × scale × (the optimum's values + shift)."""
 
-    optimum: Optimum
+    optimum: RivalOptimum
     found: Floats  # with the sign and the scale taken out
     is_labels: bool
     sign: int
@@ -78,7 +72,7 @@ class Observation:
     found: Floats  # scores, or labels
     error: float
     budget: Budget
-    _optima: dict[object, Optimum | None] = field(default_factory=dict)
+    _optima: dict[object, RivalOptimum | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, trial: Trial, budget: Budget) -> "Observation | None":
@@ -121,15 +115,14 @@ class Observation:
         rank = (
             min(self.problem.d, self.problem.n - 1) if self.problem.kernel_type.has_w else self.problem.n - 1
         )
-        return min(rank - self.is_labels, MOST_FREEDOM)
+        return min(rank - self.is_labels, thresholds.MOST_FREEDOM)
 
     def match(self, explanation: Explanation) -> Match | None:
         """None where the rival has no optimum. Raises Exhausted."""
         terms = [term for term in explanation if term.alteration.applies(self.problem)]
         if (optimum := self.optimum(tuple(terms))) is None:
             return None
-        rescales = ((term.alteration.rescale, term.factor(self.trial.posed)) for term in terms)
-        scale = math.prod(rescale(factor, optimum.norm or 1) for rescale, factor in rescales if rescale)
+        scale = self._scale(terms, optimum)
         if not 0 < scale < math.inf:
             return None
         values = optimum.expected.values
@@ -140,9 +133,8 @@ class Observation:
             optimum = replace(optimum, expected=with_nearest_margin(optimum.expected, found, any_b=True))
             values = optimum.expected.values
         if self.is_labels:
-            low, high = np.max(-values[found > 0], initial=-HUGE), np.min(-values[found < 0], initial=HUGE)
-            shift = min(max(0.0, low), high) if abs(low + high) > HUGE / 2 else (low + high) / 2
-            if any(term.alteration.forms for term in terms):  # labels cannot fix both a constant and b
+            shift = _shift_for_labels(values, found)
+            if any(term.alteration.laws for term in terms):  # labels cannot fix both a constant and b
                 shift = optimum.expected.nearest_shift(shift)
             differences = np.maximum(-found * (values + shift), 0)
         else:
@@ -156,7 +148,11 @@ class Observation:
         units = np.minimum(units, (np.ptp(values) or 1) if self.is_labels else max(1 / scale, np.ptp(found)))
         return Match(optimum, found, self.is_labels, sign, scale, float(shift), differences / units)
 
-    def optimum(self, explanation: Explanation) -> Optimum | None:
+    def _scale(self, terms: list[Term], optimum: RivalOptimum) -> float:
+        rescales = ((term.alteration.rescale, term.factor(self.trial.posed)) for term in terms)
+        return math.prod(rescale(factor, optimum.norm or 1) for rescale, factor in rescales if rescale)
+
+    def optimum(self, explanation: Explanation) -> RivalOptimum | None:
         key = tuple(
             (term.alteration, term.factor(self.trial.posed))
             for term in explanation
@@ -177,21 +173,26 @@ class Observation:
         return self._optima[key]
 
     @cached_property
-    def _proved(self) -> Optimum:
+    def _proved(self) -> RivalOptimum:
         reference = self.trial.posed.reference
-        return Optimum(self.problem, self.expected, reference.b, reference.alpha, 1 / reference.margin, True)
+        return RivalOptimum(
+            self.problem, self.expected, reference.b, reference.alpha, 1 / reference.margin, True
+        )
 
-    def _solved(self, rival: Rival) -> Optimum | None:
+    def _solved(self, rival: Rival) -> RivalOptimum | None:
         problem = rival.problem
         # Under another kernel, one rival could take what all the others need.
-        if not self.budget.covers(problem) or cost_of(problem) > cost_of(self.problem) + DEAREST_EXTRA:
+        if (
+            not self.budget.covers(problem)
+            or cost_of(problem) > cost_of(self.problem) + thresholds.DEAREST_EXTRA
+        ):
             return None
         with self.budget.spending(problem):
             solved = approximate(problem)
             values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
         if not np.isfinite(values).all():
             return None
-        alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g + solved.b)
+        alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g)
         reach, is_flat = float(np.mean(reaches)), bool(np.ptp(values) < 1e-9)
         sides = (
             ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1]))
@@ -199,29 +200,21 @@ class Observation:
             else None
         )
         expected = replace(self.expected, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
-        hollow = replace(problem, X=np.zeros((problem.n, 1)), kernel="linear")
-        return Optimum(hollow, expected, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0)))
+        without_data = replace(problem, X=np.zeros((problem.n, 1)), kernel=LINEAR.name)
+        return RivalOptimum(
+            without_data, expected, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0))
+        )
 
 
-def _reaches(problem: Problem, dual_coef: Floats, scores: Floats) -> list[float]:
+def _shift_for_labels(values: Floats, labels: Floats) -> float:
+    """The middle of the shifts that give these labels, or the least one where all are of one class."""
+    low, high = np.max(-values[labels > 0], initial=-HUGE), np.min(-values[labels < 0], initial=HUGE)
+    return float(min(max(0.0, low), high) if abs(low + high) > HUGE / 2 else (low + high) / 2)
+
+
+def _reaches(problem: Problem, dual_coef: Floats, g: Floats) -> list[float]:
     """How far each λ may move before a row crosses its margin, from the middle that `approximate` gives."""
-    dual = dual_of(problem)
-    if not dual.totals or dual.kind != "box":
+    own = Multipliers(problem, dual_coef * problem.directions)
+    if not own.dual.totals or own.dual.kind != "box":
         return [0.0]
-    used = np.maximum(0, dual.signs * dual_coef[dual.rows])
-    if problem.task_type.divides_by_rho:
-        used *= problem.nu * dual.weights.sum() / used.sum()
-    is_used, has_room = used > AT_BOUND * used.max(), used < (1 - AT_BOUND) * dual.upper
-    may_fall, may_rise = np.where(dual.signs > 0, [is_used, has_room], [has_room, is_used])
-    wishes = problem.targets[dual.rows] - dual.signs * dual.epsilon - scores[dual.rows]
-    widths = (
-        np.min(wishes[may_fall & own], initial=wishes.max())
-        - np.max(wishes[may_rise & own], initial=wishes.min())
-        for own in (dual.groups == group for group in range(len(dual.totals)))
-    )
-    return [max(0.0, float(width) / 2) for width in widths]
-
-
-def is_explained(residue: float, error: float) -> bool:
-    """Whether what an explanation leaves of an error is small, in itself and beside that error."""
-    return residue <= min(error / 3, max(0.03, error / 8), 0.1)
+    return [max(0.0, high - low) / 2 / own.rho for low, high in own.offset_intervals(own.rho * g)]

@@ -1,29 +1,41 @@
 """Which of the disagreements within single answers are faults of their own."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.diagnosis.scene import Finding, alpha_of
+from svm_oracle.diagnosis import catalogue
+from svm_oracle.diagnosis.catalogue import FAULTS
+from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, reported
 from svm_oracle.grading.measure.error import score_error
 from svm_oracle.grading.measure.outputs import allowance, disagreements, statements
 from svm_oracle.grading.results import Diagnosis
 from svm_oracle.grading.trial import Trial
 
-WITHIN_AN_ANSWER = {"inconsistent-outputs", "infeasible-dual"}
-# With these, α or w belongs to another problem, and cannot be expected to suit the stated one.
-CHANGES_ALPHA = {"wrong-kernel", "weights-misapplied", "absolute-threshold", "single-precision"}
-CHANGES_ALL = {"features-rescaled", "batch-dependent", "stateful"}
+WITHIN_AN_ANSWER = (catalogue.INCONSISTENT_OUTPUTS, catalogue.INFEASIBLE_DUAL)
 UNSIGNED = "Return α itself, not yᵢαᵢ."
 SUPPORT_INDICES = Diagnosis(
-    code="inconsistent-outputs",
+    code=catalogue.INCONSISTENT_OUTPUTS.code,
     message="Its support indices count only the rows of positive weight, so they name the wrong rows.",
     remedy="Map the indices back to the rows as they were given.",
 )
 
 
-def is_right_somewhere(trial: Trial) -> bool:
+def observed(trial: Trial) -> Iterator[Cause]:
+    """What grading found by comparing runs. It says nothing of why f is wrong, so it closes no case."""
+    for each in trial.verdict.diagnoses:
+        if FAULTS[each.code] not in WITHIN_AN_ANSWER:
+            yield Cause(each, (trial,), closes=False, is_observed=True)
+
+
+def shows_a_wrong_f(trial: Trial) -> bool:
+    answer = trial.outcome.answer
+    is_unreadable = answer and answer.has_only_labels and answer.misnames_a_class
+    return not (is_unreadable or _is_right_somewhere(trial))
+
+
+def _is_right_somewhere(trial: Trial) -> bool:
     """Whether any one of its outputs states the optimal f."""
     expected, answer, tolerance = trial.expected, trial.outcome.answer, trial.verdict.tolerance
     if expected is None or answer is None or trial.error is None:
@@ -34,26 +46,27 @@ def is_right_somewhere(trial: Trial) -> bool:
         for each in others
         if each.has_intercept
     )
-    is_contradicted = any(each.code == "inconsistent-outputs" for each in trial.verdict.diagnoses)
+    is_contradicted = bool(reported(trial, catalogue.INCONSISTENT_OUTPUTS))
     return trial.error.least <= tolerance or (
         is_contradicted and any(each.value <= tolerance for each in errors)
     )
 
 
-def own_faults(trial: Trial, causes: Collection[str], *, is_altered: bool) -> Iterator[Finding]:
-    """`causes` are the codes that may have acted on this answer."""
-    found = [each for each in trial.verdict.diagnoses if each.code in WITHIN_AN_ANSWER]
-    if not found or CHANGES_ALL & {*causes}:
+def own_faults(facts: Facts, trial: Trial) -> Iterator[Cause]:
+    """A cause that shows on ordinary cases acts on every case, even where f happens to come out right."""
+    acting = {each.fault for each in facts.causes if {*each.cases} & {trial, *facts.well_scaled}}
+    found = reported(trial, *WITHIN_AN_ANSWER)
+    if not found or any(fault.changes_outputs for fault in acting):
         return
     if _is_misindexed(trial):
         found = [replace(SUPPORT_INDICES, evidence=("Counted in that way, they give its f.",))]
     elif _is_signed(trial):
-        found = [replace(each, remedy=UNSIGNED) for each in found if each.code == "infeasible-dual"]
-    elif is_altered or CHANGES_ALPHA & {*causes}:
+        found = [replace(each, remedy=UNSIGNED) for each in reported(trial, catalogue.INFEASIBLE_DUAL)]
+    elif facts.is_altered or any(fault.changes_alpha for fault in acting):
         found = _without_alpha(trial)
     for each in found:
         evidence = tuple(f"{trial.id}: {line}" if trial.id else line for line in each.evidence)
-        yield Finding(replace(each, evidence=evidence), (trial,))
+        yield Cause(replace(each, evidence=evidence), (trial,))
 
 
 def _without_alpha(trial: Trial) -> list[Diagnosis]:
@@ -71,16 +84,11 @@ def _is_signed(trial: Trial) -> bool:
 
 
 def _is_misindexed(trial: Trial) -> bool:
-    problem, expected, answer = trial.posed.problem, trial.expected, trial.outcome.answer
-    if (
-        problem.weights.all()
-        or expected is None
-        or trial.scores is None
-        or not answer
-        or answer.alpha is None
-    ):
+    problem, expected = trial.posed.problem, trial.expected
+    alpha = alpha_of(trial)
+    if problem.weights.all() or expected is None or trial.scores is None or alpha is None:
         return False
     kept, coefficients = np.flatnonzero(problem.weights), np.zeros(problem.n)
-    coefficients[kept] = (answer.alpha * problem.directions)[: len(kept)]
+    coefficients[kept] = (alpha * problem.directions)[: len(kept)]
     g = trial.posed.expansion(coefficients, expected.points)
     return bool(np.ptp(g - trial.scores) < 1e-6 * np.ptp(g))

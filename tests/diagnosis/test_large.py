@@ -7,9 +7,9 @@ import pytest
 from sklearn.svm import SVC
 
 import svm_oracle as so
-from grading.test_diagnosis import clouds, codes
+from diagnosis.test_diagnosis import clouds, codes
 from svm_oracle.corpus.case import Case
-from svm_oracle.diagnosis import altered, observation
+from svm_oracle.diagnosis import observation, thresholds
 from svm_oracle.diagnosis.budget import Budget
 from svm_oracle.engine.approximate import approximate
 from svm_oracle.grading.saved import inference
@@ -57,7 +57,7 @@ def test_a_solver_is_diagnosed_on_samples(rivals, monkeypatch, solves, is_confir
     def fit(X, y, C, kernel, gamma):
         return {"decision_function": SVC(C=C, gamma=3 * gamma).fit(X, y).decision_function}
 
-    monkeypatch.setattr(altered, "SOLVES_TO_CONFIRM", solves)
+    monkeypatch.setattr(thresholds, "SOLVES_TO_CONFIRM", solves)
     (found,) = so.grade(fit, cases=[Case("large", "real", (), "", CURVED)], isolate=False).diagnoses
     assert (found.code, found.constant) == ("gamma-convention", pytest.approx(3, rel=0.02))
     assert sum(each.n == CURVED.n for each in rivals) == is_confirmed

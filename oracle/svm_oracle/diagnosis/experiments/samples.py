@@ -8,7 +8,6 @@ from itertools import cycle
 import numpy as np
 
 from svm_oracle.grading.examiner import Examiner
-from svm_oracle.grading.invariances.twins import of_rows
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.trial import Trial
@@ -23,8 +22,7 @@ def samples_of(trials: Sequence[Trial], examiner: Examiner) -> Iterator[Trial]:
     for size, trial in zip(SIZES, cycle(trials)):
         given, seed = trial.posed.given, trial.request.seed
         with suppress(InputError, Undecided):
-            sample = of_rows(given, _rows(given, size)).problem
-            assert sample is not None
+            sample = given.of_rows(_rows(given, size))
             question = Question.of(pose(sample, trial.posed.declaration), seed)
             yield examiner.ask(replace(question, asking={"storage": trial.request.storage}), trial.id)
 

@@ -7,87 +7,87 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.diagnosis import wording
-from svm_oracle.diagnosis.alteration import Explanation, Term, complexity
+from svm_oracle.diagnosis import catalogue, thresholds
+from svm_oracle.diagnosis.alterations import wording
+from svm_oracle.diagnosis.alterations.alteration import Explanation, Term, complexity
+from svm_oracle.diagnosis.alterations.search import ALTERATIONS
 from svm_oracle.diagnosis.budget import Budget, Exhausted, is_large
-from svm_oracle.diagnosis.objectives import SUM_THE_LOSS
+from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, cause, reported
 from svm_oracle.diagnosis.observation import Match, Observation
-from svm_oracle.diagnosis.scene import Finding, Scene, alpha_of, finding
-from svm_oracle.diagnosis.search import ALTERATIONS, USUAL_NOISE
 from svm_oracle.problem.arrays import LARGEST, Floats
 from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.problem import Problem
 
-SOLVES = 200
 
-
-def by_their_bound(scene: Scene) -> Iterator[Finding]:
+def by_their_bound(facts: Facts) -> Iterator[Cause]:
     """Where solves are dear: α that meet the KKT conditions under their own largest show C without one."""
-    if scene.examiner or scene.codes or len(scene.trials) != 1 or not scene.open:
+    if facts.examiner or facts.faults or len(facts.trials) != 1 or not facts.open:
         return
-    (trial,) = scene.open
+    (trial,) = facts.open
     problem, alpha = trial.posed.problem, alpha_of(trial)
-    has_box = "C" in problem.parameters and (problem.loss, problem.intercept) == ("hinge", "free")
-    is_coherent = all(each.code != "inconsistent-outputs" for each in trial.verdict.diagnoses)
+    has_box = problem.task_type.has_C and (problem.loss, problem.intercept) == ("hinge", "free")
+    is_coherent = not reported(trial, catalogue.INCONSISTENT_OUTPUTS)
     if alpha is None or trial.scores is None or trial.expected is None:
         return
     if not (has_box and is_coherent and is_large(problem)):
         return
     factor = (C := _bound(problem, alpha)) / problem.C
-    if problem.is_hard_margin or not 1 / LARGEST < C < LARGEST or abs(factor - 1) < USUAL_NOISE:
+    if problem.is_hard_margin or not 1 / LARGEST < C < LARGEST or abs(factor - 1) < thresholds.USUAL_NOISE:
         return
     own = Multipliers(replace(problem, C=C), alpha)
     residual = max(own.infeasibility(), own.complementarity(trial.scores[: problem.n]) / trial.expected.scale)
-    if residual <= USUAL_NOISE / 3:
-        scene.is_altered = True
+    if residual <= thresholds.CLOSE_FIT:
         evidence = f"With that C, its α and f meet the KKT conditions to within {residual:.2g}."
-        found = finding(
-            "c-rescaled", f"Your solver is optimal for {factor:.3g}·C.", evidence, SUM_THE_LOSS, [trial]
-        )
-        yield replace(found, diagnosis=replace(found.diagnosis, constant=factor))
+        found = cause(catalogue.C_RESCALED, f"Your solver is optimal for {factor:.3g}·C.", evidence, [trial])
+        yield replace(found, diagnosis=replace(found.diagnosis, constant=factor), is_altered=True)
 
 
-def by_multipliers(scene: Scene) -> Iterator[Finding]:
-    if scene.examiner or scene.codes or len(scene.trials) != 1:
+def by_multipliers(facts: Facts) -> Iterator[Cause]:
+    if facts.examiner or facts.faults or len(facts.trials) != 1:
         return
-    (trial,) = scene.trials
-    seen, alpha = Observation.of(trial, Budget(SOLVES)), alpha_of(trial)
-    if seen is None or alpha is None or seen.problem.task != "c-svc" or not alpha.max() > 0:
+    (trial,) = facts.trials
+    seen, alpha = Observation.of(trial, Budget(thresholds.SOLVES_WITH_ALPHA)), alpha_of(trial)
+    if seen is None or alpha is None or not seen.problem.task_type.has_fixed_margin or not alpha.max() > 0:
         return
     miss = _distance(alpha, trial.posed.reference.alpha)
     fitting: dict[Explanation, Match] = {}
     with suppress(Exhausted):
         for term in _terms(seen, alpha):
             match = seen.match((term,))
-            is_same_f = match and match.sign > 0 and match.f_error <= min(USUAL_NOISE, _room(scene, seen))
-            if match and is_same_f and _distance(alpha, match.optimum.alpha) < min(USUAL_NOISE, miss / 30):
+            is_same_f = (
+                match and match.sign > 0 and match.f_error <= min(thresholds.USUAL_NOISE, _room(facts, seen))
+            )
+            if (
+                match
+                and is_same_f
+                and _distance(alpha, match.optimum.alpha)
+                < min(thresholds.USUAL_NOISE, miss / thresholds.SHARP_DROP)
+            ):
                 fitting[term,] = match
     simplest = [each for each in fitting if complexity(each) == min(map(complexity, fitting))]
-    if len({term.code for (term,) in simplest}) == 1:
-        scene.is_altered = True
+    if len({term.fault for (term,) in simplest}) == 1:
         best = min(simplest, key=lambda each: fitting[each].f_error)
-        (found,) = wording.findings(best, {seen: fitting[best]}, 1, can_declare=False)
-        evidence = (*found.diagnosis.evidence, "Its α are those of the altered problem too.")
-        yield replace(found, diagnosis=replace(found.diagnosis, evidence=evidence))
+        (found,) = wording.causes(best, {seen: fitting[best]}, 1, can_declare=False)
+        yield found.with_evidence(*found.diagnosis.evidence, "Its α are those of the altered problem too.")
 
 
-def _room(scene: Scene, seen: Observation) -> float:
+def _room(facts: Facts, seen: Observation) -> float:
     """Where only α is wrong, f need be no better than it is."""
-    return seen.error / 10 if seen.trial in scene.open else scene.tolerance
+    return seen.error / thresholds.FAR_BETTER if seen.trial in facts.open else facts.tolerance
 
 
 def _terms(seen: Observation, alpha: Floats) -> Iterator[Term]:
     """The constants that α states outright come first: its bound, and B² = b / Σαy."""
     problem, answer = seen.problem, seen.trial.outcome.answer
     imbalance = float(alpha @ problem.signs)
-    constants = {"c-rescaled": _bound(problem, alpha) / problem.C}
+    constants = {catalogue.C_RESCALED: _bound(problem, alpha) / problem.C}
     if answer and answer.b and answer.b * imbalance > 0 and abs(imbalance) > 1e-6 * alpha.sum():
-        constants["penalized-intercept"] = math.sqrt(answer.b / imbalance)
+        constants[catalogue.PENALIZED_INTERCEPT] = math.sqrt(answer.b / imbalance)
     usable = [each for each in ALTERATIONS if each.applies(problem) and not each.rescale]
     for each in usable:
-        if each.is_common and each.code in constants:
-            yield Term(each, each.forms[0], constants[each.code])
-    yield from (Term(each) for each in usable if not each.forms)
+        if each.is_common and each.fault in constants:
+            yield Term(each, each.laws[0], constants[each.fault])
+    yield from (Term(each) for each in usable if not each.laws)
 
 
 def _bound(problem: Problem, alpha: Floats) -> float:

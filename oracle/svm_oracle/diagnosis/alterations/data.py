@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.diagnosis.alteration import Alteration, Rival, is_weighted
+from svm_oracle.diagnosis import catalogue
+from svm_oracle.diagnosis.alterations.alteration import Alteration, Rival, RivalChange, is_weighted
 from svm_oracle.grading.posing import Scaling
 from svm_oracle.problem.arrays import Floats, dense, row_keys
 from svm_oracle.problem.declaration import FeatureScaling
 from svm_oracle.problem.problem import Problem
 
 MOST_DENSE_ENTRIES = 2_000_000
-USE_WEIGHTS = "Multiply the loss of row i by its weight as given: in the dual, αᵢ ≤ C·sᵢ."
 
 
-def _reweighting(weights: Callable[[Problem], Any]) -> Callable[[Rival, float], Rival]:
+def _reweighting(weights: Callable[[Problem], Any]) -> RivalChange:
     return lambda rival, _: rival.stating(sample_weight=weights(rival.problem), class_weight=None)
 
 
@@ -27,7 +27,7 @@ def _class_means(problem: Problem, side: int) -> Floats:
 
 def _weights() -> Iterator[Alteration]:
     ignored = _reweighting(lambda _: None)
-    yield Alteration("weights-ignored", "weights", "ignores the weights", USE_WEIGHTS, ignored, is_weighted)
+    yield Alteration(catalogue.WEIGHTS_IGNORED, "weights", "ignores the weights", ignored, is_weighted)
     misuses: dict[str, Callable[[Problem], Any]] = {
         "rescales the weights to a mean of 1": lambda p: p.weights / p.weights.mean(),
         "rescales the weights to a sum of 1": lambda p: p.weights / p.weights.sum(),
@@ -43,27 +43,25 @@ def _weights() -> Iterator[Alteration]:
         "takes the weights in reverse order": lambda p: p.weights[::-1],
     }
     for words, misuse in misuses.items():
-        yield Alteration(
-            "weights-misapplied", "weights", words, USE_WEIGHTS, _reweighting(misuse), is_weighted
-        )
+        yield Alteration(catalogue.WEIGHTS_MISAPPLIED, "weights", words, _reweighting(misuse), is_weighted)
     yield Alteration(
-        "weights-misapplied",
+        catalogue.WEIGHTS_MISAPPLIED,
         "weights",
         "balances the classes, unasked",
-        USE_WEIGHTS,
         lambda rival, _: rival.stating(sample_weight=rival.problem.weights, class_weight="balanced"),
     )
 
 
 def _rows() -> Iterator[Alteration]:
-    def without(row: int) -> Callable[[Rival, float], Rival]:
+    def without(row: int) -> RivalChange:
         return _reweighting(lambda problem: problem.weights * (np.arange(problem.n) != row % problem.n))
 
-    remedy = "Check the bounds of every loop and slice over the rows."
-    yield Alteration("dropped-rows", "rows", "leaves out the first row", remedy, without(0))
-    yield Alteration("dropped-rows", "rows", "leaves out the last row", remedy, without(-1))
+    yield Alteration(catalogue.DROPPED_ROWS, "rows", "leaves out the first row", without(0))
+    yield Alteration(catalogue.DROPPED_ROWS, "rows", "leaves out the last row", without(-1))
     remedy = "Keep every row: one that occurs twice counts twice in the loss."
-    yield Alteration("dropped-rows", "rows", "leaves out repeated rows", remedy, _reweighting(_firsts_only))
+    yield Alteration(
+        catalogue.DROPPED_ROWS, "rows", "leaves out repeated rows", _reweighting(_firsts_only), remedy=remedy
+    )
 
 
 def _firsts_only(problem: Problem) -> Floats:
@@ -79,8 +77,7 @@ def _rescaling(
         apply = scaling(rival.problem)
         return Rival(rival.stating(X=apply(dense(rival.problem.X))).problem, apply(dense(rival.points)))
 
-    remedy = "Fit the features as they are given, and leave scaling to the caller."
-    return Alteration("features-rescaled", "features", words, remedy, change, _has_features, **more)
+    return Alteration(catalogue.FEATURES_RESCALED, "features", words, change, _has_features, **more)
 
 
 def _declarable(kind: FeatureScaling, name: str) -> Iterator[Alteration]:
@@ -91,12 +88,12 @@ def _declarable(kind: FeatureScaling, name: str) -> Iterator[Alteration]:
         is_common=kind != "z-score-sample",
     )
     yield Alteration(
-        "features-rescaled",
+        catalogue.FEATURES_RESCALED,
         "features",
         f"fits {name}, and applies that model to features that are not scaled",
-        "Fit the features as they are given, or scale new points as the training rows were scaled.",
         lambda rival, _: rival.stating(X=Scaling.of(rival.problem, kind).apply(rival.problem.X)),
         _has_features,
+        remedy="Fit the features as they are given, or scale new points as the training rows were scaled.",
     )
 
 

@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from svm_oracle.diagnosis.catalogue import Fault
 from svm_oracle.grading.posing import Posed
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.problem import Problem
 
+RivalChange = Callable[["Rival", float], "Rival"]
 Declares = Callable[[Declaration, float], Mapping[str, Any]]
 
 
@@ -24,32 +26,32 @@ class Rival:
 
 
 @dataclass(frozen=True, eq=False)
-class Form:
+class Law:
     """How a fitted factor varies from case to case: it is a constant times `shape`."""
 
     words: str  # {k} stands for the constant, and {times} for it as a factor, left out where it is 1
     shape: Callable[[Posed], float] = lambda _: 1.0
     declares: Declares | None = None
-    code: str = ""  # where this form has a code of its own
+    fault: Fault | None = None  # where this law is a fault of its own
     remedy: str = ""
 
 
 @dataclass(frozen=True, eq=False)
 class Alteration:
-    """One departure. With `forms` it takes a factor, which is fitted from a start among `guesses`."""
+    """One departure. With `laws` it takes a factor, which is fitted from a start among `guesses`."""
 
-    code: str
+    fault: Fault
     slot: str  # what it alters: an explanation alters each thing once
-    words: str  # follows "Your solver"; {form} stands for the words of the fitted form
-    remedy: str
-    change: Callable[[Rival, float], Rival] = lambda rival, _: rival
+    words: str  # follows "Your solver"; {law} stands for the words of the fitted law
+    change: RivalChange = lambda rival, _: rival
     applies: Callable[[Problem], bool] = lambda _: True
     declares: Declares | None = None  # the declaration under which it is no fault
-    forms: tuple[Form, ...] = ()
+    laws: tuple[Law, ...] = ()
     guesses: tuple[float, ...] = ()
     hints: Callable[[Problem, Floats], Iterable[float]] = lambda *_: ()  # more guesses, from f at the rows
     rescale: Callable[[float, float], float] | None = None  # (factor, ‖w‖) ↦ what f is multiplied by
     is_common: bool = False  # and so tried together with others
+    remedy: str = ""  # where it is not the fault's usual one
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,15 @@ class Term:
     """An alteration with its constant."""
 
     alteration: Alteration
-    form: Form = field(default=Form(""))
+    law: Law = field(default=Law(""))
     constant: float = 1.0
 
     @property
-    def code(self) -> str:
-        return self.form.code or self.alteration.code
+    def fault(self) -> Fault:
+        return self.law.fault or self.alteration.fault
 
     def factor(self, posed: Posed) -> float:
-        return self.constant * self.form.shape(posed)
+        return self.constant * self.law.shape(posed)
 
 
 Explanation = tuple[Term, ...]
@@ -86,6 +88,14 @@ SLOTS = (
 )
 
 
+def stating(**changes: Any) -> RivalChange:
+    return lambda rival, _: rival.stating(**changes)
+
+
+def times(name: str) -> RivalChange:
+    return lambda rival, factor: rival.stating(**{name: getattr(rival.problem, name) * factor})
+
+
 def joined(explanation: Explanation, terms: Iterable[Term]) -> Explanation:
     """A new term takes the place of an old one in its slot."""
     by_slot = {term.alteration.slot: term for term in (*explanation, *terms)}
@@ -93,7 +103,7 @@ def joined(explanation: Explanation, terms: Iterable[Term]) -> Explanation:
 
 
 def complexity(explanation: Explanation) -> float:
-    return sum(1.5 if term.alteration.forms else 1 for term in explanation)
+    return sum(1.5 if term.alteration.laws else 1 for term in explanation)
 
 
 def is_weighted(problem: Problem) -> bool:

@@ -1,4 +1,4 @@
-"""Finding the fewest alterations under which the answers to one kind of case have the right g."""
+"""Cause the fewest alterations under which the answers to one kind of case have the right g."""
 
 import itertools
 import math
@@ -10,21 +10,16 @@ from statistics import fmean, median
 
 import numpy as np
 
-from svm_oracle.diagnosis import data, kernels, models, objectives
-from svm_oracle.diagnosis.alteration import Alteration, Explanation, Term, complexity, joined
+from svm_oracle.diagnosis import thresholds
+from svm_oracle.diagnosis.alterations import data, kernels, models, objectives
+from svm_oracle.diagnosis.alterations.alteration import Alteration, Explanation, Term, complexity, joined
+from svm_oracle.diagnosis.alterations.fitting import agreed_laws, fitted_alone, refined
 from svm_oracle.diagnosis.budget import Exhausted
-from svm_oracle.diagnosis.fitting import fitted_alone, laws, refined
-from svm_oracle.diagnosis.observation import Observation, is_explained
+from svm_oracle.diagnosis.catalogue import Fault
+from svm_oracle.diagnosis.observation import Observation
+from svm_oracle.diagnosis.thresholds import is_explained
 
 ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS, *models.ALTERATIONS)
-PANEL = 8  # cases on which constants are estimated
-JURY = 16  # suspects, and as many others, on which an explanation is tested
-FOLLOW_UP = 150  # solves that remain, whatever it cost to find a cause, to look for one more
-MAJORITY = 0.6
-CLEARLY_BETTER = math.log10(3)
-USUAL_NOISE = 0.01
-LEAST_SURPRISE = 3.0  # digits that agree, beyond those that fitted constants can buy
-ENOUGH_FREEDOM = 8  # with less, g alone is too easily matched, and b must fit too
 
 
 @dataclass(frozen=True)
@@ -38,14 +33,14 @@ def explain(group: Sequence[Observation], known: Sequence[Term], tolerance: floa
     base: Explanation = ()
     budget = group[0].budget
     with suppress(Exhausted):
-        budget.left = max(budget.left, FOLLOW_UP if known else 0)
+        budget.left = max(budget.left, thresholds.SOLVES_TO_FOLLOW_UP if known else 0)
         base = _inherited(group, known, tolerance)
         for _ in range(3):
-            search = Search(group, base, max(tolerance, USUAL_NOISE) if base else tolerance)
+            search = Search(group, base, max(tolerance, thresholds.USUAL_NOISE) if base else tolerance)
             best = search.best() if search.suspects else []
             if len(best) != 1:
                 return Conclusion(base, tuple(best))
-            base, budget.left = best[0], max(budget.left, FOLLOW_UP)
+            base, budget.left = best[0], max(budget.left, thresholds.SOLVES_TO_FOLLOW_UP)
     return Conclusion(base)
 
 
@@ -56,13 +51,13 @@ class Search:
         self._base, self._tolerance = base, tolerance
         self._errors = {seen: _error(seen, base) for seen in group}
         suspects = [seen for seen in group if self._errors[seen] > tolerance]
-        self.suspects = self._in_order_of_merit(suspects)[:JURY]
-        self._others = [seen for seen in group if self._errors[seen] <= tolerance][:JURY]
+        self.suspects = self._in_order_of_merit(suspects)[: thresholds.JURY]
+        self._others = [seen for seen in group if self._errors[seen] <= tolerance][: thresholds.JURY]
         self._promise: dict[Alteration, float] = {}  # the digits of error that each leaves alone
-        self._needs_b = sum(seen.freedom for seen in suspects) < ENOUGH_FREEDOM
+        self._needs_b = sum(seen.freedom for seen in suspects) < thresholds.ENOUGH_FREEDOM
 
     def best(self) -> list[Explanation]:
-        """One for each set of codes that fits best. A more complex explanation must fit clearly better."""
+        """One for each set of faults that fits best. A more complex explanation must fit clearly better."""
         scores: dict[Explanation, float] = {}
         fitted: list[Explanation] = []
         with suppress(Exhausted):
@@ -74,25 +69,25 @@ class Search:
                             parts = filter(self._holds, self._parts(found, added))
                             scores |= {each: self._score(each) for each in parts}
                 # One alteration that fits only roughly may be standing in for two.
-                if scores and (stage or min(scores.values()) < math.log10(USUAL_NOISE / 3)):
+                if scores and (stage or min(scores.values()) < math.log10(thresholds.CLOSE_FIT)):
                     break
-        close = [each for each in scores if scores[each] <= min(scores.values()) + CLEARLY_BETTER]
+        close = [each for each in scores if scores[each] <= min(scores.values()) + thresholds.CLEARLY_BETTER]
         simplest = [each for each in close if complexity(each) == min(map(complexity, close))]
-        best: dict[frozenset[str], Explanation] = {}
+        best: dict[frozenset[Fault], Explanation] = {}
         for each in simplest:
-            first = best.setdefault(codes := frozenset(term.code for term in each), each)
-            if scores[each] < scores[first] - CLEARLY_BETTER / 2:
-                best[codes] = each
+            first = best.setdefault(faults := frozenset(term.fault for term in each), each)
+            if scores[each] < scores[first] - thresholds.CLEARLY_BETTER / 2:
+                best[faults] = each
         if len(best) == len(self.suspects) == 1 and not self._others:
             return self._with_lookalikes(next(iter(best.values())), fitted)
         return list(best.values())
 
     def _with_lookalikes(self, best: Explanation, fitted: list[Explanation]) -> list[Explanation]:
         """Many problems share one optimum. A rival that one answer cannot establish still casts doubt."""
-        bar = max(self._score(best) + CLEARLY_BETTER, math.log10(USUAL_NOISE / 100))
+        bar = max(self._score(best) + thresholds.CLEARLY_BETTER, math.log10(thresholds.EXACT_FIT))
         slots = {term.alteration.slot for term in best}  # within one, B → 0 is no intercept
         rivals = {
-            frozenset(term.code for term in each): each
+            frozenset(term.fault for term in each): each
             for each in (*fitted, best)
             if len(each) <= len(best) and self._score(each) <= bar
             if each is best or {term.alteration.slot for term in each} != slots
@@ -122,7 +117,7 @@ class Search:
         usable = [
             each
             for each in sorted(ALTERATIONS, key=lambda each: not each.is_common)
-            if (each.forms or each not in used) and all(each.applies(seen.problem) for seen in self.suspects)
+            if (each.laws or each not in used) and all(each.applies(seen.problem) for seen in self.suspects)
             if not (each.rescale and self.suspects[0].is_labels)
         ]
         yield [(each,) for each in usable]
@@ -130,7 +125,7 @@ class Search:
             return
         common = [each for each in usable if each.is_common]
         mixed = [(rare, other) for rare in usable if not rare.is_common for other in common]
-        cheap = [pair for pair in mixed if not any(each.forms for each in pair)]
+        cheap = [pair for pair in mixed if not any(each.laws for each in pair)]
         dear = [*(pair for pair in mixed if pair not in cheap), *itertools.combinations(common, 3)]
         for sets in (itertools.combinations(common, 2), cheap, dear):
             possible = [added for added in sets if len({each.slot for each in added}) == len(added)]
@@ -140,7 +135,7 @@ class Search:
         """Most candidates are wrong, and are dropped after two or three cases."""
         estimates: dict[Observation, list[Term]] = {}
         misses, patience = 0, 2 + (len(added) == 1) + all(each.is_common for each in added)
-        for seen in self.suspects[:PANEL]:
+        for seen in self.suspects[: thresholds.PANEL]:
             terms = fitted_alone(self._base, added, seen)
             error = _error(seen, joined(self._base, terms))
             if len(added) == 1 and misses + len(estimates) < 3:
@@ -150,60 +145,82 @@ class Search:
                 estimates[seen] = terms
             elif (misses := misses + 1) >= patience + len(estimates) // 2:
                 return None
-        return self._best_of(laws(estimates)) if estimates else None
+        return self._best_of(agreed_laws(estimates)) if estimates else None
 
     def _plain(self, added: tuple[Alteration, ...]) -> Explanation | None:
         """Labels only bracket the factor of one case, so each law is also tried with a constant of 1."""
         (each, *others) = added
-        if others or len(each.forms) < 2 or len(self.suspects) < PANEL or not self.suspects[0].is_labels:
+        if (
+            others
+            or len(each.laws) < 2
+            or len(self.suspects) < thresholds.PANEL
+            or not self.suspects[0].is_labels
+        ):
             return None
-        return self._best_of((Term(each, form),) for form in each.forms)
+        return self._best_of((Term(each, law),) for law in each.laws)
 
     def _best_of(self, candidates: Iterable[Explanation]) -> Explanation | None:
-        panel = self.suspects[:PANEL]
+        panel = self.suspects[: thresholds.PANEL]
         best, *others = sorted((joined(self._base, law) for law in candidates), key=partial(_digits, panel))
         if sum(_error(seen, best) < self._errors[seen] / 2 for seen in panel) <= len(panel) / 2:
             return None
         best = refined(best, panel)
-        if median(_error(seen, best) for seen in panel) > USUAL_NOISE / 100:
+        if median(_error(seen, best) for seen in panel) > thresholds.EXACT_FIT:
             return best
         # The optimum stays put over a range of C, so a wrong law can be exact on most cases. The rest decide.
-        missed = [seen for seen in self.suspects if _error(seen, best) > USUAL_NOISE / 10][:2]
+        missed = [seen for seen in self.suspects if _error(seen, best) > thresholds.USUAL_NOISE / 10][:2]
         again = [refined(each, missed) for each in (best, *others[:2]) if missed]
         return min([best, *again], key=partial(_digits, [*panel, *missed]))
 
     def _holds(self, explanation: Explanation) -> bool:
         residues = {seen: _error(seen, explanation, with_b=self._needs_b) for seen in self.suspects}
-        explained = [seen for seen in self.suspects if is_explained(residues[seen], self._errors[seen])]
-        if len(explained) < MAJORITY * len(self.suspects):
-            return False
-        gains = [math.log10(self._errors[seen] / max(residues[seen], _floor(seen))) for seen in explained]
-        agreeing = sum(
-            gain * (seen.freedom + self._needs_b) for gain, seen in zip(gains, explained, strict=True)
-        )
+        gains = {  # the digits by which the error falls, on each case that is explained
+            seen: math.log10(self._errors[seen] / max(residue, _floor(seen)))
+            for seen, residue in residues.items()
+            if is_explained(residue, self._errors[seen])
+        }
         known = {term.alteration for term in self._base}
-        added = [term for term in explanation if term.alteration not in known]
-        constants = sum(bool(term.alteration.forms) for term in added)
-        # The hinge has few optima on a small problem, so even an exact fit needs numbers to spare.
-        spare = 1 if all(term.alteration.is_common for term in added) else len(added)
-        if sum(seen.freedom for seen in explained) < constants + spare:
-            return False
-        bought = max(gains) * constants
-        if agreeing - bought < LEAST_SURPRISE * len(added) or (len(explained) < 3 and min(gains) < 1):
-            return False
-        if constants and len(residues) == 1 and _may_be_unfinished(explained[0], explanation):
-            return False
-        spoiled = sum(
-            _error(seen, explanation) > 3 * max(self._tolerance, USUAL_NOISE) for seen in self._others
+        added = [term.alteration for term in explanation if term.alteration not in known]
+        return (
+            len(gains) >= thresholds.MAJORITY * len(self.suspects)
+            and _has_more_numbers_than_unknowns(gains, added)
+            and self._is_beyond_chance(gains, added)
+            and not self._may_be_an_early_stop(explanation, added)
+            and self._keeps_right_answers_right(explanation, len(gains))
         )
-        return spoiled <= min(len(self._others), len(explained)) / 5
+
+    def _is_beyond_chance(self, gains: dict[Observation, float], added: list[Alteration]) -> bool:
+        """A fitted constant can make any one number agree, so the digits of that number are no evidence."""
+        agreeing = sum(gain * (seen.freedom + self._needs_b) for seen, gain in gains.items())
+        by_fitting = max(gains.values()) * _constants(added)
+        is_clear = (
+            len(gains) >= thresholds.FEW_CASES or min(gains.values()) >= 1
+        )  # a lone case must gain a whole digit
+        return is_clear and agreeing - by_fitting >= thresholds.LEAST_SURPRISE * len(added)
+
+    def _may_be_an_early_stop(self, explanation: Explanation, added: list[Alteration]) -> bool:
+        """One is roughly the optimum of a stronger penalty, and exactly so while every α is at its bound."""
+        seen, *others = self.suspects
+        if others or seen.is_labels or not _constants(added) or not (match := seen.match(explanation)):
+            return False
+        is_all_bound = match.optimum.alpha.all() and not match.optimum.is_free.any()
+        is_nearly_there = (
+            thresholds.NEARLY_THE_SAME_C * seen.problem.C < match.optimum.problem.C < seen.problem.C
+        )
+        return bool(is_all_bound or is_nearly_there or match.f_error > thresholds.CLOSE_FIT)
+
+    def _keeps_right_answers_right(self, explanation: Explanation, explained: int) -> bool:
+        """A solver that solved the altered problem would have failed where the two optima differ."""
+        clearly_wrong = 3 * max(self._tolerance, thresholds.USUAL_NOISE)
+        contradictions = sum(_error(seen, explanation) > clearly_wrong for seen in self._others)
+        return contradictions <= thresholds.SPOILED_SHARE * min(len(self._others), explained)
 
     def _score(self, explanation: Explanation) -> float:
         return _digits(self.suspects, explanation, with_b=self._needs_b)
 
 
 def _inherited(group: Sequence[Observation], known: Sequence[Term], tolerance: float) -> Explanation:
-    suspects = [seen for seen in group if _error(seen, ()) > tolerance][:PANEL]
+    suspects = [seen for seen in group if _error(seen, ()) > tolerance][: thresholds.PANEL]
     usable = [term for term in known if term.alteration.applies(group[0].problem)]
     subsets = [
         joined((), each) for size in range(len(usable) + 1) for each in itertools.combinations(usable, size)
@@ -212,10 +229,13 @@ def _inherited(group: Sequence[Observation], known: Sequence[Term], tolerance: f
         each
         for each in subsets
         if sum(is_explained(_error(seen, each), _error(seen, ())) for seen in suspects)
-        >= MAJORITY * len(suspects)
+        >= thresholds.MAJORITY * len(suspects)
     ]
     if suspects and fitting:
-        return min(fitting, key=lambda each: _digits(suspects, each) + CLEARLY_BETTER * complexity(each) / 3)
+        return min(
+            fitting,
+            key=lambda each: _digits(suspects, each) + thresholds.CLEARLY_BETTER * complexity(each) / 3,
+        )
     # A fault of its own may hide the inherited ones, which hold for every kernel and weight.
     return joined(
         (), [term for term in usable if suspects and term.alteration.slot not in {"gamma", "kernel"}]
@@ -229,14 +249,14 @@ def _error(seen: Observation, explanation: Explanation, *, with_b: bool = False)
     return match.f_error if with_b else min(match.g_error, seen.error if not explanation else math.inf)
 
 
-def _may_be_unfinished(seen: Observation, explanation: Explanation) -> bool:
-    """An early stop is roughly the optimum of a stronger penalty, and exactly so while every row pulls."""
-    match = seen.match(explanation)
-    if match is None or seen.is_labels:
-        return False
-    is_all_bound = match.optimum.alpha.all() and not match.optimum.is_free.any()
-    is_nearly_there = 0.9 * seen.problem.C < match.optimum.problem.C < seen.problem.C
-    return bool(is_all_bound or is_nearly_there or match.f_error > USUAL_NOISE / 3)
+def _has_more_numbers_than_unknowns(explained: Iterable[Observation], added: list[Alteration]) -> bool:
+    """The hinge has few optima on a small problem, so even an exact fit needs numbers left to check it."""
+    checks = 1 if all(each.is_common for each in added) else len(added)
+    return sum(seen.freedom for seen in explained) >= _constants(added) + checks
+
+
+def _constants(alterations: list[Alteration]) -> int:
+    return sum(bool(each.laws) for each in alterations)
 
 
 def _floor(seen: Observation) -> float:

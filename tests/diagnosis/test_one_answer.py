@@ -6,14 +6,19 @@ import numpy as np
 import pytest
 
 import svm_oracle as so
-from grading.one_answer import FAULTS, outcome, trial
-from grading.test_diagnosis import clouds, codes
+from diagnosis.one_answer import FAULTS, outcome, trial
+from diagnosis.test_diagnosis import clouds, codes
 
 
-@pytest.mark.parametrize("seed", range(len(FAULTS)))
-def test_a_drawn_fault_gets_its_own_code_or_none(seed):
-    _, code, verdict = trial(seed)
-    assert outcome(code, verdict) != "wrong"
+@pytest.mark.parametrize("code", FAULTS)
+def test_a_drawn_fault_gets_its_own_code_and_never_another(code):
+    """One answer may be too little to tell, so each fault has up to three draws in which to be named."""
+    for draw in range(3):
+        _, _, verdict = trial(list(FAULTS).index(code) + draw * len(FAULTS))
+        assert outcome(code, verdict) != "wrong"
+        if codes(verdict) == [code]:
+            return
+    pytest.fail(f"{code} was never named.")
 
 
 @pytest.mark.parametrize("factor", [0.37, 3])

@@ -5,46 +5,44 @@ from dataclasses import dataclass
 from statistics import median
 
 import numpy as np
-from numpy.typing import NDArray
 
-from svm_oracle.diagnosis.alteration import Explanation
+from svm_oracle.diagnosis import catalogue, thresholds
+from svm_oracle.diagnosis.alterations.alteration import Explanation
 from svm_oracle.diagnosis.budget import Exhausted
-from svm_oracle.diagnosis.observation import AT_BOUND, Match, Observation, is_explained
-from svm_oracle.diagnosis.scene import Finding, Scene, finding, named, typical
-from svm_oracle.diagnosis.search import MAJORITY
+from svm_oracle.diagnosis.catalogue import Fault
+from svm_oracle.diagnosis.facts import Cause, Facts, cause, named, typical
+from svm_oracle.diagnosis.observation import Match, Observation
+from svm_oracle.diagnosis.thresholds import is_explained
 from svm_oracle.grading.trial import Trial
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import Floats, Mask
+from svm_oracle.problem.kkt import AT_BOUND
 
-REMEDY = (
-    "Take b from the rows with 0 < αᵢ < C·sᵢ only, at which f is known. If there are none, take the middle "
-    "of the range that the KKT conditions leave."
-)
 NONE_FREE = "no support vector is free"
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class InterceptInputs:
     """What a formula for b is made from."""
 
     g: Floats
     y: Floats
     alpha: Floats
-    is_free: NDArray[np.bool]
+    is_free: Mask
     b: float
     scale: float
 
     @classmethod
-    def of(cls, match: Match) -> "Rows":
+    def of(cls, match: Match) -> "InterceptInputs":
         optimum = match.optimum
         g = optimum.expected.values[: optimum.problem.n] - optimum.b
         return cls(g, optimum.problem.targets, optimum.alpha, optimum.is_free, optimum.b, match.scale)
 
     @property
-    def is_support(self) -> NDArray[np.bool]:
+    def is_support(self) -> Mask:
         return self.alpha > AT_BOUND * float(self.alpha.max())
 
     @property
-    def wishes(self) -> Floats:
+    def margin_bs(self) -> Floats:
         """The b that would put each support vector on the margin."""
         return (self.y - self.g)[self.is_support]
 
@@ -53,12 +51,12 @@ def _mean(values: Floats) -> float:
     return float(values.mean()) if len(values) else np.nan
 
 
-FORMULAS: dict[str, Callable[[Rows], float]] = {
+FORMULAS: dict[str, Callable[[InterceptInputs], float]] = {
     "0": lambda r: 0.0,
-    "read off the first support vector, even one at its bound": lambda r: r.wishes[0],
-    "read off the last support vector, even one at its bound": lambda r: r.wishes[-1],
-    "the mean over all support vectors, those at their bound included": lambda r: r.wishes.mean(),
-    "the median over all support vectors, those at their bound included": lambda r: median(r.wishes),
+    "read off the first support vector, even one at its bound": lambda r: r.margin_bs[0],
+    "read off the last support vector, even one at its bound": lambda r: r.margin_bs[-1],
+    "the mean over all support vectors, those at their bound included": lambda r: r.margin_bs.mean(),
+    "the median over all support vectors, those at their bound included": lambda r: median(r.margin_bs),
     "read off the row with the largest α": lambda r: (r.y - r.g)[
         np.argmax(r.alpha > 0.999999 * r.alpha.max())
     ],
@@ -79,34 +77,29 @@ FORMULAS: dict[str, Callable[[Rows], float]] = {
 
 
 def wrong_intercept(
-    scene: Scene, matches: Mapping[Observation, Match], plain: Explanation
-) -> Iterator[Finding]:
+    facts: Facts, matches: Mapping[Observation, Match], plain: Explanation, *, is_altered: bool
+) -> Iterator[Cause]:
     """`matches` are of the wrong answers, and `plain` is what was found on linear cases without weights."""
-    yield from _not_a_number(scene, plain)
-    off = {seen: match for seen, match in matches.items() if match.f_error > scene.tolerance}
+    yield from _not_a_number(facts, plain)
+    off = {seen: match for seen, match in matches.items() if match.f_error > facts.tolerance}
     shifted = {seen: match for seen, match in off.items() if is_explained(1.5 * match.g_error, match.f_error)}
     telling = {
-        seen: match for seen, match in shifted.items() if seen.freedom and seen.trial in scene.well_scaled
+        seen: match for seen, match in shifted.items() if seen.freedom and seen.trial in facts.well_scaled
     }
     if not telling:
         return
-    is_most = len(telling) >= MAJORITY * sum(bool(s.freedom) and s.trial in scene.well_scaled for s in off)
-    is_clear = median(match.g_error / match.f_error for match in telling.values()) < 0.1
-    if scene.is_altered or next(iter(telling)).is_labels:  # a little of b's error may be our own
-        is_clear = is_clear and median(match.f_error for match in telling.values()) > 0.1
-    cause = _cause(list(telling.values()))
-    if not ((is_most and is_clear) or (cause and len(telling) >= 3)):
-        return
-    code, message, remedy = cause or (
-        "wrong-intercept",
-        "f is right up to a shift, but b is not optimal.",
-        REMEDY,
+    is_most = len(telling) >= thresholds.MAJORITY * sum(
+        bool(s.freedom) and s.trial in facts.well_scaled for s in off
     )
-    if (
-        code == "wrong-intercept"
-        and len(telling) > 1
-        and not any(m.optimum.is_free.any() for m in telling.values())
-    ):
+    is_clear = median(match.g_error / match.f_error for match in telling.values()) < thresholds.CLEAR_SHIFT
+    if is_altered or next(iter(telling)).is_labels:  # a little of b's error may be our own
+        is_clear = is_clear and median(match.f_error for match in telling.values()) > thresholds.FAR
+    known = _formula_behind(list(telling.values()))
+    if not ((is_most and is_clear) or (known and len(telling) >= thresholds.FEW_CASES)):
+        return
+    fault, message = known or (catalogue.WRONG_INTERCEPT, "f is right up to a shift, but b is not optimal.")
+    is_none_free = len(telling) > 1 and not any(match.optimum.is_free.any() for match in telling.values())
+    if fault is catalogue.WRONG_INTERCEPT and is_none_free:
         message = f"When {NONE_FREE}, {message}"
     seen, worst = max(telling.items(), key=lambda pair: pair[1].f_error)
     low, high = (worst.optimum.b + shift for shift in worst.optimum.expected.shifts)
@@ -116,38 +109,31 @@ def wrong_intercept(
         f"{typical(m.f_error for m in shifted.values())} to {typical(m.g_error for m in shifted.values())}.",
         f"On {named([seen.trial])}, b is {round(worst.b, 9):.4g} and must be {required}.",
     )
-    yield finding(code, message, evidence, remedy, (each.trial for each in shifted))
+    yield cause(fault, message, evidence, (each.trial for each in shifted))
 
 
-def _cause(matches: list[Match]) -> tuple[str, str, str] | None:
-    def fits(formula: Callable[[Rows], float], *, in_interval: bool = False) -> int:
-        count = sum(_gives(match, formula(Rows.of(match)), in_interval=in_interval) for match in matches)
-        return count if count >= 0.75 * len(matches) else 0
+def _formula_behind(matches: list[Match]) -> tuple[Fault, str] | None:
+    def fits(formula: Callable[[InterceptInputs], float], *, in_interval: bool = False) -> int:
+        count = sum(
+            _gives(match, formula(InterceptInputs.of(match)), in_interval=in_interval) for match in matches
+        )
+        return count if count >= thresholds.LARGE_MAJORITY * len(matches) else 0
 
     if all(match.optimum.problem.intercept == "none" for match in matches) and not fits(FORMULAS["0"]):
+        is_as_stated = all(match.optimum.is_proved for match in matches)
         return (
-            None
-            if _is_as_stated(matches)
-            else ("no-intercept", "It adds a b afterwards, which cannot mend w.", "")
+            None if is_as_stated else (catalogue.NO_INTERCEPT, "It adds a b afterwards, which cannot mend w.")
         )
     if fits(lambda rows: -rows.b, in_interval=True):
-        return (
-            "intercept-sign",
-            "f is right up to a shift, but b has the wrong sign.",
-            "Use f = w·x + b: LIBSVM's ρ is −b.",
-        )
+        return catalogue.INTERCEPT_SIGN, "f is right up to a shift, but b has the wrong sign."
     if fits(lambda rows: rows.b / rows.scale, in_interval=True):
-        return "score-scale", "It rescales w, and leaves b as it was.", ""
+        return catalogue.SCORE_SCALE, "It rescales w, and leaves b as it was."
     formulas = FORMULAS if matches[0].optimum.problem.is_classification else {"0": FORMULAS["0"]}
     counts = {words: fits(formula) for words, formula in formulas.items()}
     words = max(counts, key=counts.__getitem__)
     return (
-        ("wrong-intercept", f"f is right up to a shift, but b is {words}.", REMEDY) if counts[words] else None
+        (catalogue.WRONG_INTERCEPT, f"f is right up to a shift, but b is {words}.") if counts[words] else None
     )
-
-
-def _is_as_stated(matches: list[Match]) -> bool:
-    return all(match.optimum.is_proved for match in matches)
 
 
 def _gives(match: Match, b: float, *, in_interval: bool) -> bool:
@@ -156,15 +142,21 @@ def _gives(match: Match, b: float, *, in_interval: bool) -> bool:
     return bool(abs(match.b - b) - room <= min(miss / 5, 0.03 * max(1, abs(b))))
 
 
-def _not_a_number(scene: Scene, plain: Explanation) -> Iterator[Finding]:
+def _not_a_number(facts: Facts, plain: Explanation) -> Iterator[Cause]:
     """A mean over no rows."""
-    empty = [trial for trial in scene.open if "NaN" in trial.outcome.message and trial.outcome.answer is None]
-    telling = [trial for trial in empty if trial in scene.well_scaled][:12]
+    empty = [trial for trial in facts.open if _output_with_nan(trial)]
+    telling = [trial for trial in empty if trial in facts.well_scaled][:12]
     without = [trial for trial in telling if _has_none_free(trial, plain)]
-    is_b = len(without) > 1 or any(trial.outcome.message.startswith("b ") for trial in without)
-    if is_b and len(without) >= 0.75 * len(telling):
+    is_b = len(without) > 1 or any(_output_with_nan(trial) == "b" for trial in without)
+    if is_b and len(without) >= thresholds.LARGE_MAJORITY * len(telling):
         evidence = f"On {named(without)} every α is at a bound."
-        yield finding("wrong-intercept", f"b is NaN when {NONE_FREE}.", evidence, REMEDY, empty)
+        yield cause(catalogue.WRONG_INTERCEPT, f"b is NaN when {NONE_FREE}.", evidence, empty)
+
+
+def _output_with_nan(trial: Trial) -> str:
+    """An outcome has no field for it, so this reads the message that `checked_answer` gives."""
+    before, found, _ = trial.outcome.message.partition("NaN")
+    return (before.split() or [found])[0] if found and trial.outcome.answer is None else ""
 
 
 def _has_none_free(trial: Trial, explanation: Explanation) -> bool:

@@ -5,21 +5,24 @@ from dataclasses import replace
 from statistics import median
 from typing import Any
 
-from svm_oracle.diagnosis.alteration import Explanation, Term
+from svm_oracle.diagnosis import catalogue, thresholds
+from svm_oracle.diagnosis.alterations.alteration import Explanation, Term
+from svm_oracle.diagnosis.facts import Cause, cause, typical
 from svm_oracle.diagnosis.observation import Match, Observation
-from svm_oracle.diagnosis.scene import Finding, finding, typical
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.results import Diagnosis
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.declaration import Declaration
 
 
-def findings(
+def causes(
     explanation: Explanation, fitting: Mapping[Observation, Match], failed: int, *, can_declare: bool
-) -> Iterator[Finding]:
+) -> Iterator[Cause]:
     trials = tuple(seen.trial for seen in fitting)
     noise = median(each.g_error for each in fitting.values())
-    doubt = min(5 * noise, 0.03)  # a solver that stops short biases a constant by more than it moves f
+    doubt = min(
+        5 * noise, thresholds.MOST_ROUNDING
+    )  # a solver that stops short biases a constant by more than it moves f
     explanation = tuple(_rounded(term, doubt) for term in explanation)
     stated = trials[0].posed.declaration
     before, after = (
@@ -33,25 +36,25 @@ def findings(
     solved = replace(stated, **{k: v for term in explanation for k, v in _declared(term, stated).items()})
     for term in explanation:
         own = _declared(term, stated)
-        remedy = term.form.remedy or term.alteration.remedy
+        remedy = term.law.remedy or term.alteration.remedy or term.fault.remedy
         if own and can_declare:
             remedy += f" Or declare it, to be graded on that problem: {_options(own)}"
         is_written_out = replace(stated, **own).objective() != stated.objective()
         diagnosis = Diagnosis(
-            code=term.code,
+            code=term.fault.code,
             message=f"Your solver {_words(term)}.",
             evidence=(evidence, *[f"It solves a different problem: {solved.objective()}."] * is_written_out),
-            constant=term.constant if term.alteration.forms else None,
+            constant=term.constant if term.alteration.laws else None,
             remedy=remedy,
         )
-        yield Finding(diagnosis, trials)
+        yield Cause(diagnosis, trials, is_altered=True)
 
 
-def tie(rivals: Sequence[Explanation], trials: Sequence[Trial]) -> Finding:
+def tie(rivals: Sequence[Explanation], trials: Sequence[Trial]) -> Cause:
     evidence = (f"Perhaps it {' and '.join(map(_words, rival))}." for rival in rivals)
     message = "Several altered problems fit equally well, so none is named."
     remedy = "Grade the solver on a whole suite, whose cases tell them apart."
-    return replace(finding("unknown", message, tuple(evidence), remedy, trials), closes=False)
+    return replace(cause(catalogue.UNKNOWN, message, tuple(evidence), trials, remedy), closes=False)
 
 
 def _rounded(term: Term, doubt: float) -> Term:
@@ -63,11 +66,11 @@ def _rounded(term: Term, doubt: float) -> Term:
 def _words(term: Term) -> str:
     k = f"{term.constant:.3g}"
     times = "" if abs(term.constant - 1) < 0.005 else f"{k}·"
-    return term.alteration.words.replace("{form}", term.form.words.format(k=k, times=times))
+    return term.alteration.words.replace("{law}", term.law.words.format(k=k, times=times))
 
 
 def _declared(term: Term, stated: Declaration) -> dict[str, Any]:
-    declares = term.form.declares or term.alteration.declares
+    declares = term.law.declares or term.alteration.declares
     fields = declares(stated, term.constant) if declares else {}
     rounded = {name: float(f"{v:.4g}") if isinstance(v, float) else v for name, v in fields.items()}
     return {name: value for name, value in rounded.items() if value != getattr(stated, name)}

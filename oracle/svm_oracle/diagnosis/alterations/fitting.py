@@ -7,13 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.diagnosis.alteration import Alteration, Explanation, Term, joined
-from svm_oracle.diagnosis.least_squares import descend, on_a_line, size
+from svm_oracle.diagnosis import thresholds
+from svm_oracle.diagnosis.alterations.alteration import Alteration, Explanation, Term, joined
+from svm_oracle.diagnosis.alterations.least_squares import descend, on_a_line, size
 from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.grading.measure.error import finite
 from svm_oracle.problem.arrays import Floats
 
-AGREEMENT = 0.1  # in the logarithm of a constant
 NO_FIT = 1e3
 STEP = 0.003
 
@@ -23,7 +23,7 @@ def fitted_alone(base: Explanation, added: Sequence[Alteration], seen: Observati
 
     def terms(logs: Floats) -> list[Term]:
         factors = iter(np.exp(logs).tolist())
-        return [Term(each, constant=next(factors)) if each.forms else Term(each) for each in added]
+        return [Term(each, constant=next(factors)) if each.laws else Term(each) for each in added]
 
     def residuals(logs: Floats) -> Floats:
         # g alone barely tells a penalty on b, or a factor on f, from another C.
@@ -31,7 +31,7 @@ def fitted_alone(base: Explanation, added: Sequence[Alteration], seen: Observati
 
     at_rows = seen.found[: seen.problem.n]
     grids = {
-        each.slot: np.log([*each.guesses, *each.hints(seen.problem, at_rows)]) for each in added if each.forms
+        each.slot: np.log([*each.guesses, *each.hints(seen.problem, at_rows)]) for each in added if each.laws
     }
     if not grids:
         return terms(np.zeros(0))
@@ -41,8 +41,8 @@ def fitted_alone(base: Explanation, added: Sequence[Alteration], seen: Observati
     return terms(descend(residuals, start, nudge=0.6, steps=6, enough=1e-4))
 
 
-def laws(estimates: dict[Observation, list[Term]]) -> Iterator[tuple[Term, ...]]:
-    """The forms and constants on which most of the single estimates agree, likeliest first."""
+def agreed_laws(estimates: dict[Observation, list[Term]]) -> Iterator[tuple[Term, ...]]:
+    """The laws and constants on which most of the single estimates agree, likeliest first."""
     columns = zip(*estimates.values(), strict=True)
     return itertools.product(*(_laws_of(dict(zip(estimates, column, strict=True))) for column in columns))
 
@@ -50,7 +50,7 @@ def laws(estimates: dict[Observation, list[Term]]) -> Iterator[tuple[Term, ...]]
 def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanation:
     """With every constant fitted to all these cases. One that fits badly counts for little."""
     is_fitted = [
-        bool(term.alteration.forms) and term.alteration.applies(panel[0].problem) for term in explanation
+        bool(term.alteration.laws) and term.alteration.applies(panel[0].problem) for term in explanation
     ]
 
     def moved(logs: Floats) -> Explanation:
@@ -69,10 +69,9 @@ def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanati
         )
 
     start, nudge = np.zeros(sum(is_fitted)), float(np.clip(10 * sizes.mean(), 0.01, 0.3))
-    if (
-        len(start) == 1 and panel[0].problem.task_type.divides_by_rho and sizes.max() > STEP
-    ):  # f moves with ν in steps
-        for reach in (AGREEMENT, AGREEMENT / 5):
+    moves_in_steps = panel[0].problem.task_type.divides_by_rho  # f does, with ν
+    if len(start) == 1 and moves_in_steps and sizes.max() > STEP:
+        for reach in (thresholds.SAME_CONSTANT, thresholds.SAME_CONSTANT / 5):
             tried = start + np.linspace(-reach, reach, 11)[:, None]
             misses = np.array(
                 [sum(size(_residuals(seen, moved(logs))) > STEP for seen in panel) for logs in tried]
@@ -83,25 +82,25 @@ def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanati
 
 def _laws_of(estimates: dict[Observation, Term]) -> list[Term]:
     alteration = next(iter(estimates.values())).alteration
-    if not alteration.forms:
+    if not alteration.laws:
         return [Term(alteration)]
     factors = np.array([term.constant for term in estimates.values()])
     # An estimate that never left its starting guess most likely lies where the optimum does not move.
     votes = np.where(np.isclose(factors[:, None], alteration.guesses).any(axis=1), 0.2, 1.0)
     ranked: list[tuple[float, Term]] = []
     tried: list[Floats] = []
-    for form in alteration.forms:
-        shapes = np.array([form.shape(seen.trial.posed) for seen in estimates])
-        if not (np.isfinite(shapes) & (shapes > 0)).all() or (form.code and not np.ptp(shapes)):
-            continue  # a form with a code of its own claims more than cases that are all alike can show
+    for law in alteration.laws:
+        shapes = np.array([law.shape(seen.trial.posed) for seen in estimates])
+        if not (np.isfinite(shapes) & (shapes > 0)).all() or (law.fault and not np.ptp(shapes)):
+            continue  # a law with a fault of its own claims more than cases that are all alike can show
         if len(shapes) > 1 and any(np.allclose(shapes / shapes[0], each) for each in tried):
-            continue  # these cases cannot tell it from a simpler form
+            continue  # these cases cannot tell it from a simpler law
         tried.append(shapes / shapes[0])
         logs = np.log(factors / shapes)
-        agrees = np.abs(logs[:, None] - logs) < AGREEMENT
+        agrees = np.abs(logs[:, None] - logs) < thresholds.SAME_CONSTANT
         most = agrees[np.argmax(agrees @ votes)]
         log = float(np.median(logs[most]))
-        ranked.append((most @ votes + (abs(log) < 0.002) / 2, Term(alteration, form, math.exp(log))))
+        ranked.append((most @ votes + (abs(log) < 0.002) / 2, Term(alteration, law, math.exp(log))))
     return [term for _, term in sorted(ranked, key=lambda pair: -pair[0])[: min(3, len(estimates))]]
 
 

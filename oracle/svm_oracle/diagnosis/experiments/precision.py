@@ -5,15 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.diagnosis.scene import Finding, Scene, alpha_of, finding, named
+from svm_oracle.diagnosis import catalogue, thresholds
+from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, cause, named
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.measure.expected import expansion_size
 from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
-from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.problem import Problem
 
 SINGLE_ROUNDOFF = 2.0**-24
@@ -21,17 +22,16 @@ OFFSETS = (2**9, 2**11, 2**20)  # float32 holds x·z exactly at the first two, a
 MOST_ROWS = 2000
 
 
-def single_precision(scene: Scene) -> Iterator[Finding]:
-    exposed = [trial for trial in scene.open if trial.error and _reach(trial) > trial.error.value / 10]
+def single_precision(facts: Facts) -> Iterator[Cause]:
+    exposed = [trial for trial in facts.open if trial.error and _reach(trial) > trial.error.value / 10]
     if not exposed:
         return
-    evidence = next(filter(None, map(_optimal_when_rounded, exposed[:8])), "") or _only_single_outputs(scene)
-    if evidence or (scene.examiner and (evidence := _experiment(exposed[0], scene.examiner))):
-        yield finding(
-            "single-precision",
+    evidence = next(filter(None, map(_optimal_when_rounded, exposed[:8])), "") or _only_single_outputs(facts)
+    if evidence or (facts.examiner and (evidence := _experiment(exposed[0], facts.examiner))):
+        yield cause(
+            catalogue.SINGLE_PRECISION,
             "Your solver rounds the kernel or the data to float32.",
             (evidence, f"That rounding is large enough to account for the error on {named(exposed)}."),
-            "Compute and cache kernel values in float64. Until then, center the features and keep C modest.",
             exposed,
         )
 
@@ -51,9 +51,12 @@ def _optimal_when_rounded(trial: Trial) -> str:
         return ""
     if (problem.loss, problem.intercept) != ("hinge", "free"):
         return ""
-    gram = trial.posed.space.gram(*[np.arange(problem.n)] * 2)
+    gram = problem.kernel_values(problem.X)
     true, rounded = (_violation(problem, K, alpha) for K in (gram, gram.astype(np.float32).astype(float)))
-    if rounded > min(true / 10, 0.01) or true < 0.005:
+    if (
+        rounded > min(true / thresholds.FAR_BETTER, thresholds.USUAL_NOISE)
+        or true < thresholds.CLEAR_VIOLATION
+    ):
         return ""
     return (
         f"On {named([trial])} its α break the KKT conditions by {true:.2g}, but by {rounded:.2g} once the "
@@ -63,23 +66,14 @@ def _optimal_when_rounded(trial: Trial) -> str:
 
 def _violation(problem: Problem, gram: Floats, alpha: Floats) -> float:
     """The largest by a pair of rows: what SMO stops on."""
-    dual, beta = dual_of(problem), alpha * problem.directions
-    if problem.task_type.divides_by_rho:  # a solver works with them before they are divided by ρ
-        beta = beta * problem.nu * problem.weights.sum() / np.abs(beta).sum()
-    own = np.maximum(0, dual.signs * beta[dual.rows])
-    wishes = dual.targets - dual.signs * dual.epsilon - (gram @ beta)[dual.rows]
-    is_low, is_high = own < (1 - 1e-9) * dual.upper, own > 1e-9 * own.max()
-    may_rise, may_fall = np.where(dual.signs > 0, [is_low, is_high], [is_high, is_low])
-    gaps = (
-        np.max(wishes[may_rise & group], initial=-np.inf) - np.min(wishes[may_fall & group], initial=np.inf)
-        for group in (dual.groups == 0, dual.groups == 1)
-    )
-    return float(max(0.0, *gaps))
+    own = Multipliers(problem, alpha)
+    intervals = own.offset_intervals(own.rho * gram @ (alpha * problem.directions))
+    return max(0.0, *(low - high for low, high in intervals))
 
 
-def _only_single_outputs(scene: Scene) -> str:
+def _only_single_outputs(facts: Facts) -> str:
     """Scores that are merely printed or returned in float32 would not show in w or α."""
-    answers = [trial.outcome.answer for trial in scene.trials if trial.outcome.answer]
+    answers = [trial.outcome.answer for trial in facts.trials if trial.outcome.answer]
     outputs = [each for answer in answers for each in (answer.w, answer.alpha) if each is not None]
     numbers = np.unique(np.concatenate([[], *outputs]))
     is_long = numbers.astype(np.float16) != numbers

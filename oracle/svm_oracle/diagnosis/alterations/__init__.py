@@ -1,0 +1,1 @@
+"""Other problems that a solver may really solve, and the search among them."""

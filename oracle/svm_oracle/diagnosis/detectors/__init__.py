@@ -1,0 +1,1 @@
+"""Each reads the facts and returns causes. None changes anything."""

@@ -1,0 +1,162 @@
+"""The problem that the solver really solves: its orientation, then its g, then its b."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from svm_oracle.diagnosis import catalogue, thresholds
+from svm_oracle.diagnosis.alterations import wording
+from svm_oracle.diagnosis.alterations.alteration import Explanation, Term, is_weighted
+from svm_oracle.diagnosis.alterations.search import explain
+from svm_oracle.diagnosis.budget import Budget, Exhausted, is_large
+from svm_oracle.diagnosis.detectors.intercepts import wrong_intercept
+from svm_oracle.diagnosis.experiments.samples import samples_of
+from svm_oracle.diagnosis.facts import Cause, Facts, Residues, cause, named
+from svm_oracle.diagnosis.observation import Match, Observation
+from svm_oracle.diagnosis.thresholds import is_explained
+from svm_oracle.grading.trial import Trial
+from svm_oracle.problem.kernels import LINEAR, KernelType
+from svm_oracle.problem.problem import Problem
+
+CaseKind = tuple[KernelType, bool]  # and whether it has weights
+
+
+def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
+    if not facts.open:
+        return
+    budget = Budget(thresholds.SOLVES_TO_SEARCH)
+    usable = [trial for trial in facts.trials if trial in facts.open or trial.verdict.passed]
+    observations = [seen for trial in usable if (seen := Observation.of(trial, budget))]
+    groups: dict[CaseKind, list[Observation]] = defaultdict(list)
+    for seen in observations:
+        if seen.trial in facts.well_scaled:
+            groups[_kind(seen.problem)].append(seen)
+
+    explanations: dict[CaseKind, Explanation] = {}
+    samples: dict[CaseKind, list[Observation]] = {}
+    known: dict[Term, None] = {}
+    for kind in sorted(groups, key=_plainest_first):
+        samples[kind] = _samples(facts, groups[kind], budget)
+        conclusion = explain(samples[kind] or groups[kind], list(known), facts.tolerance)
+        explanations[kind] = conclusion.explanation
+        known |= dict.fromkeys(conclusion.explanation)
+        if conclusion.ties:
+            yield wording.tie(
+                conclusion.ties, [seen.trial for seen in groups[kind] if seen.trial in facts.open]
+            )
+
+    budget.left, budget.seconds = thresholds.SOLVES_TO_CONFIRM, Budget.seconds
+    matches: dict[Observation, Match] = {}
+    for seen in sorted(
+        observations, key=lambda seen: (seen.trial not in facts.well_scaled, seen.problem.X.size)
+    ):
+        with suppress(Exhausted):
+            if match := seen.match(explanations.get(_kind(seen.problem), ())):
+                matches[seen] = match
+    yield from _causes(facts, matches, explanations, is_sampled=any(samples.values()))
+    for kind, explanation in explanations.items():
+        unmatched = [seen.trial for seen in groups[kind] if seen not in matches and seen.trial in facts.open]
+        if explanation and unmatched and samples[kind]:
+            yield from _by_samples(facts, explanation, samples[kind], unmatched)
+
+
+def _samples(facts: Facts, group: list[Observation], budget: Budget) -> list[Observation]:
+    wrong = [seen.trial for seen in group if seen.trial in facts.open]
+    if facts.examiner is None or not all(is_large(seen.problem) for seen in group):
+        return []
+    return [seen for trial in samples_of(wrong, facts.examiner) if (seen := Observation.of(trial, budget))]
+
+
+def _by_samples(
+    facts: Facts, explanation: Explanation, samples: list[Observation], trials: list[Trial]
+) -> Iterator[Cause]:
+    """For cases that are too large to solve once more."""
+    wrong, fitting = [seen for seen in samples if seen.error > facts.tolerance], {}
+    for seen in wrong:
+        with suppress(Exhausted):
+            if (match := seen.match(explanation)) and _fits(facts, seen, match.g_error):
+                fitting[seen] = match
+    for found in wording.causes(explanation, fitting, len(wrong), can_declare=True) if fitting else ():
+        evidence = (f"This was found on samples of the rows of {named(trials)}.", *found.diagnosis.evidence)
+        yield replace(found.with_evidence(*evidence), cases=tuple(trials))
+
+
+def _kind(problem: Problem) -> CaseKind:
+    return problem.kernel_type, is_weighted(problem)
+
+
+def _plainest_first(kind: CaseKind) -> tuple[bool, int, bool]:
+    """What holds for plain cases is inherited by those with weights or a kernel."""
+    kernel, has_weights = kind
+    return not kernel.has_features, len(kernel.parameters), has_weights
+
+
+def _causes(
+    facts: Facts,
+    matches: dict[Observation, Match],
+    explanations: dict[CaseKind, Explanation],
+    *,
+    is_sampled: bool,
+) -> Iterator[Cause | Residues]:
+    wrong = {seen: match for seen, match in matches.items() if seen.trial in facts.open}
+    flip = _flipped(facts, matches)
+    oriented = {seen: match for seen, match in wrong.items() if flip or match.sign > 0}
+    errors = {seen.trial: min(match.f_error, seen.error) for seen, match in oriented.items()}
+    settled = [seen.trial for seen, match in oriented.items() if _fits(facts, seen, match.f_error)]
+    with_right_g = {seen: match for seen, match in oriented.items() if _fits(facts, seen, match.g_error)}
+
+    causes = [replace(flip, is_altered=True)] if flip else []
+    for explanation in dict.fromkeys(explanations.values()):
+        kinds = [kind for kind in explanations if explanations[kind] == explanation]
+        own = {seen: match for seen, match in wrong.items() if _kind(seen.problem) in kinds}
+        if fitting := {seen: match for seen, match in own.items() if seen in with_right_g}:
+            causes += wording.causes(explanation, fitting, len(own), can_declare=facts.examiner is not None)
+    yield from (replace(each, closes=False) for each in causes)
+    yield from wrong_intercept(
+        facts, oriented, explanations.get((LINEAR, False), ()), is_altered=bool(causes)
+    )
+    yield Residues(errors, tuple(settled) if causes else (), is_sampled)
+
+
+def _fits(facts: Facts, seen: Observation, residue: float) -> bool:
+    return residue <= facts.tolerance or is_explained(residue, seen.error)
+
+
+def _flipped(facts: Facts, matches: dict[Observation, Match]) -> Cause | None:
+    telling = {
+        seen: match for seen, match in matches.items() if seen.varies and seen.trial in facts.well_scaled
+    }
+    wrong = [seen for seen in telling if seen.trial in facts.open]
+    turned = [seen for seen in wrong if telling[seen].sign < 0]
+    patterns = {
+        "": list(telling),
+        " where the first row's label is negative": [
+            seen for seen in telling if seen.problem.directions[0] < 0
+        ],
+        " where the first row's label is positive": [
+            seen for seen in telling if seen.problem.directions[0] > 0
+        ],
+    }
+    named_by = [
+        words
+        for words, cases in patterns.items()
+        if len({*cases} ^ {*turned}) <= thresholds.STRAY_SHARE * len(telling)
+    ]
+    exact = [seen for seen in turned if _fits(facts, seen, telling[seen].g_error)]
+    is_exact = len(exact) >= max(thresholds.MAJORITY * len(turned), thresholds.SMALL_SHARE * len(wrong))
+    if len(turned) == 1:  # a solver that stops early may point the wrong way once, by about the right length
+        is_exact = is_exact and bool(named_by) and _is_mirrored(turned[0], telling[turned[0]])
+    if not turned or not (is_exact or (named_by and len(turned) >= thresholds.MANY_CASES)):
+        return None
+    return cause(
+        catalogue.FLIPPED,
+        f"f has the wrong sign{named_by[0] if named_by else ' on some problems'}.",
+        f"f falls where f* rises on {named(seen.trial for seen in turned)}.",
+        (seen.trial for seen, match in matches.items() if match.sign < 0 and seen.trial in facts.open),
+    )
+
+
+def _is_mirrored(seen: Observation, match: Match) -> bool:
+    """With one number in g, b must be turned too."""
+    return seen.freedom > 1 or match.f_error <= thresholds.USUAL_NOISE
