@@ -144,19 +144,13 @@ def _gives(match: Match, b: float, *, in_interval: bool) -> bool:
 
 def _not_a_number(facts: Facts, plain: Explanation) -> Iterator[Cause]:
     """A mean over no rows."""
-    empty = [trial for trial in facts.open if _output_with_nan(trial)]
+    empty = [trial for trial in facts.open if trial.outcome.nan_in]
     telling = [trial for trial in empty if trial in facts.well_scaled][:12]
     without = [trial for trial in telling if _has_none_free(trial, plain)]
-    is_b = len(without) > 1 or any(_output_with_nan(trial) == "b" for trial in without)
+    is_b = len(without) > 1 or any(trial.outcome.nan_in == "b" for trial in without)
     if is_b and len(without) >= thresholds.LARGE_MAJORITY * len(telling):
         evidence = f"On {named(without)} every α is at a bound."
         yield cause(catalogue.WRONG_INTERCEPT, f"b is NaN when {NONE_FREE}.", evidence, empty)
-
-
-def _output_with_nan(trial: Trial) -> str:
-    """An outcome has no field for it, so this reads the message that `checked_answer` gives."""
-    before, found, _ = trial.outcome.message.partition("NaN")
-    return (before.split() or [found])[0] if found and trial.outcome.answer is None else ""
 
 
 def _has_none_free(trial: Trial, explanation: Explanation) -> bool:
