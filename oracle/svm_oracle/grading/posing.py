@@ -3,17 +3,13 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.engine.evaluate import expansion
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
-from svm_oracle.engine.spaces.choose import space_of
-from svm_oracle.engine.spaces.space import Space
-from svm_oracle.engine.unit import natural_unit
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, dense
 from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError
@@ -72,14 +68,13 @@ class Posed:
     def must_refuse(self) -> bool:
         return self.reference.status == "infeasible"
 
-    @cached_property
-    def space(self) -> Space:
-        return space_of(self.problem)
+    @property
+    def space(self) -> Any:
+        return self.reference.space
 
     def expansion(self, coefficients: Floats, points: Matrix) -> Floats:
         """Σ cᵢK(xᵢ, x) in floating point, at points that are already scaled."""
-        wanted = 1e-6 * natural_unit(self.reference)
-        return expansion(self.problem, points, coefficients, 0.0, wanted).value
+        return self.reference.evaluate(points, 0.0, 1e-6 * self.reference.unit, beta=coefficients).value
 
     @property
     def unit(self) -> float:

@@ -14,6 +14,7 @@ from svm_oracle.candidates.process.child import GRACE_SECONDS, KEPT_BYTES, Proce
 from svm_oracle.candidates.process.command import launch, words_of
 from svm_oracle.candidates.process.supervised import out_of_time, warnings_in
 from svm_oracle.candidates.programs import flags
+from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import LINEAR, KernelName
 from svm_oracle.problem.tasks import TaskName
@@ -30,8 +31,10 @@ class LibsvmProgram:
         return ("--libsvm-cli", self.name)
 
     def start(self, time_limit: float) -> Session:
-        offer = Offer(Profile(), flags.LIBSVM_TASKS, flags.LIBSVM_KERNELS, flags.libsvm_flags)
-        return TrainerSession(words_of(self.name), offer, time_limit)
+        tasks, kernels = flags.LIBSVM_TASKS, flags.LIBSVM_KERNELS
+        return TrainerSession(
+            words_of(self.name), time_limit, Declaration(), tasks, kernels, flags.libsvm_flags
+        )
 
 
 @dataclass(frozen=True)
@@ -47,29 +50,27 @@ class LiblinearProgram:
     def start(self, time_limit: float) -> Session:
         words = words_of(self.name)
         task, declaration = flags.liblinear_problem(words)
-        offer = Offer(Profile(declaration=declaration), [task], [LINEAR.name], lambda *_: [])
-        return TrainerSession(words, offer, time_limit)
+        return TrainerSession(words, time_limit, declaration, [task], [LINEAR.name])
 
 
-@dataclass(frozen=True)
-class Offer:
-    profile: Profile
-    tasks: Collection[TaskName]
-    kernels: Collection[KernelName]
-    choose: Callable[[TaskName, KernelName], list[str]]  # the options for one of each
-
-
+@dataclass
 class TrainerSession:
     """Each fit is one run of `COMMAND OPTIONS DATA MODEL`."""
 
-    def __init__(self, words: list[str], offer: Offer, time_limit: float) -> None:
-        if "-v" in words:
+    words: list[str]
+    time_limit: float
+    declaration: Declaration
+    tasks: Collection[TaskName]
+    kernels: Collection[KernelName]
+    choose: Callable[[TaskName, KernelName], list[str]] = lambda *_: []  # the options for one of each
+    _process: Process | None = None
+
+    def __post_init__(self) -> None:
+        if "-v" in self.words:
             raise InputError("With -v the program cross-validates, and saves no model. Leave it out.")
-        self._words, self._offer, self._time_limit = words, offer, time_limit
-        self._process: Process | None = None
 
     def profile(self) -> Profile:
-        return self._offer.profile
+        return Profile(declaration=self.declaration)
 
     def fit(self, request: Request) -> Outcome:
         from svm_oracle.candidates.programs.trainer_files import read_answer, write_data
@@ -81,7 +82,7 @@ class TrainerSession:
         with tempfile.TemporaryDirectory(prefix="svm-oracle-", ignore_cleanup_errors=True) as folder:
             data, model = Path(folder, "data"), Path(folder, "model")
             write_data(data, request)
-            ran = self._run([*self._words, *options, str(data), str(model)])
+            ran = self._run([*self.words, *options, str(data), str(model)])
             return read_answer(model, request, ran) if ran.ending == "answered" else ran
 
     def close(self) -> None:
@@ -90,13 +91,13 @@ class TrainerSession:
 
     def _options(self, request: Request) -> list[str]:
         problem = request.binary
-        require_plain(request, self._offer.tasks, self._offer.kernels, takes_multiclass=True)
+        require_plain(request, self.tasks, self.kernels, takes_multiclass=True)
         if request.problem is not problem:
             require_unweighted(request.problem.weights)
         numbers = problem.parameters | ({"C": request.parameter} if problem.task_type.has_C else {})
         numbers |= problem.kernel_parameters
         return [
-            *self._offer.choose(problem.task, problem.kernel),
+            *self.choose(problem.task, problem.kernel),
             *flags.number_flags(**numbers),
             *flags.weight_flags(problem.task, problem.directions, problem.weights),
         ]
@@ -113,8 +114,8 @@ class TrainerSession:
         started, lateness = time.perf_counter(), TimeoutError()
         with closing(launch(words)) as self._process:
             try:
-                self._process.exchange(listen, self._time_limit)
-                left = started + self._time_limit - time.perf_counter()
+                self._process.exchange(listen, self.time_limit)
+                left = started + self.time_limit - time.perf_counter()
                 code = self._process.exit_code(max(left, GRACE_SECONDS))
             except TimeoutError as error:
                 code, lateness = None, error
@@ -124,7 +125,7 @@ class TrainerSession:
             output = (printed.decode(errors="replace") + self._process.output())[-KEPT_BYTES:]
             outcome = Outcome(ending="answered", seconds=seconds, output=output, warnings=warnings_in(output))
             if code is None:
-                return replace(out_of_time(lateness, self._time_limit), output=output)
+                return replace(out_of_time(lateness, self.time_limit), output=output)
             if code:
                 message = f"Its process {self._process.cause_of_death()}. {_complaint(output)}".strip()
                 return replace(outcome, ending="raised" if code > 0 else "died", message=message)

@@ -11,13 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from svm_oracle.cli.options.declared import SHARED
-from svm_oracle.cli.options.problem import (
-    ProblemOptions,
-    described,
-    keywords_of,
-    load_rows,
-    refuse_idle_options,
-)
+from svm_oracle.cli.options.problem import ProblemOptions, described
 from svm_oracle.corpus.case import Case, Selection
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.declaration import Declaration
@@ -116,11 +110,12 @@ def _parts(
     """The one problem in the data, or each binary problem of its classes; and how it was read."""
     import numpy as np
 
+    from svm_oracle.corpus.stated import as_keywords, refuse_idle, rows_of
     from svm_oracle.problem.multiclass import MulticlassProblem
 
-    read, own = load_rows(data, options)
+    read, own = rows_of(data, options.layout, options.given)
     if not own and declaration.multiclass != "none" and TASKS[declaration.task].is_classification:
-        keywords = keywords_of(options, read.y)
+        keywords = as_keywords(options.given, options.layout, read.y)
         named = MulticlassProblem(read.X, read.y, declaration.multiclass, keywords.pop("sample_weight", None))
         if 2 < len(named.classes) <= max(FEW_CLASSES, len(named.y) / 2):
             # A candidate gets numbers for labels, and one weight for each row.
@@ -128,7 +123,7 @@ def _parts(
             y = named.y if named.y.dtype.kind in "iuf" else named.class_indices
             numbered = replace(named, y=y, sample_weight=named.weights * by_class, keywords=keywords)
             parts: list[Any] = [(each.problem(), each) for each in numbered.subproblems()]
-            refuse_idle_options(options, parts[0][0])
+            refuse_idle(options.given, parts[0][0])
             return parts, read.description
     problem, description = described(read, own, options)
     return [(problem, None)], description

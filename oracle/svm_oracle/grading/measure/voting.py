@@ -1,6 +1,7 @@
 """What only a multiclass model can get wrong: which function is which, and which class it predicts."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -49,18 +50,26 @@ def voting_faults(
 ) -> Iterator[Diagnosis]:
     if answer.scores is None:
         return
-    problem = subproblem.multiclass
-    votes = Votes(answer.columns, answer.scores, len(problem.classes), tolerance)
+    votes, miscounted, misranked = _counted(subproblem.multiclass, answer, tolerance)
     if not is_f_right:
         yield from _misplaced(subproblem, answer.columns, answer.scores, expected, tolerance)
-    if answer.predicted is not None:
-        yield from _miscounted(problem, answer.predicted, votes.allowed)
+    yield from miscounted
     if answer.support is not None and is_f_right:  # a wrong f already fails, and says more
-        yield from _misfiled(problem, answer.support)
-    if answer.class_scores is not None:
-        yield from _misranked(problem, answer.class_scores, votes)
+        yield from _misfiled(subproblem.multiclass, answer.support)
+    yield from misranked
     if answer.probabilities is not None:
         yield from _improbable(subproblem, answer.probabilities, votes)
+
+
+@lru_cache(maxsize=1)  # it is the same for every subproblem, and there may be thousands
+def _counted(
+    problem: MulticlassProblem, answer: MulticlassAnswer, tolerance: float
+) -> tuple[Votes, list[Diagnosis], list[Diagnosis]]:
+    assert answer.scores is not None
+    votes = Votes(answer.columns, answer.scores, len(problem.classes), tolerance)
+    miscounted = [] if answer.predicted is None else [*_miscounted(problem, answer.predicted, votes.allowed)]
+    misranked = [] if answer.class_scores is None else [*_misranked(problem, answer.class_scores, votes)]
+    return votes, miscounted, misranked
 
 
 def _misplaced(
