@@ -6,9 +6,8 @@ import numpy as np
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds, rounded
 from svm_oracle.engine.numbers.products import product
-from svm_oracle.engine.spaces.choose import space_of
+from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, most_terms
-from svm_oracle.problem.problem import Problem
 
 
 def affine(points: Matrix, w: Floats, b: float, wanted: Floats | float) -> Bounds:
@@ -19,14 +18,12 @@ def affine(points: Matrix, w: Floats, b: float, wanted: Floats | float) -> Bound
     return bounds.sharpened(is_loose, lambda loose: rounded(product(points[loose], w) + Fraction(b)))
 
 
-def expansion(problem: Problem, points: Matrix, beta: Floats, b: float, wanted: Floats | float) -> Bounds:
+def expansion(space: Space, points: Matrix, beta: Floats, b: float, wanted: Floats | float) -> Bounds:
     """Σ βᵢK(xᵢ, x) + b at the points, in the same way."""
-    if not problem.kernel_type.has_features:
-        return affine(points, beta, b, wanted)
     rows = np.flatnonzero(beta)
     if not 0 < np.abs(beta).max() < LARGEST or not abs(b) < LARGEST:  # nothing to sum, or plainly wild
-        return Bounds(space_of(problem).apply(rows, beta[rows], points) + b, np.zeros(points.shape[0]))
-    g = space_of(problem).function(rows, beta[rows], Fraction(1))
+        return Bounds(space.apply(rows, beta[rows], points) + b, np.zeros(points.shape[0]))
+    g = space.function(rows, beta[rows], Fraction(1))
     bounds = g.bounds(points).shifted(Fraction(b))
     return bounds.sharpened(
         ~(bounds.radius <= wanted), lambda loose: rounded(g.exact(loose, points) + Fraction(b), g.error)

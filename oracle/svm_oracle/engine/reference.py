@@ -294,7 +294,9 @@ class Reference(Displayed):
         if w is not None:
             return affine(points, w, b, wanted)
         assert beta is not None
-        return expansion(self.problem, points, beta, b, wanted)
+        if not self.problem.kernel_type.has_features:
+            return affine(points, beta, b, wanted)
+        return expansion(self.space, points, beta, b, wanted)
 
     def certificate(self) -> dict[str, Any]:
         """The document that `svm-oracle verify` checks. It holds the training data."""
