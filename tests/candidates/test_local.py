@@ -11,8 +11,10 @@ from sklearn.svm import SVC, LinearSVC
 
 import svm_oracle as so
 from svm_oracle.candidates.interface import Request
+from svm_oracle.candidates.offers import require_plain
 from svm_oracle.candidates.python.inputs import stored_as
 from svm_oracle.candidates.python.local import LocalSession
+from svm_oracle.problem.multiclass import MulticlassProblem
 
 FIVE = so.Problem([[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1])
 RBF = replace(FIVE, kernel="rbf", gamma=0.5)
@@ -186,3 +188,13 @@ def test_a_solvers_own_settings_reach_it_as_keywords_and_leave_the_problem_alone
 def test_the_output_that_holds_nan_is_named():
     assert fit(lambda X, y, C: ([0, 1], np.nan)).nan_in == "b"
     assert fit(lambda X, y, C: ([0, 1], np.inf)).nan_in == ""
+
+
+def test_a_program_is_not_asked_what_the_protocol_cannot_say():
+    request = Request(problem=FIVE, declaration=so.Declaration(), queries=FIVE.X)
+    offer = ["c-svc"], ["linear"]
+    require_plain(request, *offer)
+    with pytest.raises(NotImplementedError, match="settings"):
+        require_plain(replace(request, settings={"tol": 1e-6}), *offer)
+    with pytest.raises(NotImplementedError, match="labelled ±1"):
+        require_plain(replace(request, problem=MulticlassProblem(np.eye(3), [0, 1, 2], "ovo")), *offer)
