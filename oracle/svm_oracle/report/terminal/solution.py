@@ -7,7 +7,6 @@ from fractions import Fraction
 import numpy as np
 from rich.text import Text
 
-from svm_oracle.engine.exact import Exact
 from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK
@@ -72,7 +71,8 @@ def _model(problem: Problem) -> str:
 
 
 def facts(ref: Reference) -> Iterator[tuple[str, str]]:
-    exact, problem = _fractions(ref), ref.problem
+    problem = ref.problem
+    exact = ref.exact if _shows_fractions(problem) else None
     yield "objective", _both(ref.objective, exact.objective if exact else None)
     yield from _function(ref) if ref.has_scores else [("f", "undefined, since rho is 0: raise nu")]
     if ref.rho is not None:
@@ -94,7 +94,8 @@ def facts(ref: Reference) -> Iterator[tuple[str, str]]:
 
 
 def _function(ref: Reference) -> Iterator[tuple[str, str]]:
-    exact, (low, high) = _fractions(ref), ref.b_interval
+    exact = ref.exact if _shows_fractions(ref.problem) else None
+    low, high = ref.b_interval
     if ref.w is not None:
         fractions = list(map(_short, exact.w or ())) if exact and len(ref.w) <= 6 else [""]
         yield "w", f"({', '.join(fractions)})" if all(fractions) else vector(ref.w.tolist(), 10)
@@ -108,7 +109,8 @@ def _function(ref: Reference) -> Iterator[tuple[str, str]]:
 
 def point_rows(ref: Reference, rows: Iterable[int]) -> Iterator[tuple[str, ...]]:
     """Row, label, f, slack, alpha and place."""
-    exact, scores = _fractions(ref), ref.scores()
+    exact = ref.exact if _shows_fractions(ref.problem) else None
+    scores = ref.scores()
     for i in rows:
         alpha = abs(exact.alpha[i] - (exact.alpha_star[i] if exact.alpha_star else 0)) if exact else None
         yield (
@@ -132,9 +134,9 @@ def overlap_rows(ref: Reference) -> list[tuple[str, str, str]]:
     return [(str(i + 1), _label(ref.problem, i), _either(float(each), each)) for i, each in weights.items()]
 
 
-def _fractions(ref: Reference) -> Exact | None:
+def _shows_fractions(problem: Problem) -> bool:
     """Those of a large problem can take longer than its proof, and are too long to show."""
-    return ref.exact if max(ref.problem.n, ref.problem.d) <= 10 * MOST_POINTS else None
+    return max(problem.n, problem.d) <= 10 * MOST_POINTS
 
 
 def _label(problem: Problem, row: int) -> str:
