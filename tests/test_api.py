@@ -63,7 +63,7 @@ def test_assert_optimal_reads_the_problem_from_the_estimator(estimator):
     estimator.fit(X, y, sample_weight=WEIGHTS)
     assert so.assert_optimal(estimator, X, y, WEIGHTS, level="strict")
     with pytest.raises(AssertionError, match="error"):
-        so.assert_optimal(estimator, X, y)
+        so.assert_optimal(estimator, X, y, diagnose=False)
 
 
 @pytest.mark.filterwarnings("error")
