@@ -77,9 +77,7 @@ def as_subproblem(trial: Trial, subproblem: Subproblem, answer: Answer | None) -
         verdict = replace(verdict, diagnoses=(*verdict.diagnoses, *faults))
         if faults and verdict.status != "fail":
             verdict = replace(verdict, status="fail", message=faults[0].message)
-    return replace(
-        trial, verdict=verdict, subproblem=subproblem.name, posed=replace(trial.posed, contest=True)
-    )
+    return replace(trial, verdict=verdict, subproblem=subproblem.name)
 
 
 def _keywords(request: Request) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import hashlib
 import math
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -62,15 +61,10 @@ class Posed:
     declaration: Declaration
     scaling: Scaling
     reference: Reference
-    contest: bool = False
 
     @property
     def must_refuse(self) -> bool:
         return self.reference.status == "infeasible"
-
-    @property
-    def space(self) -> Any:
-        return self.reference.space
 
     def expansion(self, coefficients: Floats, points: Matrix) -> Floats:
         """Σ cᵢK(xᵢ, x) in floating point, at points that are already scaled."""

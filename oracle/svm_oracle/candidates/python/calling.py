@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from svm_oracle.problem.kernels import KERNEL_PARAMETERS
+from svm_oracle.problem.kernels import KERNEL_PARAMETERS, POLYNOMIAL, RBF
 from svm_oracle.problem.tasks import DEFAULT_TASK, TaskName
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ class Calling:
         named = self.settings
         needed = [] if problem.kernel_type.has_w else ["kernel", *problem.kernel_parameters]
         if "kernel" not in named and named.get("gamma"):
-            if problem.kernel != (own := "poly" if "degree" in named else "rbf"):
+            own = POLYNOMIAL.name if "degree" in named else RBF.name
+            if problem.kernel != own:
                 raise NotImplementedError(f"It requires gamma and takes no kernel, so it solves {own} only.")
             needed.remove("kernel")
         needed += [name for name in problem.parameters if name != "C"]
