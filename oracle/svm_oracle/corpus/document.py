@@ -15,9 +15,8 @@ from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import DEFAULT_KERNEL, KERNEL_PARAMETERS
 from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem, kernel_type_in
-from svm_oracle.problem.names import Scheme
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Scheme, TaskName
 
 FORMAT = "svm-oracle-case"
 VERSION = 1

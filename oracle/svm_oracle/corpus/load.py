@@ -14,8 +14,7 @@ from svm_oracle.corpus.case import Case, Selection, Suite
 from svm_oracle.corpus.document import from_document, require_id
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, about
-from svm_oracle.problem.names import Scheme
-from svm_oracle.problem.tasks import DEFAULT_TASK, TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, Scheme, TaskName
 
 FAMILIES: tuple[str, ...] = (*get_args(TaskName), *get_args(Scheme))
 

@@ -22,9 +22,9 @@ from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Indices, Matrix, as
 from svm_oracle.problem.display import Displayed
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
-from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.statement import statement
+from svm_oracle.problem.tasks import Proof
 
 __all__ = ["ROUNDING", "Bounds", "Enclosure", "Exact", "Reference"]
 

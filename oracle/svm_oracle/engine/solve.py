@@ -16,8 +16,8 @@ from svm_oracle.problem.clock import Progress, one_thread, watching
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.kkt import Multipliers
-from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import Proof
 
 MOST_DIGITS = 40
 

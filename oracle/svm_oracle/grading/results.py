@@ -9,8 +9,7 @@ from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.display import Displayed
-from svm_oracle.problem.names import Proof
-from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Proof, TaskName
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "undecided"]
 FAILURES: frozenset[Status] = frozenset({"fail", "crash", "timeout"})

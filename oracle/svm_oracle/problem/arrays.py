@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.memory import require_memory
+from svm_oracle.problem.errors import InputError, require_memory
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]

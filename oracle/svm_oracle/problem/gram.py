@@ -6,8 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle.problem.arrays import Floats, Matrix, dense
-from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.memory import require_memory
+from svm_oracle.problem.errors import InputError, require_memory
 
 NOT_CONVEX = "so the problem is not convex, and the KKT conditions would prove nothing"
 

@@ -14,8 +14,8 @@ from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import named_gamma
 from svm_oracle.problem.kernels import DEFAULT_KERNEL, KERNELS, LINEAR, KernelType
 from svm_oracle.problem.labels import as_labels, as_weights, class_weights, classes_of
-from svm_oracle.problem.names import Scheme
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import Scheme
 
 # Of a matrix of scores: the indices of a pair of classes, or of one class. It is positive for the last.
 Column = tuple[int, ...]

@@ -6,6 +6,8 @@ from typing import Literal
 TaskName = Literal["c-svc", "nu-svc", "epsilon-svr", "nu-svr", "one-class"]
 Loss = Literal["hinge", "squared_hinge"]
 Intercept = Literal["free", "penalized", "none"]
+Scheme = Literal["ovo", "ovr"]  # more than two classes: one versus one, or one versus the rest
+Proof = Literal["exact", "enclosure"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_desc
 from svm_oracle.cli.options.views import File
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.formats.output import check_outputs, write_json, write_text
-from svm_oracle.problem.names import Proof
+from svm_oracle.problem.tasks import Proof
 
 
 def solve(

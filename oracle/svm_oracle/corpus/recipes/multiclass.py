@@ -10,7 +10,7 @@ from svm_oracle.corpus.recipes import real
 from svm_oracle.corpus.recipes.recipe import Recipe
 from svm_oracle.corpus.recipes.shapes import crowds
 from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
-from svm_oracle.problem.names import Scheme
+from svm_oracle.problem.tasks import Scheme
 
 Data = Callable[[Random], tuple[Any, Any]]
 NAMES = {"ovo": "One versus one", "ovr": "One versus the rest"}

@@ -13,7 +13,7 @@ from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual
-from svm_oracle.problem.memory import require_memory
+from svm_oracle.problem.errors import require_memory
 
 BLOCK = 400
 

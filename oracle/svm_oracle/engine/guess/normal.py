@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.linalg import blas, lapack
 
 from svm_oracle.problem.arrays import Floats, Matrix, dense
-from svm_oracle.problem.memory import require_memory
+from svm_oracle.problem.errors import require_memory
 
 _BLOCK = 2**18  # entries that are filled in and scaled at a time
 _MOST_PAIRS = 3 * 10**7

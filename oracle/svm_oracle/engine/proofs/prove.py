@@ -29,8 +29,8 @@ from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual, dual_of
 from svm_oracle.problem.errors import Undecided
 from svm_oracle.problem.kkt import Multipliers
-from svm_oracle.problem.names import Proof
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import Proof
 
 SCORE_DIGITS = 13  # by default, where that is quick
 OBJECTIVE_DIGITS = 10  # elsewhere

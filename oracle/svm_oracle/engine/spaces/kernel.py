@@ -13,7 +13,7 @@ from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices, Matrix
 from svm_oracle.problem.clock import tick
-from svm_oracle.problem.memory import require_memory, require_memory_for_gram
+from svm_oracle.problem.errors import require_memory, require_memory_for_gram
 
 _TILE_WIDTH, _TILE_HEIGHT = 32, 768  # a sum's rounding grows with the width, and a tile must fit the cache
 

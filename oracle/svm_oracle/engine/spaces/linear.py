@@ -14,7 +14,7 @@ from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, most_terms, row_blocks, squared_lengths
-from svm_oracle.problem.memory import require_memory_for_gram
+from svm_oracle.problem.errors import require_memory_for_gram
 
 
 @dataclass(eq=False)
