@@ -16,6 +16,7 @@ NEAR = 0.15  # what stopping early commonly leaves
 DIVERGED = 1e6  # such an answer shows nothing more
 UNCHANGED = 1e-6  # between two runs that did the same arithmetic
 REPEATED = 1e-9  # between two runs of the very same request
+STRICT = 1e-3  # within this, a solver counts as exact on a case
 ON_MARGIN = 0.002  # twice LIBSVM's default tolerance
 OUTSIDE_SPAN = 1e-3  # of f from every Σ βᵢK(xᵢ, ·) + b
 
@@ -27,6 +28,7 @@ STRAY_SHARE = 0.1  # so many may break a pattern
 SPOILED_SHARE = 0.2  # so many right answers may be wrong under an explanation
 FEW_CASES = 3  # fewer make no pattern
 MANY_CASES = 8  # so many make one even if each is rough: eight signs agree by a chance of 2⁻⁸
+NEAR_MISSES = 0.25  # of the cases with no loss: so many show an early stop, or twice that if errors are large
 TRIES = 3  # cases on which an experiment is run
 
 # Accepting an altered problem.
@@ -37,6 +39,8 @@ LEAST_SURPRISE = 3.0  # digits that must agree for each alteration: a chance of 
 ENOUGH_FREEDOM = 8  # with fewer numbers, g alone is too easily matched, and b must fit too
 MOST_FREEDOM = 4  # numbers that one answer counts for, since they are not independent
 NEARLY_THE_SAME_C = 0.9  # a factor between this and 1 is what stopping early looks like
+LEAST_ERROR_OF_SCORES = 1e-6  # below these, a closer fit is no further evidence
+LEAST_ERROR_OF_LABELS = 1e-3
 MOST_ROUNDING = 0.03  # of a fitted constant, to 1, 2 or ½
 SAME_CONSTANT = 0.1  # between two estimates, in the logarithm
 

@@ -260,8 +260,7 @@ def _constants(alterations: list[Alteration]) -> int:
 
 
 def _floor(seen: Observation) -> float:
-    """Below this, a closer fit is no further evidence."""
-    return 1e-3 if seen.is_labels else 1e-6
+    return thresholds.LEAST_ERROR_OF_LABELS if seen.is_labels else thresholds.LEAST_ERROR_OF_SCORES
 
 
 def _digits(cases: Sequence[Observation], explanation: Explanation, *, with_b: bool = False) -> float:

@@ -133,10 +133,10 @@ def _sign_of_stopping_early(facts: Facts, wrong: list[Trial]) -> str:
     if (admitted := sum(trial.verdict.converged is False for trial in wrong)) > len(wrong) / 2:
         share = f", on {admitted} of {len(wrong)}" if len(wrong) > 1 else ""
         return f"It says itself that it did not converge{share}."
-    if median(map(facts.error, wrong)) <= thresholds.NEAR:
+    if (error := median(map(facts.error, wrong))) <= thresholds.NEAR:
         return "That is near the optimum, but outside the level."
     if _near_misses_on_easy_cases(facts) >= (
-        0.25 if median(map(facts.error, wrong)) <= 4 * thresholds.NEAR else 0.5
+        thresholds.NEAR_MISSES * (2 if error > 4 * thresholds.NEAR else 1)
     ):
         return "It comes near the optimum but misses it, even where the loss is 0 and cannot be at fault."
     if (unfinished := sum(map(_is_unfinished, wrong))) > len(wrong) / 2:
@@ -150,7 +150,7 @@ def _near_misses_on_easy_cases(facts: Facts) -> float:
     easy = [trial for trial in scored if trial.posed.reference.slacks.max() < 1e-9]
     errors = [facts.error(trial) for trial in easy]
     return (
-        fmean(1e-3 < error <= 2 * thresholds.NEAR for error in errors)
+        fmean(thresholds.STRICT < error <= 2 * thresholds.NEAR for error in errors)
         if len(errors) >= thresholds.MANY_CASES
         else 0.0
     )

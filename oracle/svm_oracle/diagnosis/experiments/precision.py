@@ -94,9 +94,11 @@ def _experiment(like: Trial, examiner: Examiner) -> str:
         return np.nan if found is None else found
 
     for offset in OFFSETS:
-        if not (exact := error(offset)) < 1e-3:
+        if not (exact := error(offset)) < thresholds.STRICT:
             return ""
-        if (rounded := max(error(offset + 0.3), error(offset + 0.77))) > max(3e-3, 100 * exact):
+        if (rounded := max(error(offset + 0.3), error(offset + 0.77))) > max(
+            3 * thresholds.STRICT, 100 * exact
+        ):
             return (
                 f"On two points at {offset} its error is {exact:.2g}. Moved by less than 1, to numbers that "
                 f"float32 must round, they give {rounded:.2g}."
