@@ -41,10 +41,9 @@ def as_keywords(options: Mapping[str, Any], layout: Layout, labels: Any) -> dict
     if isinstance(text := options.get("gamma"), str) and text not in {"scale", "auto"}:
         keywords["gamma"] = _number(text, '--gamma takes a number, "scale" or "auto"')
     if isinstance(text := options.get("class_weight"), str) and text != "balanced":
-        is_text = labels is not None and labels.dtype.kind in "OU"
-        keywords["class_weight"] = _class_weight(text, text_labels=is_text)
+        keywords["class_weight"] = _class_weight(text, text_labels=labels.dtype.kind in "OU")
     if isinstance(path := options.get("sample_weight"), str | os.PathLike):
-        keywords["sample_weight"] = read_weights(path, layout, rows=None if labels is None else len(labels))
+        keywords["sample_weight"] = read_weights(path, layout, rows=len(labels))
     return keywords
 
 

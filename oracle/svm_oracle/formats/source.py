@@ -31,10 +31,6 @@ class Source:
             ) from None
         return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
-    @property
-    def first_word(self) -> str:
-        return next((line.split()[0] for line in self.lines if line.strip()), "")
-
 
 @contextmanager
 def reading(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:

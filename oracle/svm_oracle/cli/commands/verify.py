@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, described, load_rows
+from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, described
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.problem.errors import InputError
 
@@ -42,6 +42,7 @@ def verify(
 
 def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
     """Refuse a proof of another problem. Otherwise, say what was compared."""
+    from svm_oracle.corpus.stated import rows_of
     from svm_oracle.problem.statement import statement
     from svm_oracle.proof.checker import Refused
 
@@ -53,7 +54,7 @@ def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
     }
     given = options.given
     reading = replace(options, **(own_choices | given))
-    read, case = load_rows(data, reading)
+    read, case = rows_of(data, options.layout, reading.given)
     wanted = statement(described(read, case, options if case else reading)[0], ridge=0.0)
     if len(proved["X"]) != len(wanted["X"]):
         raise Refused(f"the proof is about {len(proved['X']):,} rows, but the data has {len(wanted['X']):,}")

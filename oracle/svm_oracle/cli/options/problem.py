@@ -87,35 +87,20 @@ def load_problem(data: str, options: ProblemOptions = NO_OPTIONS) -> "Problem":
 
 def load_described(data: str, options: ProblemOptions = NO_OPTIONS) -> tuple["Problem", str]:
     """The problem, and a line on how DATA was read."""
-    return described(*load_rows(data, options), options)
+    from svm_oracle.corpus.stated import rows_of
+
+    return described(*rows_of(data, options.layout, options.given), options)
 
 
 def described(read: "Dataset", own: "Problem | None", options: ProblemOptions) -> tuple["Problem", str]:
+    from svm_oracle.corpus.stated import as_keywords, refuse_idle
     from svm_oracle.problem.problem import Problem
 
-    keywords = keywords_of(options, read.y)
+    keywords = as_keywords(options.given, options.layout, read.y)
     try:
         problem = replace(own, **keywords) if own else Problem(read.X, read.y, **keywords)
     except InputError as error:  # the cause may be another column than the user meant
         raise InputError(f"{error}\nThe data was read as {read.description}.") from None
-    refuse_idle_options(options, problem)
+    refuse_idle(options.given, problem)
     positive = f"; positive class {problem.classes[1]!r}" if problem.is_classification else ""
     return problem, read.description + positive
-
-
-def load_rows(data: str, options: ProblemOptions) -> tuple["Dataset", "Problem | None"]:
-    from svm_oracle.corpus.stated import rows_of
-
-    return rows_of(data, options.layout, options.given)
-
-
-def refuse_idle_options(options: ProblemOptions, problem: "Problem") -> None:
-    from svm_oracle.corpus.stated import refuse_idle
-
-    refuse_idle(options.given, problem)
-
-
-def keywords_of(options: ProblemOptions, labels: Any) -> dict[str, Any]:
-    from svm_oracle.corpus.stated import as_keywords
-
-    return as_keywords(options.given, options.layout, labels)

@@ -1,21 +1,19 @@
 """Data files, whatever their form. Every number becomes the float64 nearest to its text."""
 
+import io
 import os
+import zipfile
 from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.formats.data.archive import is_archive, read_archive
-from svm_oracle.formats.data.dataset import Dataset
+from svm_oracle.formats.data.dataset import Dataset, plain_labels
 from svm_oracle.formats.data.svmlight import is_svmlight, read_svmlight
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
-from svm_oracle.formats.source import quoted, reading
-from svm_oracle.problem.arrays import LARGEST, Floats, dense
+from svm_oracle.formats.source import MOST_BYTES, quoted, reading
+from svm_oracle.problem.arrays import LARGEST, Floats, as_matrix, dense
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
-
-# The first that recognizes a file reads it, and what none does is a table. Put binary forms first.
-READERS = ((is_archive, read_archive), (is_svmlight, read_svmlight))
 
 
 def read_data(
@@ -23,15 +21,40 @@ def read_data(
 ) -> Dataset:
     """Read an svmlight file, a table or an .npz. The task tells what labels to look for."""
     with reading(path, layout.encoding) as source:
-        reader = next((read for recognizes, read in READERS if recognizes(source)), None)
-        if reader is None or (reader is read_svmlight and layout.delimiter is not None):
+        if source.content.startswith((b"PK\x03\x04", b"\x93NUMPY")):
+            read = _read_archive(source.content)
+        elif is_svmlight(source.lines) and layout.delimiter is None:
+            read = read_svmlight(source.lines)
+        else:
             from svm_oracle.formats.data.table import read_table
 
             return read_table(source.lines, layout, TASKS[task])
-        read = reader(source)
         if layout != Layout(encoding=layout.encoding):
             raise InputError(f"it is not a table ({read.how}). Leave out the options for reading tables.")
         return read
+
+
+def _read_archive(content: bytes) -> Dataset:
+    """An .npz, never unpickled. Whatever their names, the one matrix is X and the one vector is y."""
+    remedy = "Save a spreadsheet as CSV, or arrays with numpy.savez(FILE, X=X, y=y)."
+    try:
+        members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+        if sum(member.file_size for member in members) > MOST_BYTES:
+            raise ValueError(f"it holds over {MOST_BYTES:,} bytes")
+        if not all(member.filename.endswith(".npy") for member in members):
+            raise ValueError("it holds other things than arrays")
+        arrays = {name: np.asarray(array) for name, array in np.load(io.BytesIO(content)).items()}
+    except Exception as error:  # zipfile, zlib and NumPy each have their own
+        raise InputError(f"it is not an .npz file of numbers and text ({error}). {remedy}") from None
+    rows, labels = (
+        [name for name in arrays if name.casefold() == usual]
+        or [name for name, array in arrays.items() if array.ndim == ndim]
+        for usual, ndim in (("x", 2), ("y", 1))
+    )
+    if len(rows) != 1 or len(labels) != 1:
+        raise InputError(f"X and y are unclear among {', '.join(map(quoted, arrays))}. {remedy}")
+    how = f"npz, features in {quoted(rows[0])}, labels in {quoted(labels[0])}"
+    return Dataset(as_matrix(arrays[rows[0]]), plain_labels(arrays[labels[0]]), how)
 
 
 def as_kernel_matrix(read: Dataset) -> Dataset:

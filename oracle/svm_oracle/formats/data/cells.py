@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import clevercsv
 
@@ -37,6 +38,9 @@ class Cells:
         name = self.name(column)
         return f"column {column + 1}" + (f" ({name[:40]!r})" if name else "")
 
+    def place(self, line: int, column: int) -> str:
+        return f"line {line}, {self.column_name(column)}"
+
 
 def is_number(cell: str) -> bool:
     """Whether a cell looks like a number, whatever its decimal mark."""
@@ -59,7 +63,7 @@ def read_cells(all_lines: Sequence[str], layout: Layout) -> Cells:
     if delimiter == " ":
         lines = {number: " ".join(line.split()) for number, line in lines.items()}
     lines = {number: line.rstrip(delimiter + " ") for number, line in lines.items()}
-    top = [row for row, _ in zip(_split(lines, delimiter), range(TOP), strict=False)]
+    top = list(islice(_split(lines, delimiter), TOP))
     widths = Counter(len(cells) for _, cells in reversed(top) if any(map(is_number, cells)))
     if not widths:
         raise InputError(
@@ -84,9 +88,8 @@ def _delimiter(lines: list[str], layout: Layout) -> str:
         if len(given) != 1 or given in '"\r\n':
             raise InputError(f"--delimiter takes one character, or one of {', '.join(DELIMITERS)}.")
         return given
-    sample = "\n".join(
-        line[:2000].strip() for line in lines[-min(TOP, len(lines) // 2 + 1) :]
-    )  # below titles
+    below_titles = lines[-min(TOP, len(lines) // 2 + 1) :]
+    sample = "\n".join(line[:2000].strip() for line in below_titles)
     allowed = [
         mark for mark in DELIMITERS.values() if mark != "," or layout.decimal != "comma" or '"' in sample
     ]

@@ -4,10 +4,11 @@ import re
 from itertools import takewhile
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from svm_oracle.formats.data.cells import MANY_ROWS, Cells
-from svm_oracle.formats.data.identifiers import may_be_identifier, words_of
+from svm_oracle.formats.data.dataset import is_text
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
@@ -17,6 +18,10 @@ LABEL_NAMES = {"label", "labels", "class", "target", "y"}
 ROW_NAMES = re.compile(r"|id|index|unnamed: 0(\.\d+)?", re.IGNORECASE)
 MOST_CLASSES = 20  # a column with more values does not look like classes
 MOST_SHOWN = 4
+SURPRISING_ROWS = 30  # in fewer, whole measurements often happen to differ
+NEARLY_ALL = 0.9  # a patient may come twice
+EXPECTED_TIES = 4  # chance then gives none in under 2% of columns
+WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 
 Columns = dict[int, NDArray[Any]]
 
@@ -48,7 +53,7 @@ def ignored_columns(cells: Cells, layout: Layout) -> set[int]:
 def refuse_identifiers(
     cells: Cells, values: Columns, layout: Layout, label: int | None, task: TaskType
 ) -> None:
-    """`label` is the column that the user named as the labels."""
+    """As a feature or a target, one gives a proof of the wrong problem. The user named the column `label`."""
     if layout.ignore_columns == "none" or len(values) <= (2 if task.has_y else 1):
         return
     cleared = {label, *_listed(cells, layout.keep_columns), *_named_like_labels(cells, values)}
@@ -59,7 +64,7 @@ def refuse_identifiers(
     suspects = [
         j
         for j, column in values.items()
-        if j not in cleared and may_be_identifier(cells.name(j), column, is_first=j == first)
+        if j not in cleared and _may_be_identifier(cells.name(j), column, is_first=j == first)
     ]
     if suspects:
         ignore, keep = (
@@ -70,6 +75,25 @@ def refuse_identifiers(
             f"{' and '.join(map(cells.column_name, suspects))} may only number the rows, or identify them. "
             f"Pass --ignore-columns {ignore} if so, or else --keep-columns {keep}."
         )
+
+
+def _may_be_identifier(name: str, column: NDArray[Any], *, is_first: bool) -> bool:
+    """Whole numbers that are called an id, that count upward, or that repeat less than measurements do."""
+    if column.dtype.kind != "f" or (column != np.round(column)).any():
+        return False
+    if "id" in _words_of(name):
+        return True
+    rows, distinct = len(column), len(np.unique(column))
+    if rows < MANY_ROWS or column.min() < 0:
+        return False
+    ties_by_chance = rows * (rows - 1) / 2 / (np.ptp(column) + 1)
+    rises, falls = (np.count_nonzero(side * np.diff(column) > 0) for side in (1, -1))
+    if rises == rows - 1 or (distinct == rows and ties_by_chance >= EXPECTED_TIES):
+        return True
+    is_likely_place = is_first or name.casefold().rstrip(".").endswith(("id", "no", "number"))
+    # A count may skip, repeat or start again. A measurement that the rows are sorted by mostly stays.
+    is_count = bool(rises >= max((rows - 1) / 2, NEARLY_ALL * (rises + falls)))
+    return is_likely_place and rows >= SURPRISING_ROWS and (is_count or distinct >= NEARLY_ALL * rows)
 
 
 def find_label_column(cells: Cells, values: Columns, task: TaskType) -> int | None:
@@ -84,7 +108,7 @@ def find_label_column(cells: Cells, values: Columns, task: TaskType) -> int | No
             f"{cells.column_name(last)} has only two values, so it may not be the target. "
             f"Pass --label-column {last + 1}, or the name or position of the target."
         )
-    if not task.has_y and not any(map(_is_text, values.values())):
+    if not task.has_y and not any(map(is_text, values.values())):
         if not (ends := [j for j in (last, min(values)) if len(_classes(values[j])) == 2]):
             return None
         raise InputError(
@@ -105,7 +129,7 @@ def _claims(cells: Cells, values: Columns) -> set[int]:
     """The columns that could hold the classes: text, or an end of the table that looks like classes."""
     first, last = min(values), max(values)
     at_first, at_last = _classes(values[first]), _classes(values[last])
-    texts = [j for j, column in values.items() if _is_text(column)]
+    texts = [j for j, column in values.items() if is_text(column)]
     two_valued = {j for j, column in values.items() if len(_classes(column)) == 2}
     if last in texts:
         return {last} | (two_valued & {first} if cells.header else set())
@@ -121,7 +145,7 @@ def _claims(cells: Cells, values: Columns) -> set[int]:
 def _ends_in_an_indicator(cells: Cells, values: Columns) -> bool:
     """One-hot encoding appends columns of 0 and 1, named like Sex_male, that are never 1 together."""
     *others, last = values
-    words = words_of(cells.name(last))
+    words = _words_of(cells.name(last))
     if not others or _classes(values[last]) != {0, 1} or LABEL_NAMES.intersection(words[-1:]):
         return False
     is_exclusive = _classes(before := values[others[-1]]) == {0, 1} and not (before * values[last]).any()
@@ -141,12 +165,13 @@ def _listed(cells: Cells, names: str | None) -> set[int]:
     return {named_column(cells, name) for name in names.split(",")} if names else set()
 
 
-def _is_text(column: NDArray[Any]) -> bool:
-    return column.dtype.kind == "U"
-
-
 def _classes(column: NDArray[Any]) -> set[float]:
     """The values of a column that has a few whole ones."""
     values = set(column.tolist())
     is_few = 2 <= len(values) <= MOST_CLASSES and column.dtype.kind == "f"
     return values if is_few and all(value.is_integer() for value in values) else set()
+
+
+def _words_of(name: str) -> list[str]:
+    """Of `User ID`, `launch_id` or `PassengerId`."""
+    return [word.casefold() for word in WORD.findall(name)]

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svm_oracle.formats.source import quoted
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import Matrix
+from svm_oracle.problem.errors import InputError
 
 EXACT_INTEGERS = 2**53  # float64 holds every one up to here
-SMALLER_INTEGERS = "Subtract an offset, or write it with an exponent to have it rounded."
 
 _LONG_INTEGER = re.compile(r"(?<![\d.])\d{16,}(?:\.0*)?(?![\d.eE])")
 
@@ -31,12 +31,23 @@ class Dataset:
         return f"{self.X.shape[0]:,} rows, {self.X.shape[1]:,} features ({self.how})"
 
 
-def plain_labels(y: Floats) -> NDArray[Any]:
+def is_text(column: NDArray[Any]) -> bool:
+    return column.dtype.kind == "U"
+
+
+def plain_labels(y: NDArray[Any]) -> NDArray[Any]:
     """Whole labels as integers, so that they are shown as the file writes them."""
+    if y.dtype.kind != "f":
+        return y
+    y = y.astype(np.float64)
     return y.astype(np.int64) if np.all((np.abs(y) < EXACT_INTEGERS) & (y == np.round(y))) else y
 
 
-def rounded_integer(text: str) -> str | None:
-    """The fault with the first integer that float64 would round, and so might merge with its neighbour."""
-    rounded = (digits for digits in _LONG_INTEGER.findall(text) if Decimal(digits) != Decimal(float(digits)))
-    return next((f"float64 cannot hold the integer {quoted(digits)}" for digits in rounded), None)
+def refuse_rounding(text: str, place: str) -> None:
+    """An integer that float64 would round might merge with its neighbour."""
+    for digits in _LONG_INTEGER.findall(text):
+        if Decimal(digits) != Decimal(float(digits)):
+            raise InputError(
+                f"{place}: float64 cannot hold the integer {quoted(digits)}. "
+                "Subtract an offset, or write it with an exponent to have it rounded."
+            )

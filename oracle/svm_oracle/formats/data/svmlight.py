@@ -10,14 +10,8 @@ from itertools import chain
 import numpy as np
 from scipy import sparse
 
-from svm_oracle.formats.data.dataset import (
-    EXACT_INTEGERS,
-    SMALLER_INTEGERS,
-    Dataset,
-    plain_labels,
-    rounded_integer,
-)
-from svm_oracle.formats.source import Source, quoted
+from svm_oracle.formats.data.dataset import EXACT_INTEGERS, Dataset, plain_labels, refuse_rounding
+from svm_oracle.formats.source import quoted
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix
 from svm_oracle.problem.errors import InputError
 
@@ -28,17 +22,16 @@ _QUERY = re.compile(r"\sqid:\S+")
 _PAIR = np.dtype([("index", np.int64), ("value", np.float64)])
 
 
-def is_svmlight(source: Source) -> bool:
-    return any(":" in line and _LABEL_THEN_PAIR.match(line) for line in source.lines)
+def is_svmlight(lines: Sequence[str]) -> bool:
+    return any(":" in line and _LABEL_THEN_PAIR.match(line) for line in lines)
 
 
-def read_svmlight(source: Source) -> Dataset:
+def read_svmlight(lines: Sequence[str]) -> Dataset:
     """Indices count from 1, unless one of them is 0."""
-    labels, X = read_rows(source.lines)
+    labels, X = read_rows(lines)
     if np.abs(np.append(labels, X.data)).max(initial=0) >= EXACT_INTEGERS:
-        for number, line in enumerate(source.lines, 1):
-            if fault := rounded_integer(_QUERY.sub("", line.partition("#")[0])):
-                raise InputError(f"line {number}: {fault}. {SMALLER_INTEGERS}")
+        for number, line in enumerate(lines, 1):
+            refuse_rounding(_QUERY.sub("", line.partition("#")[0]), f"line {number}")
     first_index = 0 if 0 in X.indices else 1
     how = f"svmlight, indices from {first_index}"
     return Dataset(X[:, first_index:], plain_labels(labels[:, 0]), how, first_index)

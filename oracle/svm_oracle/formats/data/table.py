@@ -3,13 +3,14 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any, NoReturn
 from unicodedata import normalize
 
 import numpy as np
-from numpy.typing import NDArray
 
+from svm_oracle.formats.data import columns
 from svm_oracle.formats.data.cells import (
     DELIMITERS,
     MISSING,
@@ -19,19 +20,7 @@ from svm_oracle.formats.data.cells import (
     read_cells,
     unclear_header,
 )
-from svm_oracle.formats.data.columns import (
-    find_label_column,
-    ignored_columns,
-    named_column,
-    refuse_identifiers,
-)
-from svm_oracle.formats.data.dataset import (
-    EXACT_INTEGERS,
-    SMALLER_INTEGERS,
-    Dataset,
-    plain_labels,
-    rounded_integer,
-)
+from svm_oracle.formats.data.dataset import EXACT_INTEGERS, Dataset, is_text, plain_labels, refuse_rounding
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.errors import InputError
@@ -45,28 +34,33 @@ NumberParser = Callable[[str], float]
 def read_table(lines: Sequence[str], layout: Layout, task: TaskType) -> Dataset:
     cells = read_cells(lines, layout)
     is_unlabelled = not task.has_y and layout.label_column == "none"
-    label = None if is_unlabelled or not layout.label_column else named_column(cells, layout.label_column)
-    ignored = ignored_columns(cells, layout) - {label}
+    label = (
+        None if is_unlabelled or not layout.label_column else columns.named_column(cells, layout.label_column)
+    )
+    ignored = columns.ignored_columns(cells, layout) - {label}
     if cells.width - len(ignored) < (2 if task.has_y else 1):
         raise InputError(
             "it needs a column of labels and at least one of features. If it has them, name the character "
             "between cells with --delimiter."
         )
     has_commas = layout.decimal == "comma" if layout.decimal else _has_decimal_commas(cells, ignored)
-    values = _columns(cells, ignored, _with_comma if has_commas else float)
-    refuse_identifiers(cells, values, layout, label, task)
-    _refuse_rounded_integers(cells, values)
+    values = _values(cells, ignored, _with_comma if has_commas else float)
+    columns.refuse_identifiers(cells, values, layout, label, task)
+    large = [j for j, each in values.items() if not is_text(each) and np.abs(each).max() >= EXACT_INTEGERS]
+    for line, row in cells.rows() if large else ():
+        for j in large:
+            refuse_rounding(row[j].replace(",", "."), cells.place(line, j))
     if label is None and not is_unlabelled:
-        label = find_label_column(cells, values, task)
-    if (text := next((j for j in values if j != label and values[j].dtype.kind == "U"), None)) is not None:
+        label = columns.find_label_column(cells, values, task)
+    if (text := next((j for j in values if j != label and is_text(values[j])), None)) is not None:
         raise InputError(
-            f"line {min(cells.lines)}, {cells.column_name(text)}: {quoted(str(values[text][0]))} is not a "
+            f"{cells.place(min(cells.lines), text)}: {quoted(str(values[text][0]))} is not a "
             f"number. Encode the column as numbers, or leave it out with --ignore-columns {text + 1}."
         )
     y = np.ones(len(values[min(values)])) if label is None else values.pop(label)
     if not values:
         raise InputError("it has labels and no features. Add a column of features.")
-    if label is not None and y.dtype.kind == "U":
+    if label is not None and is_text(y):
         if not layout.exact_labels:
             _refuse_two_spellings(cells, label, list(map(str, y)))
         # Above columns that are named by numbers, the name of the labels would be one more class.
@@ -80,21 +74,8 @@ def read_table(lines: Sequence[str], layout: Layout, task: TaskType) -> Dataset:
         "no labels" if label is None else f"labels in {cells.column_name(label)}",
         *(f"{cells.column_name(j)} left out" for j in sorted(ignored)),
     ]
-    return Dataset(
-        np.column_stack(list(values.values())),
-        y if y.dtype.kind == "U" else plain_labels(y),
-        ", ".join(how),
-    )
-
-
-def _refuse_rounded_integers(cells: Cells, values: dict[int, NDArray[Any]]) -> None:
-    large = [
-        j for j, each in values.items() if each.dtype.kind == "f" and np.abs(each).max() >= EXACT_INTEGERS
-    ]
-    for line, row in cells.rows() if large else ():
-        for j in large:
-            if fault := rounded_integer(row[j].replace(",", ".")):
-                raise InputError(f"line {line}, {cells.column_name(j)}: {fault}. {SMALLER_INTEGERS}")
+    X = np.column_stack(list(values.values()))
+    return Dataset(X, plain_labels(y), ", ".join(how))
 
 
 def _refuse_two_spellings(cells: Cells, column: int, labels: list[str]) -> None:
@@ -102,7 +83,7 @@ def _refuse_two_spellings(cells: Cells, column: int, labels: list[str]) -> None:
     for line, label in zip(cells.lines, labels, strict=False):
         if (earlier := spellings.setdefault(label.casefold(), label)) != label and len(label) > 1:
             raise InputError(
-                f"line {line}, {cells.column_name(column)}: {quoted(label)} was written {quoted(earlier)} "
+                f"{cells.place(line, column)}: {quoted(label)} was written {quoted(earlier)} "
                 "before. Spell each class in one way, or pass --exact-labels if these are two classes."
             )
 
@@ -116,7 +97,7 @@ def _has_decimal_commas(cells: Cells, ignored: set[int]) -> bool:
                 if "," in cell and "." not in cell and j not in ignored and is_number(cell):
                     if not _THOUSANDS.fullmatch(cell):
                         return True
-                    doubtful = doubtful or f"line {line}, {cells.column_name(j)}: the comma in {cell}"
+                    doubtful = doubtful or f"{cells.place(line, j)}: the comma in {cell}"
     if doubtful:
         raise InputError(
             f"{doubtful} may mark decimals or thousands. Pass --decimal comma, or save the numbers with no "
@@ -129,20 +110,17 @@ def _with_comma(cell: str) -> float:
     return math.nan if "." in cell else float(cell.replace(",", "."))
 
 
-def _columns(cells: Cells, ignored: set[int], number: NumberParser) -> dict[int, NDArray[Any]]:
+def _values(cells: Cells, ignored: set[int], number: NumberParser) -> columns.Columns:
     """Each column that is not ignored, as floats or, if it starts with no number, as text."""
     numeric = {j for _, row in islice(cells.rows(), TOP) for j, cell in enumerate(row) if is_number(cell)}
     words: dict[int, list[str]] = {j: [] for j in range(cells.width) if j in ignored or j not in numeric}
 
-    def collector(column: list[str]) -> Callable[[str], float]:
-        def collect(cell: str) -> float:
-            column.append(normalize("NFC", " ".join(cell.split()).strip('"')))
-            return 0.0
-
-        return collect
+    def collect(column: int, cell: str) -> float:
+        words[column].append(normalize("NFC", " ".join(cell.split()).strip('"')))
+        return 0.0
 
     converters: dict[Any, NumberParser] = {} if number is float else dict.fromkeys(range(cells.width), number)
-    converters |= {j: collector(column) for j, column in words.items()}
+    converters |= {j: partial(collect, j) for j in words}
     texts = words.keys() - ignored
     rows = [line.replace(' "', '"') if cells.delimiter != " " else line for line in cells.lines.values()]
     if not rows:
@@ -171,7 +149,7 @@ def _refuse_first_fault(cells: Cells, ignored: set[int], texts: set[int], number
         for j, cell in enumerate(row + [""] * (cells.width - len(row))):
             if j in ignored and j < len(row):
                 continue
-            place = f"line {line}, {cells.column_name(j)}"
+            place = cells.place(line, j)
             if cell.casefold() in MISSING:
                 shown = f" ({quoted(cell)})" if cell else ""
                 raise InputError(f"{place}: the value is missing{shown}. Fill it in, or drop the row.")

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import TypeVar
 
 from svm_oracle.formats.source import quoted
@@ -14,21 +13,17 @@ MOST_CLASSES = 1000
 Meaning = TypeVar("Meaning")
 
 
-@dataclass(frozen=True)
 class ModelHeader:
-    fields: dict[str, list[str]]
-    length: int  # in lines, with the one that ends it
-
-    @classmethod
-    def of(cls, lines: Sequence[str], end: str) -> "ModelHeader":
-        fields: dict[str, list[str]] = {}
+    def __init__(self, lines: Sequence[str], end: str) -> None:
+        self.fields: dict[str, list[str]] = {}
         for number, line in enumerate(lines, 1):
             name, *values = line.split() or [""]
             if name == end:
-                return cls(fields, number)
-            if name and name in fields:
+                self.length = number  # in lines, with the one that ends it
+                return
+            if name and name in self.fields:
                 raise InputError(f"line {number} repeats {quoted(name)}. {AGAIN}")
-            fields[name] = values
+            self.fields[name] = values
         raise InputError(f"it has no line {end!r}, so it is cut short. {AGAIN}")
 
     def word(self, name: str) -> str:

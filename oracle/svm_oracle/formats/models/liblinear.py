@@ -6,7 +6,6 @@ import numpy as np
 
 from svm_oracle.formats.models.header import AGAIN, ModelHeader
 from svm_oracle.formats.models.saved import SavedFunction, SavedModel
-from svm_oracle.formats.source import Source
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.precision import Precision
 from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR
@@ -27,19 +26,15 @@ REFUSALS = {
 }
 
 
-def is_liblinear(source: Source) -> bool:
-    return source.first_word == "solver_type"
-
-
-def read_liblinear(source: Source) -> SavedModel:
-    header = ModelHeader.of(source.lines, "w")
+def read_liblinear(lines: list[str]) -> SavedModel:
+    header = ModelHeader(lines, "w")
     task, loss = header.choice("solver_type", SOLVERS, REFUSALS)
     labels = header.labels() if task.is_classification else ()
     sides = [(label,) for label in labels] if len(labels) > 2 else [labels]
     (features,), bias = header.counts("nr_feature"), header.number("bias")
     try:
         with warnings.catch_warnings(action="ignore"):  # that there are no rows
-            weights = np.loadtxt(source.lines[header.length :], ndmin=2)
+            weights = np.loadtxt(lines[header.length :], ndmin=2)
     except ValueError:
         weights = np.zeros(0)
     shape = features + (bias >= 0), len(sides)

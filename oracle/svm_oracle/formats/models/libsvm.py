@@ -8,7 +8,6 @@ import numpy as np
 from svm_oracle.formats.data.svmlight import read_rows
 from svm_oracle.formats.models.header import AGAIN, ModelHeader
 from svm_oracle.formats.models.saved import SavedFunction, SavedModel
-from svm_oracle.formats.source import Source
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import NOT_CONVEX
@@ -20,12 +19,8 @@ SVM_TYPES = {task.name.replace("-", "_"): task for task in (C_SVC, NU_SVC, ONE_C
 KERNEL_TYPES = {"linear": LINEAR, "polynomial": POLYNOMIAL, "rbf": RBF, "precomputed": PRECOMPUTED}
 
 
-def is_libsvm(source: Source) -> bool:
-    return source.first_word == "svm_type"
-
-
-def read_libsvm(source: Source) -> SavedModel:
-    header = ModelHeader.of(lines := source.lines, "SV")
+def read_libsvm(lines: list[str]) -> SavedModel:
+    header = ModelHeader(lines, "SV")
     task = header.choice("svm_type", SVM_TYPES, {})
     kernel = header.choice("kernel_type", KERNEL_TYPES, {"sigmoid": f"not semidefinite, {NOT_CONVEX}"})
     parameters = {name: header.number(name) for name in kernel.parameters}
@@ -43,10 +38,8 @@ def read_libsvm(source: Source) -> SavedModel:
     else:
         functions = (SavedFunction(b=-rho[0], coefficients=coefficients[:, 0], vectors=vectors),)
     # Old versions print the header to 6 digits and coefficients to 16; new ones print both to 17.
-    weights, scalars = (
-        Precision.of_printed(coefficients, 16),
-        Precision.of_printed([*rho, *parameters.values()], 6),
-    )
+    weights = Precision.of_printed(coefficients, 16)
+    scalars = Precision.of_printed([*rho, *parameters.values()], 6)
     return SavedModel(
         kind=f"LIBSVM {header.word('svm_type')}",
         keywords={"task": task.name, "kernel": kernel.name, **parameters},

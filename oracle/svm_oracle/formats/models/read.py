@@ -1,25 +1,55 @@
 """Saved models, whatever their form."""
 
 import os
+from typing import Literal
 
-from svm_oracle.formats.models.liblinear import is_liblinear, read_liblinear
-from svm_oracle.formats.models.libsvm import is_libsvm, read_libsvm
-from svm_oracle.formats.models.saved import SavedModel
-from svm_oracle.formats.models.weights import JSON_FORM, is_json, read_json
+import msgspec
+import numpy as np
+
+from svm_oracle.formats.models.liblinear import read_liblinear
+from svm_oracle.formats.models.libsvm import read_libsvm
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.formats.source import reading
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.tasks import Intercept, Loss
 
-# The first that recognizes a file reads it. Put binary forms first: the others decode the file as text.
-READERS = ((is_libsvm, read_libsvm), (is_liblinear, read_liblinear), (is_json, read_json))
+JSON_FORM = '{"w": [1.5, -2], "b": 0.5}'
+
+
+class WrittenModel(msgspec.Struct, omit_defaults=True):
+    """Lists may be nested as scikit-learn's `coef_` and `intercept_` are. Other keys are passed over."""
+
+    w: list[float | list[float]]
+    b: float | tuple[float] | None = None
+    C: float | Literal["inf"] | None = None
+    loss: Loss | None = None
+    intercept: Intercept | None = None
+    intercept_scaling: float | None = None
 
 
 def read_model(path: str | os.PathLike[str]) -> SavedModel:
     with reading(path) as source:
-        may_be_pickle = source.content.startswith((b"\x80", b"PK"))
-        for recognizes, read in READERS:
-            if not may_be_pickle and recognizes(source):
-                return read(source)
+        lines = [] if source.content.startswith((b"\x80", b"PK")) else source.lines  # a pickle is no text
+        first_word = next((line.split()[0] for line in lines if line.strip()), "")
+        if first_word == "svm_type":
+            return read_libsvm(lines)
+        if first_word == "solver_type":
+            return read_liblinear(lines)
+        if first_word.startswith("{"):
+            return _read_json(lines)
         raise InputError(
             f"it is no model of LIBSVM or LIBLINEAR, nor JSON such as {JSON_FORM}. Name the data first and "
             "the model second. A pickle is never opened: load it yourself and call svm_oracle.assert_optimal."
         )
+
+
+def _read_json(lines: list[str]) -> SavedModel:
+    try:
+        keywords = msgspec.to_builtins(msgspec.json.decode("\n".join(lines), type=WrittenModel))
+        (w,) = np.array(keywords.pop("w"), dtype=float, ndmin=2)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not JSON such as {JSON_FORM} ({error}). Give one w and one b.") from None
+    function = SavedFunction(w=w, b=np.array(keywords.pop("b", None)).item())
+    if keywords.get("C") == "inf":
+        keywords["C"] = np.inf
+    return SavedModel(kind="JSON", keywords=keywords, functions=(function,), has_known_trainer=False)
