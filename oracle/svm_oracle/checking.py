@@ -55,7 +55,7 @@ def check_file(
             refuse_idle(options, part.problem)
             progress(f"solving and grading {part.name}")
             verdict = check(part.problem, part.model, level=level, seed=seed, diagnose=diagnose)
-            verdicts.append((part, part.doubts.applied_to(verdict)))
+            verdicts.append((part, part.doubted(verdict)))
         worst, verdict = max(verdicts, key=lambda each: severity(each[1]))
         return FileVerdict(
             **vars(verdict),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,41 +17,15 @@ from svm_oracle.problem.problem import Problem
 FLAT = 100 * SMALLEST_SCALE  # scores that vary less, in the model's unit, are too near the error's floor
 
 
-@dataclass(frozen=True)
-class Doubts:
-    """Keywords of Problem that must be stated before the model can pass, and before it can fail."""
-
-    of_a_pass: tuple[str, ...]
-    of_a_failure: tuple[str, ...]
-    defaults: tuple[str, ...]  # options whose defaults stood in, which a model that does not pass is told
-
-    def applied_to(self, verdict: Verdict) -> Verdict:
-        if self.defaults and not verdict.passed:
-            note = f"Nothing states otherwise, so it was held to {' '.join(self.defaults)}."
-            verdict = replace(verdict, notes=(*verdict.notes, f"{note} Pass what it was trained with."))
-        if verdict.passed and self.of_a_pass:
-            names = self.of_a_pass
-            reason = "It fits the inferred values, but so could an untrained model."
-        elif verdict.status == "fail" and self.of_a_failure:
-            names = self.of_a_failure
-            reason = "It is not optimal for the inferred values, but may have been trained with others."
-        else:
-            return verdict
-        options = (
-            option_for(name) + ' ("none" if there were none)' * (name == "class_weight") for name in names
-        )
-        message = f"{reason} Say what it was trained with: pass {' and '.join(options)}."
-        return replace(verdict, status="undecided", message=message, diagnoses=(), least_error=None)
-
-
-def doubts_of(
+def doubted(
     saved: SavedModel,
     function: SavedFunction,
     problem: Problem,
     scores: Floats,
     stated: Collection[str],
     tolerance: float,
-) -> Doubts:
+    verdict: Verdict,
+) -> Verdict:
     inferred = [name for name in problem.parameters if name not in stated]
     has_stated_weights = "class_weight" in stated or "sample_weight" in stated
     may_weigh_classes = problem.is_classification and problem.task_type.has_C and not has_stated_weights
@@ -71,12 +45,19 @@ def doubts_of(
         {} if problem.task_type.has_nu else {"loss": problem.loss, "intercept": problem.intercept}
     )
     defaults |= {"class_weight": "none"} if may_weigh_classes else {}
-    unsaid = [] if saved.has_known_trainer else [name for name in defaults if name not in stated]
-    return Doubts(
-        of_a_pass=tuple(inferred) if is_untrained else (),
-        of_a_failure=tuple(name for name in unknown if name not in shown),
-        defaults=tuple(f"{option_for(name)} {defaults[name]}" for name in unsaid),
-    )
+    unsaid = [f"{option_for(name)} {value}" for name, value in defaults.items() if name not in stated]
+    if unsaid and not saved.has_known_trainer and not verdict.passed:
+        note = f"Nothing states otherwise, so it was held to {' '.join(unsaid)}."
+        verdict = replace(verdict, notes=(*verdict.notes, f"{note} Pass what it was trained with."))
+    if verdict.passed and is_untrained and (names := inferred):
+        reason = "It fits the inferred values, but so could an untrained model."
+    elif verdict.status == "fail" and (names := [name for name in unknown if name not in shown]):
+        reason = "It is not optimal for the inferred values, but may have been trained with others."
+    else:
+        return verdict
+    options = (option_for(name) + ' ("none" if there were none)' * (name == "class_weight") for name in names)
+    message = f"{reason} Say what it was trained with: pass {' and '.join(options)}."
+    return replace(verdict, status="undecided", message=message, diagnoses=(), least_error=None)
 
 
 def _shown_by_coefficients(

@@ -15,7 +15,7 @@ from svm_oracle.grading.measure.expected import SMALLEST_SCALE
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.clock import watching
-from svm_oracle.problem.errors import Undecided
+from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.precision import printed
 from svm_oracle.problem.problem import Problem
 
@@ -47,34 +47,16 @@ def class_bounds(functions: Sequence[SavedFunction], weigh: Callable[[Any], floa
     }
 
 
-def C_and_shares(bounds: dict[Any, Bound]) -> tuple[float, dict[Any, float]]:
-    """C, and the share of it at which each class that seems to have a lower weight stops.
-
-    A bound that no multiplier reaches can be lowered to the largest one with no change in the optimum. So
-    the largest coefficient serves as C whether or not it is at its bound.
-    """
-    C = max(bound.size for bound in bounds.values()) or 1.0
-    shares = {label: bound.size / C for label, bound in bounds.items() if bound.is_repeated}
-    return C, {label: share for label, share in shares.items() if 0 < share < 1 - 1e-12}
-
-
 def shown_bound(coefficients: Floats) -> float | None:
     """Where several coefficients stop at the largest size, that is their bound."""
     top = float(np.abs(coefficients).max(initial=0))
     return top if np.count_nonzero(np.abs(coefficients) == top) > 1 else None
 
 
-def other_bound(function: SavedFunction, problem: Problem) -> float | None:
-    """The size at which several coefficients stop, where that is not the problem's C."""
-    if function.coefficients is None or "C" not in problem.parameters or problem.is_weighted:
-        return None
-    top = shown_bound(function.coefficients)
-    return top if top and not math.isclose(top, problem.C, rel_tol=1e-5) else None
-
-
 def nu_of(function: SavedFunction, problem: Problem) -> float:
     """The multipliers sum to ν times the sum of their bounds. For ν-SVC, both are divided by ρ."""
-    assert function.coefficients is not None
+    if function.coefficients is None:
+        raise InputError("nu cannot be inferred from w and b. Pass --nu.")
     sizes = np.abs(function.coefficients)
     bound = problem.parameters.get("C", 1.0)
     if problem.task_type.divides_by_rho:
@@ -84,7 +66,8 @@ def nu_of(function: SavedFunction, problem: Problem) -> float:
 
 def epsilon_of(function: SavedFunction, problem: Problem, scores: Floats, tolerance: float) -> float:
     """The support vectors are the rows farthest from f, and the nearest of them is on the tube's edge."""
-    assert function.coefficients is not None
+    if function.coefficients is None:  # w does not show it, so the default stands
+        return problem.epsilon
     misses, sizes = np.sort(np.abs(problem.y - scores))[::-1], np.abs(function.coefficients)
     if not 0 < len(sizes) <= problem.n:
         return printed(misses[0], 12)

@@ -1,7 +1,9 @@
 """Each function of a saved model, beside the problem that it should solve."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -10,10 +12,10 @@ import numpy as np
 from svm_oracle.formats.data.dataset import Dataset
 from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.formats.models.scoring import OTHER_DATA, Scorer
+from svm_oracle.grading.results import Verdict
 from svm_oracle.grading.saved import inference
-from svm_oracle.grading.saved.doubts import Doubts, doubts_of
+from svm_oracle.grading.saved.doubts import doubted
 from svm_oracle.problem.answer import Model
-from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import named_gamma
 from svm_oracle.problem.multiclass import MulticlassProblem
@@ -28,7 +30,7 @@ class Part:
     problem: Problem
     model: Model
     inferred: dict[str, Any]
-    doubts: Doubts
+    doubted: Callable[[Verdict], Verdict]
     hints: tuple[str, ...]  # signs that it was trained on another problem
 
 
@@ -43,13 +45,10 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
             zip(multiclass.classes, multiclass.class_weights("balanced"), strict=True)
         )
     shared = _from_bounds(saved, stated)
+    known = stated | shared
     for function in saved.functions:
         subproblem = multiclass and multiclass.subproblem_of(function.labels)
-        problem = (
-            subproblem.problem(**stated | shared)
-            if subproblem
-            else Problem(data.X, data.y, **stated | shared)
-        )
+        problem = subproblem.problem(**known) if subproblem else Problem(data.X, data.y, **known)
         if function.w is not None and not problem.kernel_type.has_w:
             raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
         if function.b is None and problem.intercept != "none":
@@ -57,16 +56,23 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
         model, unmatched = scorer.model(function)
         if subproblem and not problem.kernel_type.has_features:
             model = model.widened(subproblem)
-        missing = [name for name in problem.parameters if name not in stated | shared]
-        scores = _scores(model, problem)
-        own = _from_function(function, problem, model, scores, missing, tolerance)
+        score = model.decision_function
+        scores = np.asarray(score(problem.X) if score else problem.X @ model.w + (model.b or 0))
+        missing = problem.parameters.keys() - known.keys()
+        own: dict[str, Any] = {}
+        if "nu" in missing:
+            own["nu"] = inference.nu_of(function, problem)
+        if "epsilon" in missing:
+            own["epsilon"] = inference.epsilon_of(function, problem, scores, tolerance)
+        if "C" in missing:  # the file has no coefficients to show it
+            own["C"] = inference.fitted_C(problem, model, scores, tolerance)
         name = " against ".join(map(str, (*function.labels, "the rest")[:2])) * (len(saved.functions) > 1)
         yield Part(
             name,
             replace(problem, **own),
             model,
             shared | own,
-            doubts_of(saved, function, problem, scores, stated, tolerance),
+            partial(doubted, saved, function, problem, scores, stated, tolerance),
             tuple(_hints(function, problem, unmatched)),
         )
 
@@ -77,8 +83,10 @@ def _hints(function: SavedFunction, problem: Problem, unmatched: int) -> Iterato
             f"The data has no row for {unmatched:,} support vector{'s' * (unmatched > 1)}. "
             "Was the model trained on other rows, or on scaled ones?"
         )
-    if C := inference.other_bound(function, problem):
-        yield f"Several coefficients stop at {C:.10g}. Was the model trained with -c {C:.10g}?"
+    if function.coefficients is not None and "C" in problem.parameters and not problem.is_weighted:
+        C = inference.shown_bound(function.coefficients)
+        if C and not math.isclose(C, problem.C, rel_tol=1e-5):
+            yield f"Several coefficients stop at {C:.10g}. Was the model trained with -c {C:.10g}?"
 
 
 def _require_labels(saved: SavedModel, data: Dataset) -> None:
@@ -102,14 +110,20 @@ def _with_full_gamma(saved: SavedModel, data: Dataset, given: Any) -> SavedModel
 
 
 def _from_bounds(saved: SavedModel, stated: dict[str, Any]) -> dict[str, Any]:
-    """C and class weights, where the file has multipliers and they are not scaled."""
+    """C and class weights, where the file has multipliers and they are not scaled.
+
+    A bound that no multiplier reaches can be lowered to the largest one with no change in the optimum. So
+    the largest coefficient serves as C whether or not it is at its bound.
+    """
     if "C" in stated or saved.functions[0].coefficients is None or not TASKS[stated["task"]].has_C:
         return {}
     if "sample_weight" in stated:
         raise InputError("C cannot be inferred where rows have weights. Pass -C.")
     weights = stated.get("class_weight", {})
     bounds = inference.class_bounds(saved.functions, lambda label: weights.get(label, 1.0))
-    C, shares = inference.C_and_shares(bounds)
+    C = max(bound.size for bound in bounds.values()) or 1.0
+    shares = {label: bound.size / C for label, bound in bounds.items() if bound.is_repeated}
+    shares = {label: share for label, share in shares.items() if 0 < share < 1 - 1e-12}
     return {"C": C, **({"class_weight": shares} if shares and "class_weight" not in stated else {})}
 
 
@@ -123,28 +137,3 @@ def _multiclass(saved: SavedModel, data: Dataset, stated: dict[str, Any]) -> Mul
     return MulticlassProblem(
         data.X, data.y, "ovo" if len(labels) == 2 else "ovr", stated.get("sample_weight")
     )
-
-
-def _scores(model: Model, problem: Problem) -> Floats:
-    score = model.decision_function or (lambda X: X @ model.w + (model.b or 0))
-    return np.asarray(score(problem.X))
-
-
-def _from_function(
-    function: SavedFunction,
-    problem: Problem,
-    model: Model,
-    scores: Floats,
-    missing: list[str],
-    tolerance: float,
-) -> dict[str, Any]:
-    if function.coefficients is None:
-        if "nu" in missing:
-            raise InputError("nu cannot be inferred from w and b. Pass --nu.")
-        assumed = {"epsilon": problem.epsilon} if "epsilon" in missing else {}
-        return assumed | (
-            {"C": inference.fitted_C(problem, model, scores, tolerance)} if "C" in missing else {}
-        )
-    if "epsilon" in missing:
-        return {"epsilon": inference.epsilon_of(function, problem, scores, tolerance)}
-    return {"nu": inference.nu_of(function, problem)} if "nu" in missing else {}
