@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from proof.judge import Judge
+from proof.refused import write_refused
 from svm_oracle.corpus.load import corpus_root
-from svm_oracle.corpus.recipes.refused import write_refused
 from svm_oracle.proof import checker
 
 FOLDER = corpus_root() / "refused"
@@ -51,7 +51,7 @@ def test_the_recipes_give_the_stored_files(tmp_path):
     made, stored = (
         {file.name: file.read_text() for file in Path(folder).iterdir()} for folder in (tmp_path, FOLDER)
     )
-    assert made == stored, "Run `svm-oracle cases regenerate cases`."
+    assert made == stored, "Run `python tests/proof/refused.py`."
     assert len(stored) - 1 == len(INDEX) == len({row["catches"] for row in INDEX})
 
 

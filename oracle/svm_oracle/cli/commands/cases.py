@@ -163,11 +163,10 @@ def regenerate(folder: Path, /) -> None:
     Parameters
     ----------
     folder
-        Where to write core/, stress/, real/ and refused/. In a checkout, that is cases.
+        Where to write core/, stress/ and real/. In a checkout, that is cases.
     """
     from svm_oracle.corpus.load import home_of
     from svm_oracle.corpus.recipes.build import RECIPES, build
-    from svm_oracle.corpus.recipes.refused import write_refused
     from svm_oracle.corpus.save import save_case
 
     for suite, recipes in RECIPES.items():
@@ -175,7 +174,6 @@ def regenerate(folder: Path, /) -> None:
             case, ref = build(recipe, suite)
             save_case(case, ref, home_of(folder, suite, case.family))
         print(f"Wrote {len(recipes)} cases to {folder / suite}")
-    write_refused(folder / "refused")
 
 
 def _select(suite: Selection, tags: Sequence[str], folders: Sequence[Path]) -> list[Case]:

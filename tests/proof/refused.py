@@ -1,4 +1,7 @@
-"""Certificates that a checker must not call verified, for cases/refused/. Each is worked out on paper."""
+"""Certificates that a checker must not call verified, for cases/refused/. Each is worked out on paper.
+
+`python tests/proof/refused.py` writes the files again.
+"""
 
 import csv
 import io
@@ -318,3 +321,6 @@ REFUSALS = {
         ),
     ],
 }
+
+if __name__ == "__main__":
+    write_refused(Path(__file__).parents[2] / "cases" / "refused")
