@@ -3,7 +3,7 @@
 import math
 import time
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from multiprocessing.pool import ThreadPool
 from typing import Any, TypeAlias
@@ -68,14 +68,19 @@ def seconds_until(deadline: float) -> float:
     return seconds
 
 
-def run_clarabel(program: Any, deadline: float) -> Attempt:
-    """The most accurate attempt, by Clarabel's own figures."""
-    return _best(program, deadline, _SETTINGS, lambda attempt: attempt.inaccuracy <= _GOOD_ENOUGH)
+def run_clarabel(program: Any, deadline: float, settles: Callable[[Attempt], bool] | None = None) -> Attempt:
+    """The most accurate attempt, by Clarabel's own figures, or the first that settles a question.
 
-
-def ask_clarabel(program: Any, deadline: float, settles: Callable[[Attempt], bool]) -> Attempt:
-    """For a question of yes or no, which the default settings answer soonest."""
-    return _best(program, deadline, (_QUICK, *_SETTINGS), settles)
+    A question of yes or no starts with the default settings, which answer it soonest.
+    """
+    attempts = []
+    for settings in (_QUICK, *_SETTINGS) if settles else _SETTINGS:
+        attempt = _attempt(program, {**_ALWAYS, **settings, "time_limit": seconds_until(deadline)})
+        seconds_until(deadline)
+        if settles(attempt) if settles else attempt.inaccuracy <= _GOOD_ENOUGH:
+            return attempt
+        attempts.append(attempt)
+    return min(attempts, key=lambda attempt: attempt.inaccuracy)
 
 
 def evaluate(program: Any, point: Assignment) -> tuple[float, float]:
@@ -84,19 +89,6 @@ def evaluate(program: Any, point: Assignment) -> tuple[float, float]:
         variable.value = point[name]
     violations = [float(np.max(constraint.violation())) for constraint in program.constraints]
     return float(program.objective.value), max(violations, default=0.0)
-
-
-def _best(
-    program: Any, deadline: float, choices: Sequence[dict[str, Any]], is_enough: Callable[[Attempt], bool]
-) -> Attempt:
-    attempts = []
-    for settings in choices:
-        attempt = _attempt(program, {**_ALWAYS, **settings, "time_limit": seconds_until(deadline)})
-        seconds_until(deadline)
-        if is_enough(attempt):
-            return attempt
-        attempts.append(attempt)
-    return min(attempts, key=lambda attempt: attempt.inaccuracy)
 
 
 def _attempt(program: Any, settings: dict[str, Any]) -> Attempt:

@@ -3,17 +3,29 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
-from svm_oracle.formulations.features import used_columns
-from svm_oracle.formulations.plan import compare_formulations
-from svm_oracle.formulations.results import Crosscheck
-from svm_oracle.formulations.study import Study
-from svm_oracle.problem.arrays import entries
+import numpy as np
+
+from svm_oracle.engine.reference import Reference
+from svm_oracle.formulations import overlap, theorems
+from svm_oracle.formulations.kkt import kkt_claims
+from svm_oracle.formulations.results import Crosscheck, TradeOff
+from svm_oracle.formulations.setting import Setting, setting_of, used_columns
+from svm_oracle.formulations.solutions import ProvedSolution, proved_solution
+from svm_oracle.formulations.study import ProgramRun, Study
+from svm_oracle.problem.arrays import LARGEST, Mask, entries
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
 MOST_ENTRIES = 10_000_000
 LONGEST_SIDE = 4_000
+_HARD = ("max-margin", "hard margin")
+_SOFT = ("soft margin", "hinge loss")
+# Rounding K moves a hard margin's f by about 1e-16/(r/reach)², which is 1e-6 at this ratio.
+_THINNEST_KERNEL_MARGIN = 1e-5
+# So many digits of the objective give half as many of ‖w‖.
+_DIGITS_TO_ORDER = 8
 
 
 def crosscheck(
@@ -30,7 +42,7 @@ def crosscheck(
     _require_affordable(problem)
     study = Study(problem, time.monotonic() + (time_limit or math.inf), progress or (lambda _: None))
     reference = study.prove()
-    compare_formulations(study, reference)
+    _compare(study, reference)
     return Crosscheck(
         problem=repr(problem),
         proof=reference.proof,
@@ -53,3 +65,125 @@ def _require_affordable(problem: Problem) -> None:
         )
     if has_w and (stored := entries(problem.X).size) > MOST_ENTRIES:
         raise InputError(f"X holds {stored:,} numbers, and the limit is {MOST_ENTRIES:,}. {remedy}")
+
+
+def _compare(study: Study, reference: Reference) -> None:
+    """Which formulations apply to the problem, and which theorems connect them there."""
+    if not study.problem.task_type.has_fixed_margin:
+        _primal_and_dual(study, reference)
+    elif study.problem.is_hard_margin:
+        _hard_margin(study, reference)
+    else:
+        _soft_margin(study, reference)
+        if hard := study.prove_for(*_HARD, C=math.inf):
+            _hard_margin(study, hard)
+
+
+def _soft_margin(study: Study, reference: Reference) -> None:
+    best = proved_solution(reference)
+    soft, hinge = (study.run(name, best) for name in _SOFT)
+    study.claims += theorems.hinge_claims(best, soft, hinge)
+    _duality(study, best, soft)
+    _trade_off(study, reference, best.setting)
+
+
+def _trade_off(study: Study, reference: Reference, p: Setting) -> None:
+    name = "the trade-off as C grows"
+    smaller, larger = (study.prove_for(name, C=C) for C in (max(p.C / 4, 1 / LARGEST), min(4 * p.C, LARGEST)))
+    if not (smaller and larger):
+        return
+    path = (smaller, reference, larger)
+    if any(each.enclosure and each.enclosure.objective_digits < _DIGITS_TO_ORDER for each in path):
+        study.skip("the enclosures are too wide to put in order", name)
+        return
+    for each in path:
+        norm = p.norm(np.array(1 / each.margin), each.b)
+        study.trade_off.append(TradeOff(each.problem.C, norm, p.total_loss(each.slacks[p.rows])))
+    study.claims += theorems.trade_off_claims(study.trade_off)
+
+
+def _hard_margin(study: Study, reference: Reference) -> None:
+    study.separable = reference.status == "optimal"
+    if not study.separable:
+        _overlap(study, reference)
+        return
+    best, is_asked_for = proved_solution(reference), study.problem.is_hard_margin
+    is_too_thin = best.setting.K is not None and best.r < _THINNEST_KERNEL_MARGIN * best.setting.reach
+    if is_too_thin and not is_asked_for:
+        study.skip(f"the margin, r = {best.r:.1e}, is too thin for a kernel matrix of floats to hold", *_HARD)
+        return
+    widest, hard = (study.run(name, best) for name in _HARD)
+    study.claims += theorems.separable_claims(best, widest, hard)
+    if is_asked_for:
+        _duality(study, best, hard)
+    elif study.problem.loss == "squared_hinge":
+        study.skip("the squared hinge leaves some slack at every finite C", "soft margin = hard margin")
+        return
+    # The hard margin's multipliers fit in this box, so its proof serves for this C too.
+    boxed = replace(best, setting=replace(best.setting, C=2 * float(np.max(best.alpha / best.setting.s))))
+    soft = study.run("soft margin", boxed)
+    study.claims.append(theorems.threshold_claim(boxed, hard, soft))
+    if is_asked_for:
+        study.claims += theorems.hinge_claims(boxed, soft, study.run("hinge loss", boxed))
+
+
+def _duality(study: Study, best: ProvedSolution, primal: ProgramRun) -> None:
+    dual = study.run("dual", best)
+    study.claims += [theorems.duality_claim(best, primal, dual), theorems.placement_claim(best, primal)]
+    study.claims += kkt_claims(best, primal, dual)
+
+
+def _overlap(study: Study, reference: Reference) -> None:
+    assert reference.overlap is not None
+    p = setting_of(reference)
+    weights = np.array([float(reference.overlap.get(row, 0)) for row in p.rows.tolist()])
+    study.progress("solving max-margin and hard margin")
+    study.programs.append(overlap.max_margin_is_zero(p, study.deadline))
+    study.programs.append(overlap.hard_margin_is_infeasible(p, study.deadline))
+    study.claims.append(overlap.overlap_claim(p, weights))
+    study.skip("the classes overlap, so ‖w‖ ≤ 1 gives r = 0, and ‖w‖ = 1 has no r > 0", "max-margin")
+    study.skip("the classes overlap, so no (w, b) meets every constraint", "hard margin")
+    if study.problem.is_hard_margin:
+        study.programs.append(overlap.dual_is_unbounded(p, weights, study.deadline))
+        study.skip("the classes overlap, so it is unbounded", "dual")
+        study.skip("no finite C stands for a hard margin that has no solution", *_SOFT)
+
+
+def _primal_and_dual(study: Study, reference: Reference) -> None:
+    best, task = proved_solution(reference), study.problem.task_type
+    primal, dual = (study.run(f"{task.title} {side}", best) for side in ("primal", "dual"))
+    study.claims += [theorems.duality_claim(best, primal, dual), *kkt_claims(best, primal, dual)]
+    if task.has_nu:
+        _meaning_of_nu(study, best, reference.slacks[best.setting.rows] > 0)
+    if task.divides_by_rho:
+        _as_c_svc(study, best, primal)
+    if task.finds_epsilon:
+        _as_epsilon_svr(study, best, primal)
+
+
+def _meaning_of_nu(study: Study, best: ProvedSolution, has_slack: Mask) -> None:
+    """A row with slack has α at its bound, no row has more, and Σα is ν times the sum of the bounds."""
+    s, nu = best.setting.s, study.problem.nu
+    errors, support = (s[rows].sum() / s.sum() for rows in (has_slack, np.atleast_2d(best.alpha).any(axis=0)))
+    shares = {f"ν is at least the share of rows with slack, {errors:.4g}": errors / nu - 1}
+    if study.problem.is_regression and np.any(best.alpha.all(axis=0)):
+        reason = "the tube has no width, so a row can hold both α and α*"
+        study.skip(reason, "ν ≤ the share of support vectors")
+    else:
+        shares[f"ν is at most the share of support vectors, {support:.4g}"] = 1 - support / nu
+    study.claims += (theorems.proved_claim(statement, max(0, miss)) for statement, miss in shares.items())
+
+
+def _as_c_svc(study: Study, best: ProvedSolution, primal: ProgramRun) -> None:
+    if not best.has_rho:
+        study.skip("ρ cannot be told from 0, so no C is implied", "ν-SVC = C-SVC")
+    elif reference := study.prove_for("ν-SVC = C-SVC", task="c-svc", C=max(1 / best.level, 1 / LARGEST)):
+        implied = proved_solution(reference)
+        study.claims.append(theorems.as_c_svc_claim(best, implied, primal, study.run("soft margin", implied)))
+
+
+def _as_epsilon_svr(study: Study, best: ProvedSolution, primal: ProgramRun) -> None:
+    epsilon = -best.level if -best.level >= 1 / LARGEST else 0.0
+    if reference := study.prove_for("ν-SVR = ε-SVR", task="epsilon-svr", epsilon=epsilon):
+        tube = study.run("ε-SVR primal", proved_solution(reference))
+        study.claims.append(theorems.as_epsilon_svr_claim(best, epsilon, primal, tube))

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from svm_oracle.formulations.comparison import ProgramRun
 from svm_oracle.formulations.results import Claim
 from svm_oracle.formulations.solutions import ProgramSolution, ProvedSolution
+from svm_oracle.formulations.study import ProgramRun
 from svm_oracle.formulations.theorems import claim
 from svm_oracle.problem.arrays import Floats
 
@@ -19,7 +19,7 @@ _COEFFICIENTS = {"classes": "αᵢyᵢ", "reals": "(αᵢ − αᵢ*)", "nothing
 
 
 def kkt_claims(best: ProvedSolution, primal: ProgramRun, dual: ProgramRun) -> Iterator[Claim]:
-    for conditions in (_stationarity, _feasibility, _complementarity):
+    for conditions in (_stationarity, _feasibility_and_complementarity):
         for statement, error in conditions(best):
             yield claim(statement, [primal, dual], error, topic="kkt")
 
@@ -38,28 +38,18 @@ def _stationarity(best: ProvedSolution) -> Conditions:
         yield "stationarity: αᵢ = 2Csᵢξᵢ", lambda x, z: _total(z.alpha - 2 * p.C * p.s * x.xi) / best.mass
 
 
-def _feasibility(best: ProvedSolution) -> Conditions:
-    yield (
-        f"primal feasibility: {_constraint(best)} ≥ 0",
-        lambda x, _: best.f_error(np.minimum(0, _surplus(x))),
-    )
-    if math.isfinite(best.setting.C):
+def _feasibility_and_complementarity(best: ProvedSolution) -> Conditions:
+    p, constraint = best.setting, _constraint(best)
+    has_box = math.isfinite(p.C) and p.loss == "hinge"
+    top, box = "Csᵢ" if p.task.has_C else "sᵢ", p.C * p.s if has_box else math.inf
+    yield f"primal feasibility: {constraint} ≥ 0", lambda x, _: best.f_error(np.minimum(0, _surplus(x)))
+    if math.isfinite(p.C):
         yield "primal feasibility: ξᵢ ≥ 0", lambda x, _: best.f_error(np.minimum(0, x.xi))
-    name, box = _box(best)
-    yield (
-        f"dual feasibility: 0 ≤ αᵢ{name and f' ≤ {name}'}",
-        lambda _, z: _total(z.alpha - np.clip(z.alpha, 0, box)) / best.mass,
-    )
-
-
-def _complementarity(best: ProvedSolution) -> Conditions:
-    yield (
-        f"complementarity: αᵢ({_constraint(best)}) = 0",
-        lambda x, z: _total(z.alpha * _surplus(x)) / best.size,
-    )
-    name, box = _box(best)
-    if name:
-        yield f"complementarity: ({name} − αᵢ)ξᵢ = 0", lambda x, z: _total((box - z.alpha) * x.xi) / best.size
+    allowed = f"0 ≤ αᵢ ≤ {top}" if has_box else "0 ≤ αᵢ"
+    yield f"dual feasibility: {allowed}", lambda _, z: _total(z.alpha - np.clip(z.alpha, 0, box)) / best.mass
+    yield f"complementarity: αᵢ({constraint}) = 0", lambda x, z: _total(z.alpha * _surplus(x)) / best.size
+    if has_box:
+        yield f"complementarity: ({top} − αᵢ)ξᵢ = 0", lambda x, z: _total((box - z.alpha) * x.xi) / best.size
 
 
 def _constraint(best: ProvedSolution) -> str:
@@ -72,14 +62,6 @@ def _constraint(best: ProvedSolution) -> str:
 
 def _surplus(x: ProgramSolution) -> Floats:
     return x.margins - x.level + x.xi
-
-
-def _box(best: ProvedSolution) -> tuple[str, Floats | float]:
-    """The upper bound on α, in symbols and in numbers."""
-    p = best.setting
-    if math.isinf(p.C) or p.loss == "squared_hinge":
-        return "", math.inf
-    return "Csᵢ" if p.task.has_C else "sᵢ", p.C * p.s
 
 
 def _total(terms: Floats) -> float:

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from svm_oracle.formulations.blame import KnownOptimum, contradiction
-from svm_oracle.formulations.clarabel import Assignment, Attempt, ask_clarabel, evaluate
-from svm_oracle.formulations.comparison import verdict
+from svm_oracle.formulations.clarabel import Assignment, Attempt, evaluate, run_clarabel
 from svm_oracle.formulations.programs import PROGRAMS
 from svm_oracle.formulations.results import VALUE_DIGITS, Claim, Solved, digits
 from svm_oracle.formulations.setting import Setting
+from svm_oracle.formulations.study import verdict
 from svm_oracle.formulations.theorems import proved_claim
 from svm_oracle.problem.arrays import Floats
 
@@ -21,7 +21,7 @@ def max_margin_is_zero(p: Setting, deadline: float) -> Solved:
         return digits(abs(attempt.point["r"]) / p.reach) if attempt.point else 0.0
 
     program = PROGRAMS["max-margin"](p)
-    attempt = ask_clarabel(program, deadline, lambda each: zero_digits(each) >= VALUE_DIGITS)
+    attempt = run_clarabel(program, deadline, lambda each: zero_digits(each) >= VALUE_DIGITS)
     known = KnownOptimum(
         {"w": np.zeros(p.X.shape[1]), "b": 0.0, "r": 0.0}, 0.0, 1.0, lambda x: _f_doubt(p, x)
     )
@@ -34,7 +34,7 @@ def max_margin_is_zero(p: Setting, deadline: float) -> Solved:
 def hard_margin_is_infeasible(p: Setting, deadline: float) -> Solved:
     """Every (w, b) leaves some yᵢf(xᵢ) at 0 or below, which is a violation of 1 or more."""
     program = PROGRAMS["hard margin"](p)
-    attempt = ask_clarabel(program, deadline, lambda each: each.is_infeasible)
+    attempt = run_clarabel(program, deadline, lambda each: each.is_infeasible)
     fault = None
     if attempt.point and evaluate(program, attempt.point)[1] + _f_doubt(p, attempt.point) < 1 / 2:
         fault = "It admits a point, although the classes are proved to overlap."
@@ -45,7 +45,7 @@ def hard_margin_is_infeasible(p: Setting, deadline: float) -> Solved:
 def dual_is_unbounded(p: Setting, overlap: Floats, deadline: float) -> Solved:
     """Along α = tλ the dual is feasible and equal to Σα."""
     program = PROGRAMS["dual"](p)
-    attempt = ask_clarabel(program, deadline, lambda each: each.is_unbounded)
+    attempt = run_clarabel(program, deadline, lambda each: each.is_unbounded)
     fault = None
     if attempt.point:
         beyond = 2 * (abs(evaluate(program, attempt.point)[0]) + np.abs(attempt.point["alpha"]).sum())

@@ -1,7 +1,7 @@
 """What a cross-check found."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -31,10 +31,6 @@ _CONCLUSIONS: dict[Agreement, str] = {
 
 def digits(error: float) -> float:
     return min(FULL_DIGITS, -math.log10(error + 1e-300)) if error < 1 else 0.0
-
-
-def worst(outcomes: Iterable[Agreement]) -> Agreement:
-    return max(outcomes, key=get_args(Agreement).index)
 
 
 @dataclass(frozen=True)
@@ -101,7 +97,8 @@ class Crosscheck:
 
     @property
     def outcome(self) -> Agreement:
-        return worst([*(each.outcome for each in self.programs), *(each.outcome for each in self.claims)])
+        outcomes = [each.outcome for each in self.programs] + [each.outcome for each in self.claims]
+        return max(outcomes, key=get_args(Agreement).index)
 
     @property
     def passed(self) -> bool:

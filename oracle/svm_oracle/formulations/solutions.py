@@ -96,8 +96,9 @@ class ProvedSolution(ProgramSolution):
         """The natural size of Σα."""
         return max(float(self.alpha.sum()), self.size / self.unit)
 
-    def value_error(self, one: float, other: float) -> float:
-        return abs(one - other) / self.size
+    def distance(self, one: ProgramSolution, other: ProgramSolution) -> float:
+        """In the value or in w, whichever is larger."""
+        return max(abs(one.value - other.value) / self.size, self.w_error(one.w, other.w))
 
     def w_error(self, one: Floats, other: Floats) -> float:
         return float(np.linalg.norm(one - other)) / self.w_size

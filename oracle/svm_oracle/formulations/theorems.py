@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.formulations.comparison import ProgramRun
 from svm_oracle.formulations.results import SOLUTION_DIGITS, Agreement, Claim, Topic, TradeOff, digits
 from svm_oracle.formulations.solutions import ProgramSolution, ProvedSolution
+from svm_oracle.formulations.study import ProgramRun
 
 # Where rounding can change more of the proof than this, a miss on the rounded proof shows nothing.
 _SHARP = 1e-4
@@ -72,29 +72,25 @@ def threshold_claim(best: ProvedSolution, hard: ProgramRun, soft: ProgramRun) ->
     return claim(
         "soft margin = hard margin once C ≥ max αᵢ/sᵢ",
         [hard, soft],
-        lambda x, z: max(_apart(best, x, z), np.abs(z.xi).max()),
+        lambda x, z: max(best.distance(x, z), np.abs(z.xi).max()),
     )
 
 
 def hinge_claims(best: ProvedSolution, soft: ProgramRun, hinge: ProgramRun) -> Iterator[Claim]:
-    yield claim("soft margin = hinge loss, in value and in w", [soft, hinge], lambda x, z: _apart(best, x, z))
+    yield claim("soft margin = hinge loss, in value and in w", [soft, hinge], best.distance)
     yield claim("ξᵢ is the hinge loss of point i", [soft], lambda x: best.f_error(x.xi - x.hinge))
 
 
 def duality_claim(best: ProvedSolution, primal: ProgramRun, dual: ProgramRun) -> Claim:
-    return claim(
-        f"{primal.solved.name} = dual, in value and in w", [primal, dual], lambda x, z: _apart(best, x, z)
-    )
+    return claim(f"{primal.solved.name} = dual, in value and in w", [primal, dual], best.distance)
 
 
 def as_c_svc_claim(
     best: ProvedSolution, implied: ProvedSolution, primal: ProgramRun, soft: ProgramRun
 ) -> Claim:
-    rho = best.level
-
     def apart(x: ProgramSolution, z: ProgramSolution) -> float:
-        value = (x.value + best.setting.budget * rho) / rho**2
-        return max(implied.value_error(value, z.value), implied.w_error(x.w / rho, z.w))
+        value = (x.value + best.setting.budget * best.level) / best.level**2
+        return implied.distance(replace(x / best.level, value=value), z)
 
     return claim("ν-SVC, divided by ρ, = C-SVC at C = 1/ρ", [primal, soft], apart)
 
@@ -103,7 +99,7 @@ def as_epsilon_svr_claim(best: ProvedSolution, epsilon: float, primal: ProgramRu
     return claim(
         f"ν-SVR = ε-SVR at the ε that it finds, {epsilon:.6g}",
         [primal, tube],
-        lambda x, z: _apart(best, x, replace(z, value=z.value + best.setting.budget * epsilon)),
+        lambda x, z: best.distance(x, replace(z, value=z.value + best.setting.budget * epsilon)),
     )
 
 
@@ -130,7 +126,3 @@ def trade_off_claims(path: Sequence[TradeOff]) -> Iterator[Claim]:
     yield proved_claim(
         "as C grows, the total loss never rises", max(share(a.C * (z.loss - a.loss), a) for a, z in steps)
     )
-
-
-def _apart(best: ProvedSolution, one: ProgramSolution, other: ProgramSolution) -> float:
-    return max(best.value_error(one.value, other.value), best.w_error(one.w, other.w))
