@@ -70,13 +70,8 @@ def _response(dual: Dual, kernel: Floats, variables: Indices) -> Floats:
     """How far f can move at each point when each of these variables' targets moves by at most 1."""
     rows, count = dual.rows[variables], len(dual.totals)
     groups = dual.members(variables)  # each has a λ, and b is their mean
-    system = np.block(
-        [
-            [kernel[np.ix_(rows, rows)] + np.diag(dual.delta[variables]), groups],
-            [groups.T, np.zeros((count, count))],
-        ]
-    )
+    curvature = kernel[np.ix_(rows, rows)] + np.diag(dual.delta[variables])
+    system = np.block([[curvature, groups], [groups.T, np.zeros((count, count))]])
     reach = np.column_stack([kernel[:, rows], np.full((len(kernel), count), 1 / max(count, 1))])
-    return np.asarray(
-        np.abs(reach @ np.linalg.pinv(system, 1e-12, hermitian=True)[:, : len(rows)]).sum(axis=1)
-    )
+    moves = reach @ np.linalg.pinv(system, 1e-12, hermitian=True)[:, : len(rows)]
+    return np.asarray(np.abs(moves).sum(axis=1))

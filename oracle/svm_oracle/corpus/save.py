@@ -1,6 +1,5 @@
 """Writing a case: with its proved answer and certificate, and its data in other programs' formats."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -43,11 +42,11 @@ def answer_document(ref: Reference) -> dict[str, Any]:
 def save_data(case: Case, folder: Path, format: DataFormat) -> None:
     """Write ID.svmlight or ID.csv, and any weights as ID.weights. Every number reads back exactly."""
     problem = case.problem
-    write_text(folder / f"{case.id}.{format}", "".join(f"{line}\n" for line in _WRITERS[format](problem)))
+    files: dict[str, list[Any]] = {format: _csv(problem) if format == "csv" else _svmlight(problem)}
     if problem.is_weighted:
-        write_text(
-            folder / f"{case.id}.weights", "".join(f"{weight}\n" for weight in problem.weights.tolist())
-        )
+        files["weights"] = problem.weights.tolist()
+    for suffix, lines in files.items():
+        write_text(folder / f"{case.id}.{suffix}", "".join(f"{line}\n" for line in lines))
 
 
 def _csv(problem: Problem) -> list[str]:
@@ -66,6 +65,3 @@ def _svmlight(problem: Problem) -> list[str]:
             pairs = [(index, value) for index, value in enumerate(row, 1) if value or index == problem.d]
         lines.append(" ".join([f"{y:+.17g}", *(f"{index}:{value}" for index, value in pairs)]))
     return lines
-
-
-_WRITERS: dict[DataFormat, Callable[[Problem], list[str]]] = {"csv": _csv, "svmlight": _svmlight}

@@ -8,14 +8,14 @@ from random import Random
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.case import Case, Suite
 from svm_oracle.corpus.document import kind_tags
-from svm_oracle.corpus.recipes import core_kernels, core_linear, models, multiclass, real, stress
+from svm_oracle.corpus.recipes import core, models, multiclass, real, stress
 from svm_oracle.corpus.recipes.recipe import Recipe
 from svm_oracle.corpus.recipes.traits import TRAITS
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
 
 RECIPES: dict[Suite, list[Recipe]] = {
-    "core": [*core_linear.RECIPES, *core_kernels.RECIPES, *models.CORE, *multiclass.CORE],
+    "core": [*core.RECIPES, *models.CORE, *multiclass.CORE],
     "stress": [*stress.RECIPES, *models.STRESS, *multiclass.STRESS],
     "real": [*real.RECIPES, *models.REAL, *multiclass.REAL],
 }

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.corpus.recipes import real
-from svm_oracle.corpus.recipes.changes import (
+from svm_oracle.corpus.recipes.recipe import (
+    DataChange,
+    Recipe,
     inner_products,
     mapped,
+    recipe,
     rows,
     scaled,
     shifted,
     weighted,
     with_copies,
 )
-from svm_oracle.corpus.recipes.recipe import DataChange, Recipe, recipe
 from svm_oracle.corpus.recipes.shapes import FIVE_POINTS, clouds, curve, points
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
@@ -48,10 +50,6 @@ def _targets(factor: float, offset: float = 0.0) -> DataChange:
     return lambda problem: replace(problem, y=problem.y * factor + offset)
 
 
-def _by_class(problem: Problem) -> Problem:
-    return replace(problem, class_weight={-1: 0.5, 1: 2})
-
-
 def _line(x: list[float], y: list[float]) -> Problem:
     return Problem(np.array(x)[:, None], y, task="epsilon-svr")
 
@@ -73,11 +71,9 @@ CORE = [
     *_each("off-center", "a wrong intercept, on features far from 0.", "intercept-sign", 17, 2, shifted(2, 1),
            C=0.5, epsilon=0.5, nu=0.44),
     *_each("unequal-spreads", "features that are rescaled unasked.", "features-rescaled", 23, 2,
-           scaled(2, 0.5),
-           C=0.12, epsilon=0.25, nu=0.55),
+           scaled(2, 0.5), C=0.12, epsilon=0.25, nu=0.55),
     *_each("repeated-rows", "a singular system, from rows that occur twice.", "duplicates", 13, 2,
-           with_copies(5),
-           C=0.2, epsilon=0.35, nu=0.65),
+           with_copies(5), C=0.2, epsilon=0.35, nu=0.65),
     *_each("weighted", "weights that are ignored, or left out of the sum that ν is a share of.",
            "weights-ignored", 18, 2, weighted(0.5, 3, 1.5), C=0.1, epsilon=0.45, nu=0.48),
     *_each("weighted-light", "weights that are rescaled to a mean of 1.", "weights-ignored", 25, 3,
@@ -89,21 +85,18 @@ CORE = [
     *_each("rbf-weighted", "weights honoured by the linear code path only.", "weights-ignored", 21, 2,
            weighted(2, 0.5, 4), kernel="rbf", gamma=0.2, C=0.3, epsilon=0.2, nu=0.52),
     *_each("poly", "γ or coef0 dropped from a polynomial kernel.", "", 19, 2, kernel="poly", degree=2,
-           gamma=0.3,
-           coef0=2, C=0.1, epsilon=0.4, nu=0.68),
+           gamma=0.3, coef0=2, C=0.1, epsilon=0.4, nu=0.68),
     *_each("precomputed", "a kernel matrix treated as rows of features.", "", 15, 2, inner_products,
            C=0.35, epsilon=0.55, nu=0.42),
     _one("epsilon-svr", "no-tube", "ε = 0 mistaken for a missing value.", "", curve(15, 2), C=0.4, epsilon=0),
     _one("epsilon-svr", "no-free-vector", "b = NaN from a mean over no free support vector.",
-         "no-free-vector",
-         curve(12), C=0.05, epsilon=0.2),
+         "no-free-vector", curve(12), C=0.05, epsilon=0.2),
     _one("epsilon-svr", "wide-targets", "targets that are standardized, which changes what C and ε mean.", "",
          curve(22, 2), _targets(8, 40), C=1.5, epsilon=3),
     _one("nu-svr", "wide-targets", "targets that are standardized, which changes what C means.", "",
          curve(24, 2), _targets(8, 40), C=1.2, nu=0.4),
     _one("nu-svr", "many-tubes", "a test that expects one ε, where a whole interval is optimal.",
-         "many-optima",
-         curve(16), C=0.06, nu=0.25),
+         "many-optima", curve(16), C=0.06, nu=0.25),
     _one("nu-svr", "no-tube", "α and α* that overlap in a row, since ν = 1 shrinks the tube to nothing.", "",
          curve(13, 2), C=0.3, nu=1),
     _one("nu-svc", "many-margins",
@@ -128,8 +121,7 @@ STRESS = [
          "no support vector at all: w = 0, and any b that keeps the rows inside.",
          "zero-w", _line([0, 1, 2, 3], [1, 1.5, 0.75, 1.25]), epsilon=2),
     _one("epsilon-svr", "constant-targets", "a division by the spread of targets that are all equal.",
-         "zero-w",
-         _line([0, 1, 3], [2, 2, 2]), epsilon=0),
+         "zero-w", _line([0, 1, 3], [2, 2, 2]), epsilon=0),
     _one("epsilon-svr", "small-targets", "an absolute stopping tolerance, on targets of size 0.001.", "scale",
          curve(18, 2), _targets(0.001), C=0.001, epsilon=0.0002),
     _one("epsilon-svr", "distant-targets", "targets at 1e6, whose differences float32 loses.", "offset",
@@ -137,7 +129,7 @@ STRESS = [
     _one("nu-svr", "exact-line", "a tube of width 0 that holds every point.", "degenerate-tube",
          _line([0, 1, 2, 4], [1, 3, 5, 9]), C=8, nu=0.5),
     _one("nu-svc", "class-weights", "class weights that have no effect.", "weights-ignored",
-         clouds(24, positive=0.3), _by_class, nu=0.55),
+         clouds(24, positive=0.3), class_weight={-1: 0.5, 1: 2}, nu=0.55),
     _one("nu-svc", "nearly-infeasible", "a ν just below the largest that the smaller class allows.", "",
          FIVE_POINTS, nu=0.79),
     _one("nu-svc", "thin-margin", "a ρ so small that the stopping tolerance is larger.", "scale",
@@ -152,8 +144,7 @@ STRESS = [
 _DIABETES = (real.PROGRESSION, real.standardized, rows(*range(120)))
 REAL = [
     _one("epsilon-svr", "diabetes", "targets in clinical units, with ε at a tenth of their spread.",
-         "diabetes",
-         *_DIABETES, C=10, epsilon=8, credit=real.EFRON),
+         "diabetes", *_DIABETES, C=10, epsilon=8, credit=real.EFRON),
     _one("nu-svr", "diabetes-rbf", "a kernel model of a weak signal.", "diabetes", *_DIABETES, kernel="rbf",
          gamma=0.1, C=30, nu=0.4, credit=real.EFRON),
     _one("nu-svc", "iris", "overlapping classes at one decimal, with ties.", "iris", real.VIRGINICA, nu=0.3,

@@ -39,28 +39,22 @@ def _each(
     return map(of, get_args(Scheme))
 
 
-def _crowds(n: int, *labels: int) -> Data:
-    return lambda random: crowds(random, n, list(labels))
-
-
 # fmt: off
 CORE = [
-    *_each("three-classes", "a first function with the wrong sign.", _crowds(24, 0, 1, 2), 0, C=0.5),
+    *_each("three-classes", "a first function with the wrong sign.", crowds(24, 0, 1, 2), 0, C=0.5),
     *_each("unsorted-labels", "classes taken in order of appearance, or labels taken for indices.",
-           _crowds(27, 7, 2, 5), 1, C=0.3),
+           crowds(27, 7, 2, 5), 1, C=0.3),
     *_each("four-classes", "columns in another order, which three classes cannot show.",
-           _crowds(36, 3, 1, 4, 2), 2, kernel="rbf", gamma=0.3, C=2),
-    *_each("weighted", "weights that lose their rows when the classes are split.", _crowds(30, 2, 1, 0), -1,
+           crowds(36, 3, 1, 4, 2), 2, kernel="rbf", gamma=0.3, C=2),
+    *_each("weighted", "weights that lose their rows when the classes are split.", crowds(30, 2, 1, 0), -1,
            lambda y: np.resize([0.5, 3, 1, 2], len(y)), C=0.2),
 ]
 STRESS = [
-    *_each("weightless-class", "labels that shift when the first class has weight 0.", _crowds(24, 0, 1, 2),
-           -1,
-           lambda y: y > 0),
+    *_each("weightless-class", "labels that shift when the first class has weight 0.", crowds(24, 0, 1, 2),
+           -1, lambda y: y > 0),
 ]
 REAL = [
     *_each("iris", "all three species, graded on the last function.", lambda _: real.IRIS, -1,
-           credit=real.FISHER,
-           C=2),
+           credit=real.FISHER, C=2),
 ]
 # fmt: on

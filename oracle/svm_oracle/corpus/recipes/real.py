@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn import datasets
 
-from svm_oracle.corpus.recipes.changes import mapped, precomputed, rows, scaled
-from svm_oracle.corpus.recipes.recipe import recipe
+from svm_oracle.corpus.recipes.recipe import mapped, precomputed, recipe, rows, scaled
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 

@@ -56,25 +56,28 @@ def region(
     return draw
 
 
-def curve(n: int, d: int = 1, *, bend: float = 0.0, noise: float = 0.5, step: int = 100) -> Shape:
+def curve(n: int, d: int = 1, *, bend: float = 0.0, step: int = 100) -> Shape:
     """Targets near a plane over [−1, 3]ᵈ, plus a parabola in the first feature."""
 
     def draw(random: Random) -> Problem:
         X = _rounded(4 * _uniform(random, n, d) - 1, step)
         plane = sum(slope * column for slope, column in zip(_bell(random, 1, d)[0] + 0.5, X.T, strict=True))
-        y = plane + bend * (X[:, 0] - 1) * (X[:, 0] - 1) + noise * _bell(random, 1, n)[0] + 2
+        y = plane + bend * (X[:, 0] - 1) * (X[:, 0] - 1) + _bell(random, 1, n)[0] / 2 + 2
         return Problem(X, _rounded(y, 100), task="epsilon-svr")
 
     return draw
 
 
-def crowds(random: Random, n: int, labels: list[int], d: int = 2) -> tuple[Floats, Any]:
-    """X and y of a cloud for each label. The first rows have the labels in the order given."""
-    places = np.append(np.arange(len(labels)), len(labels) * _uniform(random, 1, n - len(labels))[0]).astype(
-        int
-    )
-    X = 5 * _uniform(random, len(labels), d)[places] + _bell(random, n, d) - 1
-    return _rounded(X, 100), np.array(labels)[places]
+def crowds(n: int, *labels: int) -> Callable[[Random], tuple[Floats, Any]]:
+    """X and y of a cloud in the plane for each label. The first rows have the labels in the order given."""
+
+    def draw(random: Random) -> tuple[Floats, Any]:
+        k = len(labels)
+        places = np.append(np.arange(k), k * _uniform(random, 1, n - k)[0]).astype(int)
+        X = 5 * _uniform(random, k, 2)[places] + _bell(random, n, 2) - 1
+        return _rounded(X, 100), np.array(labels)[places]
+
+    return draw
 
 
 def disc(x: Floats) -> Any:

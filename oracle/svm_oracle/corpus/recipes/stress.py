@@ -3,9 +3,10 @@
 from math import inf
 from random import Random
 
-from svm_oracle.corpus.recipes.changes import (
+from svm_oracle.corpus.recipes.recipe import (
     inner_products,
     mapped,
+    recipe,
     scaled,
     shifted,
     weighted,
@@ -13,7 +14,6 @@ from svm_oracle.corpus.recipes.changes import (
     with_copies,
     with_row,
 )
-from svm_oracle.corpus.recipes.recipe import recipe
 from svm_oracle.corpus.recipes.shapes import (
     FIVE_POINTS,
     FOUR_POINTS,
@@ -40,7 +40,8 @@ def _slit(bits: int, at: float, *, stagger: float = 0) -> Problem:
 
 
 # fmt: off
-OFFSETS = [
+RECIPES = [
+    # Offsets
     recipe("two-points-at-1e4",
            "Kernel values kept in float32: LIBSVM returns w = 10 for 2, with no warning.",
            "offset single-precision", Problem([[10000], [10001]], [-1, 1]), C=10),
@@ -70,9 +71,8 @@ OFFSETS = [
            "offset", DISC, shifted(1e4), kernel="rbf", gamma=0.5),
     recipe("rbf-offset-1e8", "‖x‖² − 2x·z + ‖z‖², which cancels even in float64.",
            "offset", DISC, shifted(1e8), kernel="rbf", gamma=0.5),
-]
 
-SCALES = [
+    # Scales
     # f(sX, C/s²) = f(X, C): these are one well-conditioned problem in other units.
     *[recipe(f"units-{name}", catches, f"scale {tags}", OVERLAPPING, scaled(float(name)), C=C)
       for name, C, tags, catches in [
@@ -99,9 +99,8 @@ SCALES = [
            "scale outlier", FIVE_POINTS, with_row(5, [-1e6, 1e6], 1)),
     recipe("distant-mislabelled-row", "Clipped gradients: one row 1,000 away on the wrong side turns w.",
            "scale outlier", SEPARATE, with_row(8, [1000, 700], 1), with_row(3, [1100, 600], -1)),
-]
 
-PRICES = [
+    # Values of C
     *[recipe(f"c-{name}", catches, f"extreme-c {tags}", clouds(20, positive=0.5, center=0), C=float(name))
       for name, tags, catches in [
           ("1e-3", "no-free-vector", "A stopping rule met at the start, since α = 0 is already close."),
@@ -116,9 +115,8 @@ PRICES = [
            "extreme-c separable", SEPARATE, C=1e12),
     recipe("five-point-c1e6", "A relative tolerance under which ½‖w‖² vanishes beside the loss.",
            "extreme-c", FIVE_POINTS, C=1e6),
-]
 
-MARGINS = [
+    # Margins
     recipe("thin-margin-6-bits", "Perceptron-like methods, whose steps grow as the square of 1/margin.",
            "thin-margin", _slit(6, at=1, stagger=1), C=inf),
     recipe("thin-margin-12-bits", "A float32 kernel, in whose last bit the squared gap is lost.",
@@ -139,9 +137,8 @@ MARGINS = [
            "not-separable", points(positive=[1, 2], negative=[0, 1 + 2.0**-30]), C=inf),
     recipe("rbf-opposite-labels-hard", "The belief that an RBF kernel separates anything.",
            "not-separable", FOUR_POINTS, with_copies(1, label_factor=-1), kernel="rbf", gamma=0.5, C=inf),
-]
 
-DEGENERATE = [
+    # Degenerate data
     recipe("xor-linear", "Division by ‖w‖ = 0; any b in [−1, 1] is right.",
            "zero-w no-free-vector", XOR),
     recipe("sandwich", "w = 0 with b = 1: the best line ignores its input.",
@@ -168,9 +165,8 @@ DEGENERATE = [
            "wide sparse", words(10, 300, density=0.03), with_column(lambda X: 0)),
     recipe("thousand-rows", "Shrinking, caches and iteration limits that small cases never reach.",
            "large", clouds(1000, 4)),
-]
 
-WEIGHTS = [
+    # Weights
     recipe("five-point-zero-weight",
            "Support indices that count only the rows of positive weight, as in SVC.",
            "zero-weight", FIVE_POINTS, weighted(0, 1, 1, 1, 1)),
@@ -188,9 +184,8 @@ WEIGHTS = [
            "scale", OVERLAPPING, weighted(1e-9, 1, 1e3, 1e-4)),
     recipe("weights-huge-c-tiny", "C or the weights clamped on their own, though their product is ordinary.",
            "scale extreme-c", OVERLAPPING, weighted(1e9, 2e9), C=1e-9),
-]
 
-KERNELS = [
+    # Kernels
     recipe("rbf-gamma-1e-6", "A kernel matrix within 1e-5 of all ones, under a C that makes the rest count.",
            "ill-conditioned", OVERLAPPING, kernel="rbf", gamma=1e-6, C=1e6),
     recipe("rbf-gamma-1e3", "Underflow: the kernel matrix is the identity, and f = b between the rows.",
@@ -207,5 +202,3 @@ KERNELS = [
            "offset single-precision", FIVE_POINTS, inner_products, mapped(lambda K: K + 1e8)),
 ]
 # fmt: on
-
-RECIPES = [*OFFSETS, *SCALES, *PRICES, *MARGINS, *DEGENERATE, *WEIGHTS, *KERNELS]

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
-from svm_oracle.problem.arrays import Floats, Mask
+from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 
 # A fault is exposed if it moves f this far: ten times what the standard level allows.
@@ -79,22 +79,10 @@ def _margins(ref: Reference) -> Floats:
     return np.asarray(ref.problem.signs * ref.scores().value)
 
 
-def _on_margin(ref: Reference) -> Mask:
-    return np.isin(ref.point_status, "on-margin")
-
-
-def _is_separable(ref: Reference) -> bool:
-    return solve(replace(ref.problem, C=np.inf)).status == "optimal"
-
-
 def _is_degenerate(ref: Reference) -> bool:
     """A row is on the margin with α = 0, or there are more such rows than (w, b) has numbers."""
-    on_margin = _on_margin(ref)
+    on_margin = np.isin(ref.point_status, "on-margin")
     return bool((ref.alpha[on_margin] == 0).any() or on_margin.sum() > ref.problem.d + 1)
-
-
-def _is_unbalanced(ref: Reference) -> bool:
-    return bool(abs(ref.problem.signs.mean()) >= 0.4)
 
 
 TRAITS: dict[str, Callable[[Reference], bool]] = {
@@ -134,8 +122,8 @@ TRAITS: dict[str, Callable[[Reference], bool]] = {
     "on-boundary": lambda ref: "on-boundary" in ref.point_status,
     "positive-b": lambda ref: ref.b > 3,
     "repeats-matter": _exposes(_without_repeats),
-    "separable": _is_separable,
-    "unbalanced": _is_unbalanced,
+    "separable": lambda ref: solve(replace(ref.problem, C=np.inf)).status == "optimal",
+    "unbalanced": lambda ref: bool(abs(ref.problem.signs.mean()) >= 0.4),
     "wide": lambda ref: ref.problem.d >= ref.problem.n,
     "zero-w": lambda ref: ref.margin == np.inf,
 }

@@ -1,9 +1,14 @@
-"""The linear cases of `core`. A fault's code among the tags is checked: see traits.py."""
+"""The C-SVC cases of `core`. A fault's code among the tags is checked: see traits.py."""
 
 from math import inf
 
-from svm_oracle.corpus.recipes.changes import (
+import numpy as np
+
+from svm_oracle.corpus.recipes.recipe import (
+    inner_products,
     mapped,
+    precomputed,
+    recipe,
     rows,
     scaled,
     shifted,
@@ -13,11 +18,23 @@ from svm_oracle.corpus.recipes.changes import (
     with_copies,
     with_row,
 )
-from svm_oracle.corpus.recipes.recipe import recipe
-from svm_oracle.corpus.recipes.shapes import FIVE_POINTS, FOUR_POINTS, clouds, points, words
+from svm_oracle.corpus.recipes.shapes import (
+    FIVE_POINTS,
+    FOUR_POINTS,
+    XOR,
+    band,
+    clouds,
+    cubic,
+    disc,
+    points,
+    quadrants,
+    region,
+    words,
+)
 
 # fmt: off
-BY_HAND = [
+RECIPES = [
+    # Small enough to solve by hand
     recipe("five-point", "The tutorial example: its first point is on the margin with α = 0, which costs "
            "interior-point solvers half their digits.",
            "degenerate", FIVE_POINTS),
@@ -41,9 +58,8 @@ BY_HAND = [
     recipe("one-positive", "Sampling or averaging within a class that has a single row.",
            "unbalanced",
            points(positive=[[3, 3]], negative=[[0, 1], [1, 0], [2, 1], [1, 2], [-1, 0], [0, -1]]), C=5),
-]
 
-HARD_MARGINS = [
+    # Hard margins
     recipe("four-point-hard", "The five points without the one in the way: r² = 1/2, so f ≠ the distance.",
            "score-scale", FOUR_POINTS, C=inf),
     recipe("hard-wide-margin", "w scaled to length 1, where the true w is much shorter.",
@@ -58,9 +74,8 @@ HARD_MARGINS = [
            "one-feature", points(positive=[-1, 0.5, 1], negative=[2.5, 3, 6]), C=inf),
     recipe("hard-wide", "Junk in w outside the span of the rows, which no training score shows.",
            "wide", clouds(6, 10, apart=3), C=inf),
-]
 
-INTERCEPTS = [
+    # Intercepts
     recipe("bounded-first", "b read off the first support vector, which here is inside the margin.",
            "bounded-first wrong-intercept", clouds(20, center=2, positive=0.3)),
     recipe("mostly-bounded", "b averaged over all support vectors, when few of them are on the margin.",
@@ -82,13 +97,11 @@ INTERCEPTS = [
            "negative-b penalized-intercept intercept-sign no-intercept", clouds(18, 3, center=3), C=0.5),
     recipe("far-intercept", "A penalty on b so weak that only |b| near 8 shows it.",
            "penalized-intercept one-feature", clouds(16, 1, apart=2.5, center=8), C=0.5),
-]
 
-# n, C and nC all vary apart from each other, so that the form of a wrong factor on C can be told.
-PRICES = [
-    recipe(f"overlap-n{n}-c{C:g}", catches,
-           f"c-rescaled {tags}", clouds(n, d, apart=apart), scaled(size), C=C)
-    for n, d, C, apart, size, tags, catches in [
+    # n, C and nC all vary apart from each other, so that the form of a wrong factor on C can be told.
+    *[recipe(f"overlap-n{n}-c{C:g}", catches,
+             f"c-rescaled {tags}", clouds(n, d, apart=apart), scaled(size), C=C)
+      for n, d, C, apart, size, tags, catches in [
         (8, 2, 0.3, 2, 1, "squared-hinge", "A constant factor on C, with so few rows that 1/n is mild."),
         (10, 2, 4, 2, 0.5, "c-ignored", "C taken for λ = 1/C, which turns 4 into 1/4."),
         (12, 3, 1, 1.5, 1, "squared-hinge", "A mean loss at C = 1, where C and 1/C cannot be confused."),
@@ -98,10 +111,9 @@ PRICES = [
         (50, 3, 0.02, 2.5, 1, "c-ignored", "A small C, under which w is near the gap between class means."),
         (64, 5, 0.25, 2, 0.5, "squared-hinge", "A loss averaged over batches, of a size that divides 64."),
         (100, 2, 0.05, 2, 1, "c-ignored", "A mean loss, which at n = 100 shrinks C a hundredfold."),
-    ]
-]
+      ]],
 
-LOSSES = [
+    # Losses
     recipe("far-outlier", "A squared hinge, which one far mislabelled point pulls much harder.",
            "squared-hinge large-slack", clouds(20, apart=4, center=0), with_row(9, [4, -3], 1)),
     recipe("label-noise", "Early stopping on a count of mistakes: the classes overlap heavily.",
@@ -110,9 +122,8 @@ LOSSES = [
            "separable c-ignored c-rescaled", clouds(14, apart=4), C=0.1),
     recipe("separable-large-c", "A step size or penalty that grows with C, though no bound is active.",
            "separable no-bounded-vector", clouds(20, apart=5), C=100),
-]
 
-ROWS = [
+    # Rows
     recipe("positives-first", "Solvers that need the classes mixed: all positive rows come first.",
            "flipped c-rescaled", clouds(22), sorted_by_class(1), C=0.3),
     recipe("negatives-first", "The first label seen taken as positive: all negative rows come first.",
@@ -127,9 +138,8 @@ ROWS = [
            "duplicates repeats-matter", clouds(12), with_copies(6), C=0.3),
     recipe("opposite-labels", "Division by η = 0, or a hang, on identical rows with opposite labels.",
            "duplicates", clouds(12, apart=3.5), with_copies(2, label_factor=-1)),
-]
 
-FEATURES = [
+    # Features
     recipe("unequal-spreads", "Features standardized behind the user's back: one is 8 times as wide.",
            "features-rescaled", clouds(24), scaled(4, 0.5), C=0.5),
     recipe("unequal-spreads-5d", "Min-max scaling against z-scores, on five features of five widths.",
@@ -153,9 +163,8 @@ FEATURES = [
     recipe("correlated-features", "Too few iterations: the features nearly coincide, so descent zigzags.",
            "ill-conditioned", clouds(40, apart=3, step=4), mapped(lambda X: X[:, :1] + X * [0, 0.25]),
            C=5),
-]
 
-WEIGHTS = [
+    # Weights
     recipe("five-point-weighted", "Sample weights ignored, on an example small enough to follow by hand.",
            "weights-ignored", FIVE_POINTS, weighted(1, 3, 0.5, 2, 1.5)),
     recipe("weights-distinct", "Weights squared, normalized or put on the wrong rows: five sizes take turns.",
@@ -173,7 +182,57 @@ WEIGHTS = [
            "weights-ignored unbalanced", clouds(28, positive=0.25), C=0.3, class_weight="balanced"),
     recipe("weights-one-heavy-row", "α clipped at C instead of at C times the row's weight.",
            "weights-ignored", clouds(12), weighted(10, *[1] * 11), C=0.5),
+
+    # RBF kernels
+    recipe("five-point-rbf", "An RBF kernel ignored or mistyped, on five points.",
+           "wrong-kernel", FIVE_POINTS, kernel="rbf", gamma=0.5, C=2),
+    recipe("rbf-disc", "γ taken for σ, or the distance left unsquared, at γ < 1.",
+           "gamma-convention wrong-kernel c-rescaled", region(30, disc), kernel="rbf", gamma=0.3, C=2),
+    recipe("rbf-quadrants", "γ taken for σ or σ², at γ > 1, which tells those conventions apart.",
+           "gamma-convention wrong-kernel", region(24, quadrants), kernel="rbf", gamma=1.6, C=5),
+    recipe("rbf-wide-kernel", "γ replaced by 1/d, where the true γ is far smaller.",
+           "gamma-convention c-rescaled", clouds(26, 3), kernel="rbf", gamma=0.05, C=1.5),
+    recipe("rbf-one-feature", "Distances that broadcast wrongly for a single feature.",
+           "gamma-convention one-feature", region(16, band, d=1), kernel="rbf", gamma=2.5, C=0.7),
+    recipe("rbf-unbalanced", "A wrong or missing b, which is all that f is far from the data.",
+           "unbalanced no-intercept wrong-intercept", clouds(30, positive=0.2), kernel="rbf", gamma=0.8),
+    recipe("rbf-repeated-rows", "A Cholesky factor of a kernel matrix that repeated rows make singular.",
+           "duplicates repeats-matter", region(14, disc, flipped=1), with_copies(5), kernel="rbf", gamma=0.4),
+    recipe("rbf-weighted", "Weights honoured by the linear code path only.",
+           "weights-ignored weights-misapplied", region(20, cubic, flipped=2), weighted(0.5, 4, 2),
+           kernel="rbf", gamma=0.6, C=0.5),
+    recipe("rbf-hard", "A hard margin that only exists in feature space.",
+           "gamma-convention", region(12, quadrants), kernel="rbf", gamma=0.9, C=inf),
+
+    # Polynomial kernels
+    recipe("five-point-poly", "γ or coef0 dropped from a polynomial kernel, on five points.",
+           "wrong-kernel", FIVE_POINTS, kernel="poly", degree=2, gamma=0.25, coef0=2, C=0.5),
+    recipe("poly-xor", "The textbook XOR, which no linear fallback can solve: f = x₁x₂.",
+           "tiny", XOR, kernel="poly", degree=2, gamma=1, coef0=1, C=inf),
+    recipe("poly-disc", "(x·z + 1)² whatever γ and coef0 are.",
+           "wrong-kernel gamma-convention c-rescaled", region(24, disc), shifted(0.5), kernel="poly",
+           degree=2, gamma=0.3, coef0=2.5, C=0.5),
+    recipe("poly-cubic", "γ applied outside the power, or a degree fixed at 2.",
+           "wrong-kernel gamma-convention", region(22, cubic), kernel="poly", degree=3, gamma=0.2, coef0=0.5,
+           C=3),
+    recipe("poly-quartic", "A degree capped at 3, or a power by squaring that loses a step.",
+           "wrong-kernel", region(20, disc), kernel="poly", degree=4, gamma=0.15, coef0=1),
+    recipe("poly-homogeneous", "coef0 = 0 mistaken for a missing value and replaced by 1.",
+           "wrong-kernel", region(18, quadrants, flipped=1), shifted(0.5), kernel="poly", degree=2, gamma=1.5,
+           coef0=0, C=0.1),
+    recipe("poly-degree-one", "A linear shortcut at degree 1 that forgets γ.",
+           "gamma-convention", clouds(18), kernel="poly", degree=1, gamma=0.2, coef0=3, C=0.5),
+
+    # Precomputed kernels
+    recipe("five-point-precomputed", "A kernel matrix treated as rows of features.",
+           "wrong-kernel", FIVE_POINTS, inner_products),
+    recipe("precomputed-intersection",
+           "A kernel that is recomputed: this one, Σ min(xⱼ, zⱼ), is none built in.",
+           "wrong-kernel c-rescaled", region(16, disc, step=8), shifted(2), precomputed(np.minimum), C=0.8),
+    recipe("precomputed-unequal-diagonal", "K(x, x) assumed to be 1, as it is for RBF.",
+           "wrong-kernel", clouds(14, 3, step=4), inner_products,
+           mapped(lambda K: K + np.diag(np.arange(len(K)) % 3)), C=0.3),
+    recipe("precomputed-weighted", "Weights that lose their rows when the kernel matrix is indexed.",
+           "weights-ignored", clouds(15, step=4), inner_products, weighted(3, 0.5, 1), C=0.25),
 ]
 # fmt: on
-
-RECIPES = [*BY_HAND, *HARD_MARGINS, *INTERCEPTS, *PRICES, *LOSSES, *ROWS, *FEATURES, *WEIGHTS]
