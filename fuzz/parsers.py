@@ -23,7 +23,6 @@ from svm_oracle.candidates.programs.conversation import parsed
 from svm_oracle.candidates.programs.messages import Greeting, Reply
 from svm_oracle.cli import run
 from svm_oracle.corpus.load import corpus_root, read_folder
-from svm_oracle.engine.certificate import certificate
 from svm_oracle.grading.baseline.file import baseline_of, baseline_text
 from svm_oracle.grading.stored import to_document
 
@@ -81,7 +80,7 @@ def samples() -> dict[str, tuple[Reader, list[str]]]:
     return {
         "certificate": (
             command("verify", "FILE"),
-            [json.dumps(certificate(so.solve(each))) for each in variants],
+            [json.dumps(so.solve(each).certificate()) for each in variants],
         ),
         "model": (command("check", "five-point", "FILE"), models),
         "data": (command("solve", "FILE", "--time-limit", "2"), tables),

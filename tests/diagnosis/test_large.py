@@ -11,7 +11,7 @@ from diagnosis.test_diagnosis import clouds, codes
 from svm_oracle.corpus.case import Case
 from svm_oracle.diagnosis import observation, thresholds
 from svm_oracle.diagnosis.budget import Budget
-from svm_oracle.engine.approximate import approximate
+from svm_oracle.engine.solve import approximate
 from svm_oracle.grading.saved import inference
 from svm_oracle.problem.answer import Model
 

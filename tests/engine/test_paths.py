@@ -15,9 +15,8 @@ from scipy import sparse
 from svm_oracle import Problem, solve
 from svm_oracle.corpus import strategies
 from svm_oracle.engine.guess.blocks import BLOCK
-from svm_oracle.engine.guess.guess import guess
+from svm_oracle.engine.guess.guess import by_clarabel, guess
 from svm_oracle.engine.guess.program import program_of
-from svm_oracle.engine.guess.second_opinion import by_clarabel
 from svm_oracle.engine.proofs.equations import stationary_point
 from svm_oracle.engine.proofs.repair import Ray, repair
 from svm_oracle.engine.proofs.split import SplitSolution, prove_split

@@ -36,12 +36,9 @@ class Proved:
     @cached_property
     def alpha_star(self) -> Fractions | None:
         """For regression, the multipliers that push f down."""
-        count = np.count_nonzero(self.problem.weights)
-        return (
-            self.solution.multipliers(self.problem.n, slice(count, None))
-            if self.problem.is_regression
-            else None
-        )
+        if not self.problem.is_regression:
+            return None
+        return self.solution.multipliers(self.problem.n, slice(np.count_nonzero(self.problem.weights), None))
 
     @cached_property
     def raw_b(self) -> Fraction:

@@ -26,8 +26,6 @@ from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.statement import statement
 from svm_oracle.problem.tasks import Proof
 
-__all__ = ["ROUNDING", "Bounds", "Enclosure", "Exact", "Reference"]
-
 
 def failed_test(name: str) -> Undecided:
     return Undecided(
@@ -67,27 +65,25 @@ class Reference(Displayed):
     def proof(self) -> Proof:
         return "enclosure" if self.enclosure else "exact"
 
-    @cached_property
+    @property
     def exact(self) -> Exact | None:
-        found = self.found
-        return Exact(self.problem, found) if not isinstance(found, dict) and found.is_exact else None
+        return self.proved if self.overlap is None and isinstance(self.proved, Exact) else None
 
-    @cached_property
+    @property
     def enclosure(self) -> Enclosure | None:
-        found = self.found
-        return None if isinstance(found, dict) or found.is_exact else Enclosure(self.problem, found)
+        return self.proved if self.overlap is None and isinstance(self.proved, Enclosure) else None
 
     @property
     def overlap(self) -> Overlap | None:
         """Weights of rows, under which the two classes have the same mean: the proof of "infeasible"."""
         return self.found if isinstance(self.found, dict) else None
 
-    @property
+    @cached_property
     def proved(self) -> Exact | Enclosure:
         """Whichever of `exact` and `enclosure` there is."""
-        if proved := self.exact or self.enclosure:
-            return proved
-        raise InputError("The data is not separable, so the hard margin has no solution. Use a finite C.")
+        if isinstance(self.found, dict):
+            raise InputError("The data is not separable, so the hard margin has no solution. Use a finite C.")
+        return (Exact if self.found.is_exact else Enclosure)(self.problem, self.found)
 
     @property
     def has_scores(self) -> bool:

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import lapack, solve_triangular
 
 from svm_oracle.engine.guess.interior_point import interior_point
-from svm_oracle.engine.guess.low_rank import low_rank_start
-from svm_oracle.engine.guess.pivoting import by_pivoting
+from svm_oracle.engine.guess.normal import Cholesky
 from svm_oracle.engine.guess.program import Estimate, FloatDual, program_of
-from svm_oracle.engine.guess.tall import spread_over_signs
+from svm_oracle.engine.guess.tall import solve_tall, spread_over_signs
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices
 from svm_oracle.problem.clock import tick
@@ -16,6 +16,7 @@ from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.errors import require_memory
 
 BLOCK = 400
+_MOST_RANK = 150
 
 
 def solve_in_blocks(dual: Dual, space: Space, start: tuple[Estimate, Indices] | None = None) -> Estimate:
@@ -34,7 +35,7 @@ def solve_in_blocks(dual: Dual, space: Space, start: tuple[Estimate, Indices] | 
         others = scores[working] - gram @ (dual.signs * alpha)[working]
         part = program.part(working, alpha)
         part = replace(part, gram=gram, targets=part.targets - others)
-        found = (found and by_pivoting(part, alpha[working], found.theta)) or interior_point(part)
+        found = (found and _by_pivoting(part, alpha[working], found.theta)) or interior_point(part)
         before = alpha.copy()
         alpha[working] = found.alpha
         if len(working) == len(alpha) or (dual.kind == "hard" and not found.converged):
@@ -57,7 +58,7 @@ def _start(dual: Dual, space: Space) -> tuple[Floats, Indices]:
     """α, and the first block."""
     if len(dual.rows) <= 1.5 * BLOCK:
         return _feasible(dual), np.arange(len(dual.rows))
-    start = low_rank_start(dual, space, BLOCK) if dual.kind == "box" else None
+    start = _low_rank_start(dual, space) if dual.kind == "box" else None
     return start or (_feasible(dual), spread_over_signs(dual.signs, BLOCK))
 
 
@@ -84,3 +85,60 @@ def _next_block(program: FloatDual, alpha: Floats, violation: Floats, gradient: 
         side[np.argsort(-violation[side])[:count]] for side in map(np.flatnonzero, (wants_rise, ~wants_rise))
     ]
     return np.union1d(free, np.concatenate(worst))
+
+
+def _by_pivoting(program: FloatDual, alpha: Floats, shifts: Floats) -> Estimate | None:
+    """From a good start, a few solves on the free variables finish a block.
+
+    Every variable on the wrong side changes sides at once. None unless they keep getting fewer.
+    """
+    signs, F, gram = program.signs, program.F, program.gram
+    assert gram is not None
+    curvature = gram.diagonal() + program.delta
+    sides, most_changes, setbacks = np.full(len(alpha), 2), len(alpha) + 1, 0
+    while setbacks < 2:
+        tick()
+        scores = gram @ (signs * alpha)
+        gradient = signs * (scores + F @ shifts - program.targets) + program.delta * alpha
+        stepped = alpha - gradient / curvature
+        before, sides = sides, np.where(stepped > 0, stepped >= program.upper, -1)
+        free, changes = np.flatnonzero(sides == 0), int(np.count_nonzero(sides != before))
+        if not changes:
+            is_solved = np.abs(gradient[free]).max(initial=0) < 1e-11 * np.abs(scores).max()
+            return Estimate(alpha, shifts, True) if is_solved else None
+        setbacks, most_changes = setbacks + (changes >= most_changes), min(most_changes, changes)
+        beta = signs * np.where(sides > 0, program.upper, 0)
+        try:
+            divide = Cholesky(gram[np.ix_(free, free)].T, program.delta[free]).solve
+            unheld, divided = divide((program.targets - gram @ beta)[free]), divide(F[free])
+            shifts = Cholesky(F[free].T @ divided).solve(program.pull + beta @ F + unheld @ F[free])
+        except FloatingPointError:
+            break
+        beta[free] = unheld - divided @ shifts
+        alpha = signs * beta
+    return None
+
+
+def _low_rank_start(dual: Dual, space: Space) -> tuple[Floats, Indices] | None:
+    """α for features that give nearly the same kernel, and a block of the variables nearest its margin.
+
+    With a smooth kernel, as on few features, one block of rows at a time would only crawl.
+    """
+    if (features := _features(dual, space, min(len(dual.rows) // 12, _MOST_RANK))) is None:
+        return None
+    program = program_of(dual, features)
+    alpha, theta, converged = solve_tall(program)
+    distance = np.where((alpha > 0) & (alpha < dual.upper), 0, np.abs(program.excess(theta)))
+    return (alpha, np.flatnonzero(distance <= np.partition(distance, BLOCK)[BLOCK])) if converged else None
+
+
+def _features(dual: Dual, space: Space, most: int) -> Floats | None:
+    """Nyström's: coordinates in the span of a few rows. None if they leave out half of the kernel."""
+    sample = dual.rows[np.linspace(0, len(dual.rows) - 1, 3 * most, dtype=np.intp)]
+    gram = space.gram(sample, sample)
+    factor, order, rank, _ = lapack.dpstrf(gram, tol=1e-7 * gram.diagonal().max(), lower=True)
+    rank = min(rank, most)
+    if not np.square(np.tril(factor[:, :rank])).sum() > np.trace(gram) / 2:
+        return None
+    values = space.gram(np.arange(dual.rows.max() + 1), sample[order[:rank] - 1])
+    return np.asarray(solve_triangular(factor[:rank, :rank], values.T, lower=True, check_finite=False).T)

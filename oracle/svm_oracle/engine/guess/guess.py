@@ -1,18 +1,18 @@
-"""Which floating-point solver suits a problem."""
+"""Which floating-point solver suits a problem, and a second opinion where it does not converge."""
 
 from dataclasses import replace
 
 import numpy as np
+from scipy import sparse
 
 from svm_oracle.engine.guess.blocks import solve_in_blocks
-from svm_oracle.engine.guess.iterative import suits_iteration
-from svm_oracle.engine.guess.program import program_of
-from svm_oracle.engine.guess.second_opinion import by_clarabel, by_overlap
+from svm_oracle.engine.guess.normal import suits_iteration
+from svm_oracle.engine.guess.program import FloatDual, program_of
 from svm_oracle.engine.guess.tall import solve_tall
 from svm_oracle.engine.guess.warm import from_start
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.kkt import Multipliers
 
@@ -39,7 +39,7 @@ def guess(dual: Dual, space: Space, start: Multipliers | None = None) -> Floats:
     program = program.part(suspects, alpha)
     if X is None:
         program = replace(program, gram=space.gram(*[dual.rows[suspects]] * 2) + float(dual.constant))
-    second = by_overlap(program) if dual.kind == "hard" else by_clarabel(program)
+    second = _by_overlap(program) if dual.kind == "hard" else by_clarabel(program)
     if second is not None:
         alpha[suspects] = second
     return alpha
@@ -47,3 +47,52 @@ def guess(dual: Dual, space: Space, start: Multipliers | None = None) -> Floats:
 
 def _is_solved_for_w(dual: Dual, X: Matrix) -> bool:
     return X.shape[1] < min(len(dual.rows), MOST_FEATURES) or suits_iteration(X, dual.delta)
+
+
+def by_clarabel(program: FloatDual) -> Floats | None:
+    """α, from the program over (α, w), or None if Clarabel reports no solution."""
+    import clarabel
+
+    count, width = len(program.signs), int(program.penalty.sum())
+    signs, identity = sparse.diags_array(program.signs), sparse.eye_array(count, count + width)
+    curvature = sparse.diags_array(np.array(program.delta))
+    if program.gram is not None:
+        curvature = curvature + sparse.csr_array(program.gram * program.signs * program.signs[:, None])
+    F = sparse.csr_array(program.F)
+    links = sparse.hstack([-F.T @ signs, sparse.eye_array(F.shape[1], width)])
+    bounds = [(-identity, np.zeros(count)), (identity, program.upper)][: 1 + np.isfinite(program.upper[0])]
+    settings = clarabel.DefaultSettings()
+    settings.verbose = False
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
+    solution = clarabel.DefaultSolver(
+        sparse.csc_matrix(sparse.triu(sparse.block_diag([curvature, sparse.eye_array(width)]))),
+        np.append(-program.signs * program.targets, np.zeros(width)),
+        sparse.csc_matrix(sparse.vstack([links, *(matrix for matrix, _ in bounds)])),
+        np.concatenate([program.pull, *(limit for _, limit in bounds)]),
+        [clarabel.ZeroConeT(F.shape[1]), clarabel.NonnegativeConeT(count * len(bounds))],
+        settings,
+    ).solve()
+    if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
+        return None
+    alpha = np.array(solution.x[:count])
+    distances, prices = (np.reshape(v[F.shape[1] :], (-1, count)) for v in (solution.s, solution.z))
+    active = distances / np.abs(alpha).max() < prices / max(1.0, prices.max())
+    return np.where(active[0], 0, np.where(active[-1], program.upper, alpha))
+
+
+def _by_overlap(program: FloatDual) -> Floats:
+    """α along a ray of the hard margin's dual, with few rows: where the classes' hulls come nearest."""
+    from scipy.optimize import nnls
+
+    features = dense(program.F)
+    if program.gram is not None:
+        values, vectors = np.linalg.eigh(program.gram)
+        features = np.hstack([vectors[:, values > 1e-13 * values[-1]], features])
+    scales = np.maximum(np.abs(features).max(axis=0), 1e-300)
+    equations = np.vstack([(features / scales).T * program.signs, np.ones(len(features))])
+    try:
+        weights, _ = nnls(equations, np.eye(len(equations))[-1], maxiter=30 * len(features))
+    except RuntimeError:
+        return np.zeros(len(features))
+    # Far enough along the ray that the part of α which the targets call for is small beside it.
+    return np.asarray(weights * 2.0**60 / max(scales.min(initial=1), 1e-50) ** 2)

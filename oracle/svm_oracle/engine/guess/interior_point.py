@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svm_oracle.engine.guess.iterative import ConjugateGradients
-from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
+from svm_oracle.engine.guess.normal import Cholesky, ConjugateGradients, normal_matrices
 from svm_oracle.engine.guess.program import Estimate, FloatDual
 from svm_oracle.problem.arrays import Floats, squared_lengths
 from svm_oracle.problem.clock import tick

@@ -7,10 +7,14 @@ from scipy import sparse
 from scipy.linalg import blas, lapack
 
 from svm_oracle.problem.arrays import Floats, Matrix, dense
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import require_memory
 
 _BLOCK = 2**18  # entries that are filled in and scaled at a time
 _MOST_PAIRS = 3 * 10**7
+_MOST_WRITTEN = 1500  # equations
+_MOST_STIFFNESS = 1e4  # ‖x‖²/δ: the iterations grow with it, and at a large C a factorization is safer
+_MOST_ITERATIONS = 5000
 
 
 def normal_matrices(F: Matrix) -> Callable[[Floats], Floats]:
@@ -75,3 +79,31 @@ class Cholesky:
         # Two triangular solves: for one vector they are several times quicker than dpotrs.
         halfway = blas.dtrsv(self.factor, right, lower=True)
         return np.asarray(blas.dtrsv(self.factor, halfway, lower=True, trans=True, overwrite_x=True))
+
+
+def suits_iteration(X: Matrix, delta: Floats) -> bool:
+    """Whether the equations for variables with these δ, among the rows X, are too many to write out.
+
+    That is so on text. A squared loss keeps them well conditioned.
+    """
+    if not sparse.issparse(X) or min(len(delta), X.shape[1]) <= _MOST_WRITTEN:
+        return False
+    return bool(X.data @ X.data / X.shape[0] < _MOST_STIFFNESS * delta.mean())
+
+
+class ConjugateGradients:
+    """Solves with F' diag(weights) F + diag(diagonal), by products with F alone."""
+
+    def __init__(self, F: Matrix, weights: Floats, diagonal: Floats) -> None:
+        self.F, self.transposed, self.weights, self.diagonal = F, F.T, weights, diagonal
+
+    def solve(self, right: Floats) -> Floats:
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        scaling = sparse.diags_array(1 / (self.weights @ (self.F * self.F) + self.diagonal))
+        matrix = LinearOperator(scaling.shape, self._times, dtype=np.float64)
+        return np.asarray(cg(matrix, right, rtol=1e-6, maxiter=_MOST_ITERATIONS, M=scaling)[0])
+
+    def _times(self, vector: Floats) -> Floats:
+        tick()
+        return np.asarray(self.transposed @ (self.weights * (self.F @ vector)) + self.diagonal * vector)

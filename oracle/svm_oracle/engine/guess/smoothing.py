@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.engine.guess.iterative import ConjugateGradients, suits_iteration
-from svm_oracle.engine.guess.normal import Cholesky, normal_matrices
+from svm_oracle.engine.guess.normal import Cholesky, ConjugateGradients, normal_matrices, suits_iteration
 from svm_oracle.engine.guess.program import Estimate, Features, FloatDual
 from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.clock import tick

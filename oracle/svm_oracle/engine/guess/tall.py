@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.engine.guess.interior_point import interior_point
-from svm_oracle.engine.guess.iterative import suits_iteration
-from svm_oracle.engine.guess.normal import is_very_sparse
+from svm_oracle.engine.guess.normal import is_very_sparse, suits_iteration
 from svm_oracle.engine.guess.program import Estimate, FloatDual
 from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
 from svm_oracle.problem.arrays import Floats, Indices, sums_by

@@ -58,9 +58,8 @@ class EnclosedSolution(DualSolution):
     @cached_property
     def objective(self) -> Interval:
         quick = self._objective(precise=False)
-        return (
-            quick if digits_between(*quick) >= self.objective_digits_worth else self._objective(precise=True)
-        )
+        is_enough = digits_between(*quick) >= self.objective_digits_worth
+        return quick if is_enough else self._objective(precise=True)
 
     def _objective(self, precise: bool) -> Interval:
         point, dual = self.point, self.point.dual

@@ -3,14 +3,12 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
 from svm_oracle.engine.backend import Overlap, Solution
-from svm_oracle.engine.guess.axes import magnified
 from svm_oracle.engine.guess.guess import guess
-from svm_oracle.engine.guess.zoom import zoomed
+from svm_oracle.engine.guess.zoom import magnified
 from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.effort import Effort
@@ -18,8 +16,8 @@ from svm_oracle.engine.proofs.enclose import EnclosedSolution, enclosed, with_ma
 from svm_oracle.engine.proofs.ends import reach
 from svm_oracle.engine.proofs.point import Point, Shifts
 from svm_oracle.engine.proofs.refine import Refiner, with_violators
-from svm_oracle.engine.proofs.repair import Ray, Stationary, descent, guessed_ray
-from svm_oracle.engine.proofs.solution import DualSolution, ExactSolution
+from svm_oracle.engine.proofs.repair import Ray, repair
+from svm_oracle.engine.proofs.solution import DualSolution
 from svm_oracle.engine.proofs.split import prove_split
 from svm_oracle.engine.proofs.start import balanced, starting_point
 from svm_oracle.engine.spaces.choose import space_of
@@ -35,7 +33,6 @@ from svm_oracle.problem.tasks import Proof
 SCORE_DIGITS = 13  # by default, where that is quick
 OBJECTIVE_DIGITS = 10  # elsewhere
 MOST_REFINEMENTS = 12
-MOST_RESTARTS = 4  # one may raise the objective, so the exact steps end only if there are few
 
 
 def prove(
@@ -51,7 +48,7 @@ def prove(
     if proof == "enclosure" or (proof is None and not effort.can_be_exact):
         found = _enclosure(start, effort, digits)
     else:
-        found = (prove_split(start) if effort.is_worth_deferring else None) or _exact(start)
+        found = (prove_split(start) if effort.is_worth_deferring else None) or repair(start)
     if isinstance(found, Ray):
         return _overlap(dual, found)
     if space.ridge:
@@ -83,26 +80,6 @@ def _guessed_start(dual: Dual, space: Space, given: Multipliers | None) -> Point
         return starting_point(dual, space, alpha)
     start = starting_point(dual, clearer, guess(dual, clearer))
     return Point(replace(start.frame, space=space), start.values)
-
-
-def _exact(start: Point) -> ExactSolution | Ray:
-    """Exact steps, begun anew from a better guess where there is one."""
-    if ray := guessed_ray(start.frame):
-        return ray
-    steps, restarts = descent(start), 0
-    while isinstance(found := next(steps), Stationary):
-        point, shifts, wrong, step = found
-        if restarts < MOST_RESTARTS and step > 4 * restarts:
-            dual, space, precisely = (
-                point.dual,
-                point.frame.space,
-                partial(point.precise_gradient, shifts=shifts),
-            )
-            if (
-                alpha := zoomed(dual, space, point.alpha, wrong, point.gradient(shifts), precisely)
-            ) is not None:
-                steps, restarts = descent(starting_point(dual, space, alpha), step + 1), restarts + 1
-    return found
 
 
 def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSolution | Ray:
@@ -168,7 +145,7 @@ def _around_exact_optimum(
     for bits in (None,) if effort.problem.kernel_type.is_rational else (192, 400, 1000):
         if bits:
             start = starting_point(start.dual, space_of(effort.problem, bits), start.alpha)
-        found = _exact(start)
+        found = repair(start)
         if isinstance(found, Ray):
             return found
         start = found.point

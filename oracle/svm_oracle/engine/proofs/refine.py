@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from svm_oracle.engine.guess.interior_point import newton_systems
-from svm_oracle.engine.guess.iterative import suits_iteration
+from svm_oracle.engine.guess.normal import suits_iteration
 from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.enclose import EnclosedSolution
@@ -41,16 +41,11 @@ class Refiner:
 
 
 def _solver(frame: Frame) -> Correction:
-    space, delta = frame.space, frame.dual.delta[frame.basis]
-    if isinstance(space, LinearSpace) and (is_narrow(frame) or suits_iteration(space.X, delta)):
+    dual, space, basis = frame.dual, frame.space, frame.basis
+    if isinstance(space, LinearSpace) and (is_narrow(frame) or suits_iteration(space.X, dual.delta[basis])):
         return _for_w(frame, space)
-    return _for_beta(frame)
-
-
-def _for_beta(frame: Frame) -> Correction:
-    dual, basis = frame.dual, frame.basis
     members, zeros = dual.members(basis), np.zeros(len(dual.totals))
-    gram = frame.space.gram(dual.rows[basis], dual.rows[basis]) + float(dual.constant)
+    gram = space.gram(dual.rows[basis], dual.rows[basis]) + float(dual.constant)
     gram.flat[:: len(basis) + 1] += dual.delta[basis]
     factors = lapack.dgetrf(np.block([[gram, members], [members.T, np.diag(zeros)]]).T, overwrite_a=True)[:2]
     return lambda residuals: np.asarray(lapack.dgetrs(*factors, np.append(residuals, zeros))[0])

@@ -3,16 +3,16 @@
 It always ends. The point stays feasible and the basis independent, and a basic variable that reaches a bound
 leaves, unless it is the last of its group. So a step either lowers the objective, after which no earlier
 stationary point can return, or exchanges that last member, which moves its λ strictly one way.
+A restart from a better guess may raise the objective, so there are only a few.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import count
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
+from svm_oracle.engine.guess.zoom import zoomed
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.equations import Singular, flat_direction, stationary_point
 from svm_oracle.engine.proofs.point import Frame, Point, Shifts
@@ -21,6 +21,8 @@ from svm_oracle.engine.proofs.start import balanced, starting_point
 from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import Undecided
+
+_MOST_RESTARTS = 4
 
 
 @dataclass(frozen=True)
@@ -31,23 +33,12 @@ class Ray:
     direction: Rationals
 
 
-class Stationary(NamedTuple):
-    """A feasible point that is the best for its basis, and the variables that want to join it."""
-
-    point: Point
-    shifts: Shifts
-    wrong: Mask
-    step: int
-
-
-def repair(start: Point) -> ExactSolution | Ray:
-    return next(each for each in descent(start) if not isinstance(each, Stationary))
-
-
-def descent(point: Point, first_step: int = 1) -> Iterator[Stationary | ExactSolution | Ray]:
-    """Each stationary point on the way, and then the result."""
-    entering = None
-    for step in count(first_step):
+def repair(point: Point) -> ExactSolution | Ray:
+    if ray := _guessed_ray(point.frame):
+        return ray
+    entering, restarts, step = None, 0, 0
+    while True:
+        step += 1
         tick(f"exact step {step}, with {len(point.frame.basis):,} equations")
         try:
             target, shifts = stationary_point(point.frame)
@@ -57,25 +48,29 @@ def descent(point: Point, first_step: int = 1) -> Iterator[Stationary | ExactSol
                 continue
             slid = _slide(point, rising=entering)
             if isinstance(slid, Ray):
-                yield slid
-                return
+                return slid
             point, entering = slid, None
             continue
         entering = None
         if not target.is_feasible():
-            feasible = balanced(point)
-            point = (
-                _advance(feasible, target.values - feasible.values)
-                if feasible.frame is point.frame
-                else feasible
-            )
+            frame, point = point.frame, balanced(point)
+            if point.frame is frame:
+                point = _advance(point, target.values - point.values)
             continue
-        signs = target.gradient(shifts).signs(lambda close: target.scaled_gradient(close, shifts))  # noqa: B023
+        signs = target.gradient(shifts).signs(partial(target.scaled_gradient, shifts=shifts))
         if not (wrong := target.wants_to_move(signs)).any():
-            yield ExactSolution(target, shifts)
-            return
-        yield Stationary(target, shifts, wrong, step)
+            return ExactSolution(target, shifts)
+        may_restart = restarts < _MOST_RESTARTS and step > 4 * restarts
+        if may_restart and (better := _better_start(target, shifts, wrong)):
+            point, restarts = better, restarts + 1
+            continue
         point, entering = _enter(_retire(target), shifts, np.flatnonzero(wrong), signs)
+
+
+def _better_start(point: Point, shifts: Shifts, wrong: Mask) -> Point | None:
+    dual, space, precisely = point.dual, point.frame.space, partial(point.precise_gradient, shifts=shifts)
+    alpha = zoomed(dual, space, point.alpha, wrong, point.gradient(shifts), precisely)
+    return None if alpha is None else starting_point(dual, space, alpha)
 
 
 def _enter(point: Point, shifts: Shifts, wrong: Indices, signs: Floats) -> tuple[Point, bool]:
@@ -104,7 +99,7 @@ def _slide(point: Point, rising: bool) -> Point | Ray:
     return ray
 
 
-def guessed_ray(frame: Frame) -> Ray | None:
+def _guessed_ray(frame: Frame) -> Ray | None:
     """A guess of an overlap has one row more than is independent."""
     if frame.dual.kind != "hard" or len(frame.support) != 1:
         return None
@@ -159,7 +154,5 @@ def _retire(point: Point, heading: Floats | None = None) -> Point:
     if not leaves.any():
         return point
     leaving = frame.basis[leaves]
-    smaller: Frame = frame.with_levels(
-        leaving, dual.weights[leaving] * at_upper[leaves], frame.basis[~leaves]
-    )
+    smaller = frame.with_levels(leaving, dual.weights[leaving] * at_upper[leaves], frame.basis[~leaves])
     return Point(smaller, point.values[~leaves])

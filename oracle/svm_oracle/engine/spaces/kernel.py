@@ -25,9 +25,9 @@ class KernelSpace(Space, ABC):
         self.X = X
         self._known: tuple[Indices, Indices, Rationals] | None = None
 
-    @abstractmethod
     def queries(self, X: Matrix | None) -> Matrix:
         """X, or the training rows, in the form that `values` takes."""
+        return self.X if X is None else X
 
     @abstractmethod
     def values(self, queries: Matrix, columns: Indices) -> Floats: ...

@@ -27,11 +27,9 @@ class LinearSpace(Space):
     def of(X: Matrix) -> "LinearSpace":
         """Hashed features leave most columns empty."""
         used = np.unique(X.indices) if sparse.issparse(X) else None
-        return (
-            LinearSpace(X[:, used], used)
-            if used is not None and 0 < len(used) < X.shape[1]
-            else LinearSpace(X)
-        )
+        if used is not None and 0 < len(used) < X.shape[1]:
+            return LinearSpace(X[:, used], used)
+        return LinearSpace(X)
 
     def queries(self, X: Matrix | None) -> Matrix:
         return self.X if X is None else X if self.used is None else X[:, self.used]

@@ -23,11 +23,8 @@ class PolynomialSpace(KernelSpace):
             )
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
-        X = self.X if X is None else X
+        X = self.queries(X)
         return self._power(squared_lengths(X) + TINY) * (1 + 2 * self._slip(X)) + TINY
-
-    def queries(self, X: Matrix | None) -> Matrix:
-        return self.X if X is None else X
 
     def values(self, queries: Matrix, columns: Indices) -> Floats:
         return self._power(dense(queries @ self.X[columns].T))

@@ -1,3 +1,0 @@
-from svm_oracle.engine.solve import approximate
-
-__all__ = ["approximate"]
