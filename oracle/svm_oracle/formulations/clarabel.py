@@ -77,7 +77,8 @@ def run_clarabel(program: Any, deadline: float, settles: Callable[[Attempt], boo
     for settings in (_QUICK, *_SETTINGS) if settles else _SETTINGS:
         attempt = _attempt(program, {**_ALWAYS, **settings, "time_limit": seconds_until(deadline)})
         seconds_until(deadline)
-        if settles(attempt) if settles else attempt.inaccuracy <= _GOOD_ENOUGH:
+        is_enough = settles(attempt) if settles else attempt.inaccuracy <= _GOOD_ENOUGH
+        if is_enough:
             return attempt
         attempts.append(attempt)
     return min(attempts, key=lambda attempt: attempt.inaccuracy)
