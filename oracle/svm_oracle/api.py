@@ -12,7 +12,7 @@ from svm_oracle.candidates.interface import Candidate, Outcome, Request
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.candidates.python.readout import model_of
-from svm_oracle.candidates.scikit.fitted import Fitted, FittedMulticlass, read_fitted
+from svm_oracle.candidates.scikit.fitted import Fitted, read_fitted
 from svm_oracle.candidates.scikit.parameters import as_fitted, is_estimator, require_fitted
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
@@ -99,19 +99,14 @@ def assert_optimal(
         stated = fitted.declaration
         form = stated.form if stated.needs_separable_data else None
         posed = as_stated(fitted.problem, form=form, scaling=stated.feature_scaling)
-        return _tried(posed, fitted.model, level, seed)
-
-    def each_tried(fitted: Fitted | FittedMulticlass) -> Iterator[tuple[Trial, Examiner]]:
-        if isinstance(fitted, Fitted):
-            yield tried(fitted)
-            return
-        for subproblem, member in fitted.members:
-            trial, examiner = tried(member)
-            yield as_subproblem(trial, subproblem, fitted.answer), examiner
+        trial, examiner = _tried(posed, fitted.model, level, seed)
+        if fitted.subproblem:
+            trial = as_subproblem(trial, fitted.subproblem, fitted.answer)
+        return trial, examiner
 
     with _without_feature_names():
         try:
-            trials = each_tried(read_fitted(estimator, X, y, sample_weight, declared))
+            trials = map(tried, read_fitted(estimator, X, y, sample_weight, declared))
             trial, examiner = max(trials, key=lambda each: severity(each[0].verdict))
             verdict = _explained(trial, examiner) if diagnose else trial.verdict
         except Malformed as error:
@@ -186,9 +181,9 @@ def run_suite(
     progress: RunProgress | None,
 ) -> Results:
     """What `grade` and the command share. The caller starts the pool, and closes it. Raises Interrupted."""
-    gate = Gate(baseline, candidate.name, update=update_baseline)
-    gate.require_fitting(suite, options)
-    return gate.apply(Run(candidate, pool, options, diagnose, replay, progress).grade(choose, suite))
+    gate = Gate(baseline, candidate.name, suite, options, update=update_baseline)
+    run = Run(candidate, pool, options, diagnose, replay, progress or (lambda *_: None))
+    return gate.apply(run.grade(choose, suite))
 
 
 def _require_a_model(given: Any, problem: Problem) -> None:

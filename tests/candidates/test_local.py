@@ -11,7 +11,6 @@ from sklearn.svm import SVC, LinearSVC
 
 import svm_oracle as so
 from svm_oracle.candidates.interface import Request
-from svm_oracle.candidates.offers import require_plain
 from svm_oracle.candidates.python.inputs import stored_as
 from svm_oracle.candidates.python.local import LocalSession
 from svm_oracle.problem.multiclass import MulticlassProblem
@@ -193,8 +192,8 @@ def test_the_output_that_holds_nan_is_named():
 def test_a_program_is_not_asked_what_the_protocol_cannot_say():
     request = Request(problem=FIVE, declaration=so.Declaration(), queries=FIVE.X)
     offer = ["c-svc"], ["linear"]
-    require_plain(request, *offer)
+    request.require_plain(*offer)
     with pytest.raises(NotImplementedError, match="settings"):
-        require_plain(replace(request, settings={"tol": 1e-6}), *offer)
+        replace(request, settings={"tol": 1e-6}).require_plain(*offer)
     with pytest.raises(NotImplementedError, match="labelled ±1"):
-        require_plain(replace(request, problem=MulticlassProblem(np.eye(3), [0, 1, 2], "ovo")), *offer)
+        replace(request, problem=MulticlassProblem(np.eye(3), [0, 1, 2], "ovo")).require_plain(*offer)

@@ -1,6 +1,6 @@
 """What grading needs of a solver, wherever it runs. Importable without NumPy, so that it can start first."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -10,7 +10,7 @@ from svm_oracle.problem.declaration import Declaration
 
 if TYPE_CHECKING:
     from svm_oracle.problem.answer import Answer
-    from svm_oracle.problem.arrays import Matrix
+    from svm_oracle.problem.arrays import Floats, Matrix
     from svm_oracle.problem.multiclass import Column, MulticlassProblem
     from svm_oracle.problem.problem import Problem
 
@@ -58,10 +58,21 @@ class Request:
         """What the candidate gets in place of C."""
         return self.declaration.parameter_for(self.binary.C, self.problem.X.shape[0])
 
-    @property
-    def is_plain(self) -> bool:
+    def require_plain(
+        self, tasks: Collection[str], kernels: Collection[str], *, takes_multiclass: bool = False
+    ) -> None:
+        """Raises NotImplementedError for what a program cannot be asked."""
+        problem = self.binary
+        if problem.task not in tasks:
+            raise NotImplementedError(f"It does not offer the task {problem.task}.")
+        if problem.kernel not in kernels:
+            raise NotImplementedError(f"It does not offer the {problem.kernel} kernel.")
         ways = self.storage, self.classes, self.batch, self.earlier, self.by_class
-        return ways == ("dense", (-1, 1), None, None, False)
+        is_plain = ways == ("dense", (-1, 1), None, None, False)
+        if not is_plain or (self.problem is not problem and not takes_multiclass):
+            raise NotImplementedError("A program gets its data in one form only: dense, and labelled ±1.")
+        if self.settings:
+            raise NotImplementedError("A program takes its settings in its command.")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -113,3 +124,16 @@ class Candidate(Protocol):
 
     def start(self, time_limit: float) -> Session:
         """Return at once, and load meanwhile. The limit is in seconds for each fit."""
+
+
+def require_unweighted(weights: "Floats") -> None:
+    if (weights != 1).any():
+        raise NotImplementedError("It takes no sample_weight.")
+
+
+def class_weights(signs: "Floats", weights: "Floats") -> tuple[float, float]:
+    """The weight of the negative class, then of the positive one."""
+    negative, positive = set(weights[signs < 0].tolist()), set(weights[signs > 0].tolist())
+    if len(negative) > 1 or len(positive) > 1:
+        raise NotImplementedError("It takes a weight for each class, but none for each row.")
+    return negative.pop(), positive.pop()

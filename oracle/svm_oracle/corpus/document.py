@@ -71,7 +71,7 @@ def to_document(case: Case, answer: Mapping[str, Any] | None = None) -> dict[str
         "tags": list(case.tags),
         "catches": case.catches,
         **({"credit": case.credit} if case.credit else {}),
-        "problem": problem_document(case.problem),
+        "problem": _problem_document(require_storable(case.problem)),
         **({"multiclass": _subproblem_document(case.subproblem)} if case.subproblem else {}),
         **({"answer": answer} if answer else {}),
     }
@@ -91,8 +91,7 @@ def require_storable(problem: Problem) -> Problem:
     return problem
 
 
-def problem_document(problem: Problem) -> dict[str, Any]:
-    require_storable(problem)
+def _problem_document(problem: Problem) -> dict[str, Any]:
     return {
         **({} if problem.task == DEFAULT_TASK else {"task": problem.task}),
         **({"C": "inf"} if problem.is_hard_margin else problem.parameters),

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, get_args
+from typing import TypeAlias, TypeVar, get_args
 
 from svm_oracle.corpus.case import Case, Selection, Suite
 from svm_oracle.corpus.document import from_document, require_id
@@ -74,17 +74,25 @@ def built_in_ids() -> set[str]:
 
 
 def read_case(file: Traversable) -> Case:
-    document = _read_json(file)
+    try:
+        document = json.loads(file.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file} is not JSON ({error}). Repair it, or move it out of the folder.") from None
     with about(file):
         return from_document(document)
 
 
 def read_folder(folder: Traversable) -> list[Case]:
-    return [_read_named(file, name) for name, file in _files_in(folder).items()]
+    cases = []
+    for name, file in _files_in(folder).items():
+        cases.append(case := read_case(file))
+        if case.id != name:
+            raise InputError(f"{file} holds the case {case.id!r}. Name the file {case.id}.json.")
+    return cases
 
 
 def require_unused(id: str, folder: Path) -> None:
-    if require_id(id) in _built_in_files(get_args(Suite)):
+    if require_id(id) in built_in_ids():
         raise InputError(f"{id} is a built-in case. Choose another id.")
     if (file := folder / f"{id}.json").exists():
         raise InputError(f"{file} exists. Choose another id, or remove the file.")
@@ -130,17 +138,3 @@ def _files_in(folder: Traversable) -> dict[str, Traversable]:
     files = (file for file in folder.iterdir() if file.name.lower().endswith(".json"))
     by_name = {Path(file.name).stem: file for file in files if not file.name.startswith(".")}
     return dict(sorted(by_name.items()))
-
-
-def _read_named(file: Traversable, name: str) -> Case:
-    case = read_case(file)
-    if case.id != name:
-        raise InputError(f"{file} holds the case {case.id!r}. Name the file {case.id}.json.")
-    return case
-
-
-def _read_json(file: Traversable) -> Any:
-    try:
-        return json.loads(file.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not JSON ({error}). Repair it, or move it out of the folder.") from None

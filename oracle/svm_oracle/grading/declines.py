@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from dataclasses import replace
 
 from svm_oracle.grading.trial import Trial
 
@@ -46,4 +45,4 @@ def _kind(trial: Trial) -> Hashable:
 
 def _as_crash(trial: Trial) -> Trial:
     message = f"It declines a plain case, though it takes others with this kernel: {trial.verdict.message}"
-    return replace(trial, verdict=replace(trial.verdict, status="crash", message=message))
+    return trial.amended(status="crash", message=message)

@@ -69,15 +69,14 @@ def examiner_for(case: Case, examiner: Examiner) -> Examiner:
 
 def as_subproblem(trial: Trial, subproblem: Subproblem, answer: Answer | None) -> Trial:
     """The binary trial under its name, and failed if the answer for all the classes contradicts itself."""
-    verdict = replace(trial.verdict, problem=f"class {subproblem.name}, {trial.verdict.problem}")
+    verdict = trial.verdict
     if isinstance(answer, MulticlassAnswer) and trial.expected and trial.error:
         with np.errstate(all="ignore"):  # a wild answer may overflow, and is then simply far off
             is_f_right = trial.error.status(verdict.tolerance) != "fail"
-            faults = [*voting_faults(subproblem, answer, trial.expected, verdict.tolerance, is_f_right)]
-        verdict = replace(verdict, diagnoses=(*verdict.diagnoses, *faults))
-        if faults and verdict.status != "fail":
-            verdict = replace(verdict, status="fail", message=faults[0].message)
-    return replace(trial, verdict=verdict, subproblem=subproblem.name)
+            faults = voting_faults(subproblem, answer, trial.expected, verdict.tolerance, is_f_right)
+            trial = trial.failed_by(*faults)
+    named = replace(trial, subproblem=subproblem.name)
+    return named.amended(problem=f"class {subproblem.name}, {verdict.problem}")
 
 
 def _keywords(request: Request) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
-from svm_oracle.grading.levels import Level, tolerance_of
+from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
@@ -26,7 +26,8 @@ class RunOptions:
     declared: Mapping[str, Any] = field(default_factory=dict)  # overrides the candidate's own declaration
 
     def __post_init__(self) -> None:
-        tolerance_of(self.level)
+        if self.level not in TOLERANCES:
+            raise InputError(f"level must be one of {', '.join(TOLERANCES)}, not {self.level!r}.")
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, not {self.seed!r}.")
         if not isinstance(self.time_limit, Real) or not 0 < self.time_limit < math.inf:

@@ -31,6 +31,5 @@ def command(candidate: Candidate, options: RunOptions, selection: Sequence[str])
 def _unusual(options: RunOptions) -> dict[str, Any]:
     usual = RunOptions()
     own = {name: getattr(options, name) for name in ("level", "seed", "repeats", "time_limit")}
-    return {name: value for name, value in own.items() if value != getattr(usual, name)} | {
-        **options.declared
-    }
+    changed = {name: value for name, value in own.items() if value != getattr(usual, name)}
+    return {**changed, **options.declared}

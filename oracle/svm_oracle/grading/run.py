@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
@@ -15,7 +15,6 @@ from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import built_in_ids, select_cases
-from svm_oracle.grading.baseline.fingerprint import fingerprint_of
 from svm_oracle.grading.declines import without_unfair_declines
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.paired import with_invariances
@@ -23,8 +22,7 @@ from svm_oracle.grading.multiclass import begin_together, examiner_for, require_
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
-from svm_oracle.grading.question import question_for
-from svm_oracle.grading.repeats import Spread, reseeded, worst_of
+from svm_oracle.grading.question import Question, question_for
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.declaration import Declaration
@@ -35,6 +33,9 @@ Diagnoser = Callable[[Sequence[Trial], Collection[str], Examiner], tuple[list[Tr
 Pending = Callable[[], Trial | Verdict]  # waits for a case; a bare verdict is on one that was not posed
 Chooser = Callable[[Declaration], Sequence[Case]]  # the cases for a candidate that declares this
 
+BEST_FIRST: tuple[Status, ...] = ("pass", "unsupported", "undecided", "fail", "timeout", "crash")
+STRIDE = 0x9E3779B9  # odd, so that no two repeats share a seed
+
 
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C, with the results so far."""
@@ -44,24 +45,21 @@ class Interrupted(KeyboardInterrupt):
         self.results = results
 
 
+@dataclass
 class Run:
     """The candidate is already starting in the pool, which the caller closes."""
 
-    def __init__(
-        self,
-        candidate: Candidate,
-        pool: Pool,
-        options: RunOptions,
-        diagnose: Diagnoser,
-        replay: Callable[[Case], str],
-        progress: RunProgress | None = None,
-    ) -> None:
-        self._candidate, self._pool, self._options, self._replay = candidate, pool, options, replay
-        self._diagnose = diagnose
-        self._progress = progress or (lambda *_: None)
-        self._examiner = Examiner(pool.fit, options.level, in_parallel=pool.jobs > 1)
+    candidate: Candidate
+    pool: Pool
+    options: RunOptions
+    diagnose: Diagnoser
+    replay: Callable[[Case], str]
+    progress: RunProgress
+
+    def __post_init__(self) -> None:
+        self._examiner = Examiner(self.pool.fit, self.options.level, in_parallel=self.pool.jobs > 1)
         self._built_in = built_in_ids()
-        self._spreads: dict[str, Spread] = {}
+        self._spreads: dict[str, tuple[int, float | None]] = {}  # repeats passed, and the best digits
 
     def grade(self, choose: Chooser, suite: str) -> Results:
         """Raises Interrupted on Ctrl-C."""
@@ -71,15 +69,15 @@ class Run:
 
         def results(diagnoses: tuple[Diagnosis, ...] = ()) -> Results:
             return Results(
-                candidate=self._candidate.name,
+                candidate=self.candidate.name,
                 declaration=declaration,
                 objective=declaration.objective(),
-                level=self._options.level,
+                level=self.options.level,
                 suite=suite,
-                seed=int(self._options.seed),
-                repeats=int(self._options.repeats),
-                time_limit=float(self._options.time_limit),
-                versions=self._pool.profile().versions | _own_versions(),
+                seed=int(self.options.seed),
+                repeats=int(self.options.repeats),
+                time_limit=float(self.options.time_limit),
+                versions=self.pool.profile().versions | _own_versions(),
                 started=started.isoformat(timespec="seconds"),
                 seconds=time.perf_counter() - clock,
                 diagnoses=diagnoses,
@@ -88,13 +86,13 @@ class Run:
 
         try:
             for case, finish in self._ahead(cases, declaration):
-                self._progress(case.id, len(graded), len(cases))
+                self.progress(case.id, len(graded), len(cases))
                 graded.append((case, finish()))
-            self._progress("diagnosing", len(cases), len(cases))
+            self.progress("diagnosing", len(cases), len(cases))
             trials = [each for _, each in graded if isinstance(each, Trial)]
             core = {case.id for case in cases if case.suite == "core"}
-            trials = with_invariances(trials, core, self._examiner, self._pool.profile())
-            trials, diagnoses = self._diagnose(trials, core, self._examiner)
+            trials = with_invariances(trials, core, self._examiner, self.pool.profile())
+            trials, diagnoses = self.diagnose(trials, core, self._examiner)
             others = partial(self._left_out, core, declaration)
             in_order = iter(without_unfair_declines(trials, core, others))
             graded[:] = [(case, next(in_order) if isinstance(each, Trial) else each) for case, each in graded]
@@ -103,17 +101,17 @@ class Run:
             raise Interrupted(replace(results(), complete=False)) from None
 
     def _prepare(self, choose: Chooser) -> tuple[Declaration, Sequence[Case]]:
-        cases = choose(likely := Declaration(**self._options.declared))
-        self._progress(f"loading {self._candidate.name}", 0, len(cases))
+        cases = choose(likely := Declaration(**self.options.declared))
+        self.progress(f"loading {self.candidate.name}", 0, len(cases))
         for case in cases:  # importing a solver takes about as long as solving every small case
             with suppress(Undecided, InputError):
-                if self._pool.is_loading and case.problem.X.size <= 2000:
-                    question_for(case, likely, self._options.seed)
-        profile = self._pool.profile()
-        declaration = replace(profile.declaration, **self._options.declared)
+                if self.pool.is_loading and case.problem.X.size <= 2000:
+                    question_for(case, likely, self.options.seed)
+        profile = self.pool.profile()
+        declaration = replace(profile.declaration, **self.options.declared)
         if not profile.takes_C and declaration.needs_C:
             raise InputError(
-                f"{self._candidate.name} takes no C. Wrap it in a function fit(X, y, C) that returns (w, b). "
+                f"{self.candidate.name} takes no C. Wrap it in a function fit(X, y, C) that returns (w, b). "
                 "If it takes a λ instead, pass that on, and declare it with --parameter 1/nC. If it has no "
                 "such setting, declare --form hard-margin or max-r."
             )
@@ -124,7 +122,7 @@ class Run:
         under_way: deque[dict[Case, Pending]] = deque()
         for _, together in groupby(cases, key=source_of):
             under_way.append(self._begin(list(together), declaration))
-            if len(under_way) > 8 * (self._pool.jobs - 1):
+            if len(under_way) > 8 * (self.pool.jobs - 1):
                 yield from under_way.popleft().items()
         for begun in under_way:
             yield from begun.items()
@@ -135,14 +133,14 @@ class Run:
         for case in cases:
             try:
                 require_scheme(case, declaration)
-                questions[case] = question_for(case, declaration, self._options.seed)
+                questions[case] = question_for(case, declaration, self.options.seed)
             except (NotPosed, Undecided) as error:
                 status: Status = "undecided" if isinstance(error, Undecided) else "unsupported"
-                level, words = self._options.level, in_words(case.problem)
+                level, words = self.options.level, in_words(case.problem)
                 ungraded[case] = Verdict(status=status, level=level, message=str(error), problem=words)
         repeats = [
             begin_together(self._examiner, {case: reseeded(each, repeat) for case, each in questions.items()})
-            for repeat in range(self._options.repeats)
+            for repeat in range(self.options.repeats)
         ]
 
         def finish(case: Case) -> Trial | Verdict:
@@ -150,8 +148,10 @@ class Run:
                 return ungraded[case]
             trials = [waits[case]() for waits in repeats]
             if len(trials) > 1:
-                self._spreads[case.id] = Spread.of(trials)
-            return illustrated(worst_of(trials), examiner_for(case, self._examiner))
+                passed = sum(each.verdict.passed for each in trials)
+                digits = [each.verdict.digits for each in trials if each.verdict.digits is not None]
+                self._spreads[case.id] = passed, max(digits, default=None)
+            return illustrated(max(trials, key=_badness), examiner_for(case, self._examiner))
 
         return {case: partial(finish, case) for case in cases}
 
@@ -164,6 +164,7 @@ class Run:
     def _result(self, case: Case, graded: Trial | Verdict) -> CaseResult:
         verdict = graded.verdict if isinstance(graded, Trial) else graded
         outcome = graded.outcome if isinstance(graded, Trial) else Outcome(ending="unsupported")
+        passed_repeats, best_digits = self._spreads.get(case.id, (None, None))
         return CaseResult(
             **{field.name: getattr(verdict, field.name) for field in fields(Verdict)},
             id=case.id,
@@ -171,14 +172,24 @@ class Run:
             tags=case.tags,
             catches=case.catches,
             content_hash=content_hash(case.problem),
-            fingerprint=fingerprint_of(graded) if isinstance(graded, Trial) else (),
+            fingerprint=graded.fingerprint if isinstance(graded, Trial) else (),
             own=case.id not in self._built_in,
-            **vars(self._spreads.get(case.id, Spread())),
+            passed_repeats=passed_repeats,
+            best_digits=best_digits,
             seconds=outcome.seconds,
             warnings=outcome.warnings,
             output=outcome.output,
-            replay=self._replay(case),
+            replay=self.replay(case),
         )
+
+
+def reseeded(question: Question, repeat: int) -> Question:
+    """The probes stay the same: only the candidate's seed varies."""
+    return replace(question, seed=(question.seed + repeat * STRIDE) % 2**32)
+
+
+def _badness(trial: Trial) -> tuple[int, float]:
+    return BEST_FIRST.index(trial.verdict.status), trial.verdict.error or 0
 
 
 def _own_versions() -> dict[str, str]:

@@ -1,6 +1,7 @@
 """One answer to one problem, judged. `check` and `grade` both come through here."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from svm_oracle.grading.measure.margin import with_nearest_margin
 from svm_oracle.grading.measure.measures import first_few, measures_of, solutions
 from svm_oracle.grading.posing import Posed, in_words
 from svm_oracle.grading.question import Question
-from svm_oracle.grading.results import Diagnosis, Status, Verdict, WorstPoint
+from svm_oracle.grading.results import FAILURES, Diagnosis, Numbers, Status, Verdict, WorstPoint
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats, dense
 
@@ -58,6 +59,30 @@ class Trial:
     error: Error | None = None  # None where there are neither scores nor labels
     subproblem: str = ""  # its name, where the candidate was fitted to more classes than these two
 
+    def amended(self, **changes: Any) -> "Trial":
+        """With these fields of its verdict changed."""
+        return replace(self, verdict=replace(self.verdict, **changes))
+
+    def failed_by(self, *faults: Diagnosis) -> "Trial":
+        """A failure that it has already keeps its status and its message."""
+        trial = self.amended(diagnoses=(*self.verdict.diagnoses, *faults))
+        is_new = faults and self.verdict.status not in FAILURES
+        return trial.amended(status="fail", message=faults[0].message) if is_new else trial
+
+    @property
+    def fingerprint(self) -> Numbers:
+        """f at the first, middle and last training row, then its least and largest value on all of them.
+
+        Baselines store it, so that a later version can tell whether the answer has changed. Its definition
+        is part of that format. No probe and no optimum enters it.
+        """
+        answer, problem = self.outcome.answer, self.posed.given
+        found = answer.labels if answer and self.scores is None else self.scores
+        if found is None or self.expected is None:
+            return ()
+        f = found[: problem.n] - (np.median(problem.targets) if problem.is_regression else 0.0)
+        return tuple(map(float, (f[0], f[problem.n // 2], f[-1], f.min(), f.max())))
+
 
 def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> Trial:
     trial = _judged(question, outcome, level, id)
@@ -84,7 +109,7 @@ def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Tria
     if answer is None:
         return trial
     if answer.is_empty:
-        return replace(trial, verdict=replace(verdict, message=GAVE_UP))
+        return trial.amended(message=GAVE_UP)
     with np.errstate(all="ignore"):  # a wild answer may overflow, and is then simply far off
         return _measured(trial, expected, answer)
 

@@ -15,8 +15,8 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from svm_oracle.candidates.interface import Candidate, Profile, Session
-from svm_oracle.candidates.python.builtin import BUILT_IN
 from svm_oracle.candidates.python.candidate import as_candidate
+from svm_oracle.candidates.python.loading import BUILT_IN
 from svm_oracle.corpus.case import Ground
 from svm_oracle.corpus.strategies import hunting_problems
 from svm_oracle.grading.levels import Level

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from svm_oracle.candidates.interface import class_weights, require_unweighted
 from svm_oracle.candidates.libraries import optional
-from svm_oracle.candidates.offers import class_weights, require_unweighted
 from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.kernels import KernelName
 from svm_oracle.problem.tasks import TASKS, TaskName

@@ -2,6 +2,8 @@
 
 import os
 import secrets
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
@@ -15,6 +17,7 @@ from typing import IO, TypeVar
 import psutil
 
 from svm_oracle.candidates.process.timer import Timer
+from svm_oracle.problem.errors import InputError
 
 KEPT_BYTES = 4000
 GRACE_SECONDS = 2.0
@@ -122,6 +125,33 @@ class Process:
                 self._printed.put(text[-KEPT_BYTES:])
             kept = rest[-KEPT_BYTES - len(self._mark) :]
         os.close(reading)
+
+
+def words_of(command: str) -> list[str]:
+    """Of a command line that a user gives as one text, the program's full path first. No shell runs it."""
+    try:
+        words = shlex.split(command, posix=os.name != "nt")
+    except ValueError as error:
+        raise InputError(f"Cannot read the command {command!r}: {error}. Quote it as in a shell.") from None
+    if os.name == "nt":  # there a backslash is no escape, and shlex then keeps the quotes
+        words = [word.strip('"') for word in words]
+    if not words:
+        raise InputError("The command is empty. Give a program and its arguments.")
+    program = shutil.which(os.path.expanduser(words[0]))  # noqa: PTH111 (a Path would drop a leading ./)
+    if program is None:
+        remedy = "Give its path, or put it on PATH."
+        if os.path.isfile(words[0]):  # noqa: PTH113
+            path = os.path.join(".", os.path.normpath(words[0]))  # noqa: PTH118
+            remedy = f"Put its interpreter first, or make it executable and call it as {path}."
+        raise InputError(f"There is no program {words[0]!r}. {remedy}")
+    return [program, *words[1:]]
+
+
+def launch(words: Sequence[str]) -> Process:
+    try:
+        return Process(words)
+    except OSError as error:
+        raise InputError(f"Cannot run {words[0]}: {error.strerror}. Put its interpreter first.") from None
 
 
 def end_family(pid: int, *, is_alive: bool = True) -> None:

@@ -9,11 +9,10 @@ from typing import IO, Any, TypeVar
 import msgspec
 import numpy as np
 
-from svm_oracle.candidates.interface import Outcome, Request
-from svm_oracle.candidates.offers import class_weights, require_plain, require_unweighted
+from svm_oracle.candidates.interface import Outcome, Request, class_weights, require_unweighted
 from svm_oracle.candidates.process.supervised import Broken
 from svm_oracle.candidates.programs.messages import VERSION, Fit, Greeting, Reply
-from svm_oracle.candidates.python.local import LONGEST_MESSAGE, MOST_WARNINGS
+from svm_oracle.candidates.python.local import MOST_WARNINGS, brief
 from svm_oracle.problem.answer import Malformed, checked_answer
 from svm_oracle.problem.arrays import dense
 
@@ -38,7 +37,7 @@ def echo_for(serial: int) -> float:
 def request_line(request: Request, greeting: Greeting, echo: float) -> bytes:
     """Raises NotImplementedError for what the greeting does not offer."""
     problem = request.binary
-    require_plain(request, greeting.tasks, greeting.kernels)
+    request.require_plain(greeting.tasks, greeting.kernels)
     stated: dict[str, Any] = {**problem.parameters, "kernel": problem.kernel, **problem.kernel_parameters}
     if stated.pop("C", math.inf) < math.inf:
         stated["C"] = request.parameter
@@ -91,7 +90,12 @@ def parsed(line: bytes, kind: type[Message]) -> Message:
 
 
 def outcome_of(reply: Reply, request: Request, echo: float) -> Outcome:
-    _require_echo(reply.echo, echo)
+    if reply.echo != echo:
+        raise Broken(
+            "It did not return echo exactly. Answer each request once, read numbers as 64-bit floats, and "
+            "write them with 17 significant digits, by sprintf's %.17g if your JSON library will not: "
+            "rounded numbers would be blamed on the solver."
+        )
     warnings = (*dict.fromkeys(map(brief, reply.warnings)),)[:MOST_WARNINGS]
     if reply.unsupported is not None:
         return Outcome(ending="unsupported", message=brief(reply.unsupported))
@@ -117,19 +121,6 @@ def outcome_of(reply: Reply, request: Request, echo: float) -> Outcome:
             raise Broken(message.replace("row of X", "query")) from None
         return Outcome(ending="malformed", message=message, warnings=warnings, nan_in=error.nan_in)
     return Outcome(ending="answered", answer=answer, warnings=warnings)
-
-
-def brief(text: str) -> str:
-    return text[:LONGEST_MESSAGE].encode(errors="replace").decode()
-
-
-def _require_echo(found: float, required: float) -> None:
-    if found != required:
-        raise Broken(
-            "It did not return echo exactly. Answer each request once, read numbers as 64-bit floats, and "
-            "write them with 17 significant digits, by sprintf's %.17g if your JSON library will not: "
-            "rounded numbers would be blamed on the solver."
-        )
 
 
 def _floats(values: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from svm_oracle.candidates.offers import class_weights, require_unweighted
+from svm_oracle.candidates.interface import class_weights, require_unweighted
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import KernelName

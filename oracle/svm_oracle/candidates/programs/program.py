@@ -6,8 +6,7 @@ from itertools import count
 from typing import IO
 
 from svm_oracle.candidates.interface import Outcome, Profile, Request, Session
-from svm_oracle.candidates.process.child import Process, in_background
-from svm_oracle.candidates.process.command import launch, words_of
+from svm_oracle.candidates.process.child import Process, in_background, launch, words_of
 from svm_oracle.candidates.process.supervised import Broken, SupervisedSession
 from svm_oracle.problem.declaration import Declaration
 
@@ -57,8 +56,9 @@ class ProgramSession(SupervisedSession):
     def _greet(self) -> Profile | str:
         from msgspec.structs import asdict
 
-        from svm_oracle.candidates.programs.conversation import brief, parsed, read_line
+        from svm_oracle.candidates.programs.conversation import parsed, read_line
         from svm_oracle.candidates.programs.messages import Greeting
+        from svm_oracle.candidates.python.local import brief
 
         seconds = max(GREETING_SECONDS, self._time_limit)
         try:

@@ -8,10 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
-from svm_oracle.candidates.interface import Outcome, Profile, Request, Session
-from svm_oracle.candidates.offers import require_plain, require_unweighted
-from svm_oracle.candidates.process.child import GRACE_SECONDS, KEPT_BYTES, Process
-from svm_oracle.candidates.process.command import launch, words_of
+from svm_oracle.candidates.interface import Outcome, Profile, Request, Session, require_unweighted
+from svm_oracle.candidates.process.child import GRACE_SECONDS, KEPT_BYTES, Process, launch, words_of
 from svm_oracle.candidates.process.supervised import out_of_time, warnings_in
 from svm_oracle.candidates.programs import flags
 from svm_oracle.problem.declaration import Declaration
@@ -91,7 +89,7 @@ class TrainerSession:
 
     def _options(self, request: Request) -> list[str]:
         problem = request.binary
-        require_plain(request, self.tasks, self.kernels, takes_multiclass=True)
+        request.require_plain(self.tasks, self.kernels, takes_multiclass=True)
         if request.problem is not problem:
             require_unweighted(request.problem.weights)
         numbers = problem.parameters | ({"C": request.parameter} if problem.task_type.has_C else {})

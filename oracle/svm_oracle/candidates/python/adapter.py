@@ -8,8 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from svm_oracle.candidates.interface import Profile, Request
-from svm_oracle.candidates.offers import class_weights
+from svm_oracle.candidates.interface import Profile, Request, class_weights
 from svm_oracle.candidates.python.calling import OFFERED, Calling
 from svm_oracle.candidates.python.inputs import Inputs
 from svm_oracle.candidates.scikit.parameters import claims_scikit, declaration_of, final_step, is_a, is_sgd

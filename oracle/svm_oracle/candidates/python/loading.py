@@ -4,12 +4,27 @@ import importlib
 import importlib.util
 import sys
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from svm_oracle.candidates.python.builtin import BUILT_IN
 from svm_oracle.problem.errors import InputError
+
+# Each is loaded in the worker only, so listing them costs nothing.
+BUILT_IN = {
+    "sklearn-svc": "sklearn.svm:SVC",
+    "sklearn-linearsvc": "sklearn.svm:LinearSVC",
+    "sklearn-nusvc": "sklearn.svm:NuSVC",
+    "sklearn-svr": "sklearn.svm:SVR",
+    "sklearn-nusvr": "sklearn.svm:NuSVR",
+    "sklearn-linearsvr": "sklearn.svm:LinearSVR",
+    "sklearn-oneclass": "sklearn.svm:OneClassSVM",
+    "sklearn-sgd": "sklearn.linear_model:SGDClassifier",
+    "libsvm": "svm_oracle.candidates.libraries.libsvm:fit",
+    "liblinear": "svm_oracle.candidates.libraries.liblinear:fit",
+    "opencv": "svm_oracle.candidates.libraries.opencv:fit",
+}
 
 _being_loaded: set[str] = set()
 
@@ -69,7 +84,9 @@ def _import(module: str) -> ModuleType:
 
 
 def _run_file(file: Path) -> ModuleType:
-    package = [folder.name for folder in _packages_around(file)]
+    # A file inside a package needs its full name for relative imports.
+    around = takewhile(lambda folder: (folder / "__init__.py").is_file(), file.parents)
+    package = [folder.name for folder in around]
     sys.path.insert(0, str(file.parent))  # its neighbours, as when it runs as a script
     sys.path.append(str(file.parents[len(package)]))
     sys.path.append(str(Path.cwd()))
@@ -80,9 +97,3 @@ def _run_file(file: Path) -> ModuleType:
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
-
-
-def _packages_around(file: Path) -> list[Path]:
-    """Innermost first. A file inside a package needs its full name for relative imports."""
-    is_inside = (file.parent / "__init__.py").is_file()
-    return [file.parent, *_packages_around(file.parent)] if is_inside else []

@@ -68,9 +68,9 @@ class LocalSession:
         returned = train(inputs)
         try:
             answer = _read(returned, request)
+        except Malformed:
+            raise
         except (ValueError, IndexError, TypeError) as error:
-            if isinstance(error, Malformed):
-                raise
             message = f"Its model raised {describe(error)}, when it was given a matrix, one row a point."
             return _failure(error, request, message)
         mutated = inputs.differences(Inputs.of(request.problem, request))
@@ -106,7 +106,10 @@ def _rejections(request: Request) -> tuple[type[Exception], ...]:
 
 
 def describe(error: BaseException | str) -> str:
-    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return brief(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
+def brief(text: str) -> str:
     return text[:LONGEST_MESSAGE].encode(errors="replace").decode()
 
 

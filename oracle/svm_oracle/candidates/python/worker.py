@@ -1,16 +1,19 @@
 """A Python candidate in a process of its own."""
 
+import io
 import os
 import pickle
 import sys
+from contextlib import suppress
 from typing import IO, Any, cast
 
 from svm_oracle.candidates.interface import Outcome, Profile, Request
-from svm_oracle.candidates.process.child import Process
+from svm_oracle.candidates.process.child import Process, end_family
 from svm_oracle.candidates.process.supervised import SupervisedSession
+from svm_oracle.problem.errors import InputError
 
 LOADING_SECONDS = 120.0
-BOOT = "import sys; sys.path[:] = sys.argv[1:]; from svm_oracle.candidates.python.serve import serve; serve()"
+BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 # Threads only slow small problems down, and a fixed hash seed keeps the order of sets from run to run.
 DEFAULT_ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -51,3 +54,34 @@ class WorkerSession(SupervisedSession):
             return self._process.exchange(talk, seconds)
         except pickle.UnpicklingError:  # it died while it wrote
             raise EOFError from None
+
+
+def serve() -> None:
+    """The worker's side: load the candidate, then answer requests until the grader goes away."""
+    # The candidate must not reach the conversation, even from C: it reads nothing and prints to stderr.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    for stream in (sys.stdout, sys.stderr):  # as the grader reads them, whatever the locale
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    del sys.argv[1:]
+
+    def reply(value: Any) -> None:
+        pickle.dump(value, replies)
+        replies.flush()
+
+    from svm_oracle.candidates.python.local import LocalSession, describe, own_traceback
+
+    try:
+        session = LocalSession(pickle.loads(pickle.load(requests)))
+        reply(session.profile())
+    except InputError as error:
+        return reply(str(error))
+    except (Exception, SystemExit) as error:
+        print(own_traceback(error), file=sys.stderr)
+        return reply(describe(error))
+    with suppress(EOFError):
+        while True:
+            reply(session.fit(pickle.load(requests)))
+    return end_family(os.getpid())

@@ -36,17 +36,14 @@ class Fitted:
     problem: Problem
     model: Any
     declaration: Declaration
-
-
-@dataclass(frozen=True, eq=False)
-class FittedMulticlass:
-    answer: MulticlassAnswer
-    members: Iterator[tuple[Subproblem, Fitted]]  # one at a time, since each holds a copy of its rows
+    subproblem: Subproblem | None = None  # where it was fitted to more than two classes
+    answer: MulticlassAnswer | None = None  # for all of those
 
 
 def read_fitted(
     estimator: Any, X: Any, y: Any, sample_weight: Any, declared: Mapping[str, Any]
-) -> Fitted | FittedMulticlass:
+) -> Iterator[Fitted]:
+    """One at a time, since each holds a copy of its rows."""
     svm, features, y = unwrapped(estimator, X, y, sample_weight)
     if is_wrapper(svm):
         return _read_wrapper(svm, features, y, sample_weight, declared)
@@ -57,14 +54,13 @@ def read_fitted(
     n = matrix.shape[0]
     if y is None and TASKS[declaration.task].has_y:
         raise InputError(f"y is missing. {PASS_ITS_DATA}")
-    if sample_weight is not None:
-        sample_weight = _for_each_row(sample_weight, n)
+    sample_weight = _for_each_row(sample_weight, n)
     keywords = keywords_of(svm, declaration, y, sample_weight, n)
     classes = classes_of(as_labels(y, n)) if TASKS[declaration.task].is_classification else []
     _require_its_classes(svm, classes)
     _require_its_rows(svm, matrix, sample_weight)
     if len(classes) <= 2:
-        return Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)
+        return iter([Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)])
     if declaration.multiclass == "none" or declaration.feature_scaling != "none":
         raise InputError(
             'y has more than two classes. Say how the model splits them, with multiclass="ovo" or "ovr", and '
@@ -72,13 +68,13 @@ def read_fitted(
         )
     problem = MulticlassProblem(features, y, declaration.multiclass, sample_weight, keywords)
     model = MulticlassModel.of(svm, problem, problem.queries())
-    members = (
-        (each, Fitted(each.problem(), model.function(each), declaration)) for each in problem.subproblems()
-    )
-    return FittedMulticlass(model.answer({}), members)
+    subproblems, answer = problem.subproblems(), model.answer({})
+    return (Fitted(each.problem(), model.function(each), declaration, each, answer) for each in subproblems)
 
 
 def _for_each_row(sample_weight: Any, n: int) -> Any:
+    if sample_weight is None:
+        return None
     weights = np.full(n, sample_weight) if np.ndim(sample_weight) == 0 else sample_weight
     return as_weights(weights, "sample_weight", n)
 
@@ -115,7 +111,7 @@ def _require_its_rows(svm: Any, X: Matrix, sample_weight: Any) -> None:
 
 def _read_wrapper(
     wrapper: Any, X: Any, y: Any, sample_weight: Any, declared: Mapping[str, Any]
-) -> Fitted | FittedMulticlass:
+) -> Iterator[Fitted]:
     """Each member of scikit-learn's wrappers was fitted alone, to labels 0 and 1."""
     if y is None:
         raise InputError(f"y is missing. {PASS_ITS_DATA}")
@@ -123,7 +119,7 @@ def _read_wrapper(
     by_pairs = is_a(wrapper, "OneVsOneClassifier")
     # A member's own Pipeline may take text or categories, between which there are no points to ask about.
     is_bare = type(members[0]).__name__ in SVMS
-    weights = None if sample_weight is None else _for_each_row(sample_weight, n)
+    weights = _for_each_row(sample_weight, n)
     problem = MulticlassProblem(X if is_bare else np.zeros((n, 1)), y, "ovo" if by_pairs else "ovr", weights)
     _require_its_classes(wrapper, problem.classes)
     subproblems = problem.subproblems()[-1:] if len(problem.classes) == 2 else problem.subproblems()
@@ -146,14 +142,12 @@ def _read_wrapper(
     def fitted(subproblem: Subproblem) -> Fitted:
         own = seen_by(subproblem, X[subproblem.rows]) if by_pairs else X
         own_weights = None if weights is None else weights[subproblem.rows]
-        read = read_fitted(
-            member_of[subproblem], own, subproblem.is_positive.astype(int), own_weights, declared
-        )
-        assert isinstance(read, Fitted)
+        labels = subproblem.is_positive.astype(int)
+        (read,) = read_fitted(member_of[subproblem], own, labels, own_weights, declared)
         return read
 
     if len(members) == 1:
-        return fitted(subproblems[0])
+        return map(fitted, subproblems)
     # Probabilities are left to the members, whose own calibration may rightly fall.
     model = MulticlassModel(
         problem,
@@ -161,4 +155,5 @@ def _read_wrapper(
         Model(decision_function=scores, predict=wrapper.predict),
         class_scores=wrapper.decision_function if by_pairs else None,
     )
-    return FittedMulticlass(model.answer({}), ((each, fitted(each)) for each in subproblems))
+    answer = model.answer({})
+    return (replace(fitted(each), subproblem=each, answer=answer) for each in subproblems)

@@ -30,9 +30,9 @@ SVMS = (
 PASS_ITS_DATA = "Pass the X and y of its fit."
 
 
-def is_a(estimator: Any, name: str) -> bool:
-    """Whether it is an instance of scikit-learn's class of that name."""
-    return any(c.__name__ == name and c.__module__.startswith("sklearn.") for c in type(estimator).__mro__)
+def is_a(estimator: Any, *names: str) -> bool:
+    """Whether it is an instance of a class of scikit-learn's with one of these names."""
+    return any(c.__name__ in names and c.__module__.startswith("sklearn.") for c in type(estimator).__mro__)
 
 
 def is_estimator(returned: Any) -> bool:
@@ -45,11 +45,11 @@ def claims_scikit(estimator: Any) -> bool:
 
 
 def is_sgd(estimator: Any) -> bool:
-    return is_a(estimator, "SGDClassifier") or is_a(estimator, "SGDRegressor")
+    return is_a(estimator, "SGDClassifier", "SGDRegressor")
 
 
 def is_wrapper(estimator: Any) -> bool:
-    return is_a(estimator, "OneVsOneClassifier") or is_a(estimator, "OneVsRestClassifier")
+    return is_a(estimator, "OneVsOneClassifier", "OneVsRestClassifier")
 
 
 def is_scikits_own(estimator: Any) -> bool:
@@ -76,7 +76,7 @@ def declaration_of(estimator: Any) -> Declaration:
                 "Crammer-Singer is one joint problem, which cannot be graded. Use multi_class='ovr'."
             )
         _require(step, penalty=("l2",))
-    if is_a(step, "LinearSVC") or is_a(step, "LinearSVR"):
+    if is_a(step, "LinearSVC", "LinearSVR"):
         stated |= {"loss": LOSSES[step.loss], "intercept": "penalized" if step.fit_intercept else "none"}
         stated["intercept_scaling"] = step.intercept_scaling if step.fit_intercept else 1.0
     if is_sgd(step):
@@ -86,7 +86,7 @@ def declaration_of(estimator: Any) -> Declaration:
         _require(step, penalty=("l2",), loss=losses, early_stopping=(False,), learning_rate=rates)
         stated |= {"loss": LOSSES[step.loss], "intercept": "free" if step.fit_intercept else "none"}
         stated["parameter"] = "1/nC"
-    if scaling == "none" and (is_a(step, "LinearSVC") or is_a(step, "SGDClassifier")):
+    if scaling == "none" and is_a(step, "LinearSVC", "SGDClassifier"):
         stated["multiclass"] = "ovr"
     if scaling == "none" and hasattr(step, "decision_function_shape"):
         stated["multiclass"] = "ovo"
@@ -139,7 +139,7 @@ def require_svm(estimator: Any) -> None:
 
 def convergence_of(estimator: Any) -> bool | None:
     """What it recorded. LIBLINEAR's models have no status, but a count of their iterations."""
-    if is_a(estimator, "LinearSVC") or is_a(estimator, "LinearSVR"):
+    if is_a(estimator, "LinearSVC", "LinearSVR"):
         return bool(getattr(estimator, "n_iter_", 0) < estimator.max_iter)
     status = getattr(estimator, "fit_status_", None)
     return None if status is None else status == 0
@@ -162,22 +162,14 @@ def keywords_of(
         stated["C"] = declaration.C_for(stated["C"], n)
     if callable(stated.get("kernel")):
         raise InputError("A kernel that is a function cannot be read. Fit with kernel='precomputed' instead.")
-    if (
-        stated.get("class_weight") == "balanced"
-        and is_a(estimator, "LinearSVC")
-        and sample_weight is not None
-    ):
-        stated["class_weight"] = _balanced_by_weight(
-            MulticlassProblem(np.zeros((n, 1)), y, "ovr", sample_weight)
-        )
+    is_balanced = stated.get("class_weight") == "balanced"
+    if is_balanced and is_a(estimator, "LinearSVC") and sample_weight is not None:
+        # It balances the classes' total weights, where SVC and SGDClassifier count rows.
+        data = MulticlassProblem(np.zeros((n, 1)), y, "ovr", sample_weight)
+        totals = zip(data.classes, data.totals, strict=True)
+        stated["class_weight"] = {label: data.totals.mean() / total for label, total in totals if total}
     own = ("task", "loss", "intercept", "intercept_scaling")
     return stated | {name: getattr(declaration, name) for name in own}
-
-
-def _balanced_by_weight(data: MulticlassProblem) -> dict[Any, float]:
-    """LinearSVC balances the classes' total weights, where SVC and SGDClassifier count rows."""
-    totals = data.totals
-    return {label: totals.mean() / total for label, total in zip(data.classes, totals, strict=True) if total}
 
 
 def _feature_scaling(estimator: Any) -> FeatureScaling:

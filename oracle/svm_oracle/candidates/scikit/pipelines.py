@@ -60,11 +60,8 @@ def is_same(one: Any, other: Any, precision: Any = None) -> bool:
 
 def _as_table(rows: Any) -> Any:
     """A list may hold rows of unequal lengths, such as the words of each text."""
-    return (
-        rows.tocsr()
-        if sparse.issparse(rows)
-        else np.asarray(rows, object if isinstance(rows, list) else None)
-    )
+    dtype = object if isinstance(rows, list) else None
+    return rows.tocsr() if sparse.issparse(rows) else np.asarray(rows, dtype)
 
 
 def _passed_on(name: str, step: Any, X: Any, y: Any) -> tuple[Any, Any, bool]:
@@ -101,10 +98,8 @@ def _is_reproduced(svm: Any, X: Any, y: Any, sample_weight: Any) -> bool:
     from sklearn.base import clone
 
     weights = {} if sample_weight is None else {"sample_weight": sample_weight}
-    twin, scores = (
-        clone(svm, safe=False),
-        "decision_function" if hasattr(svm, "decision_function") else "predict",
-    )
+    twin = clone(svm, safe=False)
+    scores = "decision_function" if hasattr(svm, "decision_function") else "predict"
     try:
         with warnings.catch_warnings(action="ignore"):
             twin.fit(X, y, **weights)

@@ -7,7 +7,7 @@ from pathlib import Path
 from cyclopts import Parameter
 
 from svm_oracle.candidates.interface import Candidate
-from svm_oracle.candidates.process.command import words_of
+from svm_oracle.candidates.process.child import words_of
 from svm_oracle.candidates.programs.program import Program
 from svm_oracle.candidates.programs.trainer import LiblinearProgram, LibsvmProgram
 from svm_oracle.candidates.python.candidate import PythonCandidate

@@ -29,7 +29,9 @@ TOO_SMALL_TO_WRITE = 0.25  # digits
 class Gate:
     """Made before the run, so that a bad file costs no time. Without a file it lets results through."""
 
-    def __init__(self, file: str | os.PathLike[str] | None, candidate: str, *, update: bool = False) -> None:
+    def __init__(
+        self, file: str | os.PathLike[str] | None, name: str, suite: str, options: RunOptions, *, update: bool
+    ) -> None:
         self._path, self._update = None if file is None else Path(file), update
         self._old: Baseline | None = None
         if self._path is None:
@@ -37,25 +39,20 @@ class Gate:
                 raise InputError("There is no baseline to update. Name its file with --baseline.")
         elif update:
             self._old = _to_be_replaced(self._path)
+            if self._old and is_part(suite, self._old):
+                raise InputError(
+                    f"{self._path} holds a whole suite, which a few cases must not replace. Leave out --case."
+                )
         else:
             self._old = read_baseline(self._path)
-            if not _is_same_candidate(self._old.candidate, candidate):
+            if not _is_same_candidate(self._old.candidate, name):
                 raise InputError(
-                    f"{self._path} is the baseline of {self._old.candidate!r}, not of {candidate!r}. Name "
+                    f"{self._path} is the baseline of {self._old.candidate!r}, not of {name!r}. Name "
                     "another file, or after a renaming write it again with --update-baseline."
                 )
-
-    def require_fitting(self, suite: str, settings: RunOptions) -> None:
-        """What is known before the run. The candidate's own declaration is compared after it."""
-        if self._old is None:
-            return
-        if not self._update:
-            declaration = replace(self._old.declaration, **settings.declared)
-            require_same_way(self._old, str(self._path), suite, settings, declaration)
-        elif is_part(suite, self._old):
-            raise InputError(
-                f"{self._path} holds a whole suite, which a few cases must not replace. Leave out --case."
-            )
+            # The candidate's own declaration is compared after the run.
+            declaration = replace(self._old.declaration, **options.declared)
+            require_same_way(self._old, str(self._path), suite, options, declaration)
 
     def apply(self, results: Results) -> Results:
         """An incomplete run is neither compared nor written."""

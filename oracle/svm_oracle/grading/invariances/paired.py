@@ -73,23 +73,18 @@ def breach(invariance: Invariance, trial: Trial, examiner: Examiner) -> Diagnosi
         is_refusal = outcome.ending == "broken" or (invariance.may_refuse and outcome.ending == "raised")
         # A second run may well take a few times as long, as when it is two fits.
         is_only_slow = outcome.ending == "timeout" and outcome.seconds < ABOVE_NOISE * trial.outcome.seconds
-        if (
-            is_refusal
-            or is_only_slow
-            or not trial.verdict.passed
-            or _is_noise(invariance, pair, twin, examiner)
-        ):
+        if is_refusal or is_only_slow or not trial.verdict.passed:
             return None
         message, seen = f"It gives no answer when {invariance.when}.", outcome.message
     else:
         own = trial.error.value if trial.error and trial.verdict.passed else 0.0
         if pair.change <= max(LEAST_CHANGE, 2 * verdict.tolerance, ABOVE_NOISE * own):
             return None
-        if _is_noise(invariance, pair, twin, examiner):
-            return None
         message = f"The answer changes when {invariance.when}, which leaves the optimum as it is."
         errors = f"the error of f was {trial.verdict.error:.3g}, and is {verdict.error:.3g}"
         seen = f"it moves by {pair.change:.3g}; {errors}."
+    if _is_noise(invariance, pair, twin, examiner):
+        return None
     evidence = f"On {trial.id}: {seen}", *(each.message for each in verdict.diagnoses[:1] if verdict.message)
     return Diagnosis(code=invariance.code, message=message, evidence=evidence, remedy=invariance.remedy)
 
@@ -111,17 +106,18 @@ def with_invariances(
             if not (found := breach(invariance, trial, examiner)):
                 continue
             if invariance.note and not profile.claims_scikit:
-                by_id[trial.id] = _noted(by_id[trial.id], invariance.note)
+                notes = (*by_id[trial.id].verdict.notes, invariance.note)
+                by_id[trial.id] = by_id[trial.id].amended(notes=notes)
                 noted.add(invariance.note)
             else:
-                by_id[trial.id] = _failed(by_id[trial.id], found)
+                by_id[trial.id] = by_id[trial.id].failed_by(found)
                 is_sound = is_sound and trial.id not in core
             break
     for trial in trials:
         if changed := " and ".join(trial.outcome.mutated):
             message, evidence = f"The fit changes the caller's {changed}.", (f"First on {trial.id}.",)
             found = Diagnosis(code="mutates-input", message=message, evidence=evidence, remedy=MUTATION)
-            by_id[trial.id] = _failed(by_id[trial.id], found)
+            by_id[trial.id] = by_id[trial.id].failed_by(found)
     return list(by_id.values())
 
 
@@ -157,12 +153,8 @@ def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]
             is_fair = trial.id in built_in and trial.id not in core and trial.verdict.passed
         else:
             is_fair = invariance.is_same_problem or (trial.id in core and trial.verdict.passed)
-        if (
-            is_fair
-            and trial.posed.given.task in invariance.tasks
-            and kind not in kinds
-            and invariance.twin(trial)
-        ):
+        is_wanted = trial.posed.given.task in invariance.tasks and kind not in kinds
+        if is_fair and is_wanted and invariance.twin(trial):
             kinds.add(kind)
             yield trial
 
@@ -191,14 +183,3 @@ def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, examiner: Examiner
 def _label_error(trial: Trial) -> float:
     labels = trial.outcome.answer.labels if trial.outcome.answer else None
     return 0.0 if labels is None or trial.expected is None else label_error(trial.expected, labels).value
-
-
-def _failed(trial: Trial, found: Diagnosis) -> Trial:
-    verdict = trial.verdict
-    if verdict.status not in FAILURES:
-        verdict = replace(verdict, status="fail", message=found.message)
-    return replace(trial, verdict=replace(verdict, diagnoses=(*verdict.diagnoses, found)))
-
-
-def _noted(trial: Trial, note: str) -> Trial:
-    return replace(trial, verdict=replace(trial.verdict, notes=(*trial.verdict.notes, note)))

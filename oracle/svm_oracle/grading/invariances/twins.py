@@ -50,14 +50,11 @@ def of_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> T
 def rescaled(trial: Trial, factor: float) -> Twin | None:
     """A penalty on b would have to scale too, and the max-r form measures f in units of X."""
     problem = trial.posed.given
-    if (
-        not problem.kernel_type.has_w
-        or not problem.task_type.has_C
-        or problem.intercept == "penalized"
-        or trial.posed.declaration.form == "max-r"
-    ):
+    is_linear_with_C = problem.kernel_type.has_w and problem.task_type.has_C
+    depends_on_units = problem.intercept == "penalized" or trial.posed.declaration.form == "max-r"
+    if not is_linear_with_C or depends_on_units or not _is_unscaled(trial):
         return None
-    return _moved(trial, lambda X: X * factor, C=problem.C / factor**2) if _is_unscaled(trial) else None
+    return _moved(trial, lambda X: X * factor, C=problem.C / factor**2)
 
 
 def _moved(trial: Trial, move: Callable[[Floats], Floats], **changes: Any) -> Twin | None:
@@ -132,9 +129,8 @@ def _with_weightless_row(trial: Trial) -> Twin | None:
     problem = trial.posed.given
     if not _is_unscaled(trial) or not problem.kernel_type.has_features or not problem.is_weighted:
         return None
-    rows = np.append(
-        np.argmax(problem.directions * trial.posed.reference.scores().value), np.arange(problem.n)
-    )
+    surest = np.argmax(problem.directions * trial.posed.reference.scores().value)
+    rows = np.append(surest, np.arange(problem.n))
     longer = problem.of_rows(rows, np.append(0, problem.weights))
     return Twin(replace(longer, y=np.append(-longer.targets[0], longer.targets[1:])))
 
@@ -147,10 +143,8 @@ def _with_distant_rows(trial: Trial) -> Twin | None:
     if not len(added := problem.n + np.flatnonzero(is_clear[problem.n :])[:5]):
         return None
     X = np.vstack([dense(problem.X), dense(expected.queries[added])])
-    y, weights = (
-        np.append(problem.signs, np.sign(expected.values[added])),
-        np.append(problem.weights, added > 0),
-    )
+    y = np.append(problem.signs, np.sign(expected.values[added]))
+    weights = np.append(problem.weights, added > 0)
     return Twin(replace(problem, X=X, y=y, sample_weight=weights, class_weight=None))
 
 

@@ -19,9 +19,8 @@ def measures_of(posed: Posed, expected: Expected, answer: Answer, scores: Floats
     rows = slice(problem.n)
     optimal = expected.values[rows] + shift
     is_clear = np.abs(optimal) > expected.radius[rows] + expected.rounding[rows]
-    changed = (
-        None if problem.is_regression else int(np.count_nonzero(is_clear & (optimal * scores[rows] <= 0)))
-    )
+    is_changed = is_clear & (optimal * scores[rows] <= 0)
+    changed = None if problem.is_regression else int(is_changed.sum())
     if answer.has_only_labels:
         return Measures(changed_predictions=changed)
 
@@ -91,9 +90,8 @@ def bounded(value: float) -> float:
 
 def _has_many_scales(posed: Posed) -> bool:
     """Whether an interval of ρ is optimal for a ν-SVC, so that w/ρ is not unique."""
-    return posed.problem.task_type.divides_by_rho and bool(
-        np.ptp(posed.reference.shift_ranges(WEIGHT_SLACK)) > 1e-9
-    )
+    is_divided = posed.problem.task_type.divides_by_rho
+    return is_divided and bool(np.ptp(posed.reference.shift_ranges(WEIGHT_SLACK)) > 1e-9)
 
 
 def _dual_size(posed: Posed, expected: Expected, objective: float) -> float:
@@ -103,7 +101,6 @@ def _dual_size(posed: Posed, expected: Expected, objective: float) -> float:
         return objective
     if not reference.alpha.any():  # the tube holds every point, and the optimum is 0
         return 0.0
-    unit = max(expected.unit, expected.flat_unit) * (
-        reference.rho or 1 if posed.problem.task_type.divides_by_rho else 1
-    )
+    rho = reference.rho if posed.problem.task_type.divides_by_rho else None
+    unit = max(expected.unit, expected.flat_unit) * (rho or 1)
     return max(objective, float(reference.alpha.sum()) * unit)

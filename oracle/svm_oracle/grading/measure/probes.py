@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle.engine.reference import Reference
-from svm_oracle.problem.arrays import Floats, Matrix, dense, squared_lengths
+from svm_oracle.problem.arrays import Floats, Matrix, dense, scaled_rows, squared_lengths
 from svm_oracle.problem.problem import Problem
 
 ON_SEGMENTS = 200
@@ -51,10 +51,7 @@ def boundary_probes(reference: Reference, shifts: tuple[float, float], scale: fl
 
 
 def between(starts: Matrix, ends: Matrix, shares: Floats) -> Matrix:
-    steps = ends - starts
-    return starts + (
-        sparse.diags_array(shares) @ steps if sparse.issparse(steps) else shares[:, None] * steps
-    )
+    return starts + scaled_rows(ends - starts, shares)
 
 
 def stacked(top: Matrix, bottom: Matrix) -> Matrix:
