@@ -17,10 +17,8 @@ from sklearn.svm import SVC
 import svm_oracle as so
 from svm_oracle.candidates.programs.program import Program
 from svm_oracle.corpus.load import find_case
-from svm_oracle.report.ci.badge import COLORS, render_badge
-from svm_oracle.report.ci.junit import render_junit
-from svm_oracle.report.ci.markdown import render_markdown
-from svm_oracle.report.html.results import render_results
+from svm_oracle.report.junit import render_junit
+from svm_oracle.report.rendering import COLORS, render_badge, render_markdown, render_results
 
 CASES = ["five-point", "bounded-first", "five-point-rbf", "weights-whole"]
 

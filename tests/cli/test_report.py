@@ -6,7 +6,7 @@ import pytest
 from report.samples import FAILING, PASSING
 from svm_oracle.cli import run
 from svm_oracle.grading.stored import to_document
-from svm_oracle.report.html.results import render_results
+from svm_oracle.report.rendering import render_results
 
 
 @pytest.fixture(autouse=True)

@@ -17,8 +17,7 @@ from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import question_for
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.report.ci.markdown import render_markdown
-from svm_oracle.report.html.results import render_results
+from svm_oracle.report.rendering import render_markdown, render_results
 
 DECLARATIONS = [
     Declaration(),

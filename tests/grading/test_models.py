@@ -20,7 +20,7 @@ from svm_oracle.grading.measure.error import score_error
 from svm_oracle.grading.measure.expected import expected_of
 from svm_oracle.grading.posing import NotPosed, as_stated
 from svm_oracle.problem.kernels import KernelName
-from svm_oracle.report.html.results import chart_for
+from svm_oracle.report.plots.answer import chart_for
 
 GENERATOR = np.random.default_rng(0)
 X = GENERATOR.normal(size=(40, 2)) + 1

@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 import pytest
 
 from report.samples import FAILING, PASSING, SKIPPED, results_of, saying
-from svm_oracle.report.ci.badge import COLORS, render_badge
+from svm_oracle.report.rendering import COLORS, render_badge
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,8 @@ from report.samples import (
     saying,
 )
 from svm_oracle.report.comparison import render_comparison
-from svm_oracle.report.html.results import render_results
 from svm_oracle.report.plots.answer import chart_of
+from svm_oracle.report.rendering import render_results
 
 CASES = "#case-table tbody th"
 PAGES = {

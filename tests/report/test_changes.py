@@ -7,12 +7,11 @@ from rich.console import Console
 
 from report.samples import CONTROLS, CRASH, DIAGNOSIS, MARKUP, RIGHT, WRONG, results_of
 from svm_oracle.grading.baseline.changes import Change, Comparison
-from svm_oracle.report.ci.badge import COLORS, render_badge
-from svm_oracle.report.ci.junit import render_junit
-from svm_oracle.report.ci.markdown import render_markdown
 from svm_oracle.report.comparison import render_comparison
-from svm_oracle.report.html.results import render_results
-from svm_oracle.report.terminal.results import print_comparison, results_text, verdict_text
+from svm_oracle.report.junit import render_junit
+from svm_oracle.report.rendering import COLORS, render_badge, render_markdown, render_results
+from svm_oracle.report.terminal.lines import print_lines
+from svm_oracle.report.terminal.results import comparison_lines, results_text, verdict_text
 
 BROKEN = Change(id=CRASH.id, kind="new failure", before="pass, 5.0 digits", after="crash")
 COARSER = Change(id=RIGHT.id, kind="lost digits", before="pass, 12.0 digits", after="pass, 7.0 digits")
@@ -76,7 +75,7 @@ def test_a_baseline_makes_neither_the_badge_nor_a_comparison_green():
 def test_a_comparison_prints_every_change():
     screen = io.StringIO()
     many = [replace(COARSER, id=f"case-{i}") for i in range(40)]
-    print_comparison(gated(*many).baseline, Console(file=screen, force_terminal=False))
+    print_lines(comparison_lines(gated(*many).baseline), Console(file=screen, force_terminal=False))
     assert screen.getvalue().startswith("FAILED 40 regressions against base.json.")
     assert screen.getvalue().count("pass, 12.0 digits → pass, 7.0 digits") == 40
 

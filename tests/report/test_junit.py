@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 from report.samples import CONTROLS, CRASH, FAILING, MARKUP, PASSING, SKIPPED, WRONG, results_of, saying
-from svm_oracle.report.ci.junit import render_junit
+from svm_oracle.report.junit import render_junit
 
 
 def parsed(*runs):

@@ -4,7 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from report.samples import CONTROLS, FAILING, MARKUP, PASSING, WRONG, results_of, saying
-from svm_oracle.report.ci.markdown import render_markdown
+from svm_oracle.report.rendering import render_markdown
 
 
 def tokens(results):

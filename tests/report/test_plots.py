@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from report.samples import AXES, PLOT, X, optimal, printed
 from svm_oracle.grading.results import Plot
-from svm_oracle.report.html.templating import render
 from svm_oracle.report.plots.answer import chart_of
 from svm_oracle.report.plots.chart import Axis
+from svm_oracle.report.rendering import render
 
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)
 

@@ -8,27 +8,21 @@ from cyclopts import App, CycloptsError, UnusedCliTokensError
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.problem.errors import InputError, Undecided
 
+COMMANDS = {  # by module and attribute. The help is here, so that listing the commands imports none.
+    "solve:solve": "Prove the solution of one problem.",
+    "verify:verify": "Check a certificate, with no solver involved.",
+    "check:check": "Grade one saved model.",
+    "grade:app": "Grade an implementation against proved solutions.",
+    "crosscheck:crosscheck": "Solve the textbook formulations, and show that they agree.",
+    "hunt:app": "Find a small problem that a solver gets wrong.",
+    "compare:compare": "Show what changed between two runs or baselines.",
+    "report:report": "Render saved results as a page.",
+    "cases:cases": "List, show and export the cases, or add your own.",
+}
+
 app = App(name="svm-oracle", help="Prove the solution of an SVM problem, and grade solvers against it.")
-app.command("svm_oracle.cli.commands.solve:solve", help="Prove the solution of one problem.")
-app.command("svm_oracle.cli.commands.verify:verify", help="Check a certificate, with no solver involved.")
-app.command("svm_oracle.cli.commands.check:check", help="Grade one saved model.")
-app.command(
-    "svm_oracle.cli.commands.grade:app",
-    name="grade",
-    help="Grade an implementation against proved solutions.",
-)
-app.command(
-    "svm_oracle.cli.commands.crosscheck:crosscheck",
-    help="Solve the textbook formulations, and show that they agree.",
-)
-app.command(
-    "svm_oracle.cli.commands.hunt:app", name="hunt", help="Find a small problem that a solver gets wrong."
-)
-app.command(
-    "svm_oracle.cli.commands.compare:compare", help="Show what changed between two runs or baselines."
-)
-app.command("svm_oracle.cli.commands.report:report", help="Render saved results as a page.")
-app.command("svm_oracle.cli.commands.cases:cases", help="List, show and export the cases, or add your own.")
+for home, summary in COMMANDS.items():
+    app.command(f"svm_oracle.cli.commands.{home}", name=home.partition(":")[0], help=summary)
 
 
 def run(arguments: list[str]) -> int:

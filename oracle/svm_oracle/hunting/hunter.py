@@ -49,6 +49,7 @@ class Hunter:
     progress: Progress = lambda _: None
     failure: Failure | None = None  # the latest that was kept
     statuses: dict[str, Status | None] = field(default_factory=dict)  # None: the problem was not asked
+    solved: int = 0  # before the first failure
     slowest: float = 0.0  # of the fits that ended
 
     def __post_init__(self) -> None:
@@ -67,6 +68,7 @@ class Hunter:
             )
             trial = self._trial(case)
             self.statuses[case.id] = trial.verdict.status if trial else None
+            self.solved += self.statuses[case.id] == "pass" and not self.failure
             if trial and _is_as_bad(trial.verdict, self.failure.trial.verdict if self.failure else None):
                 self.failure = Failure(case, trial)
         return self.statuses[case.id]

@@ -112,15 +112,14 @@ def _fit(trial: Trial, calling: Calling) -> str:
         settings["class_weight"] = None
     keywords = [f"{name}={_literal(value)}" for name, value in settings.items()]
     weights = [f"sample_weight=np.array({_literal(given.weights)})"] * calling.wants_weights(given.weights)
-    is_alone = given.y is None and not calling.takes_y
+    arrays = ["X"] if given.y is None and not calling.takes_y else ["X", "y"]
     parts = {
         "keywords": keywords,
-        "arrays": ["X", "y"],
+        "arrays": arrays,
         "weights": weights,
-        "data": ["X", "y", *weights],
-        "arguments": ["X", "y", *keywords, *weights],
+        "data": [*arrays, *weights],
+        "arguments": [*arrays, *keywords, *weights],
     }
-    parts |= {name: each[:1] + each[2:] for name, each in parts.items() if "y" in each and is_alone}
     words = {name: ", ".join(each) for name, each in parts.items()}
     kept = [name for name in calling.settings if name not in settings]
     return "\n".join(f"    {line.format(**words, kept=kept)}" for line in FITS[calling.kind])

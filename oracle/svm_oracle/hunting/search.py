@@ -3,7 +3,6 @@
 import math
 import sys
 import time
-from collections import Counter
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from numbers import Real
@@ -23,7 +22,7 @@ from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import CaseResult
 from svm_oracle.hunting import BUDGET
-from svm_oracle.hunting.hunter import Failure, Hunter, OutOfTime
+from svm_oracle.hunting.hunter import Hunter, OutOfTime
 from svm_oracle.hunting.results import Counterexample, Hunt
 from svm_oracle.hunting.script import replay_script
 from svm_oracle.problem.clock import Progress
@@ -85,12 +84,10 @@ def run_hunt(
         raise InputError(f"{candidate.name} takes no C. Give it one, or declare a hard-margin or max-r form.")
     started = time.monotonic()
     hunter = Hunter(session, declaration, settings, suite, started + SEARCH_SHARE * budget, progress)
-    counts: Counter[Any] = Counter()
     is_shrunk, is_repeatable, complete = False, True, False
     with suppress(KeyboardInterrupt):
         with suppress(OutOfTime):
             _search(hunter, problems)
-        counts = Counter(hunter.statuses.values())
         if hunter.failure:
             hunter.deadline = started + budget
             is_shrunk, is_repeatable = _refine(candidate, hunter)
@@ -101,10 +98,9 @@ def run_hunt(
         level=settings.level,
         seed=int(settings.seed),
         seconds=time.monotonic() - started,
-        solved=(counts or Counter(hunter.statuses.values()))["pass"],
+        solved=hunter.solved,
         complete=complete,
-        finding=hunter.failure
-        and _finding(hunter.failure, candidate, profile, settings, is_shrunk, is_repeatable),
+        finding=_finding(hunter, candidate, profile, is_shrunk, is_repeatable),
     )
 
 
@@ -179,14 +175,12 @@ def _repeats(candidate: Candidate, hunter: Hunter) -> bool:
 
 
 def _finding(
-    failure: Failure,
-    candidate: Candidate,
-    profile: Profile,
-    settings: RunOptions,
-    is_shrunk: bool,
-    is_repeatable: bool,
-) -> Counterexample:
+    hunter: Hunter, candidate: Candidate, profile: Profile, is_shrunk: bool, is_repeatable: bool
+) -> Counterexample | None:
+    if not (failure := hunter.failure):
+        return None
     case, trial, outcome = failure.case, failure.trial, failure.trial.outcome
+    time_limit = hunter.settings.time_limit
     name = BUILT_IN.get(candidate.name, candidate.name) if candidate.arguments else None
     return Counterexample(
         case=replace(case, catches=f"The hunt found that {candidate.name} gets it wrong."),
@@ -194,7 +188,7 @@ def _finding(
             **vars(trial.verdict), id=case.id, warnings=outcome.warnings, output=outcome.output
         ),
         reference=trial.posed.reference,
-        script=replay_script(trial, profile.calling, name, settings.time_limit) if profile.calling else None,
+        script=replay_script(trial, profile.calling, name, time_limit) if profile.calling else None,
         is_shrunk=is_shrunk,
         is_repeatable=is_repeatable,
     )

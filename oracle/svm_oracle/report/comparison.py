@@ -8,7 +8,7 @@ from svm_oracle.grading.results import Results, Verdict
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
-from svm_oracle.report.html.results import render_page
+from svm_oracle.report.rendering import render_page
 from svm_oracle.report.wording import summary
 from svm_oracle.report.wording.groups import Group, by_kind
 from svm_oracle.report.wording.text import MISSING

@@ -24,9 +24,9 @@ def as_text(shown: Shown) -> str:
 
 
 def as_notebook_output(shown: Shown) -> dict[str, str]:
-    from svm_oracle.report.html.templating import render
     from svm_oracle.report.plots.answer import chart_for
     from svm_oracle.report.plots.optimum import chart_of_optimum
+    from svm_oracle.report.rendering import render
 
     if isinstance(shown, Results):
         case = summary.clearest_failure(shown)

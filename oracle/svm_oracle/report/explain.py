@@ -10,9 +10,8 @@ from svm_oracle.formats.output import write_text
 from svm_oracle.grading.plot import grid_axes
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.errors import InputError
-from svm_oracle.report.html.results import render_page
-from svm_oracle.report.html.templating import render
 from svm_oracle.report.plots import optimum, trade_off
+from svm_oracle.report.rendering import render, render_page
 from svm_oracle.report.terminal import crosscheck, solution
 
 if TYPE_CHECKING:

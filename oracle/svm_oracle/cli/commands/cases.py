@@ -14,17 +14,12 @@ from svm_oracle.problem.errors import InputError
 
 cases = App(name="cases", help="List, show and export the cases, or add your own.")
 
+REPEATED = Parameter(negative=(), show_default=False)
 CaseFolders = Annotated[
-    tuple[Path, ...],
-    Parameter(
-        name="--cases", negative=(), show_default=False, help="A folder of your own cases; may be repeated."
-    ),
+    tuple[Path, ...], REPEATED, Parameter("--cases", help="A folder of your own cases; may be repeated.")
 ]
 Tags = Annotated[
-    tuple[str, ...],
-    Parameter(
-        name="--tag", negative=(), show_default=False, help="Only cases with this tag; may be repeated."
-    ),
+    tuple[str, ...], REPEATED, Parameter("--tag", help="Only cases with this tag; may be repeated.")
 ]
 
 

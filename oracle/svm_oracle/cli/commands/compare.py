@@ -20,11 +20,10 @@ def compare(old: Path, new: Path, /, *, json: File = None) -> ExitCode:
     json
         Write the changes; - is standard output.
     """
-    from rich.console import Console
-
     from svm_oracle.grading.baseline import compare as regression
     from svm_oracle.grading.baseline.file import read_baseline
-    from svm_oracle.report.terminal.results import print_comparison
+    from svm_oracle.report.terminal.lines import print_lines
+    from svm_oracle.report.terminal.results import comparison_lines
 
     is_piped = check_outputs([json], inputs=[old, new])
     before, after = (read_baseline(path, or_results=True) for path in (old, new))
@@ -33,5 +32,5 @@ def compare(old: Path, new: Path, /, *, json: File = None) -> ExitCode:
         write_json(
             json, {"format": "svm-oracle-changes", "version": 1, "passed": found.passed, **asdict(found)}
         )
-    print_comparison(found, Console(stderr=is_piped))
+    print_lines(comparison_lines(found), stderr=is_piped)
     return ExitCode.PASSED if found.passed else ExitCode.FAILED

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
+from svm_oracle.cli.options.types import DataArgument
 from svm_oracle.cli.options.views import File
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.formats.output import check_outputs, write_json, write_text
@@ -12,7 +13,7 @@ _EXIT_CODES = {"agrees": ExitCode.PASSED, "disagrees": ExitCode.FAILED, "fell-sh
 
 
 def crosscheck(
-    data: str,
+    data: DataArgument,
     /,
     *,
     time_limit: float | None = None,
@@ -26,8 +27,6 @@ def crosscheck(
 
     Parameters
     ----------
-    data
-        A data file, or a case id such as five-point.
     time_limit
         Seconds after which to give up, with exit code 3.
     json

@@ -12,18 +12,16 @@ from cyclopts import App
 
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options.configured import apply_config, no_config_words
+from svm_oracle.cli.options.configured import OWN_FILE, PROJECT_FILE, apply_config, no_config_words
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
 from svm_oracle.cli.options.selection import THE_CORE_SUITE, SelectionOptions
-from svm_oracle.cli.options.types import Flag, Integer
+from svm_oracle.cli.options.types import CandidateName, Flag, Integer, LevelOption, NoConfig
 from svm_oracle.cli.options.views import NO_VIEWS, File, ViewOptions, write_views
 from svm_oracle.cli.progress import progress_line
-from svm_oracle.config import OWN_FILE, PROJECT_FILE
 from svm_oracle.corpus.case import Case
 from svm_oracle.formats.output import check_outputs, write_json
-from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
 
@@ -35,9 +33,9 @@ app = App(name="grade", config=apply_config)
 
 @app.default
 def grade(
-    candidate: str | None = None,
+    candidate: CandidateName = None,
     *,
-    level: Level = RunOptions.level,
+    level: LevelOption = RunOptions.level,
     json: File = None,
     time_limit: float | None = None,
     jobs: Integer = RunOptions.jobs,
@@ -46,7 +44,7 @@ def grade(
     baseline: Path | None = None,
     update_baseline: Flag = False,
     no_baseline: Flag = False,
-    no_config: Flag = False,
+    no_config: NoConfig = False,
     program: ProgramOptions = NO_PROGRAM,
     selection: SelectionOptions = THE_CORE_SUITE,
     declaration: DeclarationOptions = AS_IT_DECLARES,
@@ -57,10 +55,6 @@ def grade(
 
     Parameters
     ----------
-    candidate
-        file.py:name, module:name, or a built-in name such as sklearn-svc.
-    level
-        The largest error that passes: 0.1, 0.01, 1e-5 or 1e-10.
     json
         Write the results; - is standard output.
     time_limit
@@ -77,8 +71,6 @@ def grade(
         Write this run to the baseline file.
     no_baseline
         Grade without the configured baseline.
-    no_config
-        Read neither svm-oracle.toml nor pyproject.toml.
     """
     solver = program.candidate(candidate)
     declared = declaration.declared(options)

@@ -14,12 +14,11 @@ from svm_oracle.cli.options.configured import apply_config, no_config_words
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
-from svm_oracle.cli.options.types import Flag, Integer
+from svm_oracle.cli.options.types import CandidateName, Integer, LevelOption, NoConfig
 from svm_oracle.cli.options.views import File
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.corpus.case import Ground
 from svm_oracle.formats.output import check_outputs, write_json
-from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
 from svm_oracle.hunting import BUDGET
@@ -39,16 +38,16 @@ app = App(name="hunt", config=_configure)
 
 @app.default
 def hunt(
-    candidate: str | None = None,
+    candidate: CandidateName = None,
     *,
     suite: Ground = "core",
-    level: Level = RunOptions.level,
+    level: LevelOption = RunOptions.level,
     budget: float = BUDGET,
     seed: Integer = RunOptions.seed,
     save: Path = Path("hunted"),
     json: File = None,
     time_limit: float = RunOptions.time_limit,
-    no_config: Flag = False,
+    no_config: NoConfig = False,
     task: TaskName | None = None,
     loss: Loss | None = None,
     intercept: Intercept | None = None,
@@ -60,12 +59,8 @@ def hunt(
 
     Parameters
     ----------
-    candidate
-        file.py:name, module:name, or a built-in name such as sklearn-svc.
     suite
         core keeps to well-scaled problems, and stress lifts that.
-    level
-        The largest error that passes: 0.1, 0.01, 1e-5 or 1e-10.
     budget
         Seconds to search and shrink.
     seed
@@ -76,8 +71,6 @@ def hunt(
         Write the outcome; - is standard output.
     time_limit
         Seconds for each fit.
-    no_config
-        Read neither svm-oracle.toml nor pyproject.toml.
     task
         The model that the candidate fits.
     loss

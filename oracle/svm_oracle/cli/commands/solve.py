@@ -6,6 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
+from svm_oracle.cli.options.types import DataArgument
 from svm_oracle.cli.options.views import File
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.formats.output import check_outputs, write_json, write_text
@@ -13,7 +14,7 @@ from svm_oracle.problem.tasks import Proof
 
 
 def solve(
-    data: str,
+    data: DataArgument,
     /,
     *,
     proof: Proof | None = None,
@@ -27,8 +28,6 @@ def solve(
 
     Parameters
     ----------
-    data
-        A data file, or a case id such as five-point.
     proof
         The kind of proof. Default: exact, where that is affordable.
     time_limit

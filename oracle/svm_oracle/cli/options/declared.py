@@ -16,27 +16,18 @@ SHARED = ("task", "loss", "intercept", "intercept_scaling")
 )
 @dataclass(frozen=True, kw_only=True)
 class DeclarationOptions:
-    """None leaves a field as the candidate declares it.
-
-    Parameters
-    ----------
-    multiclass
-        How it treats more than two classes: one versus one, one versus the rest, or not at all.
-    parameter
-        What it expects in place of C, for n rows. The λ of a mean loss is 1/nC.
-    parameter_factor
-        A constant that multiplies the parameter.
-    feature_scaling
-        How it scales each feature before it fits.
-    form
-        hard-margin and max-r solve separable data only.
-    """
+    """None leaves a field as the candidate declares it."""
 
     multiclass: Multiclass | None = None
+    """How it treats more than two classes: one versus one, one versus the rest, or not at all."""
     parameter: Parameter | None = None
+    """What it expects in place of C, for n rows. The λ of a mean loss is 1/nC."""
     parameter_factor: float | None = None
+    """A constant that multiplies the parameter."""
     feature_scaling: FeatureScaling | None = None
+    """How it scales each feature before it fits."""
     form: Form | None = None
+    """hard-margin and max-r solve separable data only."""
 
     def declared(self, options: ProblemOptions) -> dict[str, Any]:
         given = {name: getattr(options, name) for name in SHARED} | vars(self)

@@ -17,21 +17,14 @@ from svm_oracle.problem.errors import InputError
 @Parameter(name="*", group="A program as the candidate (quote it together with its arguments)")
 @dataclass(frozen=True, kw_only=True)
 class ProgramOptions:
-    """At most one of these.
-
-    Parameters
-    ----------
-    command
-        An adapter in any language, which speaks the JSON-lines protocol.
-    libsvm_cli
-        A program that is called as LIBSVM's svm-train is.
-    liblinear_cli
-        A program that is called as LIBLINEAR's train is, with its -s and -B.
-    """
+    """At most one of these."""
 
     command: str | None = None
+    """An adapter in any language, which speaks the JSON-lines protocol."""
     libsvm_cli: str | None = None
+    """A program that is called as LIBSVM's svm-train is."""
     liblinear_cli: str | None = None
+    """A program that is called as LIBLINEAR's train is, with its -s and -B."""
 
     def candidate(self, python: str | None) -> Candidate:
         """The one that is named, by an option or by the argument CANDIDATE."""

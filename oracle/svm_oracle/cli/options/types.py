@@ -5,6 +5,8 @@ from typing import Annotated
 
 from cyclopts import Parameter, Token
 
+from svm_oracle.grading.levels import Level
+
 
 def _integer(_: type, tokens: Sequence[Token]) -> int:
     """Cyclopts alone would round 1.5 to 2."""
@@ -16,3 +18,9 @@ def _integer(_: type, tokens: Sequence[Token]) -> int:
 
 Integer = Annotated[int, Parameter(converter=_integer)]
 Flag = Annotated[bool, Parameter(negative=())]
+CandidateName = Annotated[
+    str | None, Parameter(help="file.py:name, module:name, or a built-in name such as sklearn-svc.")
+]
+DataArgument = Annotated[str, Parameter(help="A data file, or a case id such as five-point.")]
+LevelOption = Annotated[Level, Parameter(help="The largest error that passes: 0.1, 0.01, 1e-5 or 1e-10.")]
+NoConfig = Annotated[Flag, Parameter(help="Read neither svm-oracle.toml nor pyproject.toml.")]

@@ -19,24 +19,16 @@ File = Annotated[Path | None, Parameter(allow_leading_hyphen=True)]
 @Parameter(name="*", group="Reports (- is standard output)")
 @dataclass(frozen=True, kw_only=True)
 class ViewOptions:
-    """Where to write each view.
-
-    Parameters
-    ----------
-    html
-        A page that works offline.
-    junit
-        JUnit XML, one test a case.
-    markdown
-        A summary for a pull request.
-    badge
-        An SVG badge.
-    """
+    """Where to write each view."""
 
     html: File = None
+    """A page that works offline."""
     junit: File = None
+    """JUnit XML, one test a case."""
     markdown: File = None
+    """A summary for a pull request."""
     badge: File = None
+    """An SVG badge."""
 
     @property
     def paths(self) -> list[Path]:
@@ -48,22 +40,19 @@ NO_VIEWS = ViewOptions()
 
 def write_views(runs: Sequence["Results"], views: ViewOptions) -> None:
     """Several runs give a comparison page."""
+    if not views.paths:
+        return
+    from svm_oracle.report.comparison import render_comparison
+    from svm_oracle.report.junit import render_junit
+    from svm_oracle.report.rendering import render_badge, render_markdown, render_results
+
     if views.badge and len(runs) > 1:
         raise InputError("A badge shows one run. Name one results file with --badge.")
     if views.html:
-        from svm_oracle.report.comparison import render_comparison
-        from svm_oracle.report.html.results import render_results
-
         write_text(views.html, render_results(runs[0]) if len(runs) == 1 else render_comparison(runs))
     if views.junit:
-        from svm_oracle.report.ci.junit import render_junit
-
         write_text(views.junit, render_junit(runs))
     if views.markdown:
-        from svm_oracle.report.ci.markdown import render_markdown
-
         write_text(views.markdown, "\n".join(map(render_markdown, runs)))
     if views.badge:
-        from svm_oracle.report.ci.badge import render_badge
-
         write_text(views.badge, render_badge(runs[0]))

@@ -4,15 +4,34 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from contourpy import contour_generator
 from numpy.typing import NDArray
 
 from svm_oracle.grading.results import Numbers, Plot, Verdict
 from svm_oracle.problem.tasks import TASKS
 from svm_oracle.report.plots.chart import LARGEST, Axis, Chart, marker_size
-from svm_oracle.report.plots.surface import Surface, plane
 
 # A plot holds rounded scores, so a row this close to the margin is drawn on it.
 ON_MARGIN = 1e-5
+
+
+class Surface:
+    """A function of two features, known on a grid."""
+
+    def __init__(self, axes: Sequence[Numbers], grid: Numbers) -> None:
+        x, y = axes
+        heights = np.clip(grid, -LARGEST / 2, LARGEST / 2).reshape(len(x), len(y)).T
+        self._is_constant = np.ptp(heights) <= 1e-12 * abs(grid[0])
+        self._contours: Any = contour_generator(x, y, heights, line_type="Separate", fill_type="OuterOffset")
+
+    def at(self, *levels: float) -> list[Any]:
+        """Where f is constant, as it is for w = 0, its contours would only trace rounding."""
+        return [] if self._is_constant else [line for level in levels for line in self._contours.lines(level)]
+
+    def between(self, low: float, high: float) -> list[Any]:
+        """The outlines of a region, and of its holes."""
+        polygons, offsets = self._contours.filled(low, high)
+        return [ring for each, at in zip(polygons, offsets, strict=True) for ring in np.split(each, at[1:-1])]
 
 
 def chart_for(verdict: Verdict) -> Chart | None:
@@ -34,7 +53,7 @@ def chart_of(plot: Plot, *, of_labels: bool = False) -> Chart:
 def overlap_chart(X: NDArray[Any], labels: Any, in_proof: NDArray[Any], axes: Sequence[Numbers]) -> Chart:
     description = "The training points, with those that prove that the classes overlap"
     if len(axes) == 2:
-        chart = plane(description, axes)
+        chart = _plane(description, axes)
     else:
         chart = Chart(description, Axis.around("x", axes[0], 0), Axis("label", -2, 2), 0.4)
         X = np.column_stack([X, labels])
@@ -79,8 +98,14 @@ def distribution_chart(plot: Plot) -> Chart:
     return _with_rows(chart, plot, places)
 
 
+def _plane(description: str, axes: Sequence[Numbers]) -> Chart:
+    x, y = (Axis.around(name, values, 0) for name, values in zip(("x₁", "x₂"), axes, strict=True))
+    # Equal scales keep the margin at right angles to the boundary, unless they would leave a sliver.
+    return Chart(description, x, y, y.span / x.span if 0.4 <= y.span / x.span <= 1.25 else 0.8)
+
+
 def _boundary(plot: Plot, of_labels: bool) -> Chart:
-    chart = plane("The training points with the decision boundary and the margin", plot.axes)
+    chart = _plane("The training points with the decision boundary and the margin", plot.axes)
     optimal = Surface(plot.axes, plot.reference_grid)
     chart.lines("band", "", optimal.between(-1, 1))
     chart.lines("margin", "optimal f = ±1", optimal.at(-1, 1))
@@ -97,7 +122,7 @@ def _boundary(plot: Plot, of_labels: bool) -> Chart:
 
 
 def _region(plot: Plot) -> Chart:
-    chart = plane("The training points with the region that holds the inliers", plot.axes)
+    chart = _plane("The training points with the region that holds the inliers", plot.axes)
     optimal = Surface(plot.axes, plot.reference_grid)
     chart.lines("band", "inliers", optimal.between(0, LARGEST))
     chart.lines("optimal", "optimal f = 0", optimal.at(0))

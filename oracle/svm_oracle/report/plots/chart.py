@@ -87,11 +87,8 @@ class Chart:
     def lines(self, style: Line, label: str, lines: Iterable[Any]) -> None:
         """Each line is a sequence of (x, y)."""
         path = "".join("M" + " ".join(self._pixels(_corners(self._shares(line)))) for line in lines)
-        self._add(
-            Layer(
-                style, label, path, 1, "M-9-5h18v10h-18z" if style in {"band", "difference"} else "M-9 0h18"
-            )
-        )
+        sample = "M-9-5h18v10h-18z" if style in {"band", "difference"} else "M-9 0h18"
+        self._add(Layer(style, label, path, 1, sample))
 
     def rules(self, style: Line, label: str, *, x: Sequence[float] = (), y: Sequence[float] = ()) -> None:
         upright = [[(at, self.y.low), (at, self.y.high)] for at in x]

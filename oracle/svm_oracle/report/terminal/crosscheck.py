@@ -1,6 +1,6 @@
 """A cross-check for a terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from rich.text import Text
 
@@ -23,7 +23,7 @@ def crosscheck_lines(found: Crosscheck, source: str = "") -> Iterator[Text]:
         yield from section(f"{title}; digits to which each holds", _claims(claims))
     path = [(number(at.C), number(at.norm), number(at.loss)) for at in found.trade_off]
     yield from section("Proved solutions as C grows", columns(path and [("C", "‖w‖", "total loss"), *path]))
-    yield from section("Does not apply", _notes(list(found.not_applicable.items())))
+    yield from section("Does not apply", _notes(found.not_applicable.items()))
     evidence = [(label_of(each), each.evidence) for each in found.programs if each.evidence]
     yield from section("Evidence", _notes(evidence))
     yield Text()
@@ -60,7 +60,7 @@ def _claims(claims: list[Claim]) -> Iterator[Text]:
     return _colored(columns(rows and [("Clarabel", "proof", "", ""), *rows]))
 
 
-def _notes(notes: list[tuple[str, str]]) -> Iterator[Text]:
+def _notes(notes: Iterable[tuple[str, str]]) -> Iterator[Text]:
     return (Text(f"  {name}: {note}") for name, note in notes)
 
 

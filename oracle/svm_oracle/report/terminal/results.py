@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.console import Console
 from rich.text import Text
 
 from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Verdict
-from svm_oracle.report.terminal.lines import columns, indented, plain, print_lines, section
+from svm_oracle.report.terminal.lines import columns, indented, plain, section
 from svm_oracle.report.wording import advice, changes, evidence, summary
 from svm_oracle.report.wording.evidence import STATUS_WORDS, ShownStatus
 from svm_oracle.report.wording.groups import Group
@@ -22,9 +21,9 @@ STYLES: dict[ShownStatus, str] = {
 }
 
 
-def print_comparison(comparison: Comparison, console: Console | None = None) -> None:
-    status = status_line("pass" if comparison.passed else "fail", one_line(changes.headline(comparison)))
-    print_lines([status, *_changes(comparison, len(comparison.changes))], console)
+def comparison_lines(comparison: Comparison) -> Iterator[Text]:
+    yield status_line("pass" if comparison.passed else "fail", one_line(changes.headline(comparison)))
+    yield from _changes(comparison, len(comparison.changes))
 
 
 def results_text(results: Results) -> str:
@@ -36,10 +35,8 @@ def verdict_text(verdict: Verdict) -> str:
 
 
 def results_lines(results: Results) -> Iterator[Text]:
-    yield status_line(
-        summary.outcome(results),
-        f"{one_line(results.candidate)}: {one_line(summary.headline(results), 1000)}",
-    )
+    headline = one_line(summary.headline(results), 1000)
+    yield status_line(summary.outcome(results), f"{one_line(results.candidate)}: {headline}")
     yield from indented(
         f"Suite {results.suite}: {summary.tally_in_words(results)}, in {duration(results.seconds)}."
     )

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 from rich.text import Text
 
-from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.reference import Exact, Reference  # type: ignore[attr-defined]
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK
 from svm_oracle.report.terminal.lines import columns, indented
@@ -72,7 +72,7 @@ def _model(problem: Problem) -> str:
 
 def facts(ref: Reference) -> Iterator[tuple[str, str]]:
     problem = ref.problem
-    exact = ref.exact if _shows_fractions(problem) else None
+    exact = _fractions(ref)
     yield "objective", _both(ref.objective, exact.objective if exact else None)
     yield from _function(ref) if ref.has_scores else [("f", "undefined, since rho is 0: raise nu")]
     if ref.rho is not None:
@@ -94,7 +94,7 @@ def facts(ref: Reference) -> Iterator[tuple[str, str]]:
 
 
 def _function(ref: Reference) -> Iterator[tuple[str, str]]:
-    exact = ref.exact if _shows_fractions(ref.problem) else None
+    exact = _fractions(ref)
     low, high = ref.b_interval
     if ref.w is not None:
         fractions = list(map(_short, exact.w or ())) if exact and len(ref.w) <= 6 else [""]
@@ -109,7 +109,7 @@ def _function(ref: Reference) -> Iterator[tuple[str, str]]:
 
 def point_rows(ref: Reference, rows: Iterable[int]) -> Iterator[tuple[str, ...]]:
     """Row, label, f, slack, alpha and place."""
-    exact = ref.exact if _shows_fractions(ref.problem) else None
+    exact = _fractions(ref)
     scores = ref.scores()
     for i in rows:
         alpha = abs(exact.alpha[i] - (exact.alpha_star[i] if exact.alpha_star else 0)) if exact else None
@@ -134,9 +134,9 @@ def overlap_rows(ref: Reference) -> list[tuple[str, str, str]]:
     return [(str(i + 1), _label(ref.problem, i), _either(float(each), each)) for i, each in weights.items()]
 
 
-def _shows_fractions(problem: Problem) -> bool:
+def _fractions(ref: Reference) -> Exact | None:
     """Those of a large problem can take longer than its proof, and are too long to show."""
-    return max(problem.n, problem.d) <= 10 * MOST_POINTS
+    return ref.exact if max(ref.problem.n, ref.problem.d) <= 10 * MOST_POINTS else None
 
 
 def _label(problem: Problem, row: int) -> str:

@@ -56,16 +56,12 @@ def repeats(verdict: Verdict) -> str:
 
 def circumstances(verdict: Verdict) -> list[tuple[str, str]]:
     converged = {True: "that it converged", False: "that it did not converge", None: ""}[verdict.converged]
+    is_graded = verdict.graded_on and verdict.proof
     return [
         ("Problem", verdict.problem),
         ("There to catch", verdict.catches if isinstance(verdict, CaseResult) else ""),
         ("Objective", verdict.objective),
-        (
-            "Graded on",
-            f"{verdict.graded_on}, against an {verdict.proof} proof"
-            if verdict.graded_on and verdict.proof
-            else "",
-        ),
+        ("Graded on", f"{verdict.graded_on}, against an {verdict.proof} proof" if is_graded else ""),
         ("It reported", converged),
         ("Repeats", repeats(verdict)),
     ]

@@ -1,1 +1,0 @@
-"""Views for a CI service."""
