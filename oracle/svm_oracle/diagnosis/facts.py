@@ -40,9 +40,7 @@ class Residues:
 @dataclass(frozen=True, eq=False)
 class Facts:
     trials: tuple[Trial, ...]
-    well_scaled: tuple[
-        Trial, ...
-    ]  # those of `core`, or all if it was not run: causes are established on these
+    well_scaled: tuple[Trial, ...]  # those of `core`, or all if it was not run: they establish causes
     wrong: tuple[Trial, ...]  # those whose f is
     tolerance: float
     examiner: Examiner | None  # None where there is one answer, and no solver to ask again
@@ -54,6 +52,11 @@ class Facts:
         """Wrong, and not yet accounted for."""
         closed = {trial for each in self.causes if each.closes for trial in each.cases}
         return tuple(t for t in self.wrong if t not in closed and t not in self.residues.settled)
+
+    @cached_property
+    def ordinary(self) -> list[Trial]:
+        """The measured cases that are well scaled."""
+        return [trial for trial in self.measured if trial in self.well_scaled]
 
     @property
     def measured(self) -> list[Trial]:

@@ -82,12 +82,6 @@ class Observation:
         found = answer.labels if trial.scores is None else trial.scores
         return None if found is None else cls(trial, trial.expected, found, trial.error.value, budget)
 
-    @classmethod
-    def unanswered(cls, trial: Trial) -> "Observation":
-        """For its optima alone."""
-        assert trial.expected is not None
-        return cls(trial, trial.expected, trial.expected.values, math.inf, Budget(10))
-
     @property
     def problem(self) -> Problem:
         return self.trial.posed.problem
@@ -112,9 +106,8 @@ class Observation:
         """How many numbers the answer gives about g: so many must agree by chance for a false fit."""
         if not self.varies:  # any problem with a tiny C fits a constant
             return 0
-        rank = (
-            min(self.problem.d, self.problem.n - 1) if self.problem.kernel_type.has_w else self.problem.n - 1
-        )
+        n, d = self.problem.n, self.problem.d
+        rank = min(d, n - 1) if self.problem.kernel_type.has_w else n - 1
         return min(rank - self.is_labels, thresholds.MOST_FREEDOM)
 
     def match(self, explanation: Explanation) -> Match | None:
@@ -175,17 +168,14 @@ class Observation:
     @cached_property
     def _proved(self) -> RivalOptimum:
         reference = self.trial.posed.reference
-        return RivalOptimum(
-            self.problem, self.expected, reference.b, reference.alpha, 1 / reference.margin, True
-        )
+        norm = 1 / reference.margin
+        return RivalOptimum(self.problem, self.expected, reference.b, reference.alpha, norm, is_proved=True)
 
     def _solved(self, rival: Rival) -> RivalOptimum | None:
         problem = rival.problem
         # Under another kernel, one rival could take what all the others need.
-        if (
-            not self.budget.covers(problem)
-            or cost_of(problem) > cost_of(self.problem) + thresholds.DEAREST_EXTRA
-        ):
+        is_too_dear = cost_of(problem) > cost_of(self.problem) + thresholds.DEAREST_EXTRA
+        if is_too_dear or not self.budget.covers(problem):
             return None
         with self.budget.spending(problem):
             solved = approximate(problem)
@@ -194,16 +184,15 @@ class Observation:
             return None
         alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g)
         reach, is_flat = float(np.mean(reaches)), bool(np.ptp(values) < 1e-9)
-        sides = (
-            ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1]))
-            if problem.task_type.divides_by_rho
-            else None
-        )
+        has_sides = problem.task_type.divides_by_rho
+        sides = ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1])) if has_sides else None
         expected = replace(self.expected, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
         without_data = replace(problem, X=np.zeros((problem.n, 1)), kernel=LINEAR.name)
-        return RivalOptimum(
-            without_data, expected, solved.b, alpha, math.sqrt(max(float(solved.dual_coef @ g), 0))
-        )
+        norm = math.sqrt(max(float(solved.dual_coef @ g), 0))
+        return RivalOptimum(without_data, expected, solved.b, alpha, norm)
+
+
+Matches = dict[Observation, Match]
 
 
 def _shift_for_labels(values: Floats, labels: Floats) -> float:

@@ -1,7 +1,7 @@
 """The vocabulary of explanations: ways in which a solver may depart from the problem that it was given."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from svm_oracle.diagnosis.catalogue import Fault
@@ -59,7 +59,7 @@ class Term:
     """An alteration with its constant."""
 
     alteration: Alteration
-    law: Law = field(default=Law(""))
+    law: Law = Law("")
     constant: float = 1.0
 
     @property
@@ -104,7 +104,3 @@ def joined(explanation: Explanation, terms: Iterable[Term]) -> Explanation:
 
 def complexity(explanation: Explanation) -> float:
     return sum(1.5 if term.alteration.laws else 1 for term in explanation)
-
-
-def is_weighted(problem: Problem) -> bool:
-    return bool((problem.weights != 1).any())

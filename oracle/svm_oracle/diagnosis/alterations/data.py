@@ -1,17 +1,20 @@
 """Alterations of the weights, the rows and the features."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue
-from svm_oracle.diagnosis.alterations.alteration import Alteration, Rival, RivalChange, is_weighted
+from svm_oracle.diagnosis.alterations.alteration import Alteration, Rival, RivalChange
 from svm_oracle.grading.posing import Scaling
 from svm_oracle.problem.arrays import Floats, dense, row_keys
 from svm_oracle.problem.declaration import FeatureScaling
 from svm_oracle.problem.problem import Problem
 
+Transform = Callable[[Floats], Floats]
 MOST_DENSE_ENTRIES = 2_000_000
 
 
@@ -26,7 +29,7 @@ def _class_means(problem: Problem, side: int) -> Floats:
 
 
 def _weights() -> Iterator[Alteration]:
-    ignored = _reweighting(lambda _: None)
+    ignored, is_weighted = _reweighting(lambda _: None), attrgetter("is_weighted")
     yield Alteration(catalogue.WEIGHTS_IGNORED, "weights", "ignores the weights", ignored, is_weighted)
     misuses: dict[str, Callable[[Problem], Any]] = {
         "rescales the weights to a mean of 1": lambda p: p.weights / p.weights.mean(),
@@ -42,11 +45,9 @@ def _weights() -> Iterator[Alteration]:
         "weights the negative class only": lambda p: np.where(p.signs < 0, p.weights, 1),
         "takes the weights in reverse order": lambda p: p.weights[::-1],
     }
-    for words, misuse in misuses.items():
-        yield Alteration(catalogue.WEIGHTS_MISAPPLIED, "weights", words, _reweighting(misuse), is_weighted)
-    yield Alteration(
-        catalogue.WEIGHTS_MISAPPLIED,
-        "weights",
+    misapplied = partial(Alteration, catalogue.WEIGHTS_MISAPPLIED, "weights")
+    yield from (misapplied(words, _reweighting(misuse), is_weighted) for words, misuse in misuses.items())
+    yield misapplied(
         "balances the classes, unasked",
         lambda rival, _: rival.stating(sample_weight=rival.problem.weights, class_weight="balanced"),
     )
@@ -56,12 +57,11 @@ def _rows() -> Iterator[Alteration]:
     def without(row: int) -> RivalChange:
         return _reweighting(lambda problem: problem.weights * (np.arange(problem.n) != row % problem.n))
 
-    yield Alteration(catalogue.DROPPED_ROWS, "rows", "leaves out the first row", without(0))
-    yield Alteration(catalogue.DROPPED_ROWS, "rows", "leaves out the last row", without(-1))
+    dropping = partial(Alteration, catalogue.DROPPED_ROWS, "rows")
+    yield dropping("leaves out the first row", without(0))
+    yield dropping("leaves out the last row", without(-1))
     remedy = "Keep every row: one that occurs twice counts twice in the loss."
-    yield Alteration(
-        catalogue.DROPPED_ROWS, "rows", "leaves out repeated rows", _reweighting(_firsts_only), remedy=remedy
-    )
+    yield dropping("leaves out repeated rows", _reweighting(_firsts_only), remedy=remedy)
 
 
 def _firsts_only(problem: Problem) -> Floats:
@@ -70,9 +70,7 @@ def _firsts_only(problem: Problem) -> Floats:
     return np.where([firsts.setdefault(key, row) == row for row, key in rows], problem.weights, 0.0)
 
 
-def _rescaling(
-    words: str, scaling: Callable[[Problem], Callable[[Floats], Floats]], **more: Any
-) -> Alteration:
+def _rescaling(words: str, scaling: Callable[[Problem], Transform], **more: Any) -> Alteration:
     def change(rival: Rival, _: float) -> Rival:
         apply = scaling(rival.problem)
         return Rival(rival.stating(X=apply(dense(rival.problem.X))).problem, apply(dense(rival.points)))
@@ -98,20 +96,18 @@ def _declarable(kind: FeatureScaling, name: str) -> Iterator[Alteration]:
 
 
 def _features() -> Iterator[Alteration]:
-    def to_plus_minus_one(problem: Problem) -> Callable[[Floats], Floats]:
+    def to_plus_minus_one(problem: Problem) -> Transform:
         scaling = Scaling.of(problem, "min-max")
         return lambda X: 2 * scaling.apply(X) - 1
 
-    def divided(sizes: Floats) -> Callable[[Floats], Floats]:
+    def divided(sizes: Floats) -> Transform:
         return lambda X: X / np.where(sizes > 0, sizes, 1)
 
     yield from _declarable("z-score", "z-scores of the features")
     yield from _declarable("z-score-sample", "z-scores of the features, by the sample variance")
     yield from _declarable("min-max", "features scaled to [0, 1]")
     yield _rescaling("fits features scaled to [−1, 1]", to_plus_minus_one)
-    yield _rescaling(
-        "divides each feature by its largest size", lambda p: divided(abs(dense(p.X)).max(axis=0))
-    )
+    yield _rescaling("divides each feature by its largest size", lambda p: divided(abs(dense(p.X)).max(0)))
     yield _rescaling("divides each feature by its spread", lambda p: divided(dense(p.X).std(axis=0)))
     yield _rescaling("centers the features", lambda p: Scaling(dense(p.X).mean(axis=0)).apply)
     yield _rescaling(

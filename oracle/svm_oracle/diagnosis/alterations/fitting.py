@@ -49,9 +49,8 @@ def agreed_laws(estimates: dict[Observation, list[Term]]) -> Iterator[tuple[Term
 
 def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanation:
     """With every constant fitted to all these cases. One that fits badly counts for little."""
-    is_fitted = [
-        bool(term.alteration.laws) and term.alteration.applies(panel[0].problem) for term in explanation
-    ]
+    problem = panel[0].problem
+    is_fitted = [bool(term.alteration.laws) and term.alteration.applies(problem) for term in explanation]
 
     def moved(logs: Floats) -> Explanation:
         factors = iter(np.exp(logs).tolist())
@@ -64,18 +63,18 @@ def refined(explanation: Explanation, panel: Sequence[Observation]) -> Explanati
     weights = 1 / np.maximum(sizes, np.median(sizes) + 1e-12)
 
     def residuals(logs: Floats) -> Floats:
-        return np.concatenate(
-            [w * _residuals(seen, moved(logs)) for w, seen in zip(weights, panel, strict=True)]
-        )
+        tried = moved(logs)
+        return np.concatenate([w * _residuals(seen, tried) for w, seen in zip(weights, panel, strict=True)])
+
+    def missed(logs: Floats) -> int:
+        return sum(size(_residuals(seen, moved(logs))) > STEP for seen in panel)
 
     start, nudge = np.zeros(sum(is_fitted)), float(np.clip(10 * sizes.mean(), 0.01, 0.3))
-    moves_in_steps = panel[0].problem.task_type.divides_by_rho  # f does, with ν
+    moves_in_steps = problem.task_type.divides_by_rho  # f does, with ν
     if len(start) == 1 and moves_in_steps and sizes.max() > STEP:
         for reach in (thresholds.SAME_CONSTANT, thresholds.SAME_CONSTANT / 5):
             tried = start + np.linspace(-reach, reach, 11)[:, None]
-            misses = np.array(
-                [sum(size(_residuals(seen, moved(logs))) > STEP for seen in panel) for logs in tried]
-            )
+            misses = np.array([missed(logs) for logs in tried])
             start = np.median(tried[misses == misses.min()], axis=0)
     return moved(descend(residuals, start, nudge=nudge, steps=6, enough=0)) if len(start) else explanation
 

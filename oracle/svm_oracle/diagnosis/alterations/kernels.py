@@ -54,42 +54,35 @@ def _decay_with(metric: str) -> RivalChange:
     return _with_kernel(kernel)
 
 
-def _is_polynomial(kernel: KernelType) -> bool:
-    return "degree" in kernel.parameters
-
-
-def _wrong_kernels() -> Iterator[Alteration]:
-    linear = {"ignores the kernel, and fits a linear model": stating(kernel=LINEAR.name)}
-    default = {'uses an RBF kernel with gamma="scale"': stating(kernel=RBF.name, gamma="scale")}
-    radial = {"uses an RBF kernel in place of the polynomial one": stating(kernel=RBF.name)}
-    distances = {
-        "leaves the distance in the RBF kernel unsquared": _decay_with("euclidean"),
-        "uses the L1 distance in the RBF kernel": _decay_with("cityblock"),
-    }
-    polynomials: dict[str, RivalChange] = {
-        "drops coef0, or adds it outside the power": stating(coef0=0.0),
-        "uses coef0 = 1, whatever it is given": stating(coef0=1.0),
-        "drops γ and coef0 from the kernel": stating(gamma=1.0, coef0=0.0),
-        "uses (x·z + 1)^degree, whatever γ and coef0 are": stating(gamma=1.0, coef0=1.0),
-        "drops the degree from the kernel": stating(degree=1),
-        "uses degree 2, whatever it is given": stating(degree=2),
-        "uses degree 3, whatever it is given": stating(degree=3),
-        "uses γ(x·z + coef0)^degree": _with_kernel(lambda p, A, B: p.gamma * (A @ B.T + p.coef0) ** p.degree),
-        "uses (γ(x·z + coef0))^degree": lambda r, _: r.stating(coef0=r.problem.gamma * r.problem.coef0),
-    }
-    yield from _where(lambda kernel: not kernel.has_w, linear)
-    yield from _where(lambda kernel: kernel.has_features and not kernel.is_radial, default)
-    yield from _where(_is_polynomial, radial)
-    yield from _where(lambda kernel: kernel.is_radial, distances)
-    yield from _where(lambda k: "gamma" in k.parameters, {"drops γ from the kernel": stating(gamma=1.0)})
-    yield from _where(_is_polynomial, polynomials)
-
-
 def _where(trait: Callable[[KernelType], bool], changes: dict[str, RivalChange]) -> Iterator[Alteration]:
     for words, change in changes.items():
-        yield Alteration(
-            catalogue.WRONG_KERNEL, "kernel", words, change, lambda problem: trait(problem.kernel_type)
-        )
+        yield Alteration(catalogue.WRONG_KERNEL, "kernel", words, change, lambda p: trait(p.kernel_type))
 
 
-ALTERATIONS = (*_wrong_kernels(), GAMMA)
+LINEAR_INSTEAD = {"ignores the kernel, and fits a linear model": stating(kernel=LINEAR.name)}
+DEFAULT_INSTEAD = {'uses an RBF kernel with gamma="scale"': stating(kernel=RBF.name, gamma="scale")}
+RADIAL_INSTEAD = {"uses an RBF kernel in place of the polynomial one": stating(kernel=RBF.name)}
+DISTANCES = {
+    "leaves the distance in the RBF kernel unsquared": _decay_with("euclidean"),
+    "uses the L1 distance in the RBF kernel": _decay_with("cityblock"),
+}
+POLYNOMIALS: dict[str, RivalChange] = {
+    "drops coef0, or adds it outside the power": stating(coef0=0.0),
+    "uses coef0 = 1, whatever it is given": stating(coef0=1.0),
+    "drops γ and coef0 from the kernel": stating(gamma=1.0, coef0=0.0),
+    "uses (x·z + 1)^degree, whatever γ and coef0 are": stating(gamma=1.0, coef0=1.0),
+    "drops the degree from the kernel": stating(degree=1),
+    "uses degree 2, whatever it is given": stating(degree=2),
+    "uses degree 3, whatever it is given": stating(degree=3),
+    "uses γ(x·z + coef0)^degree": _with_kernel(lambda p, A, B: p.gamma * (A @ B.T + p.coef0) ** p.degree),
+    "uses (γ(x·z + coef0))^degree": lambda r, _: r.stating(coef0=r.problem.gamma * r.problem.coef0),
+}
+ALTERATIONS = (
+    *_where(lambda kernel: not kernel.has_w, LINEAR_INSTEAD),
+    *_where(lambda kernel: kernel.has_features and not kernel.is_radial, DEFAULT_INSTEAD),
+    *_where(lambda kernel: "degree" in kernel.parameters, RADIAL_INSTEAD),
+    *_where(lambda kernel: kernel.is_radial, DISTANCES),
+    *_where(lambda kernel: "gamma" in kernel.parameters, {"drops γ from the kernel": stating(gamma=1.0)}),
+    *_where(lambda kernel: "degree" in kernel.parameters, POLYNOMIALS),
+    GAMMA,
+)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue
 from svm_oracle.diagnosis.alterations.alteration import Alteration, Law, Rival, RivalChange, stating, times
+from svm_oracle.grading.posing import Posed
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 
@@ -55,14 +57,8 @@ def _parameters() -> Iterator[Alteration]:
     )
     for name, symbol, usual in (("epsilon", "ε", 0.0), ("epsilon", "ε", 0.1), ("nu", "ν", 0.5)):
         words = f"is optimal for {symbol} = {usual:g}, whatever {name} it is given"
-        yield Alteration(
-            catalogue.PARAMETER_IGNORED,
-            name,
-            words,
-            stating(**{name: usual}),
-            _has(name),
-            remedy=PASS_ON.format(name),
-        )
+        fixed, remedy = stating(**{name: usual}), PASS_ON.format(name)
+        yield Alteration(catalogue.PARAMETER_IGNORED, name, words, fixed, _has(name), remedy=remedy)
     yield Alteration(
         catalogue.NU_NORMALIZED,
         "nu",
@@ -86,14 +82,9 @@ def _parameters() -> Iterator[Alteration]:
         _has("C", "nu"),
     )
     for name, symbol in (("epsilon", "ε"), ("nu", "ν")):
-        yield Alteration(
-            catalogue.PARAMETERS_EXCHANGED,
-            name,
-            f"takes C for {symbol}, and {symbol} for C",
-            _exchanged(name),
-            _has("C", name),
-            remedy=f"Pass C and {name} by keyword.",
-        )
+        words, remedy = f"takes C for {symbol}, and {symbol} for C", f"Pass C and {name} by keyword."
+        fault = catalogue.PARAMETERS_EXCHANGED
+        yield Alteration(fault, name, words, _exchanged(name), _has("C", name), remedy=remedy)
 
 
 def _exchanged(name: str) -> RivalChange:
@@ -101,15 +92,10 @@ def _exchanged(name: str) -> RivalChange:
 
 
 def _targets() -> Iterator[Alteration]:
-    for words, spread in SPREADS.items():
-        for back in (True, False):
-            yield Alteration(
-                catalogue.TARGETS_RESCALED,
-                "targets",
-                f"rescales the targets to {words}, and {'scales' if back else 'does not scale'} f back",
-                _rescaled(spread, back=back),
-                lambda problem: problem.is_regression,
-            )
+    for (scale, spread), back in product(SPREADS.items(), (True, False)):
+        words = f"rescales the targets to {scale}, and {'scales' if back else 'does not scale'} f back"
+        change = _rescaled(spread, back=back)
+        yield Alteration(catalogue.TARGETS_RESCALED, "targets", words, change, lambda p: p.is_regression)
 
 
 def _rescaled(spread: Callable[[Floats], tuple[float, float]], *, back: bool) -> RivalChange:
@@ -118,11 +104,14 @@ def _rescaled(spread: Callable[[Floats], tuple[float, float]], *, back: bool) ->
         center, size = spread(problem.y)
         if not back:
             return rival.stating(y=(problem.y - center) / size)
-        return rival.stating(
-            C=problem.C * (size if problem.loss == "hinge" else 1), epsilon=problem.epsilon * size
-        )
+        C = problem.C * (size if problem.loss == "hinge" else 1)
+        return rival.stating(C=C, epsilon=problem.epsilon * size)
 
     return change
+
+
+def _rho(posed: Posed) -> float:
+    return posed.reference.rho or 1
 
 
 def _normalizations() -> Iterator[Alteration]:
@@ -138,7 +127,7 @@ def _normalizations() -> Iterator[Alteration]:
                 "{times}f/(ν·Σs): its multipliers add up to 1",
                 lambda p: 1 / (p.problem.nu * p.problem.weights.sum()),
             ),
-            Law("{times}f/ρ", lambda p: 1 / (p.reference.rho or 1)),
+            Law("{times}f/ρ", lambda p: 1 / _rho(p)),
         ),
         remedy="Scale the multipliers to add up to ν·Σsᵢ, as LIBSVM does.",
     )
@@ -146,11 +135,8 @@ def _normalizations() -> Iterator[Alteration]:
         scaled,
         applies=lambda problem: problem.task_type.divides_by_rho,
         laws=(
-            Law("{times}ρ·f: it does not divide by ρ", lambda p: p.reference.rho or 1),
-            Law(
-                "{times}ρ·f/Σs: it does not divide by ρ",
-                lambda p: (p.reference.rho or 1) / p.problem.weights.sum(),
-            ),
+            Law("{times}ρ·f: it does not divide by ρ", _rho),
+            Law("{times}ρ·f/Σs: it does not divide by ρ", lambda p: _rho(p) / p.problem.weights.sum()),
         ),
         remedy="Divide w and b by ρ, so that the margin is at f = ±1.",
     )

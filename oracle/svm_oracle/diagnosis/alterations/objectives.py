@@ -7,10 +7,12 @@ from typing import Any, get_args
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue
-from svm_oracle.diagnosis.alterations.alteration import Alteration, Law, is_weighted, stating, times
+from svm_oracle.diagnosis.alterations.alteration import Alteration, Law, stating, times
 from svm_oracle.diagnosis.catalogue import Fault
 from svm_oracle.problem.declaration import Declaration, Parameter
 from svm_oracle.problem.problem import Problem
+
+GUESSES = (0.004, 0.04, 0.3, 3, 20)  # of a factor on C
 
 
 def _power_law(words: str, of_C: int, of_n: int) -> Law:
@@ -37,7 +39,6 @@ def _has_C(problem: Problem) -> bool:
 
 
 def _prices() -> Iterator[Alteration]:
-    guesses = (0.004, 0.04, 0.3, 3, 20)
     laws = (
         _power_law("{k}·C", 1, 0),
         _power_law("{times}C/n: it averages the loss", 1, -1),
@@ -51,12 +52,10 @@ def _prices() -> Iterator[Alteration]:
         Law("{times}C/√n", lambda posed: posed.problem.n**-0.5),
         Law("C = {k}, whatever C it is given", lambda posed: 1 / posed.problem.C, fault=catalogue.C_IGNORED),
     )
-    price = Alteration(
-        catalogue.C_RESCALED, "C", "is optimal for {law}", times("C"), _has_C, laws=laws, guesses=guesses
-    )
-    yield replace(price, is_common=True)
+    price = Alteration(catalogue.C_RESCALED, "C", "is optimal for {law}", times("C"), _has_C, guesses=GUESSES)
+    yield replace(price, laws=laws, is_common=True)
     mean = Law("{times}C/Σs: it takes the weighted mean of the loss", lambda p: 1 / p.problem.weights.sum())
-    yield replace(price, applies=lambda problem: _has_C(problem) and is_weighted(problem), laws=(mean,))
+    yield replace(price, applies=lambda problem: _has_C(problem) and problem.is_weighted, laws=(mean,))
 
 
 def _restated(fault: Fault, slot: str, value: str, words: str, **more: Any) -> Alteration:
@@ -69,9 +68,8 @@ def _restated(fault: Fault, slot: str, value: str, words: str, **more: Any) -> A
 
 
 def _losses() -> Iterator[Alteration]:
-    yield _restated(
-        catalogue.SQUARED_HINGE, "loss", "squared_hinge", "squares the hinge loss", is_common=True
-    )
+    words = "squares the hinge loss"
+    yield _restated(catalogue.SQUARED_HINGE, "loss", "squared_hinge", words, is_common=True)
     words = "uses the plain hinge loss, though it declares the squared one"
     yield _restated(catalogue.UNKNOWN, "loss", "hinge", words, remedy="Square the slacks.")
 

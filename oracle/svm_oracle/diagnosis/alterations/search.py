@@ -1,10 +1,9 @@
-"""Cause the fewest alterations under which the answers to one kind of case have the right g."""
+"""Finding the fewest alterations under which the answers to one kind of case have the right g."""
 
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from statistics import fmean, median
 
@@ -22,14 +21,13 @@ from svm_oracle.diagnosis.thresholds import is_explained
 ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS, *models.ALTERATIONS)
 
 
-@dataclass(frozen=True)
-class Conclusion:
-    explanation: Explanation
-    ties: tuple[Explanation, ...] = ()  # rivals that fit equally well, so that none was named
+def explain(
+    group: Sequence[Observation], known: Sequence[Term], tolerance: float
+) -> tuple[Explanation, list[Explanation]]:
+    """The explanation, and the rivals for its next term that fit equally well, so that none was named.
 
-
-def explain(group: Sequence[Observation], known: Sequence[Term], tolerance: float) -> Conclusion:
-    """`known` terms were found on other kinds of case, and are kept where they hold on these too."""
+    `known` terms were found on other kinds of case, and are kept where they hold on these too.
+    """
     base: Explanation = ()
     budget = group[0].budget
     with suppress(Exhausted):
@@ -39,9 +37,9 @@ def explain(group: Sequence[Observation], known: Sequence[Term], tolerance: floa
             search = Search(group, base, max(tolerance, thresholds.USUAL_NOISE) if base else tolerance)
             best = search.best() if search.suspects else []
             if len(best) != 1:
-                return Conclusion(base, tuple(best))
+                return base, best
             base, budget.left = best[0], max(budget.left, thresholds.SOLVES_TO_FOLLOW_UP)
-    return Conclusion(base)
+    return base, []
 
 
 class Search:
@@ -150,12 +148,8 @@ class Search:
     def _plain(self, added: tuple[Alteration, ...]) -> Explanation | None:
         """Labels only bracket the factor of one case, so each law is also tried with a constant of 1."""
         (each, *others) = added
-        if (
-            others
-            or len(each.laws) < 2
-            or len(self.suspects) < thresholds.PANEL
-            or not self.suspects[0].is_labels
-        ):
+        has_enough_labels = len(self.suspects) >= thresholds.PANEL and self.suspects[0].is_labels
+        if others or len(each.laws) < 2 or not has_enough_labels:
             return None
         return self._best_of((Term(each, law),) for law in each.laws)
 
@@ -193,9 +187,8 @@ class Search:
         """A fitted constant can make any one number agree, so the digits of that number are no evidence."""
         agreeing = sum(gain * (seen.freedom + self._needs_b) for seen, gain in gains.items())
         by_fitting = max(gains.values()) * _constants(added)
-        is_clear = (
-            len(gains) >= thresholds.FEW_CASES or min(gains.values()) >= 1
-        )  # a lone case must gain a whole digit
+        # A lone case must gain a whole digit.
+        is_clear = len(gains) >= thresholds.FEW_CASES or min(gains.values()) >= 1
         return is_clear and agreeing - by_fitting >= thresholds.LEAST_SURPRISE * len(added)
 
     def _may_be_an_early_stop(self, explanation: Explanation, added: list[Alteration]) -> bool:
@@ -204,9 +197,8 @@ class Search:
         if others or seen.is_labels or not _constants(added) or not (match := seen.match(explanation)):
             return False
         is_all_bound = match.optimum.alpha.all() and not match.optimum.is_free.any()
-        is_nearly_there = (
-            thresholds.NEARLY_THE_SAME_C * seen.problem.C < match.optimum.problem.C < seen.problem.C
-        )
+        C = seen.problem.C
+        is_nearly_there = thresholds.NEARLY_THE_SAME_C * C < match.optimum.problem.C < C
         return bool(is_all_bound or is_nearly_there or match.f_error > thresholds.CLOSE_FIT)
 
     def _keeps_right_answers_right(self, explanation: Explanation, explained: int) -> bool:
@@ -221,25 +213,21 @@ class Search:
 
 def _inherited(group: Sequence[Observation], known: Sequence[Term], tolerance: float) -> Explanation:
     suspects = [seen for seen in group if _error(seen, ()) > tolerance][: thresholds.PANEL]
+    if not suspects:
+        return ()
     usable = [term for term in known if term.alteration.applies(group[0].problem)]
-    subsets = [
-        joined((), each) for size in range(len(usable) + 1) for each in itertools.combinations(usable, size)
-    ]
-    fitting = [
-        each
-        for each in subsets
-        if sum(is_explained(_error(seen, each), _error(seen, ())) for seen in suspects)
-        >= thresholds.MAJORITY * len(suspects)
-    ]
-    if suspects and fitting:
-        return min(
-            fitting,
-            key=lambda each: _digits(suspects, each) + thresholds.CLEARLY_BETTER * complexity(each) / 3,
-        )
+
+    def fits(each: Explanation) -> bool:
+        explained = sum(is_explained(_error(seen, each), _error(seen, ())) for seen in suspects)
+        return explained >= thresholds.MAJORITY * len(suspects)
+
+    def cost(each: Explanation) -> float:
+        return _digits(suspects, each) + thresholds.CLEARLY_BETTER * complexity(each) / 3
+
+    subsets = (each for size in range(len(usable) + 1) for each in itertools.combinations(usable, size))
     # A fault of its own may hide the inherited ones, which hold for every kernel and weight.
-    return joined(
-        (), [term for term in usable if suspects and term.alteration.slot not in {"gamma", "kernel"}]
-    )
+    general = joined((), (term for term in usable if term.alteration.slot not in {"gamma", "kernel"}))
+    return min(filter(fits, (joined((), each) for each in subsets)), key=cost, default=general)
 
 
 def _error(seen: Observation, explanation: Explanation, *, with_b: bool = False) -> float:

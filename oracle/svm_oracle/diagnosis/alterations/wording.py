@@ -8,31 +8,24 @@ from typing import Any
 from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.alterations.alteration import Explanation, Term
 from svm_oracle.diagnosis.facts import Cause, cause, typical
-from svm_oracle.diagnosis.observation import Match, Observation
+from svm_oracle.diagnosis.observation import Matches
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.results import Diagnosis
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.declaration import Declaration
 
 
-def causes(
-    explanation: Explanation, fitting: Mapping[Observation, Match], failed: int, *, can_declare: bool
-) -> Iterator[Cause]:
+def causes(explanation: Explanation, fitting: Matches, failed: int, *, can_declare: bool) -> Iterator[Cause]:
     trials = tuple(seen.trial for seen in fitting)
     noise = median(each.g_error for each in fitting.values())
-    doubt = min(
-        5 * noise, thresholds.MOST_ROUNDING
-    )  # a solver that stops short biases a constant by more than it moves f
+    # A solver that stops short biases a constant by more than it moves f.
+    doubt = min(5 * noise, thresholds.MOST_ROUNDING)
     explanation = tuple(_rounded(term, doubt) for term in explanation)
     stated = trials[0].posed.declaration
-    before, after = (
-        typical(seen.error for seen in fitting),
-        typical(each.g_error for each in fitting.values()),
-    )
+    before = typical(seen.error for seen in fitting)
     where = f"On {len(fitting)} of {failed} failed cases the typical error" if failed > 1 else "The error"
-    evidence = (
-        f"{where} is {before} against the stated problem, and {after} against the altered one, b aside."
-    )
+    after = f"{noise:.2g} against the altered one, b aside"
+    evidence = f"{where} is {before} against the stated problem, and {after}."
     solved = replace(stated, **{k: v for term in explanation for k, v in _declared(term, stated).items()})
     for term in explanation:
         own = _declared(term, stated)

@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.alterations import wording
-from svm_oracle.diagnosis.alterations.alteration import Explanation, Term, is_weighted
+from svm_oracle.diagnosis.alterations.alteration import Explanation, Term
 from svm_oracle.diagnosis.alterations.search import explain
 from svm_oracle.diagnosis.budget import Budget, Exhausted, is_large
 from svm_oracle.diagnosis.detectors.intercepts import wrong_intercept
 from svm_oracle.diagnosis.experiments.samples import samples_of
 from svm_oracle.diagnosis.facts import Cause, Facts, Residues, cause, named
-from svm_oracle.diagnosis.observation import Match, Observation
+from svm_oracle.diagnosis.observation import Matches, Observation
 from svm_oracle.diagnosis.thresholds import is_explained
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.kernels import LINEAR, KernelType
@@ -38,19 +38,15 @@ def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
     known: dict[Term, None] = {}
     for kind in sorted(groups, key=_plainest_first):
         samples[kind] = _samples(facts, groups[kind], budget)
-        conclusion = explain(samples[kind] or groups[kind], list(known), facts.tolerance)
-        explanations[kind] = conclusion.explanation
-        known |= dict.fromkeys(conclusion.explanation)
-        if conclusion.ties:
-            yield wording.tie(
-                conclusion.ties, [seen.trial for seen in groups[kind] if seen.trial in facts.open]
-            )
+        explanations[kind], ties = explain(samples[kind] or groups[kind], list(known), facts.tolerance)
+        known |= dict.fromkeys(explanations[kind])
+        if ties:
+            yield wording.tie(ties, [seen.trial for seen in groups[kind] if seen.trial in facts.open])
 
     budget.left, budget.seconds = thresholds.SOLVES_TO_CONFIRM, Budget.seconds
-    matches: dict[Observation, Match] = {}
-    for seen in sorted(
-        observations, key=lambda seen: (seen.trial not in facts.well_scaled, seen.problem.X.size)
-    ):
+    observations.sort(key=lambda seen: (seen.trial not in facts.well_scaled, seen.problem.X.size))
+    matches: Matches = {}
+    for seen in observations:
         with suppress(Exhausted):
             if match := seen.match(explanations.get(_kind(seen.problem), ())):
                 matches[seen] = match
@@ -83,7 +79,7 @@ def _by_samples(
 
 
 def _kind(problem: Problem) -> CaseKind:
-    return problem.kernel_type, is_weighted(problem)
+    return problem.kernel_type, problem.is_weighted
 
 
 def _plainest_first(kind: CaseKind) -> tuple[bool, int, bool]:
@@ -93,11 +89,7 @@ def _plainest_first(kind: CaseKind) -> tuple[bool, int, bool]:
 
 
 def _causes(
-    facts: Facts,
-    matches: dict[Observation, Match],
-    explanations: dict[CaseKind, Explanation],
-    *,
-    is_sampled: bool,
+    facts: Facts, matches: Matches, explanations: dict[CaseKind, Explanation], *, is_sampled: bool
 ) -> Iterator[Cause | Residues]:
     wrong = {seen: match for seen, match in matches.items() if seen.trial in facts.open}
     flip = _flipped(facts, matches)
@@ -113,9 +105,8 @@ def _causes(
         if fitting := {seen: match for seen, match in own.items() if seen in with_right_g}:
             causes += wording.causes(explanation, fitting, len(own), can_declare=facts.examiner is not None)
     yield from (replace(each, closes=False) for each in causes)
-    yield from wrong_intercept(
-        facts, oriented, explanations.get((LINEAR, False), ()), is_altered=bool(causes)
-    )
+    plain = explanations.get((LINEAR, False), ())
+    yield from wrong_intercept(facts, oriented, plain, is_altered=bool(causes))
     yield Residues(errors, tuple(settled) if causes else (), is_sampled)
 
 
@@ -123,30 +114,24 @@ def _fits(facts: Facts, seen: Observation, residue: float) -> bool:
     return residue <= facts.tolerance or is_explained(residue, seen.error)
 
 
-def _flipped(facts: Facts, matches: dict[Observation, Match]) -> Cause | None:
-    telling = {
-        seen: match for seen, match in matches.items() if seen.varies and seen.trial in facts.well_scaled
-    }
+def _flipped(facts: Facts, matches: Matches) -> Cause | None:
+    telling = [seen for seen in matches if seen.varies and seen.trial in facts.well_scaled]
     wrong = [seen for seen in telling if seen.trial in facts.open]
-    turned = [seen for seen in wrong if telling[seen].sign < 0]
+    turned = [seen for seen in wrong if matches[seen].sign < 0]
+    negative = {seen for seen in telling if seen.problem.directions[0] < 0}
     patterns = {
-        "": list(telling),
-        " where the first row's label is negative": [
-            seen for seen in telling if seen.problem.directions[0] < 0
-        ],
-        " where the first row's label is positive": [
-            seen for seen in telling if seen.problem.directions[0] > 0
-        ],
+        "": {*telling},
+        " where the first row's label is negative": negative,
+        " where the first row's label is positive": {*telling} - negative,
     }
-    named_by = [
-        words
-        for words, cases in patterns.items()
-        if len({*cases} ^ {*turned}) <= thresholds.STRAY_SHARE * len(telling)
-    ]
-    exact = [seen for seen in turned if _fits(facts, seen, telling[seen].g_error)]
+    most_strays = thresholds.STRAY_SHARE * len(telling)
+    named_by = [words for words, cases in patterns.items() if len(cases ^ {*turned}) <= most_strays]
+    exact = [seen for seen in turned if _fits(facts, seen, matches[seen].g_error)]
     is_exact = len(exact) >= max(thresholds.MAJORITY * len(turned), thresholds.SMALL_SHARE * len(wrong))
     if len(turned) == 1:  # a solver that stops early may point the wrong way once, by about the right length
-        is_exact = is_exact and bool(named_by) and _is_mirrored(turned[0], telling[turned[0]])
+        # With one number in g, b must be turned too.
+        is_mirrored = turned[0].freedom > 1 or matches[turned[0]].f_error <= thresholds.USUAL_NOISE
+        is_exact = is_exact and bool(named_by) and is_mirrored
     if not turned or not (is_exact or (named_by and len(turned) >= thresholds.MANY_CASES)):
         return None
     return cause(
@@ -155,8 +140,3 @@ def _flipped(facts: Facts, matches: dict[Observation, Match]) -> Cause | None:
         f"f falls where f* rises on {named(seen.trial for seen in turned)}.",
         (seen.trial for seen, match in matches.items() if match.sign < 0 and seen.trial in facts.open),
     )
-
-
-def _is_mirrored(seen: Observation, match: Match) -> bool:
-    """With one number in g, b must be turned too."""
-    return seen.freedom > 1 or match.f_error <= thresholds.USUAL_NOISE

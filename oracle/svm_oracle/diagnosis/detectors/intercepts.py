@@ -1,6 +1,7 @@
 """Where g is right and b is not: which formula gave that b."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from statistics import median
 
@@ -8,10 +9,10 @@ import numpy as np
 
 from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.alterations.alteration import Explanation
-from svm_oracle.diagnosis.budget import Exhausted
+from svm_oracle.diagnosis.budget import Budget, Exhausted
 from svm_oracle.diagnosis.catalogue import Fault
 from svm_oracle.diagnosis.facts import Cause, Facts, cause, named, typical
-from svm_oracle.diagnosis.observation import Match, Observation
+from svm_oracle.diagnosis.observation import Match, Matches, Observation
 from svm_oracle.diagnosis.thresholds import is_explained
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Mask
@@ -77,20 +78,16 @@ FORMULAS: dict[str, Callable[[InterceptInputs], float]] = {
 
 
 def wrong_intercept(
-    facts: Facts, matches: Mapping[Observation, Match], plain: Explanation, *, is_altered: bool
+    facts: Facts, matches: Matches, plain: Explanation, *, is_altered: bool
 ) -> Iterator[Cause]:
     """`matches` are of the wrong answers, and `plain` is what was found on linear cases without weights."""
     yield from _not_a_number(facts, plain)
     off = {seen: match for seen, match in matches.items() if match.f_error > facts.tolerance}
     shifted = {seen: match for seen, match in off.items() if is_explained(1.5 * match.g_error, match.f_error)}
-    telling = {
-        seen: match for seen, match in shifted.items() if seen.freedom and seen.trial in facts.well_scaled
-    }
-    if not telling:
+    informative = [seen for seen in off if seen.freedom and seen.trial in facts.well_scaled]
+    if not (telling := {seen: shifted[seen] for seen in informative if seen in shifted}):
         return
-    is_most = len(telling) >= thresholds.MAJORITY * sum(
-        bool(s.freedom) and s.trial in facts.well_scaled for s in off
-    )
+    is_most = len(telling) >= thresholds.MAJORITY * len(informative)
     is_clear = median(match.g_error / match.f_error for match in telling.values()) < thresholds.CLEAR_SHIFT
     if is_altered or next(iter(telling)).is_labels:  # a little of b's error may be our own
         is_clear = is_clear and median(match.f_error for match in telling.values()) > thresholds.FAR
@@ -113,17 +110,16 @@ def wrong_intercept(
 
 
 def _formula_behind(matches: list[Match]) -> tuple[Fault, str] | None:
+    inputs = {match: InterceptInputs.of(match) for match in matches}
+
     def fits(formula: Callable[[InterceptInputs], float], *, in_interval: bool = False) -> int:
-        count = sum(
-            _gives(match, formula(InterceptInputs.of(match)), in_interval=in_interval) for match in matches
-        )
+        count = sum(_gives(match, formula(inputs[match]), in_interval=in_interval) for match in matches)
         return count if count >= thresholds.LARGE_MAJORITY * len(matches) else 0
 
     if all(match.optimum.problem.intercept == "none" for match in matches) and not fits(FORMULAS["0"]):
         is_as_stated = all(match.optimum.is_proved for match in matches)
-        return (
-            None if is_as_stated else (catalogue.NO_INTERCEPT, "It adds a b afterwards, which cannot mend w.")
-        )
+        message = "It adds a b afterwards, which cannot mend w."
+        return None if is_as_stated else (catalogue.NO_INTERCEPT, message)
     if fits(lambda rows: -rows.b, in_interval=True):
         return catalogue.INTERCEPT_SIGN, "f is right up to a shift, but b has the wrong sign."
     if fits(lambda rows: rows.b / rows.scale, in_interval=True):
@@ -131,9 +127,8 @@ def _formula_behind(matches: list[Match]) -> tuple[Fault, str] | None:
     formulas = FORMULAS if matches[0].optimum.problem.is_classification else {"0": FORMULAS["0"]}
     counts = {words: fits(formula) for words, formula in formulas.items()}
     words = max(counts, key=counts.__getitem__)
-    return (
-        (catalogue.WRONG_INTERCEPT, f"f is right up to a shift, but b is {words}.") if counts[words] else None
-    )
+    message = f"f is right up to a shift, but b is {words}."
+    return (catalogue.WRONG_INTERCEPT, message) if counts[words] else None
 
 
 def _gives(match: Match, b: float, *, in_interval: bool) -> bool:
@@ -154,8 +149,9 @@ def _not_a_number(facts: Facts, plain: Explanation) -> Iterator[Cause]:
 
 
 def _has_none_free(trial: Trial, explanation: Explanation) -> bool:
-    try:
-        optimum = Observation.unanswered(trial).optimum(explanation) if trial.expected else None
-    except Exhausted:
+    if trial.expected is None:
         return False
-    return optimum is not None and not optimum.is_free.any()
+    unanswered = Observation(trial, trial.expected, trial.expected.values, np.inf, Budget(10))
+    with suppress(Exhausted):
+        return (optimum := unanswered.optimum(explanation)) is not None and not optimum.is_free.any()
+    return False

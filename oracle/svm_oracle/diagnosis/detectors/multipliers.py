@@ -49,31 +49,23 @@ def by_multipliers(facts: Facts) -> Iterator[Cause]:
     seen, alpha = Observation.of(trial, Budget(thresholds.SOLVES_WITH_ALPHA)), alpha_of(trial)
     if seen is None or alpha is None or not seen.problem.task_type.has_fixed_margin or not alpha.max() > 0:
         return
+    # Where only α is wrong, f need be no better than it is.
+    room = seen.error / thresholds.FAR_BETTER if trial in facts.open else facts.tolerance
     miss = _distance(alpha, trial.posed.reference.alpha)
+    most_in_f = min(thresholds.USUAL_NOISE, room)
+    most_in_alpha = min(thresholds.USUAL_NOISE, miss / thresholds.SHARP_DROP)
     fitting: dict[Explanation, Match] = {}
     with suppress(Exhausted):
         for term in _terms(seen, alpha):
-            match = seen.match((term,))
-            is_same_f = (
-                match and match.sign > 0 and match.f_error <= min(thresholds.USUAL_NOISE, _room(facts, seen))
-            )
-            if (
-                match
-                and is_same_f
-                and _distance(alpha, match.optimum.alpha)
-                < min(thresholds.USUAL_NOISE, miss / thresholds.SHARP_DROP)
-            ):
+            if not (match := seen.match((term,))) or match.sign < 0:
+                continue
+            if match.f_error <= most_in_f and _distance(alpha, match.optimum.alpha) < most_in_alpha:
                 fitting[term,] = match
     simplest = [each for each in fitting if complexity(each) == min(map(complexity, fitting))]
     if len({term.fault for (term,) in simplest}) == 1:
         best = min(simplest, key=lambda each: fitting[each].f_error)
         (found,) = wording.causes(best, {seen: fitting[best]}, 1, can_declare=False)
         yield found.with_evidence(*found.diagnosis.evidence, "Its α are those of the altered problem too.")
-
-
-def _room(facts: Facts, seen: Observation) -> float:
-    """Where only α is wrong, f need be no better than it is."""
-    return seen.error / thresholds.FAR_BETTER if seen.trial in facts.open else facts.tolerance
 
 
 def _terms(seen: Observation, alpha: Floats) -> Iterator[Term]:

@@ -40,15 +40,12 @@ def _is_right_somewhere(trial: Trial) -> bool:
     expected, answer, tolerance = trial.expected, trial.outcome.answer, trial.verdict.tolerance
     if expected is None or answer is None or trial.error is None:
         return trial.verdict.passed
-    others = list(statements(trial.posed, answer, expected.queries))[1:] if trial.verdict.diagnoses else []
-    errors = (
-        score_error(expected, each.scores, allowance(expected, answer, each))
+    is_contradicted = reported(trial, catalogue.INCONSISTENT_OUTPUTS)
+    others = list(statements(trial.posed, answer, expected.queries))[1:] if is_contradicted else []
+    return trial.error.least <= tolerance or any(
+        score_error(expected, each.scores, allowance(expected, answer, each)).value <= tolerance
         for each in others
         if each.has_intercept
-    )
-    is_contradicted = bool(reported(trial, catalogue.INCONSISTENT_OUTPUTS))
-    return trial.error.least <= tolerance or (
-        is_contradicted and any(each.value <= tolerance for each in errors)
     )
 
 

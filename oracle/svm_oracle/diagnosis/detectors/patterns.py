@@ -6,7 +6,6 @@ from statistics import median
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue, thresholds
-from svm_oracle.diagnosis.alterations.alteration import is_weighted
 from svm_oracle.diagnosis.facts import Cause, Facts, cause, named
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.kernels import KERNELS
@@ -14,7 +13,7 @@ from svm_oracle.problem.kernels import KERNELS
 
 def squashed_scores(facts: Facts) -> Iterator[Cause]:
     # With one feature, any line of the right slope's sign rises with f*.
-    wrong = [t for t in facts.open if t in facts.well_scaled and t.error and t.posed.problem.d > 1]
+    wrong = [trial for trial in facts.ordinary if trial.posed.problem.d > 1]
     shown = [] if facts.faults else list(filter(_is_squashed, wrong))
     if len(shown) >= max(thresholds.FEW_CASES, thresholds.MAJORITY * len(wrong)):
         yield cause(
@@ -38,12 +37,12 @@ def _is_squashed(trial: Trial) -> bool:
 
 
 def other_weights(facts: Facts) -> Iterator[Cause]:
-    if failed := _only_where(facts, [t for t in facts.well_scaled if is_weighted(t.posed.given)]):
+    if failed := _only_where(facts, [t for t in facts.well_scaled if t.posed.given.is_weighted]):
         yield cause(
             catalogue.WEIGHTS_MISAPPLIED,
             "The weights change the answer, but not as they should.",
             f"What is left wrong is in weighted cases only: {named(failed)}.",
-            (trial for trial in facts.open if is_weighted(trial.posed.given)),
+            (trial for trial in facts.open if trial.posed.given.is_weighted),
             "Multiply the loss of row i by its weight, and keep the weights with their rows.",
         )
 
@@ -51,12 +50,8 @@ def other_weights(facts: Facts) -> Iterator[Cause]:
 def other_kernel(facts: Facts) -> Iterator[Cause]:
     for kernel in (name for name, each in KERNELS.items() if each.parameters):
         failed = _only_where(facts, [t for t in facts.well_scaled if t.posed.given.kernel == kernel])
-        if (
-            len(
-                outside := [trial for trial in failed if _distance_from_span(trial) > thresholds.OUTSIDE_SPAN]
-            )
-            > len(failed) / 3
-        ):
+        outside = [trial for trial in failed if _distance_from_span(trial) > thresholds.OUTSIDE_SPAN]
+        if len(outside) > len(failed) / 3:
             yield cause(
                 catalogue.WRONG_KERNEL,
                 f"Your solver's {kernel} kernel is another function than the stated one.",
@@ -69,12 +64,9 @@ def other_kernel(facts: Facts) -> Iterator[Cause]:
 def _only_where(facts: Facts, kind: list[Trial]) -> list[Trial]:
     """Those of a kind that are far off, if half of them are and the plain linear cases are not."""
     failed = [trial for trial in kind if trial in facts.open and trial.error]
-    plain = [
-        t for t in facts.well_scaled if t.posed.given.kernel_type.has_w and not is_weighted(t.posed.given)
-    ]
-    is_apart = len(plain) >= 5 and sum(
-        trial in facts.open for trial in plain
-    ) <= thresholds.STRAY_SHARE * len(plain)
+    linear = [trial for trial in facts.well_scaled if trial.posed.given.kernel_type.has_w]
+    plain_fails = [trial in facts.open for trial in linear if not trial.posed.given.is_weighted]
+    is_apart = len(plain_fails) >= 5 and sum(plain_fails) <= thresholds.STRAY_SHARE * len(plain_fails)
     is_most = len(failed) >= max(thresholds.FEW_CASES, sum(trial.error is not None for trial in kind) / 2)
     return failed if is_apart and is_most and median(map(facts.error, failed)) > thresholds.FAR else []
 

@@ -28,39 +28,23 @@ def infeasible_dual(facts: Facts) -> Iterator[Cause]:
 def not_converged(facts: Facts) -> Iterator[Cause]:
     wrong = _worth_a_word(facts)
     if not any(trial in facts.well_scaled for trial in wrong):  # badly scaled cases fail each in its own way
-        wrong = [
-            trial
-            for trial in wrong
-            if trial.verdict.converged is False or facts.error(trial) <= thresholds.NEAR
-        ]
+        wrong = [t for t in wrong if t.verdict.converged is False or facts.error(t) <= thresholds.NEAR]
     if wrong and not _may_be_altered(facts, wrong) and (reason := _sign_of_stopping_early(facts, wrong)):
         yield stopping_short(facts, wrong, reason)
 
 
 def stopping_short(facts: Facts, wrong: list[Trial], reason: str) -> Cause:
     searched = ", and no altered problem fits better" * _is_searched(facts, wrong)
-    return cause(
-        catalogue.NOT_CONVERGED,
-        f"Your solver stops short of the optimum{searched}.",
-        (_errors_in_words(facts, wrong), reason),
-        wrong,
-    )
+    message = f"Your solver stops short of the optimum{searched}."
+    return cause(catalogue.NOT_CONVERGED, message, (_errors_in_words(facts, wrong), reason), wrong)
 
 
 def unknown(facts: Facts) -> Iterator[Cause]:
     if wrong := _worth_a_word(facts):
-        why = (
-            "no known fault fits"
-            if _is_searched(facts, wrong)
-            else "the problem is too large to try every fault"
-        )
-        yield cause(
-            catalogue.UNKNOWN,
-            f"{'Some answers are still' if facts.faults else 'f is'} wrong, and {why}.",
-            _errors_in_words(facts, wrong),
-            wrong,
-            " ".join(_leads(facts, wrong)),
-        )
+        is_searched, remedy = _is_searched(facts, wrong), " ".join(_leads(facts, wrong))
+        why = "no known fault fits" if is_searched else "the problem is too large to try every fault"
+        message = f"{'Some answers are still' if facts.faults else 'f is'} wrong, and {why}."
+        yield cause(catalogue.UNKNOWN, message, _errors_in_words(facts, wrong), wrong, remedy)
 
 
 def off_the_span(facts: Facts) -> Iterator[Cause]:
@@ -112,12 +96,10 @@ def _leads(facts: Facts, wrong: list[Trial]) -> Iterator[str]:
 
 def _worth_a_word(facts: Facts) -> list[Trial]:
     """Beside a known cause, badly scaled cases and a few ordinary ones are no sign of another fault."""
-    wrong = facts.measured
     if not facts.faults:
-        return wrong
-    ordinary = [trial for trial in wrong if trial in facts.well_scaled]
+        return facts.measured
     failed = sum(not trial.verdict.passed and trial.error is not None for trial in facts.well_scaled)
-    return ordinary if len(ordinary) > thresholds.SMALL_SHARE * failed else []
+    return facts.ordinary if len(facts.ordinary) > thresholds.SMALL_SHARE * failed else []
 
 
 def _may_be_altered(facts: Facts, wrong: list[Trial]) -> bool:
@@ -135,9 +117,8 @@ def _sign_of_stopping_early(facts: Facts, wrong: list[Trial]) -> str:
         return f"It says itself that it did not converge{share}."
     if (error := median(map(facts.error, wrong))) <= thresholds.NEAR:
         return "That is near the optimum, but outside the level."
-    if _near_misses_on_easy_cases(facts) >= (
-        thresholds.NEAR_MISSES * (2 if error > 4 * thresholds.NEAR else 1)
-    ):
+    enough = thresholds.NEAR_MISSES * (2 if error > 4 * thresholds.NEAR else 1)
+    if _near_misses_on_easy_cases(facts) >= enough:
         return "It comes near the optimum but misses it, even where the loss is 0 and cannot be at fault."
     if (unfinished := sum(map(_is_unfinished, wrong))) > len(wrong) / 2:
         return f"On {unfinished} of {len(wrong)} its α are feasible, but its own f shows that some must move."
@@ -148,12 +129,8 @@ def _near_misses_on_easy_cases(facts: Facts) -> float:
     """Their share. A solver that converges on other rows or prices is either exact there, or far off."""
     scored = [trial for trial in facts.well_scaled if trial.scores is not None]  # labels understate an error
     easy = [trial for trial in scored if trial.posed.reference.slacks.max() < 1e-9]
-    errors = [facts.error(trial) for trial in easy]
-    return (
-        fmean(thresholds.STRICT < error <= 2 * thresholds.NEAR for error in errors)
-        if len(errors) >= thresholds.MANY_CASES
-        else 0.0
-    )
+    is_near_miss = [thresholds.STRICT < facts.error(trial) <= 2 * thresholds.NEAR for trial in easy]
+    return fmean(is_near_miss) if len(easy) >= thresholds.MANY_CASES else 0.0
 
 
 def _is_unfinished(trial: Trial) -> bool:

@@ -47,16 +47,12 @@ def _reach(trial: Trial) -> float:
 
 def _optimal_when_rounded(trial: Trial) -> str:
     problem, alpha = trial.posed.problem, alpha_of(trial)
-    if alpha is None or problem.n > MOST_ROWS:
-        return ""
-    if (problem.loss, problem.intercept) != ("hinge", "free"):
+    if alpha is None or problem.n > MOST_ROWS or (problem.loss, problem.intercept) != ("hinge", "free"):
         return ""
     gram = problem.kernel_values(problem.X)
     true, rounded = (_violation(problem, K, alpha) for K in (gram, gram.astype(np.float32).astype(float)))
-    if (
-        rounded > min(true / thresholds.FAR_BETTER, thresholds.USUAL_NOISE)
-        or true < thresholds.CLEAR_VIOLATION
-    ):
+    is_mended = rounded <= min(true / thresholds.FAR_BETTER, thresholds.USUAL_NOISE)
+    if not is_mended or true < thresholds.CLEAR_VIOLATION:
         return ""
     return (
         f"On {named([trial])} its α break the KKT conditions by {true:.2g}, but by {rounded:.2g} once the "
@@ -96,9 +92,8 @@ def _experiment(like: Trial, examiner: Examiner) -> str:
     for offset in OFFSETS:
         if not (exact := error(offset)) < thresholds.STRICT:
             return ""
-        if (rounded := max(error(offset + 0.3), error(offset + 0.77))) > max(
-            3 * thresholds.STRICT, 100 * exact
-        ):
+        rounded = max(error(offset + 0.3), error(offset + 0.77))
+        if rounded > max(3 * thresholds.STRICT, 100 * exact):
             return (
                 f"On two points at {offset} its error is {exact:.2g}. Moved by less than 1, to numbers that "
                 f"float32 must round, they give {rounded:.2g}."
