@@ -4,6 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
 
 from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.alterations import wording
@@ -11,15 +14,19 @@ from svm_oracle.diagnosis.alterations.alteration import Explanation, Term
 from svm_oracle.diagnosis.alterations.search import explain
 from svm_oracle.diagnosis.budget import Budget, Exhausted, is_large
 from svm_oracle.diagnosis.detectors.intercepts import wrong_intercept
-from svm_oracle.diagnosis.experiments.samples import samples_of
 from svm_oracle.diagnosis.facts import Cause, Facts, Residues, cause, named
 from svm_oracle.diagnosis.observation import Matches, Observation
 from svm_oracle.diagnosis.thresholds import is_explained
+from svm_oracle.grading.posing import pose
+from svm_oracle.grading.question import Question
 from svm_oracle.grading.trial import Trial
+from svm_oracle.problem.arrays import Indices
+from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.kernels import LINEAR, KernelType
 from svm_oracle.problem.problem import Problem
 
 CaseKind = tuple[KernelType, bool]  # and whether it has weights
+SAMPLE_SIZES = (60, 150, 90, 200, 120, 75)  # unequal, so that C/n can be told from k·C
 
 
 def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
@@ -37,7 +44,7 @@ def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
     samples: dict[CaseKind, list[Observation]] = {}
     known: dict[Term, None] = {}
     for kind in sorted(groups, key=_plainest_first):
-        samples[kind] = _samples(facts, groups[kind], budget)
+        samples[kind] = list(_samples(facts, groups[kind], budget))
         explanations[kind], ties = explain(samples[kind] or groups[kind], list(known), facts.tolerance)
         known |= dict.fromkeys(explanations[kind])
         if ties:
@@ -57,11 +64,24 @@ def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
             yield from _by_samples(facts, explanation, samples[kind], unmatched)
 
 
-def _samples(facts: Facts, group: list[Observation], budget: Budget) -> list[Observation]:
-    wrong = [seen.trial for seen in group if seen.trial in facts.open]
+def _samples(facts: Facts, group: list[Observation], budget: Budget) -> Iterator[Observation]:
+    """Small stand-ins for large cases: the solver is asked again on some of their rows."""
     if facts.examiner is None or not all(is_large(seen.problem) for seen in group):
-        return []
-    return [seen for trial in samples_of(wrong, facts.examiner) if (seen := Observation.of(trial, budget))]
+        return
+    for size, trial in zip(SAMPLE_SIZES, cycle(seen.trial for seen in group if seen.trial in facts.open)):
+        given, asking = trial.posed.given, {"storage": trial.request.storage}
+        with suppress(InputError, Undecided):
+            posed = pose(given.of_rows(_rows(given, size)), trial.posed.declaration)
+            question = replace(Question.of(posed, trial.request.seed), asking=asking)
+            if sample := Observation.of(facts.examiner.ask(question, trial.id), budget):
+                yield sample
+
+
+def _rows(problem: Problem, size: int) -> Indices:
+    """As many from each class, since one may be rare."""
+    order = np.random.default_rng(size).permutation(problem.n)
+    sides = [order[problem.directions[order] == side] for side in np.unique(problem.directions)]
+    return np.sort(np.concatenate([rows[: size // len(sides)] for rows in sides]))
 
 
 def _by_samples(
