@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 
 import svm_oracle as so
+from candidates.test_program import command
+from grading.test_multiclass import InOrderOfAppearance
 from solvers import formulations, held_out, numerics, readouts  # noqa: F401  (they fill FAULTY)
 from solvers.correct import CORRECT
 from solvers.registry import FAULTY
 from solvers.test_other_models import FAULTY_MODELS
 from svm_oracle.diagnosis import catalogue
 
-# These need a multiclass model or a program, and are tested with those.
-NOT_OF_A_BINARY_FIT = {catalogue.CLASS_ORDER.code, catalogue.BROKEN_ADAPTER.code}
+BEYOND_A_BINARY_FIT = {
+    "class-order": (InOrderOfAppearance, "ovo-unsorted-labels"),
+    "broken-adapter": (so.Program(command("chatters")), "five-point"),
+}
 
 
 @cache
@@ -21,7 +25,14 @@ def graded(name):
 
 def test_every_code_has_a_solver_with_that_fault_alone():
     binary = {code for each in FAULTY.values() if len(each.codes) == 1 for code in each.codes}
-    assert binary | {code for _, code, _ in FAULTY_MODELS} == {*catalogue.FAULTS} - NOT_OF_A_BINARY_FIT
+    assert {*binary, *(code for _, code, _ in FAULTY_MODELS), *BEYOND_A_BINARY_FIT} == {*catalogue.FAULTS}
+
+
+@pytest.mark.parametrize("code", BEYOND_A_BINARY_FIT)
+def test_a_faulty_multiclass_model_or_program_is_told_its_fault_and_no_other(code):
+    solver, case = BEYOND_A_BINARY_FIT[code]
+    results = so.grade(solver, cases=[case], isolate=False)
+    assert [each.code for each in results.diagnoses] == [code], str(results)
 
 
 @pytest.mark.parametrize("name", CORRECT)
