@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -50,6 +50,7 @@ class Reference(Displayed):
     problem: Problem
     space: Space
     found: Solution | Overlap
+    prove_digits: Callable[[Problem, float, "Reference"], "Reference"]  # what `refined` goes on with
     objective_range: tuple[float, float] = (-math.inf, math.inf)  # what plain floats expect; see audit.py
 
     @property
@@ -182,6 +183,10 @@ class Reference(Displayed):
         return tuple(
             np.array(["outside", "on-margin", "inside", "on-boundary", "misclassified"])[depth].tolist()
         )
+
+    def refined(self, digits: float) -> "Reference":
+        """With so many digits of the scores, or as many as can be had. It goes on from this proof's point."""
+        return self.prove_digits(self.problem, digits, self)
 
     def decision_function(self, X: Any) -> Floats:
         """f at each row of X. For a precomputed kernel, a row holds its values with the training rows."""

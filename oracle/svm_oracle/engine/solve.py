@@ -1,5 +1,7 @@
 """The way in to the engine."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, get_args
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from svm_oracle.engine.audit import audited
 from svm_oracle.engine.guess.guess import guess
-from svm_oracle.engine.proofs.prove import prove
+from svm_oracle.engine.proofs.prove import prove, prove_cheaply, refine
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
@@ -40,12 +42,35 @@ def solve(
     """
     _check_request(problem, proof, digits)
     given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
-    with watching(time_limit, progress), one_thread():
+    with watching(time_limit, progress), _in_floats():
         space = space_of(problem)
-        try:
-            return audited(Reference(problem, space, prove(problem, space, proof, digits, given)))
-        except OverflowError:
-            raise Undecided("The solution is beyond the range of float64. Rescale X or C.") from None
+        return audited(Reference(problem, space, prove(problem, space, proof, digits, given), prove_digits))
+
+
+def prove_digits(problem: Problem, digits: float, start: Any = None) -> Reference:
+    """The cheapest proof of so many digits of the scores, or else the best that there is.
+
+    It is exact only where that is as cheap. A Reference of this very problem is refined, not solved again.
+    """
+    with _in_floats():
+        if isinstance(start, Reference) and start.problem is problem:
+            if start.enclosure is None:
+                return start
+            space, found = start.space, refine(problem, start.enclosure.found, digits)
+        else:
+            given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
+            space = space_of(problem)
+            found = prove_cheaply(problem, space, digits, given)
+        return audited(Reference(problem, space, found, prove_digits))
+
+
+@contextmanager
+def _in_floats() -> Iterator[None]:
+    try:
+        with one_thread():
+            yield
+    except OverflowError:
+        raise Undecided("The solution is beyond the range of float64. Rescale X or C.") from None
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,6 +56,29 @@ def prove(
     return found
 
 
+def prove_cheaply(
+    problem: Problem, space: Space, digits: float, given: Multipliers | None
+) -> Solution | Overlap:
+    dual = dual_of(problem)
+    if dual.kind == "hard" or space.ridge or problem.n <= 150:
+        return prove(problem, space, None, None, given)
+    start = _guessed_start(dual, space, given)
+    effort = Effort(problem, start.frame)
+    best = _refined(start, effort, None)
+    if best is None or not _says_something(best):
+        return prove(problem, space, None, None, given)
+    return refine(problem, best, digits)
+
+
+def refine(problem: Problem, found: Solution, digits: float) -> Solution:
+    assert isinstance(found, EnclosedSolution)
+    effort = Effort(problem, found.point.frame)
+    if found.score_digits >= digits or not effort.can_refine_precisely:
+        return found
+    finer = _refined(found.point, effort, digits)
+    return finer if finer and finer.gap < found.gap else found
+
+
 def _overlap(dual: Dual, ray: Ray) -> Overlap:
     """The weights of each class add up to 1. With no intercept, those of both do."""
     weights = ray.direction * ((2 if dual.totals or dual.constant else 1) / ray.direction.sum())
