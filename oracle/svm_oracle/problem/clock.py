@@ -1,27 +1,53 @@
-"""The conditions that a solve runs under: its time limit, its progress reports and its threads."""
+"""The conditions that any slow job runs under: its time limit, its progress reports and its threads."""
 
 import math
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
 from functools import cache
 from time import monotonic
-
-import numpy as np
-import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the libraries are listed)
-from threadpoolctl import ThreadpoolController
+from typing import TYPE_CHECKING
 
 from svm_oracle.problem.errors import InputError, Undecided
 
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
+
 Progress = Callable[[str], object]
-_watch: ContextVar[tuple[float, float, Progress | None]] = ContextVar("watch", default=(math.inf, 0, None))
+
+
+class OutOfTime(Undecided):
+    """A time limit has passed."""
+
+
+@dataclass
+class _Watch:
+    deadline: float = math.inf
+    limit: float = math.inf  # the seconds that set the deadline
+    listeners: tuple[Progress, ...] = ()
+    outer: "_Watch | None" = None
+
+    def check(self) -> None:
+        if self.outer:
+            self.outer.check()
+        if monotonic() > self.deadline:
+            raise OutOfTime(f"The work was not finished within {self.limit:g} s. Allow more time.")
+
+
+_UNWATCHED = _Watch()
+_watch = ContextVar("watch", default=_UNWATCHED)
 
 
 @contextmanager
 def watching(time_limit: float | None, progress: Progress | None) -> Iterator[None]:
+    """An enclosing block still holds: the earlier deadline counts, and its `progress` is still called."""
     if time_limit is not None and not time_limit > 0:
         raise InputError(f"time_limit must be a positive number of seconds, not {time_limit!r}.")
-    token = _watch.set((time_limit or math.inf, monotonic(), progress))
+    outer, limit = _watch.get(), time_limit or math.inf
+    added = () if progress is None or progress in outer.listeners else (progress,)
+    token = _watch.set(_Watch(monotonic() + limit, limit, outer.listeners + added, outer))
     try:
         yield
     finally:
@@ -29,21 +55,47 @@ def watching(time_limit: float | None, progress: Progress | None) -> Iterator[No
 
 
 def tick(stage: str | None = None) -> None:
-    """Called between steps: stops a solve whose time is up."""
-    limit, start, progress = _watch.get()
-    if monotonic() - start > limit:
-        raise Undecided(f"Nothing was proved within {limit:g} s. Allow more time, or ask for an enclosure.")
-    if progress and stage:
-        progress(stage)
+    """Called between steps: raises OutOfTime once the time is up, and reports the stage."""
+    watch = _watch.get()
+    watch.check()
+    if stage:
+        for progress in watch.listeners:
+            progress(stage)
+
+
+@contextmanager
+def worker_threads(count: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads under the caller's clock, which a plain thread does not inherit.
+
+    When the block ends, as on Ctrl-C, work that is still running stops at its next `tick`.
+    """
+
+    def inherit() -> None:
+        for variable, value in context.items():
+            variable.set(value)
+
+    with watching(None, None):
+        context = copy_context()
+    pool = ThreadPoolExecutor(count, initializer=inherit)
+    try:
+        yield pool
+    finally:
+        context[_watch].deadline = -math.inf
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
     """BLAS threads gain little on matrices this small, and lose a lot on a busy machine."""
+    import numpy as np
+
     with _blas().limit(limits=1), np.errstate(all="ignore"):
         yield
 
 
 @cache
-def _blas() -> ThreadpoolController:
+def _blas() -> "ThreadpoolController":
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded before the libraries are listed)
+    from threadpoolctl import ThreadpoolController
+
     return ThreadpoolController().select(user_api="blas")
