@@ -104,7 +104,7 @@ def scores_stretched(X, y, C):
 @faulty("inconsistent-outputs")
 def zero_as_a_label(X, y, C):
     w, b, _ = use.linear(X, y, C)
-    return {"w": w, "b": b, "predict": lambda Z: np.sign(np.round(Z @ w + b, 5))}
+    return {"w": w, "b": b, "predict": lambda Z: np.sign(np.round(Z @ w + b))}  # 0 off the boundary too
 
 
 @faulty("inconsistent-outputs")
