@@ -59,7 +59,9 @@ def docstrings(half: Half) -> tuple[list[str], list[str]]:
     found = {}
     for package in PACKAGES[half]:
         for file in sorted(Path(sysconfig.get_path("stdlib"), package).rglob("*.py")):
-            definitions = (n for n in ast.walk(ast.parse(file.read_bytes())) if isinstance(n, ast.FunctionDef))
+            definitions = (
+                n for n in ast.walk(ast.parse(file.read_bytes())) if isinstance(n, ast.FunctionDef)
+            )
             found |= dict.fromkeys(filter(None, map(ast.get_docstring, definitions)), package)
     return list(found), list(found.values())
 
@@ -88,7 +90,9 @@ def embedded(half: Half) -> np.ndarray:
 def loaded(name: str, half: Half, folder: Path, is_regression: bool) -> tuple[Any, Any]:
     if name in {"tf-idf", "embeddings"}:
         texts, labels = docstrings(half)
-        return TfidfVectorizer().fit_transform(texts) if name == "tf-idf" else embedded(half), np.array(labels)
+        return TfidfVectorizer().fit_transform(texts) if name == "tf-idf" else embedded(half), np.array(
+            labels
+        )
     if name == "friedman":
         return datasets.make_friedman1(2000, noise=1, random_state=0)
     if loader := getattr(datasets, f"load_{name}", None):
@@ -127,7 +131,10 @@ def cell_of(number: int, half: Half, folder: Path) -> Cell:
     words = f"{name}{' scaled' * is_scaled} {X.shape[0]} × {X.shape[1]}"
     if getattr(model, "kernel", None) == "precomputed":
         metric = pick("linear", "rbf")
-        X, words = pairwise_kernels(X, metric=metric, filter_params=True, gamma=model.gamma), f"{words} {metric}"
+        X, words = (
+            pairwise_kernels(X, metric=metric, filter_params=True, gamma=model.gamma),
+            f"{words} {metric}",
+        )
     shown = " ".join(repr(model).split()).replace(f"max_iter={MOST_STEPS}, ", "")
     return Cell(f"{shown} on {words}", model, X, y)
 
@@ -165,7 +172,13 @@ def measured(number: int, half: Half, folder: Path) -> dict[str, Any]:
 
 
 def main(
-    *, data_dir: Path, half: Half = "report", cells: int = 300, first: int = 0, only: str = "", profile: int | None = None
+    *,
+    data_dir: Path,
+    half: Half = "report",
+    cells: int = 300,
+    first: int = 0,
+    only: str = "",
+    profile: int | None = None,
 ) -> None:
     """Time the verdict on each cell, on one thread. `only` is a word of the cell's name."""
     warnings.simplefilter("ignore")
@@ -188,7 +201,11 @@ def main(
     with get_context("fork").Pool(1, maxtasksperchild=1) as pool:
         found = [each for each in pool.starmap(measured, [(n, half, data_dir) for n in numbers], 1) if each]
     header("Verdict ÷ (fit + 0.05 s)", "", "Median", "95th percentile", "Worst")
-    for title, key in (("The verdict", "ratio"), ("With a diagnosis", "diagnosed"), ("More memory, MB", "megabytes")):
+    for title, key in (
+        ("The verdict", "ratio"),
+        ("With a diagnosis", "diagnosed"),
+        ("More memory, MB", "megabytes"),
+    ):
         row(title, *(f"{q:.3g}" for q in np.percentile([each[key] for each in found], [50, 95, 100])))
     print("\n", dict(Counter(each["status"] for each in found)))
 

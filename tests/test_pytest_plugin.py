@@ -87,7 +87,7 @@ def test_unrelated_tests_load_nothing_more(pytester, outcome):
 
         def test_modules():
             ours = {name for name in sys.modules if name.startswith(("svm_oracle", "numpy"))}
-            assert ours == {"svm_oracle", "svm_oracle.pytest_plugin"}
+            assert ours == {"svm_oracle", "svm_oracle.display", "svm_oracle.pytest_plugin"}
         """
     )
     pytester.runpytest_subprocess("-p", "svm-oracle").assert_outcomes(passed=1)

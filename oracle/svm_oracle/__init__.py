@@ -4,16 +4,16 @@ from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from svm_oracle.problem.display import Displayed
+from svm_oracle.display import Displayed
 
 if TYPE_CHECKING:
-    from svm_oracle.api import assert_optimal as assert_optimal
-    from svm_oracle.api import check as check
     from svm_oracle.api import grade as grade
     from svm_oracle.candidates.programs.program import Program as Program
     from svm_oracle.candidates.programs.trainer import LiblinearProgram as LiblinearProgram
     from svm_oracle.candidates.programs.trainer import LibsvmProgram as LibsvmProgram
-    from svm_oracle.checking import check_file as check_file
+    from svm_oracle.checking import assert_optimal as assert_optimal
+    from svm_oracle.checking import check as check
+    from svm_oracle.checking_file import check_file as check_file
     from svm_oracle.corpus.case import Case as Case
     from svm_oracle.engine.reference import Reference as Reference
     from svm_oracle.engine.solve import solve as solve
@@ -45,9 +45,9 @@ _HOMES = {
     "Results": "grading.results",
     "Undecided": "problem.errors",
     "Verdict": "grading.results",
-    "assert_optimal": "api",
-    "check": "api",
-    "check_file": "checking",
+    "assert_optimal": "checking",
+    "check": "checking",
+    "check_file": "checking_file",
     "crosscheck": "formulations.crosscheck",
     "declare": "problem.declaration",
     "grade": "api",

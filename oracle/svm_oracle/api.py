@@ -1,121 +1,26 @@
-"""Grading from Python: one answer, one fitted estimator, or a whole implementation."""
+"""Grading a whole implementation from Python."""
 
 import os
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from svm_oracle.candidates.interface import Candidate, Outcome, Request
+from svm_oracle.candidates.interface import Candidate
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python.candidate import as_candidate
-from svm_oracle.candidates.python.readout import model_of
-from svm_oracle.candidates.scikit.fitted import Fitted, read_fitted
-from svm_oracle.candidates.scikit.parameters import as_fitted, is_estimator, require_fitted
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.diagnosis.diagnose import diagnose
-from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.baseline.gate import Gate
-from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import Level
-from svm_oracle.grading.multiclass import as_subproblem
 from svm_oracle.grading.options import RunOptions
-from svm_oracle.grading.plot import illustrated
-from svm_oracle.grading.posing import Posed, as_stated
-from svm_oracle.grading.question import Question
 from svm_oracle.grading.replay import replay
-from svm_oracle.grading.results import Results, Verdict, severity
+from svm_oracle.grading.results import Results
 from svm_oracle.grading.run import Chooser, Run, RunProgress
-from svm_oracle.grading.trial import Trial
-from svm_oracle.problem.answer import Malformed, Model
-from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
-from svm_oracle.problem.errors import InputError, Undecided
-from svm_oracle.problem.problem import Problem
-
-
-def check(
-    problem: Problem | Reference,
-    model: Any = None,
-    *,
-    w: Any = None,
-    b: Any = None,
-    alpha: Any = None,
-    decision_function: Callable[[Any], Any] | None = None,
-    predict: Callable[[Any], Any] | None = None,
-    converged: bool | None = None,
-    level: Level = "standard",
-    seed: int = 0,
-    form: Form | None = None,
-    feature_scaling: FeatureScaling = "none",
-    diagnose: bool = True,
-) -> Verdict:
-    """Grade one answer to a problem, which may be solved already.
-
-    Give its outputs by keyword, or give as `model` whatever a candidate may return, such as a fitted
-    estimator. `predict` answers in the problem's own labels. form="max-r" is for an answer with ‖w‖ = 1.
-    diagnose=False measures the answer, and does not look for the cause of a failure.
-    """
-    RunOptions(level=level, seed=seed)
-    if not isinstance(problem, Problem | Reference):
-        raise InputError(f"check takes a Problem first, not {type(problem).__name__}. Use Problem(X, y, C).")
-    if (model is None) == all(each is None for each in (w, b, alpha, decision_function, predict, converged)):
-        raise InputError("Give either a model, or outputs such as w and b, alpha or decision_function.")
-    outputs = Model(
-        w=w, b=b, alpha=alpha, decision_function=decision_function, predict=predict, converged=converged
-    )
-    stated = problem if isinstance(problem, Problem) else problem.problem
-    require_fitted(model, stated.X)
-    _require_a_model(outputs if model is None else model, stated)
-    posed = as_stated(problem, form=form, scaling=feature_scaling)
-    with _without_feature_names():
-        trial, examiner = _tried(posed, outputs if model is None else model, level, seed)
-        return _explained(trial, examiner) if diagnose else trial.verdict
-
-
-def assert_optimal(
-    estimator: Any,
-    X: Any,
-    y: Any = None,
-    sample_weight: Any = None,
-    *,
-    level: Level = "standard",
-    seed: int = 0,
-    diagnose: bool = True,
-    **declared: Any,
-) -> Verdict:
-    """Raise AssertionError unless the estimator, fitted to this data, solves the problem that it states.
-
-    It may be a Pipeline that ends in an SVM. Keywords of Declaration override what its parameters say.
-    With more than two classes, each binary problem is graded, and the verdict is the worst.
-    diagnose=False does not look for the cause of a failure. Raises Undecided where the oracle cannot tell.
-    """
-    __tracebackhide__ = True
-    RunOptions(level=level, seed=seed, declared=declared)
-
-    def tried(fitted: Fitted) -> tuple[Trial, Examiner]:
-        stated = fitted.declaration
-        form = stated.form if stated.needs_separable_data else None
-        posed = as_stated(fitted.problem, form=form, scaling=stated.feature_scaling)
-        trial, examiner = _tried(posed, fitted.model, level, seed)
-        if fitted.subproblem:
-            trial = as_subproblem(trial, fitted.subproblem, fitted.answer)
-        return trial, examiner
-
-    with _without_feature_names():
-        try:
-            trials = map(tried, read_fitted(estimator, X, y, sample_weight, declared))
-            trial, examiner = max(trials, key=lambda each: severity(each[0].verdict))
-            verdict = _explained(trial, examiner) if diagnose else trial.verdict
-        except Malformed as error:
-            verdict = Verdict(status="fail", level=level, message=str(error))
-    if verdict.passed:
-        return verdict
-    from svm_oracle.report.terminal.results import verdict_text
-
-    raise (Undecided if verdict.status == "undecided" else AssertionError)(verdict_text(verdict))
+from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import InputError
 
 
 def grade(
@@ -184,48 +89,3 @@ def run_suite(
     gate = Gate(baseline, candidate.name, suite, options, update=update_baseline)
     run = Run(candidate, pool, options, diagnose, replay, progress or (lambda *_: None))
     return gate.apply(run.grade(choose, suite))
-
-
-def _require_a_model(given: Any, problem: Problem) -> None:
-    """Wrong numbers fail. Something that has no outputs at all is the caller's slip."""
-    if isinstance(given, Model | Mapping):
-        model = model_of(given, problem)
-        outputs = model.w, model.alpha, model.decision_function, model.predict
-        is_model = model.converged is False or any(each is not None for each in outputs)
-    else:
-        is_pair = isinstance(given, tuple | list) and len(given) == 2
-        is_model = is_pair or is_estimator(given)
-    if not is_model:
-        raise InputError(
-            "What was given does not state f. Give a fitted estimator, or w and b, alpha, "
-            "decision_function or predict. A model file is graded with `svm-oracle check`."
-        )
-
-
-@contextmanager
-def _without_feature_names() -> Iterator[None]:
-    """Probes have none, which scikit-learn would warn of."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "X does not have valid feature names")
-        yield
-
-
-def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Examiner]:
-    """With the way to ask the model again."""
-
-    def answer(request: Request) -> Outcome:
-        given = posed.given
-        classes = given.classes if given.is_classification else (-1, 1)
-        try:
-            queries = as_fitted(model, request.queries)
-            return Outcome(ending="answered", answer=model_of(model, given).answer(given, queries, classes))
-        except Malformed as error:
-            return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
-
-    examiner = Examiner(answer, level)
-    return examiner.ask(Question.of(posed, seed)), examiner
-
-
-def _explained(trial: Trial, examiner: Examiner) -> Verdict:
-    (diagnosed,), _ = diagnose([illustrated(trial, examiner)])
-    return diagnosed.verdict

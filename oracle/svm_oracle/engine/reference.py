@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from svm_oracle.display import Displayed
 from svm_oracle.engine.backend import Interval, Overlap, Solution, mean
 from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.exact import Enclosure, Exact, Proved, texts
@@ -19,7 +20,6 @@ from svm_oracle.engine.numbers.rationals import float_above, float_below
 from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Indices, Matrix, as_matrix, is_usual, sums_by
-from svm_oracle.problem.display import Displayed
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.problem import Problem

@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from svm_oracle.display import Displayed
 from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.problem.display import Displayed
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Proof, TaskName
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "undecided"]
