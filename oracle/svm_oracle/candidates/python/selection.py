@@ -1,0 +1,156 @@
+"""Which top-level statements the definitions of a script need. Nothing here runs any of them."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Mapping
+from copy import copy
+from dataclasses import replace
+
+from svm_oracle.candidates.python.sources import Statement
+
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
+Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign
+
+# Calls are told apart by the words of their names. docs/loading.md lists them.
+WORK = re.compile(
+    r"(^|[._])(read|load|fetch|download|url|save|genfromtxt|fromfile|parse_"
+    r"|(open|input|fit|train|solve|solvers|minimize|plt|plot|show|print|sleep|exit)($|[._]))"
+)
+SETUP = re.compile(
+    r"(^|[._])(set|seed|update|append|insert|extend|register|filterwarnings|simplefilter)[^.]*$"
+)
+ALWAYS_NEEDED = {"*", "sys", "os", "warnings"}  # for `import *`, sys.path, os.environ and filters
+
+
+def needed_statements(statements: list[Statement], wanted: Collection[str] = ()) -> list[Statement]:
+    """In their order: the definitions, and what sets a name that they read, or that is wanted."""
+    statements = _without_main_guard(statements)
+    own = {
+        node.name: node for each in statements for node in _parts(each.node) if isinstance(node, Definition)
+    }
+    harmless = [replace(each, node=node) for each in statements for node in _without_work(each.node, own)]
+    needed = {*own, *wanted, *ALWAYS_NEEDED}
+    needed.update(*(names_set(each.node) for each in harmless if _is_literal(each.node)))
+    waiting = set(harmless)
+    while found := {each for each in waiting if names_set(each.node) & needed}:
+        waiting -= found
+        needed.update(*(names_read(each.node) for each in found))
+    return [each for each in harmless if each not in waiting]
+
+
+def names_set(statement: ast.stmt) -> set[str]:
+    """Those that it binds, or whose object it changes."""
+    names: set[str] = set()
+    for node in _parts(statement):
+        if isinstance(node, Definition):
+            names.add(node.name)
+        elif isinstance(node, Import):
+            names.update((alias.asname or alias.name).partition(".")[0] for alias in node.names)
+        elif isinstance(node, Assignment):
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                names.update(each.id for each in ast.walk(target) if isinstance(each, ast.Name))
+        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            names.add(_dotted(node.value.func).partition(".")[0])
+    return names
+
+
+def names_read(node: ast.AST) -> set[str]:
+    """The global ones: a function's own arguments and variables are not among them."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    if not isinstance(node, ast.FunctionDef | ast.Lambda):
+        return set().union(*map(names_read, ast.iter_child_nodes(node)))
+    body = node.body if isinstance(node.body, list) else [node.body]
+    inside = [each for part in body for each in ast.walk(part)]
+    local = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)}
+    local |= {each.id for each in inside if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+    local -= {name for each in inside if isinstance(each, ast.Global) for name in each.names}
+    return set().union(
+        *(names_read(part) - (local if part in body else set()) for part in ast.iter_child_nodes(node))
+    )
+
+
+def _parts(node: ast.AST) -> Iterator[ast.AST]:
+    """The statement, or those in its branches."""
+    if isinstance(node, ast.If | ast.Try | ast.ExceptHandler):
+        for child in ast.iter_child_nodes(node):
+            yield from _parts(child)
+    else:
+        yield node
+
+
+def _without_main_guard(statements: list[Statement]) -> list[Statement]:
+    """What stands under the guard supplies only the names that nothing outside it sets."""
+    outside, guarded = [], []
+    for each in statements:
+        if isinstance(each.node, ast.If) and re.fullmatch(
+            r"__name__ == '__main__'", ast.unparse(each.node.test)
+        ):
+            guarded += [replace(each, node=node) for node in each.node.body]
+            outside += [replace(each, node=node) for node in each.node.orelse]
+        else:
+            outside.append(each)
+    taken = set[str]().union(*(names_set(each.node) for each in outside))
+    return outside + [each for each in guarded if not names_set(each.node) & taken]
+
+
+def _without_work(node: ast.stmt, own: Mapping[str, ast.AST]) -> list[ast.stmt]:
+    def block(body: list[ast.stmt]) -> list[ast.stmt]:
+        kept = [part for each in body for part in _without_work(each, own)]
+        return kept or [ast.copy_location(ast.Pass(), each) for each in body[:1]]
+
+    if isinstance(node, ast.If | ast.Try):
+        if isinstance(node, ast.If) and _does_work(node.test, own):
+            return []
+        node = copy(node)
+        node.body, node.orelse = block(node.body), block(node.orelse)
+        if isinstance(node, ast.Try):
+            node.finalbody, node.handlers = block(node.finalbody), [*map(copy, node.handlers)]
+            for handler in node.handlers:
+                handler.body = block(handler.body)
+        return [node]
+    if isinstance(node, ast.Import):  # one that is missing must not take the others with it
+        return [ast.copy_location(ast.Import([alias]), node) for alias in node.names]
+    if isinstance(node, ast.ImportFrom):
+        return [
+            ast.copy_location(ast.ImportFrom(node.module, [each], node.level), node) for each in node.names
+        ]
+    is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+    is_setup = is_call and SETUP.search(_dotted(node.value.func))  # type: ignore[attr-defined]
+    is_harmless = (is_setup or isinstance(node, Assignment)) and not _does_work(node, own)
+    return [node] if is_harmless or isinstance(node, Definition) else []
+
+
+def _does_work(node: ast.AST, own: Mapping[str, ast.AST]) -> bool:
+    """Whether running it reaches a loop, or a call that reads, trains or plots."""
+    if isinstance(node, ast.For | ast.While):
+        return True
+    if isinstance(node, ast.Lambda | Definition):  # these run only when they are called
+        return False
+    if isinstance(node, ast.Call):
+        name = _dotted(node.func)
+        others = {key: value for key, value in own.items() if key != name}
+        if WORK.search(name) or any(_does_work(each, others) for each in _run_by_calling(own.get(name))):
+            return True
+    return any(_does_work(child, own) for child in ast.iter_child_nodes(node))
+
+
+def _run_by_calling(node: ast.AST | None) -> list[ast.stmt]:
+    if isinstance(node, ast.ClassDef):
+        node = next((each for each in node.body if getattr(each, "name", "") == "__init__"), None)
+    return node.body if isinstance(node, ast.FunctionDef) else []
+
+
+def _is_literal(node: ast.stmt) -> bool:
+    value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
+    return value is not None and (isinstance(value, ast.Lambda) or not names_read(value))
+
+
+def _dotted(node: ast.expr) -> str:
+    """`a.b.c` for `a.b(x)[0].c`."""
+    if isinstance(node, ast.Attribute):
+        return f"{_dotted(node.value)}.{node.attr}"
+    if isinstance(node, ast.Call | ast.Subscript):
+        return _dotted(node.func if isinstance(node, ast.Call) else node.value)
+    return node.id if isinstance(node, ast.Name) else ""
