@@ -97,6 +97,8 @@ class Profile:
     claims_scikit: bool = False  # and only one of scikit-learn's kind must get them right
     takes_C: bool = True
     calling: Calling | None = None  # for Python candidates
+    worked_out: tuple[str, ...] = ()  # how it is called and read, where it did not say so itself
+    adapter: str = ""  # the source of the adapter that does so
 
 
 class Session(Protocol):

@@ -3,7 +3,8 @@
 import inspect
 import io
 import sys
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from types import ModuleType
 from typing import Any
@@ -20,6 +21,9 @@ from svm_oracle.problem.errors import InputError
 class PythonCandidate:
     source: Any
     isolate: bool = True
+    # What the user said of it, which then need not be worked out.
+    settings: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    declared: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
@@ -47,6 +51,12 @@ class PythonCandidate:
 def as_candidate(given: Any, *, isolate: bool = True) -> Candidate:
     is_one = not inspect.isclass(given) and all(hasattr(given, key) for key in ("name", "arguments", "start"))
     return given if is_one else PythonCandidate(given, isolate)
+
+
+def informed(candidate: Candidate, settings: Mapping[str, Any], declared: Mapping[str, Any]) -> Candidate:
+    """With the settings and the fields of a declaration that its trial fits must go by."""
+    is_python = isinstance(candidate, PythonCandidate)
+    return replace(candidate, settings=settings, declared=declared) if is_python else candidate  # type: ignore[type-var]
 
 
 def _pickled(source: Any) -> bytes:
