@@ -36,7 +36,7 @@ class Solution(Protocol):
 
     @property
     def expanded(self) -> "Solution":
-        """With every digit written out, which may be costly."""
+        """As a certificate states it. That may take far more digits, or have wider bounds."""
 
     @property
     def g(self) -> Function: ...

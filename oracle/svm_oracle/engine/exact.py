@@ -165,8 +165,9 @@ class Enclosure(Proved):
         return float(self.solution.drift(None).max() / abs(self.scale))
 
     def claim(self) -> dict[str, Any]:
-        stated = {"objective": texts(self.objective), "radius": _text(self.radius)}
-        return stated | self._claim_of_point("bounds")
+        certified = Enclosure(self.problem, self.found.expanded)
+        stated = {"objective": texts(certified.objective), "radius": _text(certified.radius)}
+        return stated | certified._claim_of_point("bounds")
 
 
 def texts(numbers: Iterable[Fraction]) -> list[str]:

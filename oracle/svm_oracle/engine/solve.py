@@ -8,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 
 from svm_oracle.engine.audit import audited
+from svm_oracle.engine.backend import Overlap, Solution
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.proofs.prove import prove, prove_cheaply, refine
 from svm_oracle.engine.reference import Reference
@@ -52,6 +53,7 @@ def prove_digits(problem: Problem, digits: float, start: Any = None) -> Referenc
 
     It is exact only where that is as cheap. A Reference of this very problem is refined, not solved again.
     """
+    found: Solution | Overlap
     with _in_floats():
         if isinstance(start, Reference) and start.problem is problem:
             if start.enclosure is None:

@@ -9,6 +9,8 @@ from svm_oracle.problem.problem import Problem
 QUICK_WORK, MOST_WORK = 1e6, 5e9  # milliseconds, and seconds
 QUICK_VALUES, MOST_VALUES = 20_000, 500_000
 FEW_ROWS, FEW_FEATURES = 150, 300
+SCORE_DIGITS = 13  # by default, where that is quick
+OBJECTIVE_DIGITS = 10  # elsewhere
 
 
 class Effort:
@@ -25,8 +27,14 @@ class Effort:
         self.refines_quickly = self.is_tiny or basic * values_a_row <= min(problem.n**2 / 12, QUICK_VALUES)
         can_afford_steps = work <= MOST_WORK and self.can_have_precise_objective
         self.can_be_exact = kernel.is_rational and can_afford_steps
+        self.is_exact_at_once = kernel.is_rational and self.is_tiny and work <= QUICK_WORK
         # Equations for w cost only in proportion to the rows, which is better than no proof.
         self.can_fall_back_on_exact = can_afford_steps or (is_narrow(frame) and problem.d <= FEW_FEATURES)
+
+    def objective_digits_worth(self, precise: bool) -> float:
+        """Below so many from floats, ‖w‖² is worth working out to many bits."""
+        is_affordable = precise and self.can_have_precise_objective
+        return SCORE_DIGITS if self.is_tiny else OBJECTIVE_DIGITS * is_affordable
 
 
 def _exact_work(problem: Problem, frame: Frame) -> float:

@@ -21,16 +21,21 @@ _CHECKER_ROUNDING = 2.0**-360
 
 @dataclass(frozen=True, eq=False)
 class EnclosedSolution(DualSolution):
-    """A feasible point whose primal and dual values differ by at most `gap`."""
+    """A feasible point whose dual value is at most `gap` below the optimum."""
 
     gradient: Bounds
     gap: float  # infinite where nothing is proved
     objective_digits_worth: float = 0  # below so many from floats, ‖w‖² is worth working out to many bits
+    uncorrected: "EnclosedSolution | None" = None  # with the gap at the point's own w; see correct.py
     is_exact = False
 
     @property
+    def expanded(self) -> DualSolution:
+        return self.uncorrected or self
+
+    @property
     def radius(self) -> float:
-        """The optimal w is this close, because the primal is strongly convex in w."""
+        """The optimal w is this close, because the dual is strongly concave in w."""
         return Bounds.above(math.sqrt(2 * self.gap))
 
     @cached_property
@@ -137,17 +142,21 @@ def enclosed(point: Point, shifts: Shifts, precise: bool) -> EnclosedSolution:
         gradient = gradient.sharpened(
             gradient.in_doubt(), lambda close: point.precise_gradient(close, shifts)
         )
-    radius = Bounds.above(gradient.radius) + _CHECKER_ROUNDING
-    above, below = np.maximum(gradient.value + radius, 0), np.maximum(radius - gradient.value, 0)
-    if dual.kind == "box":
-        terms = point.alpha * above + point.room * below
-    elif dual.kind == "squared":  # G²/2δ where there is a loss; less where there is none, and 0 if α is too
-        terms = dual.prices * np.where(point.can_fall, np.maximum(above, below), below) ** 2
-    else:  # the primal value counts only where every margin is met
-        terms = np.where(below > 0, np.inf, point.alpha * above)
+    terms = gap_terms(point, Bounds(gradient.value, gradient.radius + _CHECKER_ROUNDING))
     in_checker = _CHECKER_ROUNDING * (1 + dual.prices.sum() + point.alpha.sum())
     gap = Bounds.above(float(terms.sum())) + in_checker + TINY
     return EnclosedSolution(point, shifts, gradient, gap if gap < math.inf else math.inf)  # NaN is no bound
+
+
+def gap_terms(point: Point, gradient: Bounds) -> Floats:
+    """What each variable adds to the gap at most, at a primal point with this gradient."""
+    dual, radius = point.dual, Bounds.above(gradient.radius)
+    above, below = np.maximum(gradient.value + radius, 0), np.maximum(radius - gradient.value, 0)
+    if dual.kind == "box":
+        return np.asarray(point.alpha * above + point.room * below)
+    if dual.kind == "squared":  # G²/2δ where there is a loss; less where there is none, and 0 if α is too
+        return dual.prices * np.where(point.can_fall, np.maximum(above, below), below) ** 2
+    return np.where(below > 0, np.inf, point.alpha * above)  # the primal counts only if every margin is met
 
 
 def with_margins_met(state: EnclosedSolution, precise: bool) -> EnclosedSolution:

@@ -1,6 +1,7 @@
 """From a guess to a proof of either kind."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,7 +12,8 @@ from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.guess.zoom import magnified
 from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.proofs.effort import Effort
+from svm_oracle.engine.proofs.correct import corrected
+from svm_oracle.engine.proofs.effort import FEW_ROWS, OBJECTIVE_DIGITS, SCORE_DIGITS, Effort
 from svm_oracle.engine.proofs.enclose import EnclosedSolution, enclosed, with_margins_met
 from svm_oracle.engine.proofs.ends import reach
 from svm_oracle.engine.proofs.point import Point, Shifts
@@ -22,7 +24,7 @@ from svm_oracle.engine.proofs.split import prove_split
 from svm_oracle.engine.proofs.start import balanced, starting_point
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import row_keys
+from svm_oracle.problem.arrays import Floats, row_keys
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual, dual_of
 from svm_oracle.problem.errors import Undecided
@@ -30,53 +32,108 @@ from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import Proof
 
-SCORE_DIGITS = 13  # by default, where that is quick
-OBJECTIVE_DIGITS = 10  # elsewhere
 MOST_REFINEMENTS = 12
 
 
 def prove(
     problem: Problem, space: Space, proof: Proof | None, digits: float | None, given: Multipliers | None
 ) -> Solution | Overlap:
-    dual = dual_of(problem)
-    if dual.kind == "hard" and space.separates_distinct_rows and (twins := _opposite_twins(problem, dual)):
-        return _overlap(dual, twins)
-    tick("guessing the support vectors")
-    start = _guessed_start(dual, space, given)
-    effort = Effort(problem, start.frame)
-    found: DualSolution | Ray
-    if proof == "enclosure" or (proof is None and not effort.can_be_exact):
-        found = _enclosure(start, effort, digits)
-    else:
-        found = (prove_split(start) if effort.is_worth_deferring else None) or repair(start)
-    if isinstance(found, Ray):
-        return _overlap(dual, found)
-    if space.ridge:
-        _require_slight_ridge(found, space.ridge)
-    return found
+    """What `solve` promises: an exact proof where that is affordable, and else a certified enclosure."""
+
+    def from_guess(dual: Dual, alpha: Floats) -> DualSolution | Ray:
+        start = _start_of(dual, space, alpha)
+        effort = Effort(problem, start.frame)
+        if proof == "enclosure" or (proof is None and not effort.can_be_exact):
+            return _enclosure(start, effort, digits)
+        return (prove_split(start) if effort.is_worth_deferring else None) or repair(start)
+
+    return _proved(problem, space, given, from_guess)
 
 
 def prove_cheaply(
     problem: Problem, space: Space, digits: float, given: Multipliers | None
 ) -> Solution | Overlap:
-    dual = dual_of(problem)
-    if dual.kind == "hard" or space.ridge or problem.n <= 150:
-        return prove(problem, space, None, None, given)
-    start = _guessed_start(dual, space, given)
-    effort = Effort(problem, start.frame)
-    best = _refined(start, effort, None)
-    if best is None or not _says_something(best):
-        return prove(problem, space, None, None, given)
-    return refine(problem, best, digits)
+    """The guess as it stands is often enough, at the cost of one pass over its kernel values."""
+
+    def from_guess(dual: Dual, alpha: Floats) -> DualSolution | Ray:
+        best = None
+        if problem.n > FEW_ROWS:
+            point = balanced(starting_point(dual, space, alpha, with_basis=False))
+            best = _tightened(_bounded(_with_fitted_shifts(point), precise=False), digits)
+            if best and best.score_digits >= digits:
+                return best
+        start = _start_of(dual, space, alpha)
+        effort = Effort(problem, start.frame)
+        return repair(start) if effort.is_exact_at_once else _towards(digits, start, effort, best)
+
+    return _proved(problem, space, given, from_guess)
 
 
 def refine(problem: Problem, found: Solution, digits: float) -> Solution:
+    """An enclosure with so many digits of the scores, or as many as are affordable."""
     assert isinstance(found, EnclosedSolution)
-    effort = Effort(problem, found.point.frame)
-    if found.score_digits >= digits or not effort.can_refine_precisely:
+    if found.score_digits >= digits:
         return found
-    finer = _refined(found.point, effort, digits)
-    return finer if finer and finer.gap < found.gap else found
+    start = starting_point(found.point.dual, found.point.frame.space, found.point.alpha)
+    finer = _towards(digits, start, Effort(problem, start.frame), found)
+    return found if isinstance(finer, Ray) else finer
+
+
+def _proved(
+    problem: Problem,
+    space: Space,
+    given: Multipliers | None,
+    from_guess: Callable[[Dual, Floats], DualSolution | Ray],
+) -> Solution | Overlap:
+    dual = dual_of(problem)
+    if dual.kind == "hard" and space.separates_distinct_rows and (twins := _opposite_twins(problem, dual)):
+        return _overlap(dual, twins)
+    tick("guessing the support vectors")
+    found = from_guess(dual, guess(dual, space, given))
+    if isinstance(found, Ray):
+        return _overlap(dual, found)
+    if space.ridge:
+        _require_slight_ridge(problem, found, space.ridge)
+    return found
+
+
+def _towards(
+    digits: float, start: Point, effort: Effort, best: EnclosedSolution | None
+) -> DualSolution | Ray:
+    """Newton steps in floats, then to many bits, then exact steps: each only if the last fell short."""
+    for wanted in (None, digits)[: 1 + effort.can_refine_precisely]:
+        best = _narrower(best, _tightened(_refined(start, effort, wanted), digits))
+        if best and best.score_digits >= digits:
+            return best
+    if best is None or effort.can_fall_back_on_exact:
+        if effort.problem.kernel_type.is_rational:
+            return repair(start)
+        found = _around_exact_optimum(start, effort, digits)
+        if isinstance(found, Ray):
+            return found
+        best = _narrower(best, found)
+    return _meaningful(best, effort.problem)
+
+
+def _tightened(found: EnclosedSolution | None, digits: float) -> EnclosedSolution | None:
+    return corrected(found) if found and found.score_digits < digits else found
+
+
+def _narrower(*found: EnclosedSolution | None) -> EnclosedSolution | None:
+    return min(filter(None, found), key=lambda each: each.gap, default=None)
+
+
+def _meaningful(found: EnclosedSolution | None, problem: Problem) -> EnclosedSolution:
+    if found is None or not _says_something(found):
+        raise Undecided(f"The problem is too ill-conditioned for an enclosure. {_advice(problem)}")
+    return found
+
+
+def _advice(problem: Problem, last: str = "rescale X") -> str:
+    """What makes the multipliers smaller beside f, of the parameters that this problem has."""
+    remedies = {"C": "lower C", "nu": "raise nu"}
+    first = next(remedy for name, remedy in remedies.items() if name in problem.parameters)
+    return f"{first[0].upper()}{first[1:]}, or {last}."
 
 
 def _overlap(dual: Dual, ray: Ray) -> Overlap:
@@ -86,19 +143,19 @@ def _overlap(dual: Dual, ray: Ray) -> Overlap:
     return {row: weight for row, weight in sorted(pairs) if weight}
 
 
-def _require_slight_ridge(found: DualSolution, ridge: float) -> None:
+def _require_slight_ridge(problem: Problem, found: DualSolution, ridge: float) -> None:
     """The optimum of K + τI stands in for that of K only while τ barely shows in the scores."""
     dual = found.point.dual
     spread = np.ptp(dual.targets) / 2 if dual.totals else 0  # a free intercept takes up what targets share
     if ridge * found.point.alpha.max() > 1e-3 * (spread or found.natural_size):
         raise Undecided(
             f"The precomputed kernel is positive semidefinite only with {ridge:.2g} added to its diagonal, "
-            "and here that would decide the answer. Lower C, or give the features and a kernel by name."
+            "and here that would decide the answer. "
+            + _advice(problem, "give the features and a kernel by name")
         )
 
 
-def _guessed_start(dual: Dual, space: Space, given: Multipliers | None) -> Point:
-    alpha = guess(dual, space, given)
+def _start_of(dual: Dual, space: Space, alpha: Floats) -> Point:
     if not (clearer := magnified(dual, space, alpha)):
         return starting_point(dual, space, alpha)
     start = starting_point(dual, clearer, guess(dual, clearer))
@@ -117,10 +174,7 @@ def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSo
         if isinstance(found, Ray):
             return found
         best = found or best
-    if best is None or not _says_something(best):
-        raise Undecided(
-            "The problem is too ill-conditioned for an enclosure. Lower C, raise nu, or rescale X."
-        )
+    best = _meaningful(best, effort.problem)
     if digits and not _is_enough(best, digits):
         raise Undecided(f"Only {best.score_digits:.1f} of {digits:g} digits were proved. Ask for fewer.")
     return best
@@ -150,7 +204,7 @@ def _refined(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolu
         state = enclosed(point, shifts, precise and step > 0)
         if step:
             gap_before = best.gap if best else math.inf
-            if (solution := _bounded(state, effort, precise)) and solution.gap < gap_before:
+            if (solution := _bounded(state, precise, effort)) and solution.gap < gap_before:
                 best = solution
             is_stuck = best is not None and best.gap > gap_before / 2
             if _is_enough(best, wanted) or (is_stuck and not precise and step > 3):
@@ -172,21 +226,27 @@ def _around_exact_optimum(
         if isinstance(found, Ray):
             return found
         start = found.point
-        best = _bounded(enclosed(start, found.shifts, True), effort, True) or best
+        best = _bounded(enclosed(start, found.shifts, True), True, effort) or best
         if _is_enough(best, wanted):
             break
     return best
 
 
-def _bounded(state: EnclosedSolution, effort: Effort, precise: bool) -> EnclosedSolution | None:
+def _bounded(state: EnclosedSolution, precise: bool, effort: Effort | None = None) -> EnclosedSolution | None:
     """The solution with each λ in the middle of its interval, unless the gap is infinite."""
     if (shifts := _centered(state)) != state.shifts:
         state = enclosed(state.point, shifts, precise)
     state = with_margins_met(state, precise)
-    worth = (
-        SCORE_DIGITS if effort.is_tiny else OBJECTIVE_DIGITS * (precise and effort.can_have_precise_objective)
-    )
+    worth = effort.objective_digits_worth(precise) if effort else 0
     return replace(state, objective_digits_worth=worth) if state.gap < math.inf else None
+
+
+def _with_fitted_shifts(point: Point) -> EnclosedSolution:
+    """Each λ is the one that its free variables ask for."""
+    dual, zeros = point.dual, tuple(Fraction(0) for _ in point.dual.totals)
+    asked = np.nan_to_num(-dual.signs * point.gradient(zeros).value)
+    free = [asked[point.is_free & (dual.groups == group)] for group in range(len(zeros))]
+    return enclosed(point, tuple(Fraction(np.median(each) if len(each) else 0) for each in free), False)
 
 
 def _centered(state: EnclosedSolution) -> Shifts:

@@ -14,17 +14,16 @@ from functools import cached_property
 import numpy as np
 
 from svm_oracle.engine.backend import scaled_intercepts
-from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
-from svm_oracle.engine.numbers.definite import is_definite
+from svm_oracle.engine.numbers.bounds import TINY, Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.proofs.correct import least_curvatures
 from svm_oracle.engine.proofs.enclose import EnclosedSolution
-from svm_oracle.engine.proofs.point import Frame, Point, Shifts
+from svm_oracle.engine.proofs.point import Point, Shifts
 from svm_oracle.engine.proofs.refine import Refiner
 from svm_oracle.engine.proofs.repair import repair
 from svm_oracle.engine.proofs.solution import ExactSolution
 from svm_oracle.engine.proofs.start import balanced
-from svm_oracle.engine.spaces.linear import LinearFunction, LinearSpace
-from svm_oracle.problem.arrays import most_terms
+from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.errors import Undecided
@@ -59,8 +58,11 @@ def prove_split(start: Point) -> SplitSolution | None:
     """None where the basis is wrong, degenerate or ill-conditioned: that takes exact arithmetic."""
     frame, dual = start.frame, start.dual
     between = (frame.levels > 0) & ((frame.levels < dual.weights) | (dual.kind == "hard"))
-    if dual.kind == "squared" or between.any() or not (curvature := _least_curvature(frame)):
+    if dual.kind == "squared" or between.any():
         return None
+    if not (found := least_curvatures(frame, frame.basis, dual.groups[frame.basis])):
+        return None
+    curvature = float(found[0].min())  # Δ sums to 0 in each group, so their indicators add nothing
     refiner, point, shifts = Refiner(), balanced(start), tuple(Fraction(0) for _ in dual.totals)
     for step in range(_MOST_STEPS):
         tick(f"refinement {step + 1}")
@@ -72,21 +74,6 @@ def prove_split(start: Point) -> SplitSolution | None:
             return _checked(point, shifts, Bounds(value, radius), residual, curvature)
         point, shifts = refiner.step(point, shifts, value)
     return None
-
-
-def _least_curvature(frame: Frame) -> float:
-    """A proved μ > 0, or 0. The groups' indicators add nothing on Δ, and make the matrix definite."""
-    dual, space, rows = frame.dual, frame.space, frame.dual.rows[frame.basis]
-    assert isinstance(space, LinearSpace)
-    gram, groups = space.gram(rows, rows), dual.groups[frame.basis]
-    gram += (groups[:, None] == groups) * (float(dual.constant) or bool(dual.totals) * gram.diagonal().mean())
-    error = (most_terms(space.X) + 3) * ROUNDING * np.trace(gram) + TINY  # in the 2-norm
-    curvature = 1e-4 * gram.diagonal().min()
-    while curvature > error:
-        if is_definite(gram, -curvature - Bounds.above(error)):
-            return float(curvature)
-        curvature /= 300
-    return 0.0
 
 
 def _checked(

@@ -53,6 +53,12 @@ class KernelSpace(Space, ABC):
             gram[block] = self.values(queries[block], columns)
         return gram
 
+    def bounded_gram(self, rows: Indices) -> tuple[Floats, Floats]:
+        # Gershgorin's discs, scaled by the diagonal. An entry and its mirror image have nearly one bound.
+        gram, sizes = self.gram(rows, rows), 1 / np.sqrt(self.diagonal()[rows])
+        masses = np.array([sizes, sizes * self.spread(rows)]) @ np.abs(gram).T
+        return gram, 2 * self.value_errors(self.X[rows], rows, sizes, masses) / sizes + TINY
+
     def apply(self, rows: Indices, coefficients: Floats, X: Matrix | None = None) -> Floats:
         queries = self.queries(X)
         scores = np.zeros(queries.shape[0])

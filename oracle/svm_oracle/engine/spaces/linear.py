@@ -52,6 +52,10 @@ class LinearSpace(Space):
         require_memory_for_gram(len(rows), len(columns))
         return dense(self.X[rows] @ self.X[columns].T)
 
+    def bounded_gram(self, rows: Indices) -> tuple[Floats, Floats]:
+        slip = (most_terms(self.X) + 1) * ROUNDING  # of √(KᵢᵢKⱼⱼ), for each entry
+        return self.gram(rows, rows), len(rows) * (slip * self.diagonal()[rows] + TINY)
+
     def apply(self, rows: Indices, coefficients: Floats, X: Matrix | None = None) -> Floats:
         return np.asarray(self.queries(X) @ (self.X[rows].T @ coefficients))
 

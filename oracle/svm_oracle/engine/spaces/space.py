@@ -27,6 +27,7 @@ class Function(Protocol):
 
 
 class Space(Protocol):
+    X: Matrix
     ridge: float = 0.0  # what was added to the diagonal of a precomputed kernel
     value_length: int  # an exact kernel value has about so many times the bits of an entry of X
     separates_distinct_rows: bool = False  # whatever their labels
@@ -40,6 +41,9 @@ class Space(Protocol):
 
     def gram(self, rows: Indices, columns: Indices) -> Floats:
         """Kernel values to float accuracy, with no promise."""
+
+    def bounded_gram(self, rows: Indices) -> tuple[Floats, Floats]:
+        """K on these rows, and errors: either triangle, mirrored, is off by a matrix within ±diag(errors)."""
 
     def apply(self, rows: Indices, coefficients: Floats, X: Matrix | None = None) -> Floats:
         """g to float accuracy, with no promise."""
