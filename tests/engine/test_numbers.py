@@ -67,7 +67,7 @@ def test_the_exponential_keeps_its_promise():
     steps = np.concatenate(
         [rng.uniform(0, 70_000, 3000), rng.integers(0, 65_536, 1000) + 0.5, [0, 1e-300, 1e300]]
     )
-    for step, value in zip(steps, exponential.decay(steps.copy()), strict=True):
+    for step, value in zip(steps, exponential.decay(steps.copy(), np.empty((3, len(steps)))), strict=True):
         truth = context.exp(context.divide(Decimal(-min(step, 1e7)), exponential.STEPS))
         assert abs(Decimal(value) - truth) <= exponential.RELATIVE_ERROR * value + exponential.ABSOLUTE_ERROR
 

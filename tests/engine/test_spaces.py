@@ -1,11 +1,14 @@
 from decimal import Context
 from fractions import Fraction
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.metrics.pairwise import pairwise_kernels
 
 from svm_oracle import InputError, Problem, Undecided, solve
+from svm_oracle.engine.spaces import tiles
 from svm_oracle.engine.spaces.choose import SPACES
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.polynomial import PolynomialSpace
@@ -101,3 +104,52 @@ def test_a_ridge_never_decides_the_answer():
     x = np.array([0.1, 0.1, 0.3, 0.7])
     with pytest.raises(Undecided, match="would decide the answer"):
         solve(Problem(np.outer(x, x), [1, -1, -1, 1], np.inf, kernel="precomputed"))
+
+
+@pytest.mark.parametrize("name", ["poly", "rbf"])
+def test_bounds_that_go_on_from_tracked_ones_hold_the_truth(name):
+    make, kernel = KERNELS[name]
+    rng = np.random.default_rng(4)
+    X, beta, rows = rng.normal(size=(450, 2)), rng.normal(size=450) * 1e6, np.arange(450)
+    space = make(X)
+    for moved in (rows, rows[:200], rows[::7]):
+        beta[moved] *= rng.uniform(-1, 1, len(moved))
+        space.track(beta)
+    beta[:3] = 0, 1e-9, 5
+    with patch.object(space, "tiles", wraps=space.tiles) as strips:
+        bounds = space.function(rows, beta, 1 + Fraction(1, 2**55)).bounds()
+    assert [len(columns) for (_, columns), _ in strips.call_args_list] == [3]
+    for i in (0, 255, 256, 449):
+        truth = sum(Fraction(b) * kernel(X[i], z) for b, z in zip(beta, X, strict=True))
+        assert abs(Fraction(bounds.value[i]) - truth * (1 + Fraction(1, 2**55))) <= bounds.radius[i]
+
+
+def test_a_far_larger_beta_that_was_tracked_does_not_widen_the_bounds():
+    X, beta, rows = np.random.default_rng(4).normal(size=(50, 2)), np.ones(50), np.arange(50)
+    space = RbfSpace(X, 0.3, 192)
+    fresh = space.bounded_apply(rows, beta, None)
+    space.track(np.append(1e12, beta[1:]))
+    assert np.array_equal(space.bounded_apply(rows, beta, None), fresh)
+
+
+@pytest.mark.parametrize("name", ["poly", "rbf"])
+@pytest.mark.parametrize("features", [5, 5000], ids=["dense", "sparse and wide"])
+def test_the_number_of_threads_changes_no_bit(name, features, monkeypatch):
+    rng = np.random.default_rng(5)
+    X = sparse.random_array((1500, features), density=5 / features, format="csr", rng=rng)
+    space, rows = KERNELS[name][0](X.toarray() if features == 5 else X), np.arange(1500)
+    beta = rng.normal(size=1500)
+
+    def values(threads):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        return np.vstack(
+            [space.gram(rows, rows), space.apply(rows, beta), *space.bounded_apply(rows, beta, None)]
+        )
+
+    with patch.object(tiles, "worker_threads", wraps=tiles.worker_threads) as pools:
+        alone, shared = values("1"), values("3")
+    assert [call.args for call in pools.call_args_list] == [(3,)] * 3
+    assert np.array_equal(alone, shared)
+    settings = {"degree": 3, "coef0": 1.1} if name == "poly" else {}
+    gram = pairwise_kernels(X, metric=name, gamma=0.3, **settings)
+    assert np.allclose(shared[:-1], np.vstack([gram, gram @ beta, gram @ beta]), rtol=1e-9, atol=1e-9)

@@ -17,12 +17,13 @@ RELATIVE_ERROR = 6 * ROUNDING
 ABSOLUTE_ERROR = 2e-28  # above exp(−REACH)
 
 
-def decay(steps: Floats) -> Floats:
-    """exp(−max(0, steps)/STEPS), overwriting `steps`."""
+def decay(steps: Floats, spare: Floats) -> Floats:
+    """exp(−max(0, steps)/STEPS). It overwrites `steps`, and `spare`, which holds three more of that shape."""
     rest = np.clip(steps, 0, STEPS * REACH - 1, out=steps)
-    integers = np.rint(rest)
+    integers, places = np.rint(rest, out=spare[0]), spare[1].view(np.int64)
     rest -= integers  # exact, and at most ½, so the series' tail is below 2⁻⁵⁵/120
-    result = _table().take(integers.astype(np.intp), mode="clip")
+    np.copyto(places, integers, casting="unsafe")
+    result: Floats = _table().take(places, mode="clip", out=spare[2])
     series = np.multiply(rest, 1 / (24 * STEPS**4), out=integers)
     for coefficient in (-1 / (6 * STEPS**3), 1 / (2 * STEPS**2), -1 / STEPS):
         series += coefficient

@@ -1,36 +1,47 @@
 """What the kernels other than the linear one share: functions are held as their coefficients."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import Floats, Indices, Matrix
-from svm_oracle.problem.clock import tick
+from svm_oracle.engine.spaces.tiles import HEIGHT, WIDTH, Tiles, over_strips, slices
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, sums_by
 from svm_oracle.problem.errors import require_memory, require_memory_for_gram
 
-_TILE_WIDTH, _TILE_HEIGHT = 32, 768  # a sum's rounding grows with the width, and a tile must fit the cache
+_RUN = 32  # terms that are summed at once: a sum's rounding grows with their number
+_MOST_TRAVEL = 4  # times ‖β‖₁
+
+
+class _Tracked(NamedTuple):
+    beta: Floats  # for each training row
+    scores: Bounds
+    travel: float  # ‖·‖₁ of all the changes that were added up, with which the radius grows
 
 
 class KernelSpace(Space, ABC):
     precision = 0.0  # how far an exact kernel value may be from the truth
+    has_negative_values = True
 
     def __init__(self, X: Matrix) -> None:
         self.X = X
         self._known: tuple[Indices, Indices, Rationals] | None = None
+        self._tracked: _Tracked | None = None
 
     def queries(self, X: Matrix | None) -> Matrix:
-        """X, or the training rows, in the form that `values` takes."""
+        """X, or the training rows, in the form that `tiles` takes."""
         return self.X if X is None else X
 
-    @abstractmethod
-    def values(self, queries: Matrix, columns: Indices) -> Floats: ...
+    def tiles(self, queries: Matrix, columns: Indices, *, bounded: bool) -> Tiles:
+        """Kernel values, within `value_errors` if bounded. By default the queries hold them."""
+        for block in slices(queries.shape[0], HEIGHT):
+            yield block, queries[block].take(columns, axis=1)
 
     @abstractmethod
     def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
@@ -49,8 +60,16 @@ class KernelSpace(Space, ABC):
     def gram(self, rows: Indices, columns: Indices) -> Floats:
         require_memory_for_gram(len(rows), len(columns))
         queries, gram = self.queries(None)[rows], np.empty((len(rows), len(columns)))
-        for block in _blocks(len(rows), max(1, _TILE_WIDTH * _TILE_HEIGHT // max(1, len(columns)))):
-            gram[block] = self.values(queries[block], columns)
+        is_symmetric = len(rows) > WIDTH and np.array_equal(rows, columns)
+
+        def fill(strip: slice) -> None:
+            first = strip.start if is_symmetric else 0
+            for block, values in self.tiles(queries[first:], columns[strip], bounded=False):
+                gram[first:][block, strip] = values
+                if is_symmetric:
+                    gram[strip, first:][:, block] = values.T
+
+        list(over_strips(fill, *gram.shape))
         return gram
 
     def bounded_gram(self, rows: Indices) -> tuple[Floats, Floats]:
@@ -61,21 +80,67 @@ class KernelSpace(Space, ABC):
 
     def apply(self, rows: Indices, coefficients: Floats, X: Matrix | None = None) -> Floats:
         queries = self.queries(X)
-        scores = np.zeros(queries.shape[0])
-        for block, part, values in self._tiles(queries, rows):
-            scores[block] += values @ coefficients[part]
-        return scores
+
+        def share(strip: slice) -> Floats:
+            tiles = self.tiles(queries, rows[strip], bounded=False)
+            return np.concatenate([values @ coefficients[strip] for _, values in tiles])
+
+        return sum(over_strips(share, queries.shape[0], len(rows)), np.zeros(queries.shape[0]))
 
     def bounded_apply(self, rows: Indices, coefficients: Floats, X: Matrix | None) -> Bounds:
         """Like `apply`, for coefficients that were rounded once."""
+        if X is None and self._tracked and len(np.unique(rows)) == len(rows):
+            beta = sums_by(rows, coefficients, self.X.shape[0])
+            if updated := self._updated(beta):
+                return updated.scores
+        return self._summed(rows, coefficients, X)
+
+    def track(self, beta: Floats) -> Floats:
+        """g at the training rows. Its bounds are kept, so that a later β pays only for where it differs."""
+        used = np.flatnonzero(beta)
+        self._tracked = self._updated(beta) or _Tracked(
+            beta.copy(), self._summed(used, beta[used], None), float(np.abs(beta).sum())
+        )
+        return self._tracked.scores.value
+
+    def _updated(self, beta: Floats) -> _Tracked | None:
+        """From the tracked β₀, unless a new sum would be as quick, or far sharper.
+
+        The bounds must hold for β + e, with any |e| ≤ u|β| ≤ u|β₀| + u|β − β₀|. Those of β₀ allow for the
+        first part of e. The second is one more rounding of the change, and `_summed` allows for two.
+        """
+        if self._tracked is None:
+            return None
+        change = beta - self._tracked.beta
+        moved, travel = np.flatnonzero(change), self._tracked.travel + float(np.abs(change).sum())
+        if len(moved) >= np.count_nonzero(beta) or not travel <= _MOST_TRAVEL * np.abs(beta).sum():
+            return None
+        scores = self._tracked.scores.plus(self._summed(moved, change[moved], None))
+        return _Tracked(beta.copy(), scores, travel)
+
+    def _summed(self, rows: Indices, coefficients: Floats, X: Matrix | None) -> Bounds:
+        """A term is rounded up to twice in its coefficient, then in its run, then among its strip's runs."""
         queries, sizes = self.queries(X), np.abs(coefficients) + TINY
-        factors = np.array([sizes, sizes * self.spread(rows)])
-        scores, partials, masses = *np.zeros((2, queries.shape[0])), np.zeros((2, queries.shape[0]))
-        for block, part, values in self._tiles(queries, rows):
-            scores[block] += values @ coefficients[part]
-            partials[block] += np.abs(scores[block])
-            masses[:, block] += factors[:, part] @ np.abs(values, out=values).T
-        summing = ROUNDING * ((min(len(rows), _TILE_WIDTH) + 1) * masses[0] + partials)
+        count, runs = queries.shape[0], -(-min(len(rows), WIDTH) // _RUN)
+        # Each run of a strip has a column of its own, whose zeros add no error. The last two give the masses.
+        factors, places = np.zeros((len(rows), runs + 2)), np.arange(len(rows))
+        factors[places, places % WIDTH // _RUN] = coefficients
+        factors[:, runs], factors[:, runs + 1] = sizes, sizes * self.spread(rows)
+
+        def share(strip: slice) -> tuple[Floats, Floats]:
+            sums = np.empty((count, runs + 2))
+            for block, values in self.tiles(queries, rows[strip], bounded=True):
+                np.matmul(values, factors[strip], out=sums[block])
+                if self.has_negative_values:
+                    sums[block, runs:] = np.abs(values, out=values) @ factors[strip, runs:]
+            return sums[:, :runs] @ np.ones(runs), sums[:, runs:].T
+
+        scores, partials, masses = *np.zeros((2, count)), np.zeros((2, count))
+        for more_scores, more_masses in over_strips(share, count, len(rows)):
+            scores += more_scores
+            partials += np.abs(scores)
+            masses += more_masses
+        summing = ROUNDING * ((2 + min(len(rows), _RUN) + runs - 1) * masses[0] + partials)
         return Bounds(scores, summing + self.value_errors(X, rows, sizes, masses) + TINY * (1 + sizes.sum()))
 
     def exact_gram(self, rows: Indices, columns: Indices) -> Rationals:
@@ -91,17 +156,10 @@ class KernelSpace(Space, ABC):
         if len(new_columns):
             block = Rationals.joined([block, self.exact_values(old_rows, new_columns, None)], axis=1)
         if len(new_rows):
-            more = (self.exact_values(new_rows[b], all_columns, None) for b in _blocks(len(new_rows), 64))
+            more = (self.exact_values(new_rows[b], all_columns, None) for b in slices(len(new_rows), 64))
             block = Rationals.joined([block, *more])
         self._known = all_rows, all_columns, block
         return block[np.ix_(_places(rows, all_rows), _places(columns, all_columns))]
-
-    def _tiles(self, queries: Matrix, rows: Indices) -> Iterator[tuple[slice, slice, Floats]]:
-        for block in _blocks(queries.shape[0], _TILE_HEIGHT):
-            tick()
-            tile = queries[block]
-            for part in _blocks(len(rows), _TILE_WIDTH):
-                yield block, part, self.values(tile, rows[part])
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,10 +221,6 @@ class KernelFunction:
         value = sum(term.coefficients @ Rationals.of(scores[term.rows]) for term in self.terms)
         error = sum(float(np.abs(term.floats) @ radius[term.rows]) for term in self.terms)
         return Fraction(value), Bounds.above(error) + TINY
-
-
-def _blocks(count: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _places(wanted: Indices, among: Indices) -> Indices:

@@ -11,6 +11,7 @@ from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds
 from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
+from svm_oracle.engine.spaces.tiles import Tiles, inner_products
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, beside, dense, most_terms, squared_lengths
 
 
@@ -18,6 +19,7 @@ class RbfSpace(KernelSpace):
     """Exact values are rounded to `bits`, and n units on the diagonal keep their matrix positive definite."""
 
     value_length = 3
+    has_negative_values = False
     separates_distinct_rows = True
 
     def __init__(self, X: Matrix, gamma: float, bits: int) -> None:
@@ -38,10 +40,14 @@ class RbfSpace(KernelSpace):
     def queries(self, X: Matrix | None) -> Matrix:
         return self._queries if X is None else self._augmented(X)
 
-    def values(self, queries: Matrix, columns: Indices) -> Floats:
-        chosen = self._columns[columns]
-        is_narrow = chosen.shape[1] <= 4096  # a sparse product is slower than filling in these few rows
-        return exponential.decay(dense(queries @ (dense(chosen) if is_narrow else chosen).T))
+    def tiles(self, queries: Matrix, columns: Indices, *, bounded: bool) -> Tiles:
+        # Without the bound, the product is the exponent itself. STEPS is a power of two.
+        chosen = self._columns[columns] * (1.0 if bounded else -1 / exponential.STEPS)
+        for block, products, spare in inner_products(queries, chosen):
+            if bounded:
+                yield block, exponential.decay(products, spare)
+            else:  # np.exp is slow where it underflows, and so is whatever uses such values
+                yield block, np.exp(np.clip(products, -100, 0, out=products), out=products)
 
     def spread(self, columns: Indices) -> Floats:
         return np.asarray(self._spread[columns])
@@ -50,7 +56,7 @@ class RbfSpace(KernelSpace):
         # The argument errs by `slip` × γ(‖x‖² + ‖z‖²): 2(k + 2) roundings in the product of k + 2 terms,
         # k + 1 in the lengths, 1 in the factor γ and 4 in the centering.
         terms = max(most_terms(self._queries), most_terms(self.queries(X))) - 2
-        slip, own = (3 * terms + 10) * ROUNDING, self._spread_of(X)
+        slip, own = (3 * terms + 10) * ROUNDING, self._spread if X is None else self._spread_of(X)
         errors = (exponential.RELATIVE_ERROR + slip * own) * masses[0] + slip * masses[1]
         is_slight = (
             slip * (own + self._spread[columns].max(initial=0)) < 1e-3
