@@ -1,4 +1,4 @@
-"""What `assert_optimal` costs beside the fit, on a seeded grid of ordinary models. See docs/performance.md."""
+"""What `assert_optimal` costs beside the fit, on a seeded grid of models. See docs/performance.md."""
 
 import ast
 import cProfile
@@ -121,7 +121,7 @@ def cell_of(number: int, half: Half, folder: Path) -> Cell:
     largest_nu = 2 * min(counts) / (min(counts) + max(counts)) if kind is svm.NuSVC else 1.0
     offered = {
         "kernel": pick("rbf", "rbf", "rbf", "linear", "poly", "precomputed"),
-        "C": 10.0 ** draw.integers(-3, 5),
+        "C": 10.0 ** int(draw.integers(-3, 5)),
         "nu": round(largest_nu * pick(0.1, 0.25, 0.5, 0.75), 3),
         "gamma": float(f"{usual_gamma * pick(1, 1, 0.1, 10):.2g}"),
         "max_iter": 1000 if kind is svm.LinearSVC else MOST_STEPS,

@@ -201,3 +201,56 @@ def test_a_failure_can_be_measured_without_a_diagnosis():
     with pytest.raises(AssertionError) as measured:
         so.assert_optimal(model, rows, labels, diagnose=False)
     assert "c-rescaled" not in str(measured.value)
+
+
+@pytest.fixture(scope="module")
+def many_rows():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(900, 4)), np.arange(900) % 3
+    return X + y[:, None], y
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_libsvm_is_not_asked_to_score_every_row_of_large_data(many_rows, classes, monkeypatch):
+    X, y = many_rows[0], many_rows[1] % classes
+    model, asked, original = SVC().fit(X, y), [], SVC.decision_function
+    monkeypatch.setattr(SVC, "decision_function", lambda self, Z: asked.append(len(Z)) or original(self, Z))
+    assert so.assert_optimal(model, X, y).passed
+    assert 0 < max(asked) < len(X)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_functions_that_do_not_follow_from_the_coefficients_still_fail(many_rows, classes, monkeypatch):
+    X, y = many_rows[0], many_rows[1] % classes
+    model, original = SVC().fit(X, y), SVC.decision_function
+    monkeypatch.setattr(SVC, "decision_function", lambda self, Z: original(self, Z) + 0.05)
+    with pytest.raises(AssertionError, match="FAILED"):
+        so.assert_optimal(model, X, y, diagnose=False)
+
+
+def test_a_subclass_is_asked_at_every_row(many_rows):
+    X, y = many_rows[0], many_rows[1] % 2
+
+    class WrongAtOneRow(SVC):
+        def decision_function(self, Z):
+            return super().decision_function(Z) + (X[700] == Z).all(axis=1)
+
+    with pytest.raises(AssertionError, match=r"X\[700\]"):
+        so.assert_optimal(WrongAtOneRow().fit(X, y), X, y, diagnose=False)
+
+
+def test_a_verdict_that_runs_out_of_time_is_undecided(many_rows):
+    X, y = many_rows
+    with pytest.raises(so.Undecided, match="time"):
+        so.assert_optimal(SVC().fit(X, y), X, y, time_limit=1e-9)
+    with pytest.raises(so.Undecided, match="time"):
+        so.check(so.Problem(X, y > 0, kernel="rbf"), SVC().fit(X, y > 0), time_limit=1e-9)
+
+
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+def test_the_verdict_does_not_depend_on_the_start(many_rows, C):
+    X, y = many_rows[0], many_rows[1] > 0
+    problem = so.Problem(X, y, C=1, kernel="rbf", gamma=0.3)
+    model = SVC(C=C, gamma=0.3).fit(X, y)
+    started, solved = (so.check(each, model, diagnose=False) for each in (problem, so.solve(problem)))
+    assert (started.status, started.error) == (solved.status, pytest.approx(solved.error, abs=1e-7))

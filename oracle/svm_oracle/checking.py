@@ -2,25 +2,29 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.python.readout import model_of
+from svm_oracle.candidates.scikit.coefficients import by_coefficients, is_slow_to_ask
 from svm_oracle.candidates.scikit.fitted import Fitted, read_fitted
 from svm_oracle.candidates.scikit.parameters import as_fitted, is_estimator, require_fitted
 from svm_oracle.diagnosis.diagnose import diagnose
 from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.solve import prove_digits
 from svm_oracle.grading.examiner import Examiner
-from svm_oracle.grading.levels import Level
+from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.multiclass import as_subproblem
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
-from svm_oracle.grading.posing import Posed, as_stated
-from svm_oracle.grading.question import Question
+from svm_oracle.grading.posing import as_stated
+from svm_oracle.grading.question import Question, digits_for
 from svm_oracle.grading.results import Verdict, severity
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.answer import Malformed, Model
+from svm_oracle.problem.clock import watching
 from svm_oracle.problem.declaration import FeatureScaling, Form
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.problem import Problem
@@ -48,6 +52,7 @@ def check(
     Give its outputs by keyword, or give as `model` whatever a candidate may return, such as a fitted
     estimator. `predict` answers in the problem's own labels. form="max-r" is for an answer with ‖w‖ = 1.
     diagnose=False measures the answer, and does not look for the cause of a failure.
+    Raises Undecided if there is no verdict within `time_limit` seconds.
     """
     RunOptions(level=level, seed=seed)
     if not isinstance(problem, Problem | Reference):
@@ -60,9 +65,9 @@ def check(
     stated = problem if isinstance(problem, Problem) else problem.problem
     require_fitted(model, stated.X)
     _require_a_model(outputs if model is None else model, stated)
-    posed = as_stated(problem, form=form, scaling=feature_scaling)
-    with _without_feature_names():
-        trial, examiner = _tried(posed, outputs if model is None else model, level, seed)
+    with _without_feature_names(), watching(time_limit, None):
+        given = outputs if model is None else model
+        trial, examiner = _tried(problem, given, given, form, feature_scaling, level, seed)
         return _explained(trial, examiner) if diagnose else trial.verdict
 
 
@@ -82,7 +87,8 @@ def assert_optimal(
 
     It may be a Pipeline that ends in an SVM. Keywords of Declaration override what its parameters say.
     With more than two classes, each binary problem is graded, and the verdict is the worst.
-    diagnose=False does not look for the cause of a failure. Raises Undecided where the oracle cannot tell.
+    diagnose=False does not look for the cause of a failure. Raises Undecided where the oracle cannot tell,
+    or has no verdict within `time_limit` seconds.
     """
     __tracebackhide__ = True
     RunOptions(level=level, seed=seed, declared=declared)
@@ -90,13 +96,15 @@ def assert_optimal(
     def tried(fitted: Fitted) -> tuple[Trial, Examiner]:
         stated = fitted.declaration
         form = stated.form if stated.needs_separable_data else None
-        posed = as_stated(fitted.problem, form=form, scaling=stated.feature_scaling)
-        trial, examiner = _tried(posed, fitted.model, level, seed)
+        estimator = fitted.estimator or fitted.model
+        trial, examiner = _tried(
+            fitted.problem, fitted.model, estimator, form, stated.feature_scaling, level, seed
+        )
         if fitted.subproblem:
             trial = as_subproblem(trial, fitted.subproblem, fitted.answer)
         return trial, examiner
 
-    with _without_feature_names():
+    with _without_feature_names(), watching(time_limit, None):
         try:
             trials = map(tried, read_fitted(estimator, X, y, sample_weight, declared))
             trial, examiner = max(trials, key=lambda each: severity(each[0].verdict))
@@ -134,22 +142,43 @@ def _without_feature_names() -> Iterator[None]:
         yield
 
 
-def _tried(posed: Posed, model: Any, level: Level, seed: int) -> tuple[Trial, Examiner]:
-    """With the way to ask the model again."""
+def _tried(
+    stated: Problem | Reference,
+    given: Any,
+    estimator: Any,
+    form: Form | None,
+    scaling: FeatureScaling,
+    level: Level,
+    seed: int,
+) -> tuple[Trial, Examiner]:
+    """With the way to ask the model again. `estimator` is what `given` was read from."""
+    problem, tolerance = stated if isinstance(stated, Problem) else stated.problem, TOLERANCES[level]
+    start = None
+    with suppress(Malformed):  # asking it will show that
+        given = model_of(given, problem)
+        if is_slow_to_ask(estimator, problem.n):
+            given = by_coefficients(given, estimator, problem, tolerance)
+        start = given.as_start(problem)
 
     def answer(request: Request) -> Outcome:
-        given = posed.given
-        classes = given.classes if given.is_classification else (-1, 1)
+        classes = problem.classes if problem.is_classification else (-1, 1)
         try:
-            queries = as_fitted(model, request.queries)
-            return Outcome(ending="answered", answer=model_of(model, given).answer(given, queries, classes))
+            queries = as_fitted(estimator, request.queries)
+            return Outcome(
+                ending="answered", answer=model_of(given, problem).answer(problem, queries, classes)
+            )
         except Malformed as error:
             return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
 
+    prove = partial(prove_digits, digits=digits_for(tolerance), start=start)
+    question = Question.of(as_stated(stated, form=form, scaling=scaling, prove=prove), seed, tolerance)
     examiner = Examiner(answer, level)
-    return examiner.ask(Question.of(posed, seed)), examiner
+    return examiner.ask(question), examiner
 
 
 def _explained(trial: Trial, examiner: Examiner) -> Verdict:
-    (diagnosed,), _ = diagnose([illustrated(trial, examiner)])
+    try:
+        (diagnosed,), _ = diagnose([illustrated(trial, examiner)])
+    except Undecided:  # the time ran out, which takes nothing from the verdict
+        return trial.amended(notes=(*trial.verdict.notes, "The time limit ended the diagnosis.")).verdict
     return diagnosed.verdict

@@ -14,6 +14,7 @@ from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import severity
 from svm_oracle.grading.saved.parts import parts_of
 from svm_oracle.grading.saved.verdict import FileVerdict, PartSummary
+from svm_oracle.problem.clock import watching
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK
@@ -29,6 +30,7 @@ def check_file(
     level: Level = "standard",
     seed: int = 0,
     diagnose: bool = True,
+    time_limit: float | None = None,
     progress: Callable[[str], None] = lambda step: None,
     **options: Any,
 ) -> FileVerdict:
@@ -41,6 +43,19 @@ def check_file(
     RunOptions(level=level, seed=seed)
     if unknown := options.keys() - {*OF_PROBLEM, *OF_LAYOUT}:
         raise InputError(f"There is no option {min(unknown)!r}. Use {', '.join(OF_PROBLEM + OF_LAYOUT)}.")
+    with watching(time_limit, None):
+        return _checked(data, model_file, options, level, seed, diagnose, progress)
+
+
+def _checked(
+    data: GivenData,
+    model_file: str | os.PathLike[str],
+    options: dict[str, Any],
+    level: Level,
+    seed: int,
+    diagnose: bool,
+    progress: Callable[[str], None],
+) -> FileVerdict:
     layout = Layout(**{name: options.pop(name, None) for name in OF_LAYOUT})
     options = {name: value for name, value in options.items() if value is not None}
     saved = read_model(model_file)

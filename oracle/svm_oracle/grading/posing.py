@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,8 @@ from svm_oracle.problem.declaration import Declaration, FeatureScaling, Form
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK
+
+Prove = Callable[[Problem], Reference]
 
 
 class NotPosed(InputError):
@@ -76,7 +79,7 @@ class Posed:
         return 1 / math.sqrt(2 * self.reference.objective) if self.declaration.form == "max-r" else 1.0
 
 
-def pose(problem: Problem, declaration: Declaration) -> Posed:
+def pose(problem: Problem, declaration: Declaration, prove: Prove = solve) -> Posed:
     """Adapt a problem to a declaration. Raises NotPosed, and Undecided."""
     if problem.task != declaration.task:
         raise NotPosed(f"It solves {declaration.task}. If it solves this too, pass --task {problem.task}.")
@@ -89,7 +92,7 @@ def pose(problem: Problem, declaration: Declaration) -> Posed:
     )
     scaling = Scaling.of(given, declaration.feature_scaling)
     scaled = given if scaling is IDENTITY else replace(given, X=scaling.apply(given.X))
-    reference = _solved_with_nu(scaled) if given.task_type.has_nu else solve(scaled)
+    reference = _proved(scaled, prove)
     if scaled is not given and reference.status == "optimal" and _no_scaling_separates(given):
         raise NotPosed("The classes touch, and only the rounding of the declared scaling separates them.")
     if given.is_hard_margin and not declaration.needs_separable_data:
@@ -108,7 +111,11 @@ def _no_scaling_separates(problem: Problem) -> bool:
 
 
 def as_stated(
-    stated: Problem | Reference, *, form: Form | None = None, scaling: FeatureScaling = "none"
+    stated: Problem | Reference,
+    *,
+    form: Form | None = None,
+    scaling: FeatureScaling = "none",
+    prove: Prove = solve,
 ) -> Posed:
     """For one answer, where the problem itself says what was solved."""
     problem = stated if isinstance(stated, Problem) else stated.problem
@@ -122,14 +129,17 @@ def as_stated(
         feature_scaling=scaling,
         form=form or ("hard-margin" if problem.is_hard_margin else "soft-margin"),
     )
-    if isinstance(stated, Reference) and scaling == "none":
-        return Posed(problem, problem, declaration, IDENTITY, _with_margin(stated))
-    return pose(problem, declaration)
+    if scaling == "none":  # nothing to adapt, and so no copy of X to make
+        reference = _with_margin(stated) if isinstance(stated, Reference) else _proved(problem, prove)
+        return Posed(problem, problem, declaration, IDENTITY, reference)
+    return pose(problem, declaration, prove)
 
 
-def _solved_with_nu(problem: Problem) -> Reference:
+def _proved(problem: Problem, prove: Prove) -> Reference:
+    if not problem.task_type.has_nu:
+        return prove(problem)
     try:
-        return _with_margin(solve(problem))
+        return _with_margin(prove(problem))
     except InputError as error:  # ν is too large, or too small
         raise NotPosed(str(error)) from None
 

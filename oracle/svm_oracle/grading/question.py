@@ -4,18 +4,25 @@ import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from svm_oracle.candidates.interface import Request, Storage
 from svm_oracle.corpus.case import Case
-from svm_oracle.engine.solve import solve
-from svm_oracle.grading.measure.expected import Expected, expected_at, expected_of, with_boundary_probes
+from svm_oracle.engine.solve import prove_digits
+from svm_oracle.grading.levels import TOLERANCES
+from svm_oracle.grading.measure.expected import (
+    FINEST,
+    Expected,
+    expected_at,
+    expected_of,
+    with_boundary_probes,
+)
 from svm_oracle.grading.posing import NotPosed, Posed, content_hash, pose
 from svm_oracle.problem.arrays import Matrix
 from svm_oracle.problem.declaration import Declaration
-from svm_oracle.problem.errors import Undecided
 
-SPARE_DIGITS = 3
+SPARE_DIGITS = 2
 LEAST_SHARE = 1e-16  # of the unit: enough to show that w* is 0 but for rounding
 MOST_DENSE_ENTRIES = 50_000_000
 MOST_REMEMBERED = 1000
@@ -33,8 +40,9 @@ class Question:
     asking: Mapping[str, Any] = field(default_factory=dict)  # fields of the Request that are not as usual
 
     @classmethod
-    def of(cls, posed: Posed, seed: int) -> "Question":
-        return cls(posed, None if posed.must_refuse else expected_of(posed, seed), seed)
+    def of(cls, posed: Posed, seed: int, tolerance: float = FINEST) -> "Question":
+        """Fit to be judged at this tolerance, or any larger one."""
+        return cls(posed, None if posed.must_refuse else expected_of(posed, seed, tolerance), seed)
 
     @property
     def request(self) -> Request:
@@ -49,17 +57,14 @@ class Question:
         return replace(usual, **self.asking)
 
     def sharpened(self, tolerance: float) -> "Question | None":
-        """The same queries against a narrower enclosure, if one can be proved."""
+        """The same queries against a narrower enclosure. None where the reference is exact."""
         reference, expected = self.posed.reference, self.expected
         if expected is None or reference.enclosure is None:
             return None
         share = max(expected.least_units.min() / max(expected.unit, expected.flat_unit), LEAST_SHARE)
-        try:
-            finer = solve(reference.problem, digits=SPARE_DIGITS - math.log10(tolerance * min(share, 1)))
-        except Undecided:
-            return None
+        finer = reference.refined(digits_for(tolerance * min(share, 1)) + 2)
         posed = replace(self.posed, reference=finer)
-        narrower = replace(expected_at(posed, expected.queries), gauged=expected.gauged)
+        narrower = replace(expected_at(posed, expected.queries, tolerance), gauged=expected.gauged)
         return replace(self, posed=posed, expected=narrower)
 
     def for_labels(self) -> "Question":
@@ -68,6 +73,11 @@ class Question:
             return self
         expected = self.expected and with_boundary_probes(self.posed, self.expected, self.seed)
         return replace(self, expected=expected, is_for_labels=True)
+
+
+def digits_for(tolerance: float) -> float:
+    """Enough to decide all but the answers whose error is within a percent of the tolerance."""
+    return SPARE_DIGITS - math.log10(tolerance)
 
 
 def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
@@ -79,11 +89,13 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
     # Each case has a seed of its own, so that it is the same case when it is replayed alone.
     declaration = replace(declaration, multiclass="none")  # it has no part in a binary problem
     key = content_hash(problem), declaration, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
+    if problem.n * problem.d > LARGEST_REMEMBERED:  # prove what most verdicts need, and more only if one does
+        prove = partial(prove_digits, digits=digits_for(TOLERANCES["standard"]))
+        return Question.of(pose(problem, declaration, prove), key[2])
     question = _remembered.get(key) or Question.of(pose(problem, declaration), key[2])
-    if problem.n * problem.d <= LARGEST_REMEMBERED:
-        if len(_remembered) >= MOST_REMEMBERED:
-            _remembered.clear()
-        _remembered[key] = question
+    if len(_remembered) >= MOST_REMEMBERED:
+        _remembered.clear()
+    _remembered[key] = question
     return question
 
 

@@ -86,7 +86,11 @@ class Trial:
 
 def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> Trial:
     trial = _judged(question, outcome, level, id)
-    if trial.verdict.status == "undecided" and (finer := question.sharpened(TOLERANCES[level])):
+    if (
+        trial.verdict.status == "undecided"
+        and trial.error
+        and (finer := question.sharpened(TOLERANCES[level]))
+    ):
         return _judged(finer, outcome, level, id)
     return trial
 
@@ -137,7 +141,8 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
         found, note = answer.labels, LABELS_ONLY
         error = label_error(expected, found, outputs.allowance(expected, answer, None))
     status = error.status(tolerance)
-    measures = measures_of(posed, expected, answer, found, error.shift)
+    g_of_alpha = next((each.scores - each.offset for each in stated if each.is_dual), None)
+    measures = measures_of(posed, expected, answer, found, error.shift, g_of_alpha)
     faults = (
         *outputs.disagreements(expected, answer, stated, error.shift, tolerance),
         *outputs.dual_faults(measures, expected.task_type, tolerance, is_f_right=status == "pass"),

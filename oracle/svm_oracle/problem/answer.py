@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svm_oracle.problem.arrays import Floats, Indices, Matrix
+from svm_oracle.problem.arrays import LARGEST, Floats, Indices, Matrix
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.multiclass import Column, Subproblem
 from svm_oracle.problem.problem import Problem
@@ -92,6 +92,11 @@ class Model:
         return replace(
             self, decision_function=widened(self.decision_function), rounding=widened(self.rounding)
         )
+
+    def as_start(self, problem: Problem) -> Floats | None:
+        """Its alpha, for a solve to start from, unless that is wild. Raises Malformed."""
+        alpha = None if self.alpha is None else _numbers("alpha", self.alpha, problem.n, "training row")
+        return alpha if alpha is not None and np.abs(alpha).max() <= LARGEST else None
 
     def answer(self, problem: Problem, queries: Matrix, classes: tuple[Any, Any] = (-1, 1)) -> Answer:
         """`classes` are the negative and the positive label, as `predict` names them."""

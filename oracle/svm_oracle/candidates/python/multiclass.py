@@ -28,7 +28,7 @@ class MulticlassModel:
     """Raises Malformed."""
 
     problem: MulticlassProblem
-    queries: Any  # the training rows come first
+    queries: Any  # the training rows come first, unless there are fewer queries than rows
     outputs: Model  # w, b and decision_function have an entry for each column, a pair positive for its first
     class_scores: Callable[[Matrix], Any] | None = None  # the pairs' scores, summed up for each class
     estimator: Any = None  # for its support vectors and probabilities
@@ -68,7 +68,7 @@ class MulticlassModel:
         def score(X: Matrix) -> Floats:
             if not kernel_type_in(self.problem.keywords).has_features:
                 return self._scores(subproblem.widened(X))[:, at]
-            if X.shape[0] < len(subproblem.rows):
+            if X.shape[0] < len(subproblem.rows) or _length(self.queries) < len(self.problem.y):
                 return self._scores(X)[:, at]
             # The training rows are scored already, and each call works out every column.
             rows = np.array([self._row_of.get(key, -1) for key in _keys(X)])

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle.candidates.python.multiclass import MulticlassModel
+from svm_oracle.candidates.scikit.coefficients import is_slow_to_ask
 from svm_oracle.candidates.scikit.parameters import (
     PASS_ITS_DATA,
     SVMS,
@@ -38,6 +39,7 @@ class Fitted:
     declaration: Declaration
     subproblem: Subproblem | None = None  # where it was fitted to more than two classes
     answer: MulticlassAnswer | None = None  # for all of those
+    estimator: Any = None  # that `model` is one function of
 
 
 def read_fitted(
@@ -67,9 +69,12 @@ def read_fitted(
             "leave any scaling of features to a Pipeline."
         )
     problem = MulticlassProblem(features, y, declaration.multiclass, sample_weight, keywords)
-    model = MulticlassModel.of(svm, problem, problem.queries())
+    queries = problem.queries()
+    model = MulticlassModel.of(svm, problem, queries[n:] if is_slow_to_ask(svm, n) else queries)
     subproblems, answer = problem.subproblems(), model.answer({})
-    return (Fitted(each.problem(), model.function(each), declaration, each, answer) for each in subproblems)
+    return (
+        Fitted(each.problem(), model.function(each), declaration, each, answer, svm) for each in subproblems
+    )
 
 
 def _for_each_row(sample_weight: Any, n: int) -> Any:

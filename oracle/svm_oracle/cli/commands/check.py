@@ -22,6 +22,7 @@ def check(
     level: Level = "standard",
     json: File = None,
     seed: Integer = 0,
+    time_limit: float | None = None,
     options: ProblemOptions = NO_OPTIONS,
 ) -> ExitCode:
     """Grade one saved model. What the options leave out is read from the file, or inferred.
@@ -38,6 +39,8 @@ def check(
         Write the verdict; - is standard output.
     seed
         For the probes.
+    time_limit
+        Seconds after which to give up, with exit code 3.
     """
     is_piped = check_outputs([json], inputs=[data, model, options.sample_weight])
     with progress_line("reading the model") as progress:
@@ -46,7 +49,9 @@ def check(
         from svm_oracle.report.terminal.saved import print_file_verdict
 
         given = options.given | vars(options.layout)
-        verdict = check_file(data, model, level=level, seed=seed, progress=progress, **given)
+        verdict = check_file(
+            data, model, level=level, seed=seed, time_limit=time_limit, progress=progress, **given
+        )
     print_file_verdict(verdict, stderr=is_piped)
     if json:
         write_json(

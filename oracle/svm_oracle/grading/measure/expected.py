@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure.probes import boundary_probes, probes, stacked
 from svm_oracle.grading.posing import Posed
@@ -13,6 +14,7 @@ from svm_oracle.problem.tasks import TaskType
 
 SMALLEST_SCALE = 1e-6  # of the unit: only an f* that varies by less can count as constant
 MOST_SCALE_PER_VARIATION = 10  # so that −w* has an error of 0.2 at least, and fails at every level
+FINEST = TOLERANCES["precise"]
 WEIGHT_SLACK = 1e-9
 UNIT_ROUNDOFF = 2.0**-53
 HUGE = 1e150  # stands for any larger number, so that results stay finite
@@ -106,9 +108,9 @@ class Expected:
         return max(min([self.unit, *limits]), 1 / HUGE)
 
 
-def expected_of(posed: Posed, seed: int) -> Expected:
+def expected_of(posed: Posed, seed: int, tolerance: float = FINEST) -> Expected:
     extra = posed.scaling.undo(probes(posed.problem, seed))
-    return expected_at(posed, stacked(posed.given.X, extra))
+    return expected_at(posed, stacked(posed.given.X, extra), tolerance)
 
 
 def with_boundary_probes(posed: Posed, expected: Expected, seed: int) -> Expected:
@@ -118,11 +120,11 @@ def with_boundary_probes(posed: Posed, expected: Expected, seed: int) -> Expecte
     )
 
 
-def expected_at(posed: Posed, queries: Matrix) -> Expected:
+def expected_at(posed: Posed, queries: Matrix, tolerance: float = FINEST) -> Expected:
     """The queries must begin with the training rows."""
     problem, reference, scaling = posed.problem, posed.reference, posed.scaling
     points = scaling.apply(queries)
-    values, radius = reference.scores(points, TOLERANCES["precise"] / 20)
+    values, radius = _optimal_at(reference, points, max(tolerance / 1000, FINEST / 20))
     slack = WEIGHT_SLACK if np.ptp(problem.weights) or problem.task_type.has_nu else 0.0  # νΣs is rounded
     outer, inner = (reference.shift_ranges(slack, inner=each) for each in (False, True))
     low, high = np.mean(outer, axis=0).tolist()
@@ -140,7 +142,7 @@ def expected_at(posed: Posed, queries: Matrix) -> Expected:
     unit_if_flat = reference.flat_unit
     is_flat = may_be_flat = False
     if variation <= SMALLEST_SCALE * unit_if_flat:
-        (values, radius), (is_flat, may_be_flat) = reference.scores(points, 0.0), reference.flatness
+        (values, radius), (is_flat, may_be_flat) = _optimal_at(reference, points, 0.0), reference.flatness
     return Expected(
         task_type=problem.task_type,
         unit=unit_if_flat if is_flat else reference.unit,
@@ -159,6 +161,17 @@ def expected_at(posed: Posed, queries: Matrix) -> Expected:
         rounding=rounding,
         dual_rounding=dual_rounding,
     )
+
+
+def _optimal_at(reference: Reference, points: Matrix, precision: float) -> tuple[Floats, Floats]:
+    """The proof has scored the training rows already, unless it added a ridge that their queries lack."""
+    rows = reference.problem.n
+    if reference.ridge or points.shape[0] == rows:
+        return reference.scores(points, precision)
+    values, radius = np.hstack(
+        [reference.scores(None, precision), reference.scores(points[rows:], precision)]
+    )
+    return values, radius
 
 
 def midrange(values: Floats) -> float:

@@ -13,7 +13,9 @@ from svm_oracle.problem.kkt import Multipliers, primal_value, relative
 SHOWN = 8
 
 
-def measures_of(posed: Posed, expected: Expected, answer: Answer, scores: Floats, shift: float) -> Measures:
+def measures_of(
+    posed: Posed, expected: Expected, answer: Answer, scores: Floats, shift: float, g_of_alpha: Floats | None
+) -> Measures:
     """`scores` are in margin units, or are labels where the answer has nothing else."""
     problem, reference = posed.problem, posed.reference
     rows = slice(problem.n)
@@ -34,10 +36,10 @@ def measures_of(posed: Posed, expected: Expected, answer: Answer, scores: Floats
     norm_squared = None if w is None else float(w @ w)
     enclosure = reference.enclosure
     lowest, highest = map(float, enclosure.objective) if enclosure else [reference.objective] * 2
-    if answer.alpha is not None:
+    if answer.alpha is not None and g_of_alpha is not None:
         alpha = answer.alpha / posed.unit
         multipliers, coefficients = Multipliers(problem, alpha), alpha * problem.directions
-        dual_norm_squared = float(coefficients @ posed.expansion(coefficients, problem.X))
+        dual_norm_squared = float(coefficients @ g_of_alpha[rows])
         norm_squared = dual_norm_squared if w is None else norm_squared
         value = multipliers.value(dual_norm_squared)
         gap = min(max(value, lowest), highest) - value  # to the nearest that the optimum may be

@@ -27,6 +27,7 @@ class Statement:
     radius: Floats | float = 0.0  # of our own evaluation
     is_dual: bool = False
     has_intercept: bool = True
+    offset: float = 0.0  # what was added to g
 
 
 def statements(
@@ -35,19 +36,26 @@ def statements(
     """The first is the one to grade: it is what the model's users would call. `wanted` is the radius."""
     problem, b, wanted = posed.problem, intercept(posed, answer), wanted * posed.unit
 
-    def stated(name: str, f: tuple[Floats, Floats], *, is_dual: bool = False) -> Statement:
+    def stated(name: str, f: tuple[Floats, Floats], offset: float, *, is_dual: bool = False) -> Statement:
         scores, radius = finite(f[0] / posed.unit), np.nan_to_num(f[1] / posed.unit, posinf=0)
-        return Statement(name if b is None else f"{name} and b", scores, radius, is_dual, b is not None)
+        return Statement(
+            name if b is None else f"{name} and b",
+            scores,
+            radius,
+            is_dual,
+            b is not None,
+            offset / posed.unit,
+        )
 
     if answer.scores is not None:
         yield Statement("decision_function", finite(answer.scores / posed.unit))
     if answer.w is not None:
-        yield stated("w", posed.reference.evaluate(queries, b or 0.0, wanted, w=answer.w))
+        yield stated("w", posed.reference.evaluate(queries, b or 0.0, wanted, w=answer.w), b or 0.0)
     if answer.alpha is not None:
         # On scaled features, a b that comes with w belongs to the features as given.
         beta, offset = answer.alpha * problem.directions, (b or 0.0) + _centering(posed, answer)
         f = posed.reference.evaluate(posed.scaling.apply(queries), offset, wanted, beta=beta)
-        yield stated("alpha", f, is_dual=True)
+        yield stated("alpha", f, offset, is_dual=True)
 
 
 def intercept(posed: Posed, answer: Answer) -> float | None:

@@ -51,7 +51,7 @@ def voting_faults(
     if answer.scores is None:
         return
     votes, miscounted, misranked = _counted(subproblem.multiclass, answer, tolerance)
-    if not is_f_right:
+    if not is_f_right and len(answer.scores) >= len(subproblem.multiclass.y):  # it was asked at the rows
         yield from _misplaced(subproblem, answer.columns, answer.scores, expected, tolerance)
     yield from miscounted
     if answer.support is not None and is_f_right:  # a wrong f already fails, and says more
@@ -99,7 +99,7 @@ def _miscounted(problem: MulticlassProblem, predicted: Indices, allowed: Mask) -
     found = "no class" if predicted[at] < 0 else repr(problem.classes[predicted[at]])
     required = " or ".join(repr(problem.classes[each]) for each in np.flatnonzero(allowed[at]))
     evidence = (
-        f"At {_point(problem, at)} it predicts {found}, and its scores give {required}. "
+        f"At {_point(problem, at, len(predicted))} it predicts {found}, and its scores give {required}. "
         f"They disagree at {len(wrong)} of {len(predicted)} points."
     )
     is_clear = allowed.sum(axis=1) == 1
@@ -138,7 +138,8 @@ def _misranked(problem: MulticlassProblem, shown: Floats, votes: Votes) -> Itera
             at, other = wrong[0]
             yield _inconsistent(
                 "The default decision_function does not follow from the scores of the pairs.",
-                f"At {_point(problem, at)}, {label!r} wins more pairs than {problem.classes[other]!r}, "
+                f"At {_point(problem, at, len(shown))}, {label!r} wins more pairs than "
+                f"{problem.classes[other]!r}, "
                 f"but they score {shown[at, index]:.6g} and {shown[at, other]:.6g}.",
                 "Give a column for each sorted label, and a larger score to a class with more votes.",
             )
@@ -152,8 +153,8 @@ def _improbable(subproblem: Subproblem, probabilities: Floats, votes: Votes) -> 
     if excess[at := int(excess.argmax())] > PROBABILITY_ROUNDING:
         yield _inconsistent(
             "predict_proba gives numbers that are no probabilities.",
-            f"At {_point(problem, at)} they sum to {probabilities[at].sum():.6g}, and the least is "
-            f"{probabilities[at].min():.6g}.",
+            f"At {_point(problem, at, len(excess))} they sum to {probabilities[at].sum():.6g}, "
+            f"and the least is {probabilities[at].min():.6g}.",
             "Give each class a number that is not negative, with the sum 1.",
         )
     elif problem.scheme == "ovr":  # the coupling of pairs is not monotone in their scores
@@ -171,8 +172,8 @@ def _improbable(subproblem: Subproblem, probabilities: Floats, votes: Votes) -> 
             )
 
 
-def _point(problem: MulticlassProblem, at: int) -> str:
-    return f"row {at}" if at < len(problem.y) else "a probe"
+def _point(problem: MulticlassProblem, at: int, queries: int) -> str:
+    return f"row {at}" if at < len(problem.y) <= queries else "a probe"
 
 
 def _inconsistent(message: str, evidence: str, remedy: str) -> Diagnosis:
