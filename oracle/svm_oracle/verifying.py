@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from svm_oracle.problem.clock import Progress, tick, watching
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.proof import checker
 
@@ -14,13 +15,17 @@ Verifiable: TypeAlias = "str | os.PathLike[str] | dict[str, Any] | Reference"
 WRITE_ONE = "`svm-oracle solve DATA --certificate FILE` writes one."
 
 
-def verify(certificate: Verifiable) -> checker.Claim:
+def verify(
+    certificate: Verifiable, *, time_limit: float | None = None, progress: Progress | None = None
+) -> checker.Claim:
     """What a certificate proves: "optimal" or "infeasible". Takes a path, a parsed document or a Reference.
 
     Raises InputError for what is no certificate, checker.Refused for a claim that is not proved, and
-    Undecided for an enclosure that is true, but too wide to be called optimal.
+    Undecided for an enclosure that is true, but too wide to be called optimal, or once `time_limit` seconds
+    have passed. `progress` is called with a few words at each stage.
     """
-    document, claim = read_and_verify(certificate)
+    with watching(time_limit, progress):
+        document, claim = read_and_verify(certificate)
     if claim.status == "bounded":
         raise Undecided(
             "The enclosure is true, but too wide to prove a solution optimal. Solve the problem again, "
@@ -33,8 +38,9 @@ def read_and_verify(certificate: Verifiable) -> tuple[dict[str, Any], checker.Cl
     """The document and its claim, whose status may be "bounded"."""
     name = certificate if isinstance(certificate, str | os.PathLike) else "The document"
     try:
-        document = _document(certificate)
-        return document, checker.verify(document)
+        with checker.watched(tick):
+            document = _document(certificate)
+            return document, checker.verify(document)
     except FileNotFoundError:
         raise InputError(f"There is no file {name}. {WRITE_ONE}") from None
     except (checker.Malformed, OSError) as error:

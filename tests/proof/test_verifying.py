@@ -50,6 +50,6 @@ def test_a_path_needs_no_numpy():
 
 def test_a_unit_that_is_too_coarse_stops_the_check(monkeypatch):
     point = checker._point
-    monkeypatch.setattr(checker, "_point", lambda problem, texts, _: point(problem, texts, []))
+    monkeypatch.setattr(checker, "_point", lambda problem, texts, *_: point(problem, texts, []))
     with pytest.raises(AssertionError, match="must be exact"):
         verify(ALL["five points, enclosed"])

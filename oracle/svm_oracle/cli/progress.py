@@ -3,6 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from svm_oracle.problem.clock import watching
+
+TimeLimit = Annotated[float | None, Parameter(validator=validators.Number(gt=0))]
 
 
 @contextmanager
@@ -16,3 +23,10 @@ def progress_line(first: str) -> Iterator[Callable[[str], None]]:
 
     with Console(stderr=True).status(Text(first)) as status:
         yield lambda text: status.update(Text(text))
+
+
+@contextmanager
+def watched_line(first: str, time_limit: float | None) -> Iterator[None]:
+    """The line shows the stages of whatever runs within the block, all of which is under the limit."""
+    with progress_line(first) as progress, watching(time_limit, progress):
+        yield

@@ -23,24 +23,29 @@ The file has four parts. An audit needs the first two, for the others cannot get
 
     1. The mathematics. Each `_require` is one step of a proof.
     2. Reading the document. Each `_expect` is one rule of the format.
-    3. Limits on cost. An `_afford` function refuses work that is too large, and does nothing else.
+    3. Limits on cost. An `_afford` function refuses work that is too large, and `_paced` lets it be stopped.
     4. Printing.
 """
 
+import argparse
 import json
 import math
 import re
+import struct
 import sys
+import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 from fractions import Fraction
-from functools import cache, cached_property
-from itertools import chain, compress, pairwise
-from operator import mul
+from functools import cached_property
+from itertools import chain, compress, pairwise, repeat
+from operator import add, itemgetter, mul, rshift
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 FORMAT, VERSION = "svm-oracle-certificate", 1
 
@@ -54,12 +59,13 @@ TASKS = {  # the parameters of each
 UNKNOWN = {"nu-svc": "rho", "nu-svr": "epsilon"}  # what these tasks solve for besides w and b
 
 Interval = tuple[Fraction | None, Fraction | None]  # None is no bound
+Item = TypeVar("Item")
 
 RIDGE_SHARE = Fraction(1, 500)  # of a score's natural size, that a precomputed kernel's ridge may add to one
 ROUNDING_BITS = 19  # rounding moves Kᵢⱼ by less than this many halvings of √(KᵢᵢKⱼⱼ), in float32 too
 
 # These decide which true claims can be proved. Any other values would be as sound.
-RBF_BITS = 384  # of a kernel value, besides those that large multipliers cost
+RBF_BITS = 384  # of a kernel value at most, besides those that large multipliers cost
 BITS_BELOW_GAP = 256  # by which the unit of an enclosure's scores is finer than its radius squared
 CHOLESKY_BITS = 230  # at least, in the largest entry of a matrix that is factored
 
@@ -72,9 +78,19 @@ class Malformed(Refused):
     """The document is no certificate, or is past a limit."""
 
 
+class Bits(NamedTuple):
+    """How many bits of an RBF value are worked out, at a row with a multiplier and at one without."""
+
+    support: int
+    others: int
+
+
 class Row(NamedTuple):
     columns: Sequence[int]
     values: tuple[int, ...]  # over row_unit
+
+
+SPARE_BITS = Bits(12, 20), Bits(60, 160)  # tried in turn before RBF_BITS; they decide only the time
 
 
 class Offset(NamedTuple):
@@ -125,13 +141,13 @@ class Problem:
 
 @dataclass(frozen=True)
 class Point:
-    """β and w(β). g(xᵢ) is within `error` of scores[i], and ‖w‖² is at most `norm_squared`."""
+    """β and w(β). g(xᵢ) is within errors[i] of scores[i], and ‖w‖² is at most `norm_squared`."""
 
     beta: list[int]  # over alpha_unit
     alpha: list[int]  # over alpha_unit
     alpha_unit: int
     scores: list[int]  # over score_unit
-    error: int  # over score_unit
+    errors: list[int]  # over score_unit
     score_unit: int
     norm_squared: Fraction
     w: dict[int, int]  # over alpha_unit × row_unit; for the linear kernel only
@@ -177,7 +193,7 @@ def _check_exact(problem: Problem, claim: Any) -> Claim:
     objective, norm_squared = (fraction(claim[key], key) for key in ("objective", "norm_squared"))
     point = _point(problem, texts, [*offsets, *filter(None, chain(*intervals))])
     _check_ridge(problem, point)
-    _require(point.error == 0, "an RBF solution cannot be checked exactly")
+    _require(not any(point.errors), "an RBF solution cannot be checked exactly")
     _require(_dual(problem, point) == objective, "the dual value of the multipliers is not the objective")
     ends = []
     for offset, c, (low, high) in zip(problem.offsets, offsets, intervals, strict=True):
@@ -199,11 +215,21 @@ def _check_exact(problem: Problem, claim: Any) -> Claim:
 
 
 def _check_enclosure(problem: Problem, claim: Any) -> Claim:
+    """A proof with fewer bits is as good, for its larger errors count against it. A refusal needs all."""
+    for spare in SPARE_BITS if problem.kernel == "rbf" else ():
+        with suppress(Refused):
+            return _check_bounded(problem, claim, spare)
+    return _check_bounded(problem, claim, None)
+
+
+def _check_bounded(problem: Problem, claim: Any, spare: Bits | None) -> Claim:
     texts, offsets, bounds = _read_claim(problem, claim, "bounds", "radius")
     low, high = (fraction(text, "objective") for text in _list(claim["objective"], "objective", 2))
     radius = fraction(claim["radius"], "radius")
     fine = radius**2 / 2**BITS_BELOW_GAP
-    point = _point(problem, texts, [*offsets, *filter(None, chain(*bounds)), fine])
+    # A row without a multiplier need only be told from the margin. The others make up the gap.
+    bits = spare and Bits(spare.support + _halvings(min(radius**2, high - low)), spare.others)
+    point = _point(problem, texts, [*offsets, *filter(None, chain(*bounds)), fine], bits)
     dual, primal = _dual(problem, point), _primal(problem, point, offsets)
     _require(low <= dual, "the objective's lower bound is above the dual value")
     _require(high >= primal, "the objective's upper bound is below the primal value")
@@ -250,7 +276,7 @@ def _primal(problem: Problem, point: Point, offsets: Sequence[Fraction]) -> Frac
     power = 1 if problem.loss == "hinge" else 2
     for offset, c in zip(problem.offsets, offsets, strict=True):
         shortfalls = _shortfalls(problem, point, offset, c)
-        losses = sum(problem.weights[i] * max(0, short + point.error) ** power for i, _, short in shortfalls)
+        losses = sum(problem.weights[i] * max(0, s + point.errors[i]) ** power for i, _, s in shortfalls)
         _require(losses == 0 or problem.price is not None, "a row violates the hard margin")
         value += (problem.price or 0) * (
             offset.share * problem.budget * c + Fraction(losses, point.score_unit**power)
@@ -329,16 +355,19 @@ def _shortfalls(
 ) -> Iterable[tuple[int, int, int]]:
     """i, side and level − side × (g(xᵢ) + c) for each loss, the last over score_unit."""
     shift, scale = _in_unit(c, point.score_unit), _divide_exactly(point.score_unit, problem.y_unit)
-    return ((i, side, level * scale - side * (point.scores[i] + shift)) for i, side, level in offset.losses)
+    losses = _paced(offset.losses)
+    return ((i, side, level * scale - side * (point.scores[i] + shift)) for i, side, level in losses)
 
 
 def _drifts(problem: Problem, point: Point, radius: Fraction) -> list[int]:
     """Bounds on |g*(xᵢ) − scoreᵢ|, over score_unit. By Cauchy-Schwarz, g moves by radius × √K(xᵢ, xᵢ)."""
     if radius == 0:
-        return [point.error] * len(problem.rows)
+        return point.errors
     diagonal, kernel_unit = _diagonal(problem)
     top, bottom = ((radius * point.score_unit) ** 2 / kernel_unit).as_integer_ratio()
-    return [point.error + _root_up(_divide_up(top * k, bottom)) for k in diagonal]
+    return [
+        e + _root_up(_divide_up(top * k, bottom)) for e, k in _paced(zip(point.errors, diagonal, strict=True))
+    ]
 
 
 def _natural_size(problem: Problem) -> Fraction:
@@ -378,55 +407,52 @@ def _diagonal(problem: Problem) -> tuple[list[int], int]:
     if problem.kernel == "precomputed":
         return [row.values[i] for i, row in enumerate(problem.rows)], problem.row_unit
     polynomial, unit = _polynomial(problem)
-    return list(map(polynomial, _squared_lengths(problem))), unit
+    return list(map(polynomial, _squared_lengths(problem.rows))), unit
 
 
-def _point(problem: Problem, texts: Any, compared: list[Fraction]) -> Point:
+def _point(problem: Problem, texts: Any, compared: list[Fraction], bits: Bits | None = None) -> Point:
     """Read the multipliers and evaluate w(β) at every row, in a unit that also holds y and `compared`."""
     beta, alpha_unit = _read_multipliers(problem, texts)
     alpha = list(map(abs, beta))
     w: dict[int, int] = defaultdict(int)
-    error = 0
+    errors = [0] * len(beta)
     if problem.kernel == "linear":
-        for coefficient, row in compress(zip(beta, problem.rows, strict=True), alpha):
+        for coefficient, row in _paced(compress(zip(beta, problem.rows, strict=True), alpha)):
             for column, value in zip(*row, strict=True):
                 w[column] += coefficient * value
         sums, kernel_unit = _dots(problem, w), problem.row_unit**2
     elif problem.kernel == "precomputed":
         sums, kernel_unit = _dots(problem, dict(enumerate(beta))), problem.row_unit
+    elif problem.kernel == "poly":
+        sums, kernel_unit = _polynomial_sums(problem, _merged(problem, beta))
     else:
-        sums, kernel_unit, error = _kernel_sums(problem, beta, alpha_unit)
-    sum_unit = kernel_unit * alpha_unit  # of each Σⱼ βⱼK(xᵢ, xⱼ), and of the error
-    norm_squared = Fraction(sum(map(mul, beta, sums)) + sum(alpha) * error, sum_unit * alpha_unit)
+        sums, kernel_unit, errors = _rbf_sums(problem, _merged(problem, beta), alpha_unit, bits)
+    sum_unit = kernel_unit * alpha_unit  # of each Σⱼ βⱼK(xᵢ, xⱼ), and of its error
+    norm_squared = Fraction(_dot(beta, _paced(sums)) + _dot(alpha, errors), sum_unit * alpha_unit)
     score_unit = math.lcm(sum_unit, problem.y_unit, *(number.denominator for number in compared))
     _afford_scores(problem, score_unit, compared)
     finer = _divide_exactly(score_unit, sum_unit)
-    scores = [each * finer for each in sums]
-    return Point(beta, alpha, alpha_unit, scores, error * finer, score_unit, norm_squared, w)
+    scores, errors = ([each * finer for each in _paced(numbers)] for numbers in (sums, errors))
+    return Point(beta, alpha, alpha_unit, scores, errors, score_unit, norm_squared, w)
 
 
-def _kernel_sums(problem: Problem, beta: list[int], alpha_unit: int) -> tuple[list[int], int, int]:
-    """Σⱼ βⱼK(xᵢ, xⱼ) for each i, the unit of K, and a bound on the error of a sum."""
-    support: dict[Row, int] = defaultdict(int)  # identical rows merge, so that they can cancel with no error
-    for row, coefficient in zip(problem.rows, beta, strict=True):
+def _merged(problem: Problem, beta: list[int]) -> dict[Row, int]:
+    """The rows that have a multiplier, and their β. Identical rows merge, so that they can cancel exactly."""
+    support: dict[Row, int] = defaultdict(int)
+    for row, coefficient in compress(zip(problem.rows, beta, strict=True), beta):
         support[row] += coefficient
-    support = {row: coefficient for row, coefficient in support.items() if coefficient}
-    mass, lengths = sum(map(abs, support.values())), _squared_lengths(problem)
-    if problem.kernel == "rbf":
-        # ‖w‖² errs by mass² times a value's error.
-        precision = RBF_BITS + 2 * (mass // alpha_unit).bit_length()
-        kernel, kernel_unit, error = _exponential(problem, 4 * max(lengths), precision)
-    else:
-        (kernel, kernel_unit), error = _polynomial(problem), 0
-    _afford_kernel(problem, len(support), max(lengths), max(kernel_unit, kernel(max(lengths))), mass)
-    sums = [0] * len(lengths)
-    for row, coefficient in support.items():
-        arguments = _dots(problem, defaultdict(int, zip(*row, strict=True)))
-        if problem.kernel == "rbf":
-            own = sum(map(mul, row.values, row.values))
-            arguments = [own + length - 2 * dot for length, dot in zip(lengths, arguments, strict=True)]
-        sums = [each + coefficient * kernel(x) for each, x in zip(sums, arguments, strict=True)]
-    return sums, kernel_unit, error * mass
+    return support
+
+
+def _polynomial_sums(problem: Problem, support: dict[Row, int]) -> tuple[list[int], int]:
+    """Σⱼ βⱼK(xᵢ, xⱼ) for each i, and the unit of K."""
+    (kernel, unit), longest = _polynomial(problem), max(_squared_lengths(problem.rows))
+    _afford_kernel(problem, support, longest, max(unit, kernel(longest)))
+    sums = [0] * len(problem.rows)
+    for row, coefficient in _paced(support.items(), "support vectors", len(support)):
+        dots = _dots(problem, defaultdict(int, zip(*row, strict=True)))
+        sums = [each + coefficient * kernel(dot) for each, dot in zip(sums, _paced(dots), strict=True)]
+    return sums, unit
 
 
 def _polynomial(problem: Problem) -> tuple[Callable[[int], int], int]:
@@ -441,41 +467,19 @@ def _polynomial(problem: Problem) -> tuple[Callable[[int], int], int]:
     return lambda dot: (a * dot + c) ** power, base_unit**power
 
 
-def _exponential(problem: Problem, largest: int, precision: int) -> tuple[Callable[[int], int], int, int]:
-    """‖x − z‖², over row_unit² and up to `largest`, ↦ exp(−γ‖x − z‖²), its unit, and a bound on its error.
-
-    A value is a product of one factor for each byte of the distance. Each factor is in [0, 1] and within
-    one unit of the truth, and each product is cut by less than one more.
-    """
-    _afford_precision(precision)
-    rate, size = problem.parameters["gamma"] / problem.row_unit**2, largest.bit_length() // 8 + 1
-    context, one = _context(precision // 3 + 10, ROUND_HALF_EVEN), 1 << precision
-
-    @cache
-    def factor(place: int, byte: int) -> int:
-        top, bottom = (rate * (byte << 8 * place)).as_integer_ratio()
-        if top > precision * bottom:  # below one unit; Decimal is never taken near its underflow
-            return 0
-        return round(Fraction(context.exp(context.divide(-top, bottom))) * one)  # both are correctly rounded
-
-    def exponential(distance: int) -> int:
-        value = one
-        for place, byte in enumerate(distance.to_bytes(size, "little")):
-            if byte:
-                value = value * factor(place, byte) >> precision
-        return value
-
-    return exponential, one, 2 * size
-
-
 def _dots(problem: Problem, vector: dict[int, int]) -> list[int]:
     """With each row, over row_unit times the vector's unit."""
-    return [sum(map(mul, values, map(vector.__getitem__, columns))) for columns, values in problem.rows]
+    rows = _paced(problem.rows)
+    return [sum(map(mul, values, map(vector.__getitem__, columns))) for columns, values in rows]
 
 
-def _squared_lengths(problem: Problem) -> list[int]:
-    """Of each row, over row_unit²."""
-    return [sum(map(mul, row.values, row.values)) for row in problem.rows]
+def _dot(first: Iterable[int], second: Iterable[int]) -> int:
+    return sum(map(mul, first, second))
+
+
+def _squared_lengths(rows: Iterable[Row]) -> list[int]:
+    """Over the square of the rows' unit."""
+    return [_dot(row.values, row.values) for row in _paced(rows)]
 
 
 def _is_semidefinite(matrix: Sequence[Sequence[int]]) -> bool:
@@ -501,9 +505,9 @@ def _has_cholesky(matrix: Sequence[Sequence[int]], lift: int) -> bool:
     dominance = len(matrix) * root
     _afford(len(matrix) ** 3 // 6, root, root)
     factor: list[list[int]] = []
-    for i, row in enumerate(matrix):
+    for i, row in enumerate(_paced(matrix, "factoring the kernel matrix", len(matrix))):
         new: list[int] = []
-        for j, earlier in enumerate(factor):
+        for j, earlier in enumerate(_paced(factor)):
             new.append(((row[j] << shift) - sum(map(mul, new, earlier))) // earlier[j])
         pivot = (row[i] << shift) - sum(map(mul, new, new)) + (lift - 1) * dominance
         if pivot <= 0:
@@ -525,10 +529,117 @@ def _eliminates(matrix: Sequence[Sequence[int]]) -> bool:
         _afford(len(matrix) ** 3, pivot, pivot)
         matrix = [
             [_divide_exactly(pivot * a - r[0] * h, previous) for a, h in zip(r[1:], head, strict=True)]
-            for r in rest
+            for r in _paced(rest)
         ]
         previous = pivot
     return True
+
+
+# 1. The mathematics: the RBF kernel, exp(−γ‖x − z‖²)
+
+
+def _rbf_sums(
+    problem: Problem, support: dict[Row, int], alpha_unit: int, wanted: Bits | None
+) -> tuple[list[int], int, list[int]]:
+    """Σⱼ βⱼK(xᵢ, xⱼ) for each i, the unit of K, and a bound on the error of each sum."""
+    mass = sum(map(abs, support.values()))
+    cost = (mass // alpha_unit).bit_length()  # a score errs by mass times a value's error, and ‖w‖² by mass²
+    precision = RBF_BITS + 2 * cost
+    _afford_precision(precision)
+    _afford_kernel(problem, support, max(_squared_lengths(problem.rows)), 1 << precision)
+    most = precision + 1  # so that a value, with its bound, stays within 2^−precision of the truth
+    bits = Bits(wanted.support + 2 * cost, wanted.others + cost) if wanted else Bits(most, most)
+    unit = 1 << most + 32  # finer than that of any value
+    others = [row for row in dict.fromkeys(problem.rows) if row not in support]
+    sums, errors = {}, {}
+    for rows, count in ((None, min(bits.support, most)), (others, min(bits.others, most))):
+        found, own_unit = _exponential_sums(problem, support, rows, count)
+        for row, each in zip(support if rows is None else rows, found, strict=True):
+            sums[row], errors[row] = each * _divide_exactly(unit, own_unit), mass * (unit >> count)
+    return [sums[row] for row in problem.rows], unit, [errors[row] for row in problem.rows]
+
+
+def _exponential_sums(
+    problem: Problem, support: dict[Row, int], others: list[Row] | None, bits: int
+) -> tuple[list[int], int]:
+    """Σⱼ βⱼK(x, xⱼ) at the other rows or else at the support, and the unit of K. K errs by under 2^−bits.
+
+    A quarter of that is lost in each of three ways: here, and twice in `_exponential`. Here each entry loses
+    its last bits, less than δ. That moves r = ‖x − z‖ by at most δ√m, where x and z have m entries between
+    them, and exp(−γr²) by at most δ√(γm), for its slope is below √γ.
+    """
+    beta, rows = list(support.values()), [*support, *(others or [])]
+    rate = problem.parameters["gamma"] / problem.row_unit**2
+    entries = 2 * max([1, *(len(row.values) for row in rows)])
+    cut = max(0, _halvings(rate * entries) // 2 - bits - 2)  # δ = 2^cut
+    rows = [Row(columns, tuple([value >> cut for value in values])) for columns, values in _paced(rows)]
+    lengths, count = _squared_lengths(rows), len(beta)
+    if not (pairs := count * (count if others is None else len(others))):
+        return [0] * len(others or []), 1
+    exponential, unit, lane = _exponential(rate * 4**cut, 4 * max([1, *lengths]), bits + 2, pairs)
+    sums, step = [0] * len(rows), _block_size(lane, entries)
+    stage = f"kernel values to {bits} bits at the {'support vectors' if others is None else 'other rows'}"
+    for start in _paced(range(0, count, step), stage, _divide_up(count, step)):
+        block = slice(start, min(start + step, count))
+        distances, own = _packed_distances(rows[block], lane), beta[block]
+        for i in _paced(range(start, count) if others is None else range(count, len(rows))):
+            values = exponential(distances(rows[i], lengths[i]), len(own))
+            sums[i] += _dot(own, values)
+            if others is None and i >= block.stop:  # K is symmetric, and later blocks start after this one
+                sums[block] = map(add, sums[block], map(mul, values, repeat(beta[i])))
+    return sums if others is None else sums[count:], unit
+
+
+def _packed_distances(block: list[Row], lane: int) -> Callable[[Row, int], int]:
+    """x and ‖x‖² ↦ Σⱼ ‖x − zⱼ‖² 2^(lane × j), over the rows zⱼ of the block.
+
+    It is ‖x‖² − 2x·zⱼ + ‖zⱼ‖², with the sum over j taken first, so one product serves the whole block.
+    """
+    packed: dict[int, int] = defaultdict(int)
+    for j, row in enumerate(_paced(block)):
+        for column, value in zip(*row, strict=True):
+            packed[column] += 2 * value << lane * j
+    ones = sum(1 << lane * j for j in range(len(block)))
+    lengths = sum(length << lane * j for j, length in enumerate(_squared_lengths(block)))
+    return lambda x, length: length * ones - _dot(x.values, map(packed.get, x.columns, repeat(0))) + lengths
+
+
+def _exponential(
+    rate: Fraction, largest: int, bits: int, uses: int
+) -> tuple[Callable[[int, int], list[int]], int, int]:
+    """Packed distances D ≤ largest, and their count ↦ each exp(−rate × D). Also its unit, and the lane.
+
+    The last bits of D are dropped, which moves rate × D, and so the value, by under 2^−bits. The rest of D is
+    split into words, and the value is the product of a table's entry for each word. An entry is the product
+    of a factor for each bit. Each factor is in [0, 1] and within one unit of the truth, and each product is
+    cut by less than one more. So the error is below three units for each bit kept, which is 2^−bits again.
+    """
+    dropped = min(max(0, _halvings(rate) - bits), largest.bit_length() - 1)
+    kept = largest.bit_length() - dropped
+    precision = bits + (3 * kept).bit_length()
+    context, one = _context(precision // 3 + 10, ROUND_HALF_EVEN), 1 << precision
+    width = _word_width(uses, kept, precision)
+    tables = [[one] for _ in range(0, kept, width)]
+    for bit in _paced(range(kept)):
+        top, bottom = (rate * 2 ** (dropped + bit)).as_integer_ratio()
+        factor = 0  # below one unit; Decimal is never taken near its underflow
+        if top <= precision * bottom:  # both of Decimal's results are correctly rounded
+            factor = round(Fraction(context.exp(context.divide(-top, bottom))) * one)
+        tables[bit // width] += [entry * factor >> precision for entry in tables[bit // width]]
+    size = max(2, _divide_up(dropped + width * len(tables), 8))  # of a lane, in bytes
+    word = (2**width - 1).to_bytes(size, "little")
+
+    def exponential(packed: int, count: int) -> list[int]:
+        lanes = count + 1  # with only one, itemgetter would give no tuple
+        mask, layout = int.from_bytes(word * lanes, "little"), "<" + f"H{size - 2}x" * lanes
+        values: Sequence[int] = ()
+        for place, table in enumerate(tables):
+            words = (packed >> dropped + width * place & mask).to_bytes(size * lanes, "little")
+            entries = itemgetter(*struct.unpack(layout, words))(table)
+            values = list(map(rshift, map(mul, values, entries), repeat(precision))) if place else entries
+        return list(values[:count])
+
+    return exponential, one, 8 * size
 
 
 # 1. The mathematics: refusing and rounding
@@ -559,6 +670,11 @@ def _root_up(square: int) -> int:
     return math.isqrt(square - 1) + 1 if square > 0 else 0
 
 
+def _halvings(number: Fraction) -> int:
+    """The largest k with number × 2^k ≤ 1, for a number above 0 and up to 1. It is 0 for any other."""
+    return (number.denominator // number.numerator).bit_length() - 1 if 0 < number <= 1 else 0
+
+
 def _context(digits: int, rounding: str) -> Context:
     return Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX, traps=[])
 
@@ -576,7 +692,8 @@ def load(path: str | Path) -> Any:
 
     _afford_file(Path(path))
     try:  # NaN and Infinity get through here, but no field takes them
-        return json.loads(Path(path).read_bytes(), object_pairs_hook=unique)
+        text = Path(path).read_bytes()
+        return json.loads(text, object_pairs_hook=unique, parse_float=_pace_floats(len(text)))
     except (ValueError, RecursionError) as error:
         raise Malformed(f"it is not strict JSON: {error}") from None
 
@@ -617,7 +734,8 @@ def _read_problem(given: Any) -> Problem:
         _expect(features == n, "a precomputed kernel must be square")
         rows, unit = _read_gram(given["X"], kept, float(parameters["ridge"]))
     else:
-        columns, values = zip(*compress([_read_row(row, features) for row in given["X"]], kept), strict=True)
+        read = [_read_row(row, features) for row in _paced(given["X"], "reading the rows", n)]
+        columns, values = zip(*compress(read, kept), strict=True)
         integers, unit = _as_integers(values)
         rows = list(map(Row, columns, integers))
     terms = weights, nu * sum(weights), price, loss, intercept, B
@@ -660,7 +778,7 @@ def _read_row(given: Any, features: int) -> tuple[Sequence[int], list[float]]:
 
 
 def _read_gram(given: list[Any], kept: list[bool], ridge: float) -> tuple[list[Row], int]:
-    matrix = [list(compress(_floats(row, "a row of X", len(kept)), kept)) for row in given]
+    matrix = [list(compress(_floats(row, "a row of X", len(kept)), kept)) for row in _paced(given)]
     ((tau,), *rows), unit = _as_integers([[ridge], *compress(matrix, kept)])
     return [Row(range(len(r)), (*r[:i], r[i] + tau, *r[i + 1 :])) for i, r in enumerate(rows)], unit
 
@@ -684,12 +802,12 @@ def _read_multipliers(problem: Problem, given: Any) -> tuple[list[int], int]:
     """β, from α or, for regression, as it is given, and its unit."""
     texts = _list(given, "the multipliers", len(problem.kept))
     _expect(set(map(type, texts)) == {str}, 'each multiplier must be text such as "23/8"')
-    ratios, unit = {text: _ratio(text, "a multiplier") for text in set(texts)}, 1
-    for denominator in {denominator for _, denominator in ratios.values()}:
+    ratios, unit = {text: _ratio(text, "a multiplier") for text in _paced(set(texts))}, 1
+    for denominator in _paced({denominator for _, denominator in ratios.values()}):
         unit = math.lcm(unit, denominator)
         _afford_common_denominator(unit)
     _afford_multipliers(problem, unit, ratios.values())
-    integers = {text: top * _divide_exactly(unit, bottom) for text, (top, bottom) in ratios.items()}
+    integers = {text: top * _divide_exactly(unit, bottom) for text, (top, bottom) in _paced(ratios.items())}
     left_out = (text for text, kept in zip(texts, problem.kept, strict=True) if not kept)
     _require(not any(map(integers.get, left_out)), "a row of weight 0 has a multiplier")
     multipliers = [integers[text] for text in compress(texts, problem.kept)]
@@ -740,8 +858,9 @@ def _floats(given: Any, name: str, length: int) -> list[float]:
 
 def _as_integers(lists: Sequence[list[float]]) -> tuple[list[tuple[int, ...]], int]:
     """Floats as integers, and their one unit: the largest of their denominators, which are powers of 2."""
-    unit = max((bottom for floats in lists for _, bottom in map(float.as_integer_ratio, floats)), default=1)
-    bits, ratios = unit.bit_length(), (map(float.as_integer_ratio, floats) for floats in lists)
+    first, ratios = ((map(float.as_integer_ratio, floats) for floats in _paced(lists)) for _ in range(2))
+    unit = max((bottom for each in first for _, bottom in each), default=1)
+    bits = unit.bit_length()
     return [tuple([top << bits - bottom.bit_length() for top, bottom in each]) for each in ratios], unit
 
 
@@ -810,12 +929,55 @@ def _afford_scores(problem: Problem, unit: int, values: Iterable[Fraction] = ())
     _afford(len(problem.rows), size, size)
 
 
-def _afford_kernel(problem: Problem, vectors: int, squared_length: int, value: int, mass: int) -> None:
-    """A kernel value for each row and support vector, given the largest row and value, and Σ|β|."""
+def _afford_kernel(problem: Problem, support: dict[Row, int], squared_length: int, value: int) -> None:
+    """A kernel value for each row and support vector, given the largest row and value."""
+    vectors, mass = sum(map(bool, support.values())), sum(map(abs, support.values()))
     entry = math.isqrt(squared_length)
     _afford(vectors * sum(len(row.values) for row in problem.rows), entry, entry)
     _afford(vectors * len(problem.rows), value, value * mass)
     _afford_scores(problem, value * mass)
+
+
+def _word_width(uses: int, bits: int, precision: int) -> int:
+    """Wider words need fewer products, but longer tables: these must pay off, and fit in memory."""
+    widest = min(14, uses.bit_length() - 4, (2**31 // (bits * (precision + 300))).bit_length())
+    return _divide_up(bits, _divide_up(bits, max(2, widest)))
+
+
+def _block_size(lane: int, entries: int) -> int:
+    """So many rows are packed together. However sparse they are, they then take at most 64 MB, or one row."""
+    return max(1, min(256, math.isqrt(2**30 // (lane * entries))))
+
+
+_tick: ContextVar[Callable[[str | None], object]] = ContextVar("tick", default=lambda _: None)
+
+
+@contextmanager
+def watched(tick: Callable[[str | None], object]) -> Iterator[None]:
+    """Within the block, `tick` is called often, with a few words on the progress or None. It may raise."""
+    token = _tick.set(tick)
+    try:
+        yield
+    finally:
+        _tick.reset(token)
+
+
+def _paced(items: Iterable[Item], stage: str | None = None, count: int = 0) -> Iterator[Item]:
+    """Just the items. Given their stage and count, it also reports each hundredth of them."""
+    tick = _tick.get()
+    for done, item in enumerate(items):
+        tick(f"{stage}: {done / count:.0%}" if stage and done % (count // 100 + 1) == 0 else None)
+        yield item
+
+
+def _pace_floats(size: int) -> Callable[[str], float]:
+    """The JSON parser cannot be stopped, except where it calls back. That is worth it in a large file."""
+
+    def paced(text: str) -> float:
+        _tick.get()(None)
+        return float(text)
+
+    return paced if size > 2**25 else float
 
 
 # 4. Printing
@@ -864,13 +1026,32 @@ def _decimal(number: Fraction, rounding: str, digits: int = 17) -> str:
 
 
 def main(arguments: list[str]) -> int:
-    if len(arguments) != 1:
-        print("usage: python checker.py CERTIFICATE", file=sys.stderr)
-        return 2
+    parser = argparse.ArgumentParser(description="Check an svm-oracle certificate.")
+    parser.add_argument("certificate")
+    parser.add_argument("--time-limit", type=float, default=math.inf, metavar="SECONDS")
+    given, start = parser.parse_args(arguments), time.monotonic()
+    if not given.time_limit > 0:
+        parser.error("--time-limit must be a positive number of seconds")
+
+    def show(stage: str) -> None:
+        if sys.stderr.isatty():
+            print(f"{stage:<70}", end="\r", file=sys.stderr, flush=True)
+
+    def tick(stage: str | None) -> None:
+        if time.monotonic() - start > given.time_limit:
+            raise TimeoutError
+        if stage:
+            show(stage)
+
     try:
-        document = load(arguments[0])
-        claim = verify(document)
+        with watched(tick), ExitStack() as leaving:
+            leaving.callback(show, "")
+            document = load(given.certificate)
+            claim = verify(document)
         print(f"{headline(claim)}\n{describe(document, claim)}")
+    except TimeoutError:
+        print(f"undecided: not checked within {given.time_limit:g} s. Allow more time.", file=sys.stderr)
+        return 3
     except (Refused, OSError) as error:
         print(f"refused: {error}", file=sys.stderr)
         return 2 if isinstance(error, Malformed | OSError) else 1

@@ -7,12 +7,17 @@ from typing import Any
 
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, described
-from svm_oracle.cli.progress import progress_line
+from svm_oracle.cli.progress import TimeLimit, watched_line
 from svm_oracle.problem.errors import InputError
 
 
 def verify(
-    certificate: Path, /, *, data: str | None = None, options: ProblemOptions = NO_OPTIONS
+    certificate: Path,
+    /,
+    *,
+    data: str | None = None,
+    time_limit: TimeLimit = None,
+    options: ProblemOptions = NO_OPTIONS,
 ) -> ExitCode:
     """Check a proof, with no solver involved.
 
@@ -23,6 +28,8 @@ def verify(
     data
         Also check that the proof is about the rows and labels of this file, or about the whole problem of
         this case, and that it agrees with each option below that is given.
+    time_limit
+        Seconds after which to give up, with exit code 3.
     """
     from svm_oracle.proof import checker
     from svm_oracle.verifying import read_and_verify
@@ -30,7 +37,7 @@ def verify(
     if data is None and options != NO_OPTIONS:
         raise InputError("The options that state a problem need its data. Pass --data too.")
     try:
-        with progress_line("checking the proof"):
+        with watched_line("reading the proof", time_limit):
             document, claim = read_and_verify(certificate)
             remark = "" if data is None else _compare(document["problem"], data, options)
     except checker.Refused as error:
