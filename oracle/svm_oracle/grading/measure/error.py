@@ -69,15 +69,15 @@ def _error(
     def largest(distances: Floats, units: Floats) -> float:
         return float(finite(distances / units).max(initial=0))
 
-    doubt = finite(expected.radius + radius)
     shift, distances = nearest(0.0, expected.units)
-    _, proved = nearest(doubt + (expected.rounding if allowance is None else allowance), expected.most_units)
     # An error in ρ scales f, where one in b only shifts it.
     of_shift = expected.shift_radius * (1 + np.abs(expected.values + shift) * (expected.sides is not None))
+    doubt = finite(expected.radius + radius + of_shift)
+    _, proved = nearest(doubt + (expected.rounding if allowance is None else allowance), expected.most_units)
     return Error(
         value=largest(distances, expected.units),
         least=largest(proved, expected.most_units),
-        most=largest(distances + doubt + of_shift, expected.least_units),
+        most=largest(distances + doubt, expected.least_units),
         shift=shift,
         worst=int((distances / expected.units).argmax()),
     )

@@ -33,8 +33,8 @@ class Expected:
     values: Floats
     radius: Floats  # f* is proved to lie this close to `values`
     b: float
-    shifts: Range  # holds every constant that can be added to f* and leaves it optimal
-    shift_radius: float  # each constant in `shifts` is this close to one that does
+    shifts: Range  # adding any constant in this range leaves f* optimal
+    shift_radius: float  # the true ends of that range are proved to lie this close
     is_flat: bool  # w* = 0, but for the rounding of the data
     flat_unit: float = 0.0  # the scale if w* is 0, where that cannot be ruled out
     rounding: Floats  # what stating and evaluating f in float64 may cost
@@ -126,8 +126,8 @@ def expected_at(posed: Posed, queries: Matrix, tolerance: float = FINEST) -> Exp
     points = scaling.apply(queries)
     values, radius = _optimal_at(reference, points, max(tolerance / 1000, FINEST / 20))
     slack = WEIGHT_SLACK if np.ptp(problem.weights) or problem.task_type.has_nu else 0.0  # νΣs is rounded
-    outer, inner = (reference.shift_ranges(slack, inner=each) for each in (False, True))
-    low, high = np.mean(outer, axis=0).tolist()
+    ranges, shift_radius = _optimal_shifts(reference, slack)
+    low, high = ranges.mean(axis=0).tolist()
     # Each allowance comes from the optimum, so that no answer can buy a larger one.
     alpha, b = np.abs(reference.dual_coef), abs(reference.b) + max(-low, high)
     in_b = problem.intercept_scaling**2 * alpha.sum() if problem.intercept == "penalized" else 0.0
@@ -146,7 +146,7 @@ def expected_at(posed: Posed, queries: Matrix, tolerance: float = FINEST) -> Exp
     return Expected(
         task_type=problem.task_type,
         unit=unit_if_flat if is_flat else reference.unit,
-        sides=(outer[0], outer[1]) if problem.task_type.divides_by_rho else None,
+        sides=(tuple(ranges[0]), tuple(ranges[1])) if problem.task_type.divides_by_rho else None,
         queries=queries,
         points=points,
         rows=problem.n,
@@ -155,12 +155,23 @@ def expected_at(posed: Posed, queries: Matrix, tolerance: float = FINEST) -> Exp
         radius=radius,
         b=reference.b,
         shifts=(low, high),
-        shift_radius=float(np.abs(np.subtract(outer, inner)).max() + 2 * UNIT_ROUNDOFF * max(-low, high)),
+        shift_radius=shift_radius,
         is_flat=is_flat,
         flat_unit=unit_if_flat if may_be_flat else 0.0,
         rounding=rounding,
         dual_rounding=dual_rounding,
     )
+
+
+def _optimal_shifts(reference: Reference, slack: float) -> tuple[Floats, float]:
+    """The likeliest range of each offset, and how far its true ends can be from those.
+
+    An end that may be the reported offset is taken to be, since most offsets are unique.
+    """
+    outer, inner = (np.array(reference.shift_ranges(slack, inner=each)) for each in (False, True))
+    ends = np.sort(np.where(outer * inner <= 0, 0.0, outer / 2 + inner / 2), axis=1)
+    radius = max(np.abs(ends - outer).max(), np.abs(ends - inner).max())
+    return ends, float(radius + 2 * UNIT_ROUNDOFF * np.abs(ends).max())
 
 
 def _optimal_at(reference: Reference, points: Matrix, precision: float) -> tuple[Floats, Floats]:
