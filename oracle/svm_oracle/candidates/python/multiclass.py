@@ -68,7 +68,8 @@ class MulticlassModel:
         def score(X: Matrix) -> Floats:
             if not kernel_type_in(self.problem.keywords).has_features:
                 return self._scores(subproblem.widened(X))[:, at]
-            if X.shape[0] < len(subproblem.rows) or _length(self.queries) < len(self.problem.y):
+            has_rows = X.shape[0] >= len(subproblem.rows) and _length(self.queries) >= len(self.problem.y)
+            if not has_rows or (self.outputs.w is not None and self._support is None):  # or w makes it quick
                 return self._scores(X)[:, at]
             # The training rows are scored already, and each call works out every column.
             rows = np.array([self._row_of.get(key, -1) for key in _keys(X)])

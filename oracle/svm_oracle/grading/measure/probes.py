@@ -1,7 +1,7 @@
 """Points beyond the training rows at which two decision functions are compared."""
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.problem.arrays import Floats, Matrix, dense, scaled_rows, squared_lengths
@@ -86,13 +86,14 @@ def _orthogonal_to(rows: Matrix, directions: Floats) -> Floats:
         return result
     # With columns of one length, a feature that is merely small is not taken for one that is absent.
     Z = rows[:, used] @ sparse.diags_array(1 / sizes[used])
-    is_tall = Z.shape[0] >= Z.shape[1]
-    values, vectors = np.linalg.eigh(dense(Z.T @ Z if is_tall else Z @ Z.T))
-    spanned = values > 1e-13 * values[-1]
     free = directions[:, used]
-    if is_tall:
-        free = free @ vectors[:, ~spanned] @ vectors[:, ~spanned].T
-    else:
-        free = free - (free @ Z.T @ vectors[:, spanned] / values[spanned]) @ vectors[:, spanned].T @ Z
+    if Z.shape[0] >= Z.shape[1]:
+        values, vectors = np.linalg.eigh(dense(Z.T @ Z))
+        unseen = vectors[:, values <= 1e-13 * values[-1]]
+        free = free @ unseen @ unseen.T
+    else:  # there is always room, so a ridge does no harm, and a factorization is ten times as quick
+        gram = dense(Z @ Z.T)
+        factor = linalg.cho_factor(gram + 1e-13 * gram.trace() * np.eye(len(gram)))
+        free = free - (Z.T @ linalg.cho_solve(factor, Z @ free.T)).T
     result[:, used] = free / sizes[used]
     return result
