@@ -97,7 +97,7 @@ def test_awkward_data_never_refutes_a_right_program(problem):
 
 
 def test_a_missing_side_proof_leaves_out_only_what_needs_it(monkeypatch):
-    def solve_at_one_c(problem, time_limit):
+    def solve_at_one_c(problem):
         if problem.C != 1:
             raise so.Undecided("Too hard.")
         return so.solve(problem)
@@ -124,7 +124,7 @@ def test_too_many_numbers_are_refused(monkeypatch):
 
 
 def test_the_time_limit_ends_it():
-    with pytest.raises(so.Undecided, match="time limit"):
+    with pytest.raises(so.Undecided, match="within 1e-09 s"):
         so.crosscheck(FIVE_POINT, time_limit=1e-9)
 
 

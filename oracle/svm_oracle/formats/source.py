@@ -8,6 +8,7 @@ from functools import cached_property
 
 from xopen import xopen
 
+from svm_oracle.problem.clock import OutOfTime, tick
 from svm_oracle.problem.errors import InputError, about
 
 MOST_BYTES = 2**31  # after decompression
@@ -20,6 +21,7 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
+        tick()
         try:
             text = self.content.decode(self.encoding or "utf-8").removeprefix("\ufeff")
             if "\0" in text:
@@ -29,6 +31,7 @@ class Source:
                 f"it is not {self.encoding or 'UTF-8'} text ({error}). Save it as UTF-8, or name its "
                 "encoding with --encoding: Windows often writes cp1252 or utf-16."
             ) from None
+        tick()
         return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
@@ -50,6 +53,9 @@ def _content(path: str | os.PathLike[str]) -> bytes:
         with xopen(path, "rb", threads=0) as file:
             while len(content) <= MOST_BYTES and (block := file.read(2**22)):
                 content += block
+                tick()
+    except OutOfTime:
+        raise
     except Exception as error:  # each decompressor has error classes of its own
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"it cannot be read ({reason}). Check the name, and that it is whole.") from None

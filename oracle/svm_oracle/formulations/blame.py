@@ -32,14 +32,14 @@ class KnownOptimum:
     least_excess: Callable[[Assignment], float] = lambda _: 0.0  # by which a point must be worse
 
 
-def contradiction(program: Any, known: KnownOptimum, found: Assignment | None, deadline: float) -> str | None:
+def contradiction(program: Any, known: KnownOptimum, found: Assignment | None) -> str | None:
     value, violation = evaluate(program, known.point)
     if known.price * violation > known.doubt(known.point):
         return f"The proved optimum violates its constraints by {violation:.3g}."
     if abs(value - known.value) > known.doubt(known.point):
         return f"At the proved optimum its objective is {value:.12g}, where {known.value:.12g} is right."
     # By convexity a better point, if there is one, is also near the optimum, where nothing is unbounded.
-    found = found or run_clarabel(_near(program, known.point), deadline).point
+    found = found or run_clarabel(_near(program, known.point)).point
     if found is None:
         return None
     value, violation = evaluate(program, found)

@@ -1,17 +1,15 @@
 """Clarabel, asked for all the digits that it can give."""
 
 import math
-import time
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from multiprocessing.pool import ThreadPool
 from typing import Any, TypeAlias
 
 import cvxpy as cp
 import numpy as np
 
-from svm_oracle.problem.errors import Undecided
+from svm_oracle.problem.clock import tick
 
 # A value for each variable, by its name in the programs.
 Assignment: TypeAlias = Mapping[str, Any]
@@ -62,21 +60,15 @@ class Attempt:
         return f"Clarabel ended as {self.status}{figures if self.point else ''}"
 
 
-def seconds_until(deadline: float) -> float:
-    if (seconds := deadline - time.monotonic()) <= 0:
-        raise Undecided("The time limit passed with programs left to solve. Raise it, or use fewer rows.")
-    return seconds
-
-
-def run_clarabel(program: Any, deadline: float, settles: Callable[[Attempt], bool] | None = None) -> Attempt:
+def run_clarabel(program: Any, settles: Callable[[Attempt], bool] | None = None) -> Attempt:
     """The most accurate attempt, by Clarabel's own figures, or the first that settles a question.
 
     A question of yes or no starts with the default settings, which answer it soonest.
     """
     attempts = []
     for settings in (_QUICK, *_SETTINGS) if settles else _SETTINGS:
-        attempt = _attempt(program, {**_ALWAYS, **settings, "time_limit": seconds_until(deadline)})
-        seconds_until(deadline)
+        attempt = _attempt(program, {**_ALWAYS, **settings})
+        tick()
         is_enough = settles(attempt) if settles else attempt.inaccuracy <= _GOOD_ENOUGH
         if is_enough:
             return attempt
@@ -95,7 +87,7 @@ def evaluate(program: Any, point: Assignment) -> tuple[float, float]:
 def _attempt(program: Any, settings: dict[str, Any]) -> Attempt:
     # The three steps of Problem.solve, taken apart to keep Clarabel's own result.
     data, chain, inverse = program.get_problem_data(cp.CLARABEL, solver_opts=settings)
-    raw = _interruptibly(lambda: chain.solve_via_data(program, data, solver_opts=settings))
+    raw = chain.solve_via_data(program, data, solver_opts=settings)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Solution may be inaccurate")
@@ -105,15 +97,6 @@ def _attempt(program: Any, settings: dict[str, Any]) -> Attempt:
         point = None
     gap = abs(raw.obj_val - raw.obj_val_dual) / max(1.0, abs(raw.obj_val))
     return Attempt(str(raw.status), gap, max(raw.r_prim, raw.r_dual), point)
-
-
-def _interruptibly(work: Callable[[], Any]) -> Any:
-    """Clarabel is deaf to Ctrl-C, so it works in a daemon thread while this one waits."""
-    with ThreadPool(1) as pool:
-        pending = pool.apply_async(work)
-        while not pending.ready():  # on Windows only a wait with a timeout lets Ctrl-C through
-            pending.wait(0.1)
-        return pending.get()
 
 
 def _point(program: Any) -> Assignment | None:

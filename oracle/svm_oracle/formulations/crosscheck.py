@@ -1,25 +1,28 @@
 """The textbook formulations side by side, each against the proved solution."""
 
 import math
-import time
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.formulations import overlap, theorems
+from svm_oracle.formulations.isolation import isolated
 from svm_oracle.formulations.kkt import kkt_claims
 from svm_oracle.formulations.results import Crosscheck, TradeOff
 from svm_oracle.formulations.setting import Setting, setting_of, used_columns
 from svm_oracle.formulations.solutions import ProvedSolution, proved_solution
 from svm_oracle.formulations.study import ProgramRun, Study
 from svm_oracle.problem.arrays import LARGEST, Mask, entries
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.clock import Progress, tick, watching
+from svm_oracle.problem.errors import InputError, require_memory
 from svm_oracle.problem.problem import Problem
 
 MOST_ENTRIES = 10_000_000
 LONGEST_SIDE = 4_000
+# Up to this much memory, one run of Clarabel takes under a second, and less than starting a process.
+_MOST_BYTES_IN_PROCESS = 5 * 10**7
 _HARD = ("max-margin", "hard margin")
 _SOFT = ("soft margin", "hinge loss")
 # Rounding K moves a hard margin's f by about 1e-16/(r/reach)², which is 1e-6 at this ratio.
@@ -29,7 +32,7 @@ _DIGITS_TO_ORDER = 8
 
 
 def crosscheck(
-    problem: Problem, *, time_limit: float | None = None, progress: Callable[[str], None] | None = None
+    problem: Problem, *, time_limit: float | None = None, progress: Progress | None = None
 ) -> Crosscheck:
     """Solve each textbook formulation with Clarabel, and test every theorem that connects them.
 
@@ -37,10 +40,16 @@ def crosscheck(
     """
     if not isinstance(problem, Problem):
         raise InputError(f"crosscheck takes a Problem, not {type(problem).__name__}. Pass Problem(X, y, C).")
-    if time_limit is not None and not time_limit > 0:
-        raise InputError(f"The time limit must be a positive number of seconds, not {time_limit!r}.")
-    _require_affordable(problem)
-    study = Study(problem, time.monotonic() + (time_limit or math.inf), progress or (lambda _: None))
+    with watching(time_limit, progress):
+        size = _affordable_bytes(problem)
+        if size <= _MOST_BYTES_IN_PROCESS:
+            return _crosscheck(problem)
+        tick(f"starting, with about {size / 2**30:.2g} GiB of memory needed")
+        return isolated(partial(_crosscheck, problem))
+
+
+def _crosscheck(problem: Problem) -> Crosscheck:
+    study = Study(problem)
     reference = study.prove()
     _compare(study, reference)
     return Crosscheck(
@@ -55,16 +64,21 @@ def crosscheck(
     )
 
 
-def _require_affordable(problem: Problem) -> None:
-    """At each step Clarabel factors a matrix that fills in: n × n, or d × d if that is smaller."""
+def _affordable_bytes(problem: Problem) -> int:
+    """The memory that it needs. Clarabel factors a matrix that fills in: n × n, or d × d if that is less."""
     remedy = "Cross-check a sample of the rows; solve has no such limit."
     has_w = problem.kernel_type.has_w
     if (side := min(problem.n, len(used_columns(problem.X))) if has_w else problem.n) > LONGEST_SIDE:
         raise InputError(
             f"Clarabel would factor a {side:,} × {side:,} matrix, and the limit is {LONGEST_SIDE:,}. {remedy}"
         )
-    if has_w and (stored := entries(problem.X).size) > MOST_ENTRIES:
+    stored = entries(problem.X).size if has_w else problem.n**2
+    if has_w and stored > MOST_ENTRIES:
         raise InputError(f"X holds {stored:,} numbers, and the limit is {MOST_ENTRIES:,}. {remedy}")
+    # Fitted to measured peaks. A regression states each row twice.
+    size = (300 * stored + 4000 * problem.n) * (1 + problem.is_regression) + 30 * side**2
+    require_memory(size, "The cross-check")
+    return size
 
 
 def _compare(study: Study, reference: Reference) -> None:
@@ -137,14 +151,14 @@ def _overlap(study: Study, reference: Reference) -> None:
     assert reference.overlap is not None
     p = setting_of(reference)
     weights = np.array([float(reference.overlap.get(row, 0)) for row in p.rows.tolist()])
-    study.progress("solving max-margin and hard margin")
-    study.programs.append(overlap.max_margin_is_zero(p, study.deadline))
-    study.programs.append(overlap.hard_margin_is_infeasible(p, study.deadline))
+    tick("solving max-margin and hard margin")
+    study.programs.append(overlap.max_margin_is_zero(p))
+    study.programs.append(overlap.hard_margin_is_infeasible(p))
     study.claims.append(overlap.overlap_claim(p, weights))
     study.skip("the classes overlap, so ‖w‖ ≤ 1 gives r = 0, and ‖w‖ = 1 has no r > 0", "max-margin")
     study.skip("the classes overlap, so no (w, b) meets every constraint", "hard margin")
     if study.problem.is_hard_margin:
-        study.programs.append(overlap.dual_is_unbounded(p, weights, study.deadline))
+        study.programs.append(overlap.dual_is_unbounded(p, weights))
         study.skip("the classes overlap, so it is unbounded", "dual")
         study.skip("no finite C stands for a hard margin that has no solution", *_SOFT)
 

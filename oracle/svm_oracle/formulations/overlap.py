@@ -14,27 +14,27 @@ from svm_oracle.formulations.theorems import proved_claim
 from svm_oracle.problem.arrays import Floats
 
 
-def max_margin_is_zero(p: Setting, deadline: float) -> Solved:
+def max_margin_is_zero(p: Setting) -> Solved:
     """With ‖w‖ ≤ 1 the optimum is r = 0, as at w = 0."""
 
     def zero_digits(attempt: Attempt) -> float:
         return digits(abs(attempt.point["r"]) / p.reach) if attempt.point else 0.0
 
     program = PROGRAMS["max-margin"](p)
-    attempt = run_clarabel(program, deadline, lambda each: zero_digits(each) >= VALUE_DIGITS)
+    attempt = run_clarabel(program, lambda each: zero_digits(each) >= VALUE_DIGITS)
     known = KnownOptimum(
         {"w": np.zeros(p.X.shape[1]), "b": 0.0, "r": 0.0}, 0.0, 1.0, lambda x: _f_doubt(p, x)
     )
-    fault = contradiction(program, known, attempt.point, deadline)
+    fault = contradiction(program, known, attempt.point)
     r, figure = (float(attempt.point["r"]), zero_digits(attempt)) if attempt.point else (None, None)
     outcome, evidence = verdict(fault, zero_digits(attempt) >= VALUE_DIGITS, attempt)
     return Solved("max-margin", p.C, attempt.status, outcome, evidence, r, 0.0, figure)
 
 
-def hard_margin_is_infeasible(p: Setting, deadline: float) -> Solved:
+def hard_margin_is_infeasible(p: Setting) -> Solved:
     """Every (w, b) leaves some yᵢf(xᵢ) at 0 or below, which is a violation of 1 or more."""
     program = PROGRAMS["hard margin"](p)
-    attempt = run_clarabel(program, deadline, lambda each: each.is_infeasible)
+    attempt = run_clarabel(program, lambda each: each.is_infeasible)
     fault = None
     if attempt.point and evaluate(program, attempt.point)[1] + _f_doubt(p, attempt.point) < 1 / 2:
         fault = "It admits a point, although the classes are proved to overlap."
@@ -42,10 +42,10 @@ def hard_margin_is_infeasible(p: Setting, deadline: float) -> Solved:
     return Solved("hard margin", p.C, attempt.status, *judged)
 
 
-def dual_is_unbounded(p: Setting, overlap: Floats, deadline: float) -> Solved:
+def dual_is_unbounded(p: Setting, overlap: Floats) -> Solved:
     """Along α = tλ the dual is feasible and equal to Σα."""
     program = PROGRAMS["dual"](p)
-    attempt = run_clarabel(program, deadline, lambda each: each.is_unbounded)
+    attempt = run_clarabel(program, lambda each: each.is_unbounded)
     fault = None
     if attempt.point:
         beyond = 2 * (abs(evaluate(program, attempt.point)[0]) + np.abs(attempt.point["alpha"]).sum())

@@ -1,7 +1,6 @@
-"""The running record of one cross-check: its proofs, its clock, and each program judged against a proof."""
+"""The running record of one cross-check: its proofs, and each program judged against a proof."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import solve
 from svm_oracle.formulations.blame import contradiction, known_optimum, rounding_share
-from svm_oracle.formulations.clarabel import Attempt, evaluate, run_clarabel, seconds_until
+from svm_oracle.formulations.clarabel import Attempt, evaluate, run_clarabel
 from svm_oracle.formulations.programs import PROGRAMS
 from svm_oracle.formulations.results import (
     SOLUTION_DIGITS,
@@ -22,6 +21,7 @@ from svm_oracle.formulations.results import (
     digits,
 )
 from svm_oracle.formulations.solutions import ProgramSolution, ProvedSolution, solution_of
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import Undecided
 from svm_oracle.problem.problem import Problem
 
@@ -42,8 +42,6 @@ class ProgramRun:
 @dataclass
 class Study:
     problem: Problem
-    deadline: float
-    progress: Callable[[str], None]
     separable: bool | None = None
     programs: list[Solved] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
@@ -51,25 +49,24 @@ class Study:
     not_applicable: dict[str, str] = field(default_factory=dict)
 
     def prove(self, **changes: Any) -> Reference:
-        self.progress(f"proving the solution{' with ' * bool(changes)}{_written(changes)}")
-        limit = None if math.isinf(self.deadline) else seconds_until(self.deadline)
-        return solve(replace(self.problem, **changes) if changes else self.problem, time_limit=limit)
+        tick(f"proving the solution{' with ' * bool(changes)}{_written(changes)}")
+        return solve(replace(self.problem, **changes) if changes else self.problem)
 
     def prove_for(self, *needs: str, **changes: Any) -> Reference | None:
         """The proof of a variant. Without it, only the programs or theorems that need it are left out."""
         try:
             return self.prove(**changes)
         except Undecided as error:
-            seconds_until(self.deadline)
+            tick()  # time that ran out ends the whole cross-check
             self.skip(f"there is no proof with {_written(changes)}. {error}", *needs)
             return None
 
     def run(self, name: str, best: ProvedSolution) -> ProgramRun:
-        self.progress(f"solving {name}")
+        tick(f"solving {name}")
         p = best.setting
         program, known = PROGRAMS[name](p), known_optimum(name, best)
-        attempt = run_clarabel(program, self.deadline)
-        fault = contradiction(program, known, attempt.point, self.deadline)
+        attempt = run_clarabel(program)
+        fault = contradiction(program, known, attempt.point)
         proved = solution_of(known.point, p, evaluate(program, known.point)[0])
         found = solution_of(attempt.point, p, evaluate(program, attempt.point)[0]) if attempt.point else None
         unit, size = (best.r, best.r) if name == "max-margin" else (1.0, best.size)

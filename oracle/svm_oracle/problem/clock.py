@@ -1,14 +1,14 @@
 """The conditions that any slow job runs under: its time limit, its progress reports and its threads."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import cache
 from time import monotonic
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from svm_oracle.problem.errors import InputError, Undecided
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from threadpoolctl import ThreadpoolController
 
 Progress = Callable[[str], object]
+Item = TypeVar("Item")
 
 
 class OutOfTime(Undecided):
@@ -61,6 +62,14 @@ def tick(stage: str | None = None) -> None:
     if stage:
         for progress in watch.listeners:
             progress(stage)
+
+
+def paced(items: Iterable[Item], every: int = 64) -> Iterator[Item]:
+    """The items, with a `tick` now and then. Compiled code that reads them then heeds Ctrl-C too."""
+    for count, item in enumerate(items):
+        if count % every == 0:
+            tick()
+        yield item
 
 
 @contextmanager

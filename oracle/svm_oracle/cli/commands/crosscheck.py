@@ -6,7 +6,7 @@ from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
 from svm_oracle.cli.options.types import DataArgument
 from svm_oracle.cli.options.views import File
-from svm_oracle.cli.progress import progress_line
+from svm_oracle.cli.progress import TimeLimit, watched_line
 from svm_oracle.formats.output import check_outputs, write_json, write_text
 
 _EXIT_CODES = {"agrees": ExitCode.PASSED, "disagrees": ExitCode.FAILED, "fell-short": ExitCode.UNDECIDED}
@@ -16,7 +16,7 @@ def crosscheck(
     data: DataArgument,
     /,
     *,
-    time_limit: float | None = None,
+    time_limit: TimeLimit = None,
     json: File = None,
     html: File = None,
     options: ProblemOptions = NO_OPTIONS,
@@ -35,13 +35,13 @@ def crosscheck(
         Write a page that works offline.
     """
     is_piped = check_outputs([json, html], inputs=[data, options.sample_weight])
-    with progress_line("reading the data") as progress:
+    with watched_line("reading the data", time_limit):
         from svm_oracle.formulations.crosscheck import crosscheck as crosscheck_problem
         from svm_oracle.report.terminal.crosscheck import crosscheck_lines
         from svm_oracle.report.terminal.lines import print_lines
 
         problem, description = load_described(data, options)
-        found = crosscheck_problem(problem, time_limit=time_limit, progress=progress)
+        found = crosscheck_problem(problem)
     print_lines(crosscheck_lines(found, description), stderr=is_piped)
     if json:
         write_json(json, found.to_json())

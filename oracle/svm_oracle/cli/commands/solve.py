@@ -1,14 +1,11 @@
 """`svm-oracle solve`."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter, validators
 
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
 from svm_oracle.cli.options.types import DataArgument
 from svm_oracle.cli.options.views import File
-from svm_oracle.cli.progress import progress_line
+from svm_oracle.cli.progress import TimeLimit, progress_line, watched_line
 from svm_oracle.formats.output import check_outputs, write_json, write_text
 from svm_oracle.problem.tasks import Proof
 
@@ -18,7 +15,7 @@ def solve(
     /,
     *,
     proof: Proof | None = None,
-    time_limit: Annotated[float | None, Parameter(validator=validators.Number(gt=0))] = None,
+    time_limit: TimeLimit = None,
     certificate: File = None,
     json: File = None,
     html: File = None,
@@ -31,7 +28,7 @@ def solve(
     proof
         The kind of proof. Default: exact, where that is affordable.
     time_limit
-        Seconds after which to give up, with exit code 3.
+        Seconds after which to give up reading and solving, with exit code 3.
     certificate
         Write the proof, which `svm-oracle verify` checks. It holds the data.
     json
@@ -40,14 +37,14 @@ def solve(
         Write a page that explains the solution, with plots.
     """
     is_piped = check_outputs([certificate, json, html], inputs=[data, options.sample_weight])
-    with progress_line("reading the data") as progress:
+    with watched_line("reading the data", time_limit):
         from svm_oracle.engine.solve import solve as solve_problem
         from svm_oracle.report.solution_json import solution_document
         from svm_oracle.report.terminal.lines import print_lines
         from svm_oracle.report.terminal.solution import solution_lines
 
         problem, description = load_described(data, options)
-        ref = solve_problem(problem, proof=proof, time_limit=time_limit, progress=progress)
+        ref = solve_problem(problem, proof=proof)
     print_lines(solution_lines(ref, description), stderr=is_piped)
     if certificate:
         with progress_line("making the certificate"):

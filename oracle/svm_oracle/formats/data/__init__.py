@@ -12,6 +12,7 @@ from svm_oracle.formats.data.svmlight import is_svmlight, read_svmlight
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.formats.source import MOST_BYTES, quoted, reading
 from svm_oracle.problem.arrays import LARGEST, Floats, as_matrix, dense
+from svm_oracle.problem.clock import OutOfTime, paced, tick
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, TaskName
 
@@ -34,6 +35,12 @@ def read_data(
         return read
 
 
+class _PacedBytes(io.BytesIO):
+    def read(self, size: int | None = -1, /) -> bytes:
+        tick()
+        return super().read(size)
+
+
 def _read_archive(content: bytes) -> Dataset:
     """An .npz, never unpickled. Whatever their names, the one matrix is X and the one vector is y."""
     remedy = "Save a spreadsheet as CSV, or arrays with numpy.savez(FILE, X=X, y=y)."
@@ -43,7 +50,9 @@ def _read_archive(content: bytes) -> Dataset:
             raise ValueError(f"it holds over {MOST_BYTES:,} bytes")
         if not all(member.filename.endswith(".npy") for member in members):
             raise ValueError("it holds other things than arrays")
-        arrays = {name: np.asarray(array) for name, array in np.load(io.BytesIO(content)).items()}
+        arrays = {name: np.asarray(array) for name, array in np.load(_PacedBytes(content)).items()}
+    except OutOfTime:
+        raise
     except Exception as error:  # zipfile, zlib and NumPy each have their own
         raise InputError(f"it is not an .npz file of numbers and text ({error}). {remedy}") from None
     rows, labels = (
@@ -84,7 +93,7 @@ def read_weights(
         weights: dict[int, float] = {}  # by line
         cells = [(number, line.rstrip(",; ").strip(' \t"')) for number, line in enumerate(source.lines, 1)]
         cells = [(number, cell) for number, cell in cells if cell and not cell.startswith("# ")]
-        for number, cell in cells:
+        for number, cell in paced(cells):
             try:
                 weights[number] = float(cell.replace(",", ".") if layout.decimal == "comma" else cell)
             except ValueError:

@@ -10,6 +10,7 @@ from itertools import islice
 import clevercsv
 
 from svm_oracle.formats.layout import Layout
+from svm_oracle.problem.clock import paced
 from svm_oracle.problem.errors import InputError
 
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
@@ -54,15 +55,15 @@ def unclear_header(line: int) -> InputError:
 def read_cells(all_lines: Sequence[str], layout: Layout) -> Cells:
     lines = {
         number: line.removeprefix("# ").replace("−", "-")
-        for number, line in enumerate(all_lines, 1)
+        for number, line in enumerate(paced(all_lines), 1)
         if _CONTENT.search(line) and not _is_comment(number, line)
     }
     if not lines:
         raise InputError("it is empty. Give one row for each point.")
     delimiter = _delimiter(list(lines.values()), layout)
     if delimiter == " ":
-        lines = {number: " ".join(line.split()) for number, line in lines.items()}
-    lines = {number: line.rstrip(delimiter + " ") for number, line in lines.items()}
+        lines = {number: " ".join(line.split()) for number, line in paced(lines.items())}
+    lines = {number: line.rstrip(delimiter + " ") for number, line in paced(lines.items())}
     top = list(islice(_split(lines, delimiter), TOP))
     widths = Counter(len(cells) for _, cells in reversed(top) if any(map(is_number, cells)))
     if not widths:
@@ -74,7 +75,7 @@ def read_cells(all_lines: Sequence[str], layout: Layout) -> Cells:
     header, start = _header(top, width, layout.header)
     if not header and delimiter != " ":  # a header that is wider than the data names empty columns
         width = max([width, *(len(cells) for number, cells in top if number < start)])
-    return Cells({n: line for n, line in lines.items() if n >= start}, delimiter, width, header)
+    return Cells({n: line for n, line in paced(lines.items()) if n >= start}, delimiter, width, header)
 
 
 def _is_comment(number: int, line: str) -> bool:
@@ -101,7 +102,7 @@ def _delimiter(lines: list[str], layout: Layout) -> str:
 
 def _split(lines: dict[int, str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
     numbers, start = list(lines), 0
-    reader = csv.reader(lines.values(), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(paced(lines.values()), delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
             yield numbers[start], [cell.strip() for cell in cells]

@@ -11,6 +11,7 @@ from svm_oracle.formats.data.cells import MANY_ROWS, Cells
 from svm_oracle.formats.data.dataset import is_text
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
+from svm_oracle.problem.clock import paced
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import TaskType
 
@@ -63,7 +64,7 @@ def refuse_identifiers(
     first = min(values.keys() - {label})
     suspects = [
         j
-        for j, column in values.items()
+        for j, column in paced(values.items(), 1)
         if j not in cleared and _may_be_identifier(cells.name(j), column, is_first=j == first)
     ]
     if suspects:
@@ -130,7 +131,7 @@ def _claims(cells: Cells, values: Columns) -> set[int]:
     first, last = min(values), max(values)
     at_first, at_last = _classes(values[first]), _classes(values[last])
     texts = [j for j, column in values.items() if is_text(column)]
-    two_valued = {j for j, column in values.items() if len(_classes(column)) == 2}
+    two_valued = {j for j, column in paced(values.items(), 1) if len(_classes(column)) == 2}
     if last in texts:
         return {last} | (two_valued & {first} if cells.header else set())
     if len(texts) == 1:  # amid the features, it may be one that was never encoded

@@ -13,6 +13,7 @@ from scipy import sparse
 from svm_oracle.formats.data.dataset import EXACT_INTEGERS, Dataset, plain_labels, refuse_rounding
 from svm_oracle.formats.source import quoted
 from svm_oracle.problem.arrays import LARGEST, Floats, Matrix
+from svm_oracle.problem.clock import paced, tick
 from svm_oracle.problem.errors import InputError
 
 HIGHEST_INDEX = 10**8
@@ -23,14 +24,14 @@ _PAIR = np.dtype([("index", np.int64), ("value", np.float64)])
 
 
 def is_svmlight(lines: Sequence[str]) -> bool:
-    return any(":" in line and _LABEL_THEN_PAIR.match(line) for line in lines)
+    return any(":" in line and _LABEL_THEN_PAIR.match(line) for line in paced(lines))
 
 
 def read_svmlight(lines: Sequence[str]) -> Dataset:
     """Indices count from 1, unless one of them is 0."""
     labels, X = read_rows(lines)
     if np.abs(np.append(labels, X.data)).max(initial=0) >= EXACT_INTEGERS:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(paced(lines), 1):
             refuse_rounding(_QUERY.sub("", line.partition("#")[0]), f"line {number}")
     first_index = 0 if 0 in X.indices else 1
     how = f"svmlight, indices from {first_index}"
@@ -39,7 +40,7 @@ def read_svmlight(lines: Sequence[str]) -> Dataset:
 
 def read_rows(lines: Sequence[str], *, leading: int = 1, first_line: int = 1) -> tuple[Floats, Matrix]:
     """The numbers that lead each line, and a sparse matrix whose column j holds the values of index j."""
-    bare = (line.partition("#")[0].strip() for line in lines)
+    bare = (line.partition("#")[0].strip() for line in paced(lines))
     rows = {number: line for number, line in enumerate(bare, first_line) if line}
     try:
         return _parse(list(rows.values()), leading)
@@ -62,21 +63,22 @@ def read_rows(lines: Sequence[str], *, leading: int = 1, first_line: int = 1) ->
 def _parse(rows: list[str], leading: int) -> tuple[Floats, Matrix]:
     if not rows:
         return np.zeros((0, leading)), sparse.csr_array((0, 1))
-    parts = [(_QUERY.sub("", row) if "qid:" in row else row).split(None, leading) for row in rows]
-    heads = np.loadtxt([" ".join(part[:leading]) for part in parts], ndmin=2, usecols=range(leading))
-    tails = [part[leading] if len(part) > leading else "" for part in parts]
-    words = chain.from_iterable(map(str.split, tails))
+    parts = [(_QUERY.sub("", row) if "qid:" in row else row).split(None, leading) for row in paced(rows)]
+    heads = np.loadtxt((" ".join(part[:leading]) for part in paced(parts)), ndmin=2, usecols=range(leading))
+    tails = [part[leading] if len(part) > leading else "" for part in paced(parts)]
+    words = chain.from_iterable(map(str.split, paced(tails)))
     try:
         pairs = np.loadtxt(words, _PAIR, delimiter=":", ndmin=1) if any(tails) else np.zeros(0, _PAIR)
     except ValueError as error:
         is_number = "convert" in str(error)
         raise ValueError(error if is_number else "a feature is not of the form INDEX:VALUE") from None
     indices, values = pairs["index"].copy(), pairs["value"].copy()
+    tick()
     if not (np.abs(np.append(heads, values)) <= LARGEST).all():
         raise ValueError(f"a number is NaN, or over {LARGEST:g} in size")
     if indices.min(initial=0) < 0 or indices.max(initial=0) > HIGHEST_INDEX:
         raise ValueError(f"an index is not from 0 to {HIGHEST_INDEX:,}")
-    starts = np.cumsum([0, *(tail.count(":") for tail in tails)])
+    starts = np.cumsum([0, *(tail.count(":") for tail in paced(tails))])
     X = sparse.csr_array((values, indices, starts), shape=(len(rows), indices.max(initial=0) + 1))
     X.sum_duplicates()
     if X.nnz < len(values):

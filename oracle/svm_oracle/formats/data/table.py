@@ -23,6 +23,7 @@ from svm_oracle.formats.data.cells import (
 from svm_oracle.formats.data.dataset import EXACT_INTEGERS, Dataset, is_text, plain_labels, refuse_rounding
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.source import quoted
+from svm_oracle.problem.clock import paced
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import TaskType
 
@@ -46,7 +47,11 @@ def read_table(lines: Sequence[str], layout: Layout, task: TaskType) -> Dataset:
     has_commas = layout.decimal == "comma" if layout.decimal else _has_decimal_commas(cells, ignored)
     values = _values(cells, ignored, _with_comma if has_commas else float)
     columns.refuse_identifiers(cells, values, layout, label, task)
-    large = [j for j, each in values.items() if not is_text(each) and np.abs(each).max() >= EXACT_INTEGERS]
+    large = [
+        j
+        for j, each in paced(values.items(), 1)
+        if not is_text(each) and np.abs(each).max() >= EXACT_INTEGERS
+    ]
     for line, row in cells.rows() if large else ():
         for j in large:
             refuse_rounding(row[j].replace(",", "."), cells.place(line, j))
@@ -80,7 +85,7 @@ def read_table(lines: Sequence[str], layout: Layout, task: TaskType) -> Dataset:
 
 def _refuse_two_spellings(cells: Cells, column: int, labels: list[str]) -> None:
     spellings: dict[str, str] = {}
-    for line, label in zip(cells.lines, labels, strict=False):
+    for line, label in zip(paced(cells.lines), labels, strict=False):
         if (earlier := spellings.setdefault(label.casefold(), label)) != label and len(label) > 1:
             raise InputError(
                 f"{cells.place(line, column)}: {quoted(label)} was written {quoted(earlier)} "
@@ -91,7 +96,7 @@ def _refuse_two_spellings(cells: Cells, column: int, labels: list[str]) -> None:
 def _has_decimal_commas(cells: Cells, ignored: set[int]) -> bool:
     mark = '"' if cells.delimiter == "," else ","
     doubtful = None
-    if any(mark in line for line in cells.lines.values()):
+    if any(mark in line for line in paced(cells.lines.values())):
         for line, row in cells.rows():
             for j, cell in enumerate(row[: cells.width]):
                 if "," in cell and "." not in cell and j not in ignored and is_number(cell):
@@ -122,8 +127,8 @@ def _values(cells: Cells, ignored: set[int], number: NumberParser) -> columns.Co
     converters: dict[Any, NumberParser] = {} if number is float else dict.fromkeys(range(cells.width), number)
     converters |= {j: partial(collect, j) for j in words}
     texts = words.keys() - ignored
-    rows = [line.replace(' "', '"') if cells.delimiter != " " else line for line in cells.lines.values()]
-    if not rows:
+    rows = paced(line.replace(' "', '"') if cells.delimiter != " " else line for line in cells.lines.values())
+    if not cells.lines:
         raise InputError("it has a header and no data. Give one row for each point.")
     try:
         table = np.loadtxt(
