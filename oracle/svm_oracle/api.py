@@ -1,7 +1,7 @@
 """Grading a whole implementation from Python."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from dataclasses import asdict
 from functools import partial
@@ -9,7 +9,7 @@ from typing import Any
 
 from svm_oracle.candidates.interface import Candidate
 from svm_oracle.candidates.pool import Pool
-from svm_oracle.candidates.python.candidate import as_candidate
+from svm_oracle.candidates.python.candidate import as_candidate, informed
 from svm_oracle.corpus.case import Case
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.diagnosis.diagnose import diagnose
@@ -31,6 +31,7 @@ def grade(
     cases: Iterable[str | Case] | None = None,
     folders: Iterable[str | os.PathLike[str]] = (),
     declaration: Declaration | None = None,
+    settings: Mapping[str, Any] | None = None,
     time_limit: float = RunOptions.time_limit,
     jobs: int = 1,
     seed: int = 0,
@@ -45,6 +46,7 @@ def grade(
 
     `cases` are ids or Case objects to grade in place of a suite, and `folders` hold cases of your own.
     `declaration` replaces the candidate's own, and keywords of Declaration change single fields of it.
+    `settings` are keywords of the solver's own, such as {"tol": 1e-6}.
     `repeats` fits each case under that many seeds, and grades the worst. With a `baseline` file the run
     fails only on a regression against it; update_baseline=True writes the file.
     isolate=False runs it in this process, for a debugger: there is then no time limit.
@@ -52,11 +54,17 @@ def grade(
     """
     declared = (asdict(declaration) if declaration else {}) | declared
     options = RunOptions(
-        level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
+        level=level,
+        seed=seed,
+        time_limit=time_limit,
+        jobs=jobs,
+        repeats=repeats,
+        declared=declared,
+        settings=settings or {},
     )
     if jobs > 1 and not isolate:
         raise InputError("Several jobs need worker processes. Leave out jobs, or isolate=False.")
-    solver = as_candidate(candidate, isolate=isolate)
+    solver = informed(as_candidate(candidate, isolate=isolate), options.settings, declared)
     cases = cases if cases is None or isinstance(cases, str | Case) else list(cases)  # it is read twice
     own, name = as_folders(folders), suite if cases is None else "selected"
     with closing(Pool(solver, time_limit, jobs)) as pool:

@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from svm_oracle.api import grade
-from svm_oracle.candidates.python.candidate import as_candidate
+from svm_oracle.candidates.python.candidate import as_candidate, informed
 from svm_oracle.corpus.load import as_folders, select_cases
 from svm_oracle.formats.output import write_json
 from svm_oracle.grading.options import RunOptions
@@ -96,6 +96,7 @@ def _declaration(candidate: Any, options: dict[str, Any]) -> Declaration:
     if own := options.get("declaration"):
         return replace(own, **declared)  # type: ignore[no-any-return]
     solver = as_candidate(candidate, isolate=isinstance(candidate, str))
+    solver = informed(solver, options.get("settings") or {}, declared)
     with (
         suppress(InputError),
         closing(solver.start(options.get("time_limit", RunOptions.time_limit))) as session,

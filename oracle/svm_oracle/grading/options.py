@@ -3,12 +3,14 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from numbers import Integral, Real
 from typing import Any
 
+from svm_oracle.candidates.interface import Profile
 from svm_oracle.grading.levels import TOLERANCES, Level
+from svm_oracle.grading.settings import SettingValue, checked, settable
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 
@@ -24,6 +26,7 @@ class RunOptions:
     jobs: int = 1
     repeats: int = 1
     declared: Mapping[str, Any] = field(default_factory=dict)  # overrides the candidate's own declaration
+    settings: Mapping[str, SettingValue] = field(default_factory=dict)  # the solver's own, such as tol
 
     def __post_init__(self) -> None:
         if self.level not in TOLERANCES:
@@ -40,11 +43,34 @@ class RunOptions:
             )
         require_known(self.declared, [each.name for each in fields(Declaration)], "setting")
         Declaration(**self.declared)
+        object.__setattr__(self, "settings", checked(self.settings))
+
+    def declaration_for(self, name: str, profile: Profile) -> Declaration:
+        """What the candidate is held to. Raises InputError if it cannot be called with these options."""
+        declaration = replace(profile.declaration, **self.declared)
+        if not profile.takes_C and declaration.needs_C:
+            raise InputError(
+                f"{name} takes no C. Wrap it in a function fit(X, y, C) that returns (w, b). "
+                "If it takes a λ instead, pass that on, and declare it with --parameter 1/nC. If it has no "
+                "such setting, declare --form hard-margin or max-r."
+            )
+        known = settable(profile, declaration)
+        for setting in (each for each in self.settings if each not in known):
+            if profile.calling is None:
+                raise InputError(f"A program takes its settings in its command. Give {setting} there.")
+            if setting in profile.calling.settings:
+                raise InputError(f"Each case states {setting}, so it cannot be set. Leave it out.")
+            remedy = _hint(setting, known) if known else "Give it a keyword of that name, or leave it out."
+            raise InputError(f"{name} takes no setting {setting!r}. {remedy}")
+        return declaration
 
 
 def require_known(given: Mapping[str, Any], known: list[str], noun: str) -> None:
     for name in given:
         if name not in known:
-            close = get_close_matches(name, known, n=1)
-            hint = f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(known)}."
-            raise InputError(f"There is no {noun} {name!r}. {hint}")
+            raise InputError(f"There is no {noun} {name!r}. {_hint(name, known)}")
+
+
+def _hint(name: str, known: list[str]) -> str:
+    close = get_close_matches(name, known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"Use one of {', '.join(known)}."

@@ -8,6 +8,7 @@ from typing import Literal
 from svm_oracle.display import Displayed
 from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES, Level
+from svm_oracle.grading.settings import SettingValue
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Proof, TaskName
 
@@ -168,6 +169,8 @@ class Results(Displayed):
     """One run of one candidate."""
 
     candidate: str
+    settings: dict[str, SettingValue] = field(default_factory=dict)  # the solver's own, as they were passed
+    worked_out: tuple[str, ...] = ()  # how to call the candidate, where it did not say
     declaration: Declaration
     objective: str
     level: Level

@@ -24,6 +24,7 @@ from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import NotPosed, content_hash, in_words
 from svm_oracle.grading.question import Question, question_for
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Status, Verdict
+from svm_oracle.grading.settings import passing_on
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, Undecided
@@ -57,7 +58,8 @@ class Run:
     progress: RunProgress
 
     def __post_init__(self) -> None:
-        self._examiner = Examiner(self.pool.fit, self.options.level, in_parallel=self.pool.jobs > 1)
+        fit = passing_on(self.options.settings, self.pool.fit)
+        self._examiner = Examiner(fit, self.options.level, in_parallel=self.pool.jobs > 1)
         self._built_in = built_in_ids()
         self._spreads: dict[str, tuple[int, float | None]] = {}  # repeats passed, and the best digits
 
@@ -70,6 +72,8 @@ class Run:
         def results(diagnoses: tuple[Diagnosis, ...] = ()) -> Results:
             return Results(
                 candidate=self.candidate.name,
+                settings=dict(self.options.settings),
+                worked_out=self.pool.profile().worked_out,
                 declaration=declaration,
                 objective=declaration.objective(),
                 level=self.options.level,
@@ -107,14 +111,7 @@ class Run:
             with suppress(Undecided, InputError):
                 if self.pool.is_loading and case.problem.X.size <= 2000:
                     question_for(case, likely, self.options.seed)
-        profile = self.pool.profile()
-        declaration = replace(profile.declaration, **self.options.declared)
-        if not profile.takes_C and declaration.needs_C:
-            raise InputError(
-                f"{self.candidate.name} takes no C. Wrap it in a function fit(X, y, C) that returns (w, b). "
-                "If it takes a λ instead, pass that on, and declare it with --parameter 1/nC. If it has no "
-                "such setting, declare --form hard-margin or max-r."
-            )
+        declaration = self.options.declaration_for(self.candidate.name, self.pool.profile())
         return declaration, cases if declaration == likely else choose(declaration)
 
     def _ahead(self, cases: Sequence[Case], declaration: Declaration) -> Iterator[tuple[Case, Pending]]:

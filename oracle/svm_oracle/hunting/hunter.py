@@ -15,6 +15,7 @@ from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.posing import content_hash
 from svm_oracle.grading.question import question_for
 from svm_oracle.grading.results import FAILURES, Status, Verdict
+from svm_oracle.grading.settings import passing_on
 from svm_oracle.grading.trial import Trial
 from svm_oracle.hunting.shrink import shrink
 from svm_oracle.problem.arrays import dense
@@ -27,7 +28,7 @@ from svm_oracle.problem.problem import Problem
 PLAINLY_WRONG = 10
 
 
-class OutOfTime(Exception):
+class BudgetSpent(Exception):
     pass
 
 
@@ -43,7 +44,7 @@ class Hunter:
 
     session: Session
     declaration: Declaration
-    settings: RunOptions
+    options: RunOptions
     suite: Ground
     deadline: float = math.inf
     progress: Progress = lambda _: None
@@ -53,12 +54,12 @@ class Hunter:
     slowest: float = 0.0  # of the fits that ended
 
     def __post_init__(self) -> None:
-        self._examiner = Examiner(self.session.fit, self.settings.level)
+        self._examiner = Examiner(passing_on(self.options.settings, self.session.fit), self.options.level)
 
     def attempt(self, problem: Problem) -> Status | None:
         """Keeps the problem as `failure` if the candidate fails it as badly as the last."""
         if time.monotonic() > self.deadline:
-            raise OutOfTime
+            raise BudgetSpent
         case = self._case(problem)
         if case.id not in self.statuses:
             self.progress(
@@ -83,7 +84,7 @@ class Hunter:
         assert self.failure
         try:
             shrink(self.failure.case.problem, self.finds)
-        except OutOfTime:
+        except BudgetSpent:
             return False
         return True
 
@@ -98,7 +99,7 @@ class Hunter:
 
     def _trial(self, case: Case) -> Trial | None:
         try:
-            question = question_for(case, self.declaration, self.settings.seed)
+            question = question_for(case, self.declaration, self.options.seed)
         except (InputError, Undecided):
             return None
         if case.suite == "core" and not question.posed.must_refuse and objection(question.posed.reference):

@@ -11,6 +11,7 @@ from svm_oracle.engine.solve import solve
 from svm_oracle.formats.output import write_text
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.results import CaseResult
+from svm_oracle.grading.settings import SettingValue
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +37,8 @@ class Counterexample:
 @dataclass(frozen=True, kw_only=True)
 class Hunt:
     candidate: str
+    settings: dict[str, SettingValue] = field(default_factory=dict)
+    worked_out: tuple[str, ...] = ()
     suite: str
     level: Level
     seed: int

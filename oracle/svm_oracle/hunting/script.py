@@ -2,10 +2,12 @@
 
 import inspect
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from svm_oracle.candidates.interface import Profile
 from svm_oracle.candidates.python.calling import Calling
 from svm_oracle.candidates.python.rowwise import for_matrices
 from svm_oracle.candidates.scikit.parameters import claims_scikit
@@ -13,6 +15,8 @@ from svm_oracle.candidates.slips import is_slip
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure import outputs
 from svm_oracle.grading.measure.expected import Expected
+from svm_oracle.grading.options import RunOptions
+from svm_oracle.grading.settings import SettingValue
 from svm_oracle.grading.trial import Trial
 from svm_oracle.hunting import standalone
 from svm_oracle.problem.arrays import Indices, dense
@@ -26,6 +30,7 @@ Usage: python SCRIPT [file.py:name]. It exits with 1 while the answer is wrong, 
 {imports}
 
 SOLVER = {name!r}
+ADAPTER = {adapter}  # what calls it, where that had to be worked out
 X = np.array({X})
 y = np.array({y})
 
@@ -44,7 +49,7 @@ if __name__ == "__main__":
     if name is None:
         print("Name the solver: python SCRIPT file.py:name", file=sys.stderr)
         sys.exit(2)
-    solver = load(name)
+    solver = adapted(ADAPTER) if ADAPTER and name == SOLVER else load(name)
     signs = np.array(Optimum.signs if Optimum else y)
     is_right = replay(lambda: fit(solver), signs, Optimum, seed={seed}, seconds={seconds})
     print("RIGHT" if is_right else "WRONG")
@@ -83,8 +88,9 @@ FITS = {
 }
 
 
-def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: float) -> str:
+def replay_script(trial: Trial, profile: Profile, name: str | None, options: RunOptions) -> str:
     """`name` is file.py:name or module:name. Without one, the script asks for it."""
+    assert profile.calling
     _, _, code = inspect.getsource(standalone).partition("\n\n")
     imports, _, checker = code.partition("\n\n\n")
     imports, _, _ = imports.partition("\n\nfrom svm_oracle")
@@ -93,24 +99,26 @@ def replay_script(trial: Trial, calling: Calling, name: str | None, seconds: flo
     return SCRIPT.format(
         imports=imports,
         name=name,
+        adapter=_lines(profile.adapter),
         X=_literal(dense(given.X)),
         y=_literal(given.targets),
-        fit=_fit(trial, calling),
+        fit=_fit(trial, profile.calling, options.settings),
         optimum=_optimum(trial, trial.expected)
         if trial.expected
         else "Optimum = None  # the data is not separable",
         checker=checker,
         seed=trial.request.seed,
-        seconds=float(seconds),
+        seconds=float(options.time_limit),
     )
 
 
-def _fit(trial: Trial, calling: Calling) -> str:
+def _fit(trial: Trial, calling: Calling, own: Mapping[str, SettingValue]) -> str:
     given = trial.posed.given
     settings = calling.keywords(given, trial.request.parameter)
     if calling.kind == "instance" and "class_weight" in calling.settings:
         settings["class_weight"] = None
     keywords = [f"{name}={_literal(value)}" for name, value in settings.items()]
+    keywords += [f"{name}={value!r}" for name, value in own.items()]
     weights = [f"sample_weight=np.array({_literal(given.weights)})"] * calling.wants_weights(given.weights)
     arrays = ["X"] if given.y is None and not calling.takes_y else ["X", "y"]
     parts = {
@@ -121,7 +129,7 @@ def _fit(trial: Trial, calling: Calling) -> str:
         "arguments": [*arrays, *keywords, *weights],
     }
     words = {name: ", ".join(each) for name, each in parts.items()}
-    kept = [name for name in calling.settings if name not in settings]
+    kept = [name for name in calling.settings if name not in {*settings, *own}]
     return "\n".join(f"    {line.format(**words, kept=kept)}" for line in FITS[calling.kind])
 
 
@@ -161,6 +169,11 @@ def _telling_queries(trial: Trial, expected: Expected) -> Indices:
         for label in (-1, 0, 1):
             chosen.append(int(np.where(answer.labels == label, -label * optimal, -math.inf).argmax()))
     return np.unique([*chosen, trial.error.worst])
+
+
+def _lines(text: str) -> str:
+    """Python source for the text, with a line for each of its lines."""
+    return "(\n" + "".join(f"    {line!r}\n" for line in text.splitlines(True)) + ")" if text else "None"
 
 
 def _literal(value: Any) -> str:

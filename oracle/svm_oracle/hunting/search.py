@@ -3,6 +3,7 @@
 import math
 import sys
 import time
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from numbers import Real
@@ -14,7 +15,7 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from svm_oracle.candidates.interface import Candidate, Profile, Session
-from svm_oracle.candidates.python.candidate import as_candidate
+from svm_oracle.candidates.python.candidate import as_candidate, informed
 from svm_oracle.candidates.python.loading import BUILT_IN
 from svm_oracle.corpus.case import Ground
 from svm_oracle.corpus.strategies import hunting_problems
@@ -22,7 +23,7 @@ from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import CaseResult
 from svm_oracle.hunting import BUDGET
-from svm_oracle.hunting.hunter import Hunter, OutOfTime
+from svm_oracle.hunting.hunter import BudgetSpent, Hunter
 from svm_oracle.hunting.results import Counterexample, Hunt
 from svm_oracle.hunting.script import replay_script
 from svm_oracle.problem.clock import Progress
@@ -45,6 +46,7 @@ def hunt(
     seed: int = 0,
     problems: SearchStrategy[Problem] | None = None,
     declaration: Declaration | None = None,
+    settings: Mapping[str, Any] | None = None,
     time_limit: float = RunOptions.time_limit,
     isolate: bool = True,
     progress: Progress | None = None,
@@ -56,18 +58,20 @@ def hunt(
     from in place of the built-in ones. The other arguments are those of `grade`.
     """
     declared = (asdict(declaration) if declaration else {}) | declared
-    settings = RunOptions(level=level, seed=seed, time_limit=time_limit, declared=declared)
+    options = RunOptions(
+        level=level, seed=seed, time_limit=time_limit, declared=declared, settings=settings or {}
+    )
     if problems is not None and not isinstance(problems, SearchStrategy):
         raise InputError(f"problems must be a Hypothesis strategy, not a {type(problems).__name__}.")
-    solver = as_candidate(candidate, isolate=isolate)
+    solver = informed(as_candidate(candidate, isolate=isolate), options.settings, declared)
     with closing(solver.start(time_limit)) as session:
-        return run_hunt(solver, session, settings, suite, budget, progress or (lambda _: None), problems)
+        return run_hunt(solver, session, options, suite, budget, progress or (lambda _: None), problems)
 
 
 def run_hunt(
     candidate: Candidate,
     session: Session,
-    settings: RunOptions,
+    options: RunOptions,
     suite: Ground,
     budget: float,
     progress: Progress,
@@ -79,14 +83,12 @@ def run_hunt(
     if not isinstance(budget, Real) or not 0 < budget < math.inf:
         raise InputError(f"The budget must be a positive number of seconds, not {budget!r}.")
     profile = session.profile()
-    declaration = replace(profile.declaration, **settings.declared)
-    if not profile.takes_C and declaration.needs_C:
-        raise InputError(f"{candidate.name} takes no C. Give it one, or declare a hard-margin or max-r form.")
+    declaration = options.declaration_for(candidate.name, profile)
     started = time.monotonic()
-    hunter = Hunter(session, declaration, settings, suite, started + SEARCH_SHARE * budget, progress)
+    hunter = Hunter(session, declaration, options, suite, started + SEARCH_SHARE * budget, progress)
     is_shrunk, is_repeatable, complete = False, True, False
     with suppress(KeyboardInterrupt):
-        with suppress(OutOfTime):
+        with suppress(BudgetSpent):
             _search(hunter, problems)
         if hunter.failure:
             hunter.deadline = started + budget
@@ -94,9 +96,11 @@ def run_hunt(
         complete = True
     return Hunt(
         candidate=candidate.name,
+        settings=dict(options.settings),
+        worked_out=profile.worked_out,
         suite=suite,
-        level=settings.level,
-        seed=int(settings.seed),
+        level=options.level,
+        seed=int(options.seed),
         seconds=time.monotonic() - started,
         solved=hunter.solved,
         complete=complete,
@@ -108,7 +112,7 @@ def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
     def is_over(problem: Problem) -> bool:
         try:
             return hunter.failure is not None or hunter.finds(problem)
-        except OutOfTime:
+        except BudgetSpent:
             return True
 
     if problems is None:
@@ -118,7 +122,7 @@ def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
         problems = hunting_problems(
             hunter.suite, kernels=kernels, weighted=weighted, task=hunter.declaration.task
         )
-    options = hypothesis.settings(
+    search = hypothesis.settings(
         max_examples=sys.maxsize,
         phases=[hypothesis.Phase.generate],
         database=None,
@@ -127,7 +131,7 @@ def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
         verbosity=hypothesis.Verbosity.quiet,
     )
     with suppress(hypothesis.errors.NoSuchExample):  # a finite strategy has run out
-        hypothesis.find(problems, is_over, settings=options, random=Random(int(hunter.settings.seed)))
+        hypothesis.find(problems, is_over, settings=search, random=Random(int(hunter.options.seed)))
 
 
 def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
@@ -137,7 +141,7 @@ def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
         if hunter.failure:
             return False
         # Where the pair is not well scaled, it is still asked, but a wrong answer is no finding.
-        lenient = Hunter(hunter.session, hunter.declaration, hunter.settings, "stress", hunter.deadline)
+        lenient = Hunter(hunter.session, hunter.declaration, hunter.options, "stress", hunter.deadline)
         return (hunter.attempt(problem) or lenient.attempt(problem)) not in {None, "unsupported"}
 
     pair = Problem(np.eye(2), [-1, 1], C=0.25, gamma=2, degree=2, coef0=1)  # also a Gram matrix
@@ -150,7 +154,7 @@ def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
 def _refine(candidate: Candidate, hunter: Hunter) -> tuple[bool, bool]:
     """Shrink the failure. Returns whether that was finished, and whether a fresh process fails too."""
     assert hunter.failure
-    first, limit = hunter.failure, hunter.settings.time_limit
+    first, limit = hunter.failure, hunter.options.time_limit
     if first.trial.verdict.status != "timeout":
         return hunter.shrink(), _repeats(candidate, hunter)
     with closing(candidate.start(min(limit, max(SHORTEST_WAIT, 20 * hunter.slowest)))) as impatient:
@@ -167,8 +171,8 @@ def _refine(candidate: Candidate, hunter: Hunter) -> tuple[bool, bool]:
 def _repeats(candidate: Candidate, hunter: Hunter) -> bool:
     """Put the failure to a fresh process, under the full time limit. If it fails, keep that verdict."""
     assert hunter.failure
-    with closing(candidate.start(hunter.settings.time_limit)) as session:
-        fresh = Hunter(session, hunter.declaration, hunter.settings, hunter.suite)
+    with closing(candidate.start(hunter.options.time_limit)) as session:
+        fresh = Hunter(session, hunter.declaration, hunter.options, hunter.suite)
         fresh.attempt(hunter.failure.case.problem)
     hunter.failure = fresh.failure or hunter.failure
     return fresh.failure is not None
@@ -180,7 +184,6 @@ def _finding(
     if not (failure := hunter.failure):
         return None
     case, trial, outcome = failure.case, failure.trial, failure.trial.outcome
-    time_limit = hunter.settings.time_limit
     name = BUILT_IN.get(candidate.name, candidate.name) if candidate.arguments else None
     return Counterexample(
         case=replace(case, catches=f"The hunt found that {candidate.name} gets it wrong."),
@@ -188,7 +191,7 @@ def _finding(
             **vars(trial.verdict), id=case.id, warnings=outcome.warnings, output=outcome.output
         ),
         reference=trial.posed.reference,
-        script=replay_script(trial, profile.calling, name, time_limit) if profile.calling else None,
+        script=replay_script(trial, profile, name, hunter.options) if profile.calling else None,
         is_shrunk=is_shrunk,
         is_repeatable=is_repeatable,
     )

@@ -29,6 +29,13 @@ def load(name: str) -> Any:
     return attrgetter(attribute)(import_module(home))
 
 
+def adapted(source: str) -> Any:
+    """The function `fit` of an adapter that lies in the current folder."""
+    names = {"__name__": "adapter", "__file__": str(Path.cwd() / "adapter.py")}
+    exec(source, names)
+    return names["fit"]
+
+
 def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: float) -> bool:
     """Whether the answer is right. A fit that raises or hangs ends the script with a traceback."""
     random.seed(seed)

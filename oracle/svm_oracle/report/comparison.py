@@ -84,8 +84,7 @@ def _smallest(run: Results) -> list[Finding]:
 
 
 def _distinct_names(runs: Sequence[Results]) -> list[str]:
-    names = Counter(run.candidate for run in runs)
+    labels = list(map(summary.label, runs))
     return [
-        run.candidate if names[run.candidate] == 1 else f"{run.candidate} (run {place})"
-        for place, run in enumerate(runs, 1)
+        each if labels.count(each) == 1 else f"{each} (run {place})" for place, each in enumerate(labels, 1)
     ]

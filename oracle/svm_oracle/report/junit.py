@@ -30,7 +30,7 @@ def render_junit(runs: Sequence[Results]) -> str:
 
 
 def _suite(results: Results) -> Element:
-    name = one_line(results.candidate)
+    name = one_line(summary.label(results))
     suite = Element(
         "testsuite", name=name, time=f"{results.seconds:.3f}", timestamp=one_line(results.started)
     )

@@ -11,19 +11,21 @@ from pathlib import Path
 from cyclopts import App
 
 from svm_oracle.candidates.pool import Pool
+from svm_oracle.candidates.python.candidate import informed
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options.configured import OWN_FILE, PROJECT_FILE, apply_config, no_config_words
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
 from svm_oracle.cli.options.selection import THE_CORE_SUITE, SelectionOptions
-from svm_oracle.cli.options.types import CandidateName, Flag, Integer, LevelOption, NoConfig
+from svm_oracle.cli.options.types import CandidateName, Flag, Integer, LevelOption, NoConfig, Settings
 from svm_oracle.cli.options.views import NO_VIEWS, File, ViewOptions, write_views
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.corpus.case import Case
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
+from svm_oracle.grading.settings import parsed
 
 SECONDS_FOR_DATA = 300.0
 EXIT_CODES = {"pass": ExitCode.PASSED, "undecided": ExitCode.UNDECIDED, "interrupted": ExitCode.INTERRUPTED}
@@ -35,6 +37,7 @@ app = App(name="grade", config=apply_config)
 def grade(
     candidate: CandidateName = None,
     *,
+    settings: Settings = (),
     level: LevelOption = RunOptions.level,
     json: File = None,
     time_limit: float | None = None,
@@ -72,13 +75,19 @@ def grade(
     no_baseline
         Grade without the configured baseline.
     """
-    solver = program.candidate(candidate)
     declared = declaration.declared(options)
     if time_limit is None:
         time_limit = RunOptions.time_limit if selection.data is None else SECONDS_FOR_DATA
-    settings = RunOptions(
-        level=level, seed=seed, time_limit=time_limit, jobs=jobs, repeats=repeats, declared=declared
+    run_options = RunOptions(
+        level=level,
+        seed=seed,
+        time_limit=time_limit,
+        jobs=jobs,
+        repeats=repeats,
+        declared=declared,
+        settings=parsed(settings),
     )
+    solver = informed(program.candidate(candidate), run_options.settings, declared)
     selection.require_coherent(options)
     inputs = [selection.data, options.sample_weight, *files_of(solver), OWN_FILE, PROJECT_FILE]
     inputs += [file for folder in selection.cases for file in folder.glob("*.json")]
@@ -87,7 +96,7 @@ def grade(
     unconfigured = no_config_words()
 
     def replay(case: Case) -> str:
-        return command(solver, settings, [*selection.words_for(case, options), *unconfigured])
+        return command(solver, run_options, [*selection.words_for(case, options), *unconfigured])
 
     with _ending_gently(), closing(Pool(solver, time_limit, jobs)) as pool, progress_line("starting") as show:
         # Only now, while the worker imports the solver.
@@ -103,7 +112,7 @@ def grade(
             results = run_suite(
                 solver,
                 pool,
-                settings,
+                run_options,
                 choose,
                 suite=selection.name,
                 replay=replay,

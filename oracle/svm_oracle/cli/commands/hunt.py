@@ -8,19 +8,21 @@ from tempfile import TemporaryDirectory
 
 from cyclopts import App, ArgumentCollection
 
+from svm_oracle.candidates.python.candidate import informed
 from svm_oracle.cli.commands import grade
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options.configured import apply_config, no_config_words
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
-from svm_oracle.cli.options.types import CandidateName, Integer, LevelOption, NoConfig
+from svm_oracle.cli.options.types import CandidateName, Integer, LevelOption, NoConfig, Settings
 from svm_oracle.cli.options.views import File
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.corpus.case import Ground
 from svm_oracle.formats.output import check_outputs, write_json
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
+from svm_oracle.grading.settings import parsed
 from svm_oracle.hunting import BUDGET
 from svm_oracle.problem.tasks import Intercept, Loss, TaskName
 
@@ -41,6 +43,7 @@ def hunt(
     candidate: CandidateName = None,
     *,
     suite: Ground = "core",
+    settings: Settings = (),
     level: LevelOption = RunOptions.level,
     budget: float = BUDGET,
     seed: Integer = RunOptions.seed,
@@ -80,11 +83,13 @@ def hunt(
     intercept_scaling
         The B of a penalized intercept.
     """
-    solver = program.candidate(candidate)
     declared = declaration.declared(
         ProblemOptions(task=task, loss=loss, intercept=intercept, intercept_scaling=intercept_scaling)
     )
-    settings = RunOptions(level=level, seed=seed, time_limit=time_limit, declared=declared)
+    run_options = RunOptions(
+        level=level, seed=seed, time_limit=time_limit, declared=declared, settings=parsed(settings)
+    )
+    solver = informed(program.candidate(candidate), run_options.settings, declared)
     is_piped = check_outputs([json], inputs=files_of(solver))
     with (
         closing(solver.start(time_limit)) as session,
@@ -99,10 +104,10 @@ def hunt(
         from svm_oracle.report.terminal.lines import print_lines
         from svm_oracle.report.wording.advice import Step
 
-        outcome = run_hunt(solver, session, settings, suite, budget, show)
+        outcome = run_hunt(solver, session, run_options, suite, budget, show)
 
     def grading(*words: str) -> str:
-        return command(solver, settings, [*words, *no_config_words()])
+        return command(solver, run_options, [*words, *no_config_words()])
 
     files, steps = [], []
     try:

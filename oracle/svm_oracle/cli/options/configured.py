@@ -6,10 +6,11 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from cyclopts import App, ArgumentCollection
+from cyclopts import App, ArgumentCollection, Token
 from cyclopts.config import Dict
 
 from svm_oracle.grading.options import require_known
+from svm_oracle.grading.settings import checked, parsed, words_for
 from svm_oracle.problem.errors import InputError, about
 
 OWN_FILE, PROJECT_FILE = Path("svm-oracle.toml"), Path("pyproject.toml")  # in the current folder
@@ -59,7 +60,20 @@ def apply_config(app: App, commands: tuple[str, ...], arguments: ArgumentCollect
         return
     replaced = SELECTING_CASES if SELECTING_CASES & typed.keys() else set()
     values = {name: value for name, value in config.items() if name not in replaced}
+    if "set" in values:  # a typed setting overrides only the one of its name
+        [settings] = (argument for argument in arguments if argument.name == "--set")
+        settings.tokens[:0] = [
+            Token(value=word, source=str(file)) for word in _settings(values.pop("set"), file)
+        ]
     Dict(values, source=str(file), use_commands_as_keys=False)(app, commands, arguments)
+
+
+def _settings(given: Any, file: Path) -> list[str]:
+    """From a table, or from words as on the command line."""
+    with about(file):
+        if isinstance(given, dict):
+            return words_for(checked(given))
+        return words_for(parsed(map(str, given if isinstance(given, list) else [given])))
 
 
 def _configs() -> dict[Path, dict[str, Any]]:

@@ -52,5 +52,5 @@ def files_of(candidate: Candidate) -> list[Path]:
     """What may be its source, which no report must overwrite."""
     if isinstance(candidate, PythonCandidate):
         source = candidate.name.rpartition(":")[0]
-        return [Path(source), Path(source.replace(".", "/") + ".py")]
+        return [Path(candidate.name), Path(source), Path(source.replace(".", "/") + ".py")]
     return [Path(word) for word in words_of(candidate.name) if os.path.isfile(word)]  # noqa: PTH113 (never raises)

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +12,7 @@ import msgspec
 from svm_oracle.formats.spelling import in_tenths
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.results import MOST_DIGITS, CaseResult, Numbers, Results, Status
+from svm_oracle.grading.settings import SettingValue
 from svm_oracle.grading.stored import Header, decoded, from_json
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
@@ -47,6 +48,7 @@ class Entry(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbi
 class Baseline:
     graded_by: str = ""  # the version of svm-oracle. Empty where there are no fingerprints, as in version 1
     candidate: str
+    settings: dict[str, SettingValue] = field(default_factory=dict)
     declaration: Declaration
     suite: str
     level: Level
@@ -69,6 +71,7 @@ def baseline_of(results: Results) -> Baseline:
     return Baseline(
         graded_by=results.versions.get("svm-oracle", "") if is_fingerprinted else "",
         candidate=results.candidate,
+        settings=results.settings,
         declaration=results.declaration,
         suite=results.suite,
         level=results.level,
@@ -81,6 +84,8 @@ def baseline_of(results: Results) -> Baseline:
 def baseline_text(baseline: Baseline) -> str:
     """No time or date, and tenths of a digit: a diff then shows only what the solver did."""
     head: dict[str, Any] = vars(HEADER) | msgspec.to_builtins(baseline)
+    if not baseline.settings:
+        del head["settings"]
     for case in head["cases"]:
         case.pop("least_error", None)
     cases = ",\n".join(f"    {json.dumps(case)}" for case in head.pop("cases"))

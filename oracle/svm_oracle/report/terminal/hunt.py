@@ -11,14 +11,15 @@ from svm_oracle.corpus.document import to_document
 from svm_oracle.hunting.results import Counterexample, Hunt
 from svm_oracle.report.terminal.cases import data_lines
 from svm_oracle.report.terminal.lines import indented, section
-from svm_oracle.report.terminal.results import status_line, step_lines, verdict_text
+from svm_oracle.report.terminal.results import status_line, step_lines, verdict_text, worked_out_lines
 from svm_oracle.report.terminal.solution import facts
 from svm_oracle.report.wording.advice import Step
+from svm_oracle.report.wording.summary import label
 from svm_oracle.report.wording.text import counted, duration, one_line
 
 
 def hunt_lines(hunt: Hunt, steps: Sequence[Step] = ()) -> Iterator[Text]:
-    name, finding = one_line(hunt.candidate), hunt.finding
+    name, finding = one_line(label(hunt)), hunt.finding
     kind = "well-scaled problem" if hunt.suite == "core" else "problem"
     if finding:
         yield Text.assemble(
@@ -36,6 +37,7 @@ def hunt_lines(hunt: Hunt, steps: Sequence[Step] = ()) -> Iterator[Text]:
     yield from indented(
         f"It got {counted(hunt.solved, kind)} right. Seed {hunt.seed}, {duration(hunt.seconds)}."
     )
+    yield from worked_out_lines(hunt.worked_out)
     if finding:
         yield from _finding(finding)
     yield from section("What to do next", step_lines(steps))

@@ -36,12 +36,13 @@ def verdict_text(verdict: Verdict) -> str:
 
 def results_lines(results: Results) -> Iterator[Text]:
     headline = one_line(summary.headline(results), 1000)
-    yield status_line(summary.outcome(results), f"{one_line(results.candidate)}: {headline}")
+    yield status_line(summary.outcome(results), f"{one_line(summary.label(results))}: {headline}")
     yield from indented(
         f"Suite {results.suite}: {summary.tally_in_words(results)}, in {duration(results.seconds)}."
     )
     yield from indented(f"{summary.accuracy(results)} {summary.silence(results)}")
     yield from _notes(results.notes)
+    yield from worked_out_lines(results.worked_out)
     if results.baseline and (results.baseline.changes or not results.baseline.updated):
         yield from section("Against the baseline", _changes(results.baseline, 2 * MOST_ROWS))
     yield from section(summary.causes_title(results), _diagnoses(summary.causes(results)))
@@ -71,6 +72,10 @@ def verdict_lines(verdict: Verdict) -> Iterator[Text]:
     yield from _evidence(verdict)
     if isinstance(verdict, CaseResult) and verdict.replay:
         yield from step_lines([advice.Step("Replay it:", verdict.replay)])
+
+
+def worked_out_lines(worked_out: Sequence[str]) -> list[Text]:
+    return section("Worked out", (line for each in worked_out for line in indented(each)))
 
 
 def _notes(notes: Sequence[str]) -> Iterator[Text]:

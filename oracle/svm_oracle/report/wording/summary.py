@@ -6,6 +6,8 @@ from dataclasses import asdict
 
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import FAILURES, CaseResult, Diagnosis, Results
+from svm_oracle.grading.settings import words_for
+from svm_oracle.hunting.results import Hunt
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.report.wording import changes
 from svm_oracle.report.wording.evidence import STATUS_WORDS, ShownStatus
@@ -15,6 +17,11 @@ from svm_oracle.report.wording.text import by_frequency, counted, duration, numb
 
 def overall(results: Results) -> Group:
     return Group(results.candidate, results.cases)
+
+
+def label(run: Results | Hunt) -> str:
+    """The candidate, with the settings that tell this run from others of it."""
+    return f"{run.candidate} ({', '.join(words_for(run.settings))})" if run.settings else run.candidate
 
 
 def outcome(results: Results) -> ShownStatus:
@@ -74,6 +81,7 @@ def circumstances(results: Results) -> list[tuple[str, str]]:
     return [
         ("Objective graded", results.objective),
         ("Declared", ", ".join(f"{key} = {value}" for key, value in declared.items() if value != usual[key])),
+        ("Settings", ", ".join(words_for(results.settings))),
         ("Suite and level", f"{results.suite}, {results.level} (error at most {number(results.tolerance)})"),
         ("Proofs", by_frequency(case.proof for case in results.cases if case.proof)),
         ("Seed", str(results.seed)),
