@@ -48,6 +48,10 @@ class Solution(Protocol):
     def objective(self) -> Interval: ...
 
     @property
+    def is_lost_in_ridge(self) -> bool:
+        """Whether w is so short that the ridge of a precomputed kernel may be all there is to it."""
+
+    @property
     def centers(self) -> Fractions:
         """The offsets that are reported."""
 

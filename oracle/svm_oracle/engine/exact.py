@@ -64,9 +64,11 @@ class Proved:
 
     @cached_property
     def has_margin(self) -> bool:
-        """False for a ν-SVC whose ρ is 0, or is lost in the radius of its enclosure."""
+        """False for a ν-SVC whose ρ is 0, or is lost in an enclosure's radius or a kernel's ridge."""
         if not self.problem.task_type.divides_by_rho:
             return True
+        if self.solution.is_lost_in_ridge:
+            return False
         return (self.rho or 0) > 10 * float(self.solution.drift(None)[self.problem.weights > 0].max())
 
     @cached_property

@@ -205,7 +205,8 @@ class Reference(Displayed):
         proved, X = self._near, None if X is None else self._queries(X)
         if not self.has_scores:
             raise InputError(
-                f"At nu = {self.problem.nu:g} the margin rho is 0, so f = (g + b)/rho is undefined. Raise nu."
+                f"At nu = {self.problem.nu:g} the margin rho is 0{' but for rounding' * bool(self.ridge)}, "
+                "so f = (g + b)/rho is undefined. Raise nu."
             )
         g = proved.solution.g
         with np.errstate(all="ignore"):

@@ -9,6 +9,7 @@ from svm_oracle.problem.arrays import Floats, Matrix, dense
 from svm_oracle.problem.errors import InputError, require_memory
 
 NOT_CONVEX = "so the problem is not convex, and the KKT conditions would prove nothing"
+_STRIP = 64
 
 
 def named_gamma(name: str, X: Matrix) -> float:
@@ -24,7 +25,7 @@ def named_gamma(name: str, X: Matrix) -> float:
 def rounding_of(gram: Floats) -> float:
     """How far rounding can have moved the entry Kᵢⱼ of a kernel matrix, as a share of √(KᵢᵢKⱼⱼ)."""
     with np.errstate(over="ignore"):
-        is_single = np.array_equal(gram.astype(np.float32), gram)
+        is_single = all(np.array_equal(row.astype(np.float32), row) for row in gram)
     return 2.0**-21 if is_single else 2.0**-40
 
 
@@ -35,16 +36,23 @@ def symmetric_gram(matrix: Any) -> Floats:
             f"A precomputed kernel must be square, but its shape is {matrix.shape}. "
             "Pass the kernel values between all pairs of training rows."
         )
-    require_memory(40 * matrix.shape[0] ** 2, f"A precomputed kernel of {matrix.shape[0]:,} rows")
-    gram = dense(matrix)
-    roots = np.sqrt(np.abs(gram.diagonal()))
-    is_skew = np.abs(gram - gram.T) > np.outer(rounding_of(gram) * roots, roots)
-    if is_skew.any():
-        i, j = np.unravel_index(is_skew.argmax(), is_skew.shape)
-        raise InputError(
-            f"The precomputed kernel is not symmetric: K[{i}, {j}] = {gram[i, j]} but K[{j}, {i}] = "
-            f"{gram[j, i]}. It holds no inner products, {NOT_CONVEX}. Pass (K + K.T) / 2 if you mean that."
-        )
-    gram = (gram + gram.T) / 2
+    require_memory(24 * matrix.shape[0] ** 2, f"A precomputed kernel of {matrix.shape[0]:,} rows")
+    given = dense(matrix)
+    roots, gram, rounding = np.sqrt(np.abs(given.diagonal())), given, rounding_of(given)
+    for first in range(0, len(given), _STRIP):  # whole transposes would be slow, and large
+        strip, rest = slice(first, first + _STRIP), slice(first, None)
+        upper, lower = given[strip, rest], given[rest, strip].T
+        if np.array_equal(upper, lower):
+            continue
+        is_skew = np.abs(upper - lower) > np.outer(rounding * roots[strip], roots[rest])
+        if is_skew.any():
+            i, j = first + np.argwhere(is_skew)[0]
+            raise InputError(
+                f"The precomputed kernel is not symmetric: K[{i}, {j}] = {given[i, j]} but K[{j}, {i}] = "
+                f"{given[j, i]}. It holds no inner products, {NOT_CONVEX}. "
+                "Pass (K + K.T) / 2 if you mean that."
+            )
+        gram = given.copy() if gram is given else gram
+        gram[strip, rest] = gram[rest, strip].T[:] = (upper + lower) / 2
     gram.flags.writeable = False
     return gram

@@ -1,10 +1,13 @@
 """A proof in floats that a symmetric matrix is positive definite."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY
 from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.clock import tick
+
+_STRIP = 512
 
 
 def cholesky_errors(matrix: Floats, shift: Floats | float = 0.0) -> Floats:
@@ -19,8 +22,22 @@ def cholesky_errors(matrix: Floats, shift: Floats | float = 0.0) -> Floats:
 
 
 def is_definite(matrix: Floats, shift: Floats | float = 0.0) -> bool:
-    """True only if matrix + diag(shift) is positive definite."""
-    shifted = matrix.copy()
-    np.fill_diagonal(shifted, matrix.diagonal() + (shift - cholesky_errors(matrix, shift)))
-    factor, failure = lapack.dpotrf(shifted.T, lower=True, overwrite_a=True, clean=False)
-    return not failure and bool(np.isfinite(factor.diagonal()).all())
+    """True only if matrix + diag(shift) is positive definite. Only the upper triangle is read.
+
+    The factor is made a strip of rows at a time, which halves the memory and lets the clock tick.
+    """
+    diagonal, strips = matrix.diagonal() + (shift - cholesky_errors(matrix, shift)), list[Floats]()
+    for first in range(0, len(matrix), _STRIP):
+        strip = np.array(matrix[first : first + _STRIP, first:], order="F")
+        height, width = strip.shape
+        np.fill_diagonal(strip, diagonal[first : first + height])
+        for earlier in strips:
+            tick()
+            above = earlier[:, -width:]
+            strip = blas.dgemm(-1.0, above[:, :height], above, 1.0, strip, trans_a=True, overwrite_c=True)
+        corner, failure = lapack.dpotrf(strip[:, :height])
+        if failure or not np.isfinite(corner.diagonal()).all():
+            return False
+        if width > height:
+            strips.append(blas.dtrsm(1.0, corner, strip[:, height:], trans_a=True, overwrite_b=True))
+    return True

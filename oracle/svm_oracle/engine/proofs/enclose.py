@@ -9,11 +9,12 @@ import numpy as np
 
 from svm_oracle.engine.backend import Ends, Interval, digits_between, mean
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
+from svm_oracle.engine.numbers.rationals import float_above
 from svm_oracle.engine.proofs.ends import enclosed_ends, reach
 from svm_oracle.engine.proofs.point import Point, Shifts
 from svm_oracle.engine.proofs.solution import DualSolution
 from svm_oracle.engine.spaces.precomputed import PrecomputedSpace
-from svm_oracle.problem.arrays import Floats, Matrix, sums_by
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, sums_by
 
 # The checker works to 384 bits. What its rounding may add to the gap must fit in ours.
 _CHECKER_ROUNDING = 2.0**-360
@@ -96,12 +97,29 @@ class EnclosedSolution(DualSolution):
         space = self.point.frame.space
         if not isinstance(space, PrecomputedSpace):
             return self._drift_of(space.diagonal(X))
-        squared_lengths, remainders = space.decomposed(X)
-        moves = sums_by(self.point.dual.rows, self._multiplier_moves())[space.kept]
+        rows, moves = self._coefficient_moves
         with np.errstate(all="ignore"):
-            moves = np.minimum(moves, self.radius / np.sqrt(space.least_curvatures))
-            drift = self._drift_of(squared_lengths) + Bounds.above(remainders @ moves)
+            squared_lengths, remainders = space.decomposed(X, rows, moves)
+            drift = self._drift_of(squared_lengths) + Bounds.above(remainders)
         return np.where(np.isnan(drift), np.inf, drift)
+
+    @cached_property
+    def _coefficient_moves(self) -> tuple[Indices, Floats]:
+        """The rows of a precomputed kernel whose optimal β may differ from the point's, and by how much.
+
+        The others are at a bound, which their gradient presses on at some optimal λ, and so in every optimum.
+        """
+        point, dual, space = self.point, self.point.dual, self.point.frame.space
+        assert isinstance(space, PrecomputedSpace)
+        pairs = zip(self.shifts, (each.inner for each in self._ends), strict=False)
+        misses = [max(low - at, at - high) for at, (low, high) in pairs]
+        miss = float_above(max([Fraction(0), *misses]))
+        value, radius = self.optimal_gradient()
+        is_held = (np.abs(value) > Bounds.above(radius + miss)) & ~point.wants_to_move(value)
+        rows = np.unique(dual.rows[~is_held])
+        moves = sums_by(dual.rows, np.where(is_held, 0, self._multiplier_moves()))[rows]
+        with np.errstate(all="ignore"):
+            return rows, np.minimum(moves, self.radius / np.sqrt(space.least_curvatures(rows)))
 
     def _multiplier_moves(self) -> Floats:
         """How far any optimal α can be from the point's, whatever the kernel."""
@@ -114,7 +132,7 @@ class EnclosedSolution(DualSolution):
 
     def optimal_gradient(self) -> Bounds:
         value, radius = self.gradient
-        return Bounds(value, radius + self.drift(None)[self.point.dual.rows])
+        return Bounds(value, radius + self._drift_of(self.point.frame.space.diagonal()[self.point.dual.rows]))
 
     @cached_property
     def score_digits(self) -> float:
@@ -155,7 +173,7 @@ def gap_terms(point: Point, gradient: Bounds) -> Floats:
     if dual.kind == "box":
         return np.asarray(point.alpha * above + point.room * below)
     if dual.kind == "squared":  # G²/2δ where there is a loss; less where there is none, and 0 if α is too
-        return dual.prices * np.where(point.can_fall, np.maximum(above, below), below) ** 2
+        return np.asarray(dual.prices * np.where(point.can_fall, np.maximum(above, below), below) ** 2)
     return np.where(below > 0, np.inf, point.alpha * above)  # the primal counts only if every margin is met
 
 

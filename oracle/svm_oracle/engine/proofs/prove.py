@@ -60,7 +60,7 @@ def prove_cheaply(
         if problem.n > FEW_ROWS:
             point = balanced(starting_point(dual, space, alpha, with_basis=False))
             best = _tightened(_bounded(_with_fitted_shifts(point), precise=False), digits)
-            if best and best.score_digits >= digits:
+            if best and _reaches(best, digits):
                 return best
         start = _start_of(dual, space, alpha)
         effort = Effort(problem, start.frame)
@@ -72,7 +72,7 @@ def prove_cheaply(
 def refine(problem: Problem, found: Solution, digits: float) -> Solution:
     """An enclosure with so many digits of the scores, or as many as are affordable."""
     assert isinstance(found, EnclosedSolution)
-    if found.score_digits >= digits:
+    if _reaches(found, digits):
         return found
     start = starting_point(found.point.dual, found.point.frame.space, found.point.alpha)
     finer = _towards(digits, start, Effort(problem, start.frame), found)
@@ -103,7 +103,7 @@ def _towards(
     """Newton steps in floats, then to many bits, then exact steps: each only if the last fell short."""
     for wanted in (None, digits)[: 1 + effort.can_refine_precisely]:
         best = _narrower(best, _tightened(_refined(start, effort, wanted), digits))
-        if best and best.score_digits >= digits:
+        if best and _reaches(best, digits):
             return best
     if best is None or effort.can_fall_back_on_exact:
         if effort.problem.kernel_type.is_rational:
@@ -115,8 +115,13 @@ def _towards(
     return _meaningful(best, effort.problem)
 
 
+def _reaches(found: EnclosedSolution, digits: float) -> bool:
+    """No digits are needed of an f that does not exist."""
+    return found.score_digits >= digits or (found.point.dual.is_divided_by_margin and found.is_lost_in_ridge)
+
+
 def _tightened(found: EnclosedSolution | None, digits: float) -> EnclosedSolution | None:
-    return corrected(found) if found and found.score_digits < digits else found
+    return corrected(found) if found and not _reaches(found, digits) else found
 
 
 def _narrower(*found: EnclosedSolution | None) -> EnclosedSolution | None:

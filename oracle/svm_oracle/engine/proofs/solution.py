@@ -79,6 +79,12 @@ class DualSolution(Solution, ABC):
         losses[dual.rows[near[shortfalls.top > 0]]] = shortfalls[shortfalls.top > 0].fractions()
         return tuple(losses)
 
+    @cached_property
+    def is_lost_in_ridge(self) -> bool:
+        point, ridge = self.point, self.point.frame.space.ridge
+        beta = sums_by(point.dual.rows, point.dual.signs * point.alpha, len(point.scores.value))
+        return bool(ridge and beta @ point.scores.value <= 100 * ridge * (beta @ beta))
+
     @property
     def natural_size(self) -> float:
         """Of a score: the largest target, or where there is none, what one row at its bound adds."""

@@ -1,22 +1,25 @@
 """A kernel given as its matrix, with the ridge that provably makes it positive semidefinite."""
 
 import math
+import zlib
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 from flint import fmpz_mat
 from scipy.linalg import cho_solve, eigh, lapack
 
-from svm_oracle.engine.numbers.bounds import ROUNDING, TINY
+from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.definite import cholesky_errors, is_definite
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, row_keys
+from svm_oracle.engine.spaces.tiles import HEIGHT, slices
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import NOT_CONVEX, rounding_of
 
 _MOST_EXACT_WORK = 2 * 10**7
+_SAMPLING = 4
 
 
 class PrecomputedSpace(KernelSpace):
@@ -25,8 +28,11 @@ class PrecomputedSpace(KernelSpace):
     def __init__(self, gram: Floats, kept: Indices) -> None:
         super().__init__(gram)
         self.kept = kept
-        self.ridge = _sufficient_ridge(self._among_kept(gram))
-        self._ridged = gram + self.ridge * np.eye(len(gram)) if self.ridge else gram
+        self.ridge = _sufficient_ridge(_among(gram, kept))
+        self._ridged = gram
+        if self.ridge:
+            self._ridged = gram.copy()
+            np.fill_diagonal(self._ridged, gram.diagonal() + self.ridge)
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
         """A new row does not give K(x, x), so nothing bounds it. `decomposed` serves in its place."""
@@ -34,29 +40,32 @@ class PrecomputedSpace(KernelSpace):
             return np.full(X.shape[0], np.inf)
         return np.abs(self._ridged.diagonal()) * (1 + 4 * ROUNDING) + TINY
 
-    def decomposed(self, X: Matrix) -> tuple[Floats, Floats]:
-        """Each query as Kc + e over the kept rows, with the ridge in K: upper bounds on c'Kc and on |e|.
+    def decomposed(self, X: Matrix, rows: Indices, moves: Floats) -> tuple[Floats, Floats]:
+        """Each query as Kc + e over these rows, with the ridge in K: upper bounds on c'Kc and on |e|·moves.
 
-        If β moves by Δ, the query's score then moves by at most √(c'Kc) √(Δ'KΔ) + |e|·|Δ|.
+        If β moves by a Δ on these rows alone, the query's score moves by at most √(c'Kc) √(Δ'KΔ) + |e|·|Δ|.
         """
-        queries, diagonal = dense(X)[:, self.kept], self.diagonal()[self.kept]
-        own = np.array([self._places.get(key, -1) for key in row_keys(queries)])
-        squared_lengths, remainders = diagonal[own], np.zeros_like(queries)
-        remainders[np.arange(len(own)), own] = self.ridge  # a training row is its own c
-        if (is_new := own < 0).any():
-            c = self._combinations(queries[is_new])
-            products = c @ self._among_kept(self._ridged)
+        if not len(rows):
+            return np.zeros(X.shape[0]), np.zeros(X.shape[0])
+        X, diagonal = dense(X), self.diagonal()[rows]
+        is_own = np.zeros(len(X), dtype=bool)  # a training row, in its usual place, is its own c
+        for row in self.kept[self.kept < len(X)]:
+            is_own[row] = np.array_equal(X[row], self.X[row])
+        squared_lengths, remainders = np.zeros((2, max(len(X), len(self.X))))
+        squared_lengths[self.kept], remainders[rows] = self.diagonal()[self.kept], self.ridge * moves
+        if len(new := np.flatnonzero(~is_own)):
+            queries, gram = X[np.ix_(new, rows)], self.gram(rows, rows)
             # No entry of a semidefinite matrix is above √(KᵢᵢKⱼⱼ).
-            roots = np.sqrt(diagonal)
-            sizes, slip = np.abs(c) @ roots, (len(roots) + 2) * ROUNDING
-            squared_lengths[is_new] = np.abs((c * products).sum(axis=1)) + 3 * slip * sizes**2 + TINY
-            remainders[is_new] = np.abs(queries[is_new] - products) + slip * np.outer(sizes, roots) + TINY
-        return squared_lengths, remainders
+            roots, slip = np.sqrt(diagonal), (len(rows) + 2) * ROUNDING
+            c = _combinations(gram, queries)
+            products, sizes = c @ gram, np.abs(c) @ roots
+            squared_lengths[new] = np.abs((c * products).sum(axis=1)) + 3 * slip * sizes**2 + TINY
+            remainders[new] = (np.abs(queries - products) + slip * np.outer(sizes, roots) + TINY) @ moves
+        return squared_lengths[: len(X)], remainders[: len(X)]
 
-    @cached_property
-    def least_curvatures(self) -> Floats:
-        """μ for each kept row, such that Δ'KΔ ≥ Σ μᵢΔᵢ². It is 0 where K may be singular."""
-        gram = self._among_kept(self.X)
+    def least_curvatures(self, rows: Indices) -> Floats:
+        """μ for each of these rows, such that Δ'KΔ ≥ Σ μᵢΔᵢ² on them. It is 0 where K may be singular."""
+        gram = _among(self.X, rows)
         for share in (2.0**-4, 2.0**-12):
             shift = self.ridge - share * np.maximum(cholesky_errors(gram), self.ridge)
             if is_definite(gram, shift):
@@ -78,47 +87,81 @@ class PrecomputedSpace(KernelSpace):
             return values + Rationals.of((rows[:, None] == columns) * 1.0) * Fraction(self.ridge)
         return values
 
-    def _among_kept(self, matrix: Floats) -> Floats:
-        return matrix if len(self.kept) == len(matrix) else matrix[np.ix_(self.kept, self.kept)]
 
-    @cached_property
-    def _places(self) -> dict[bytes, int]:
-        return {key: place for place, key in enumerate(row_keys(self._among_kept(self.X)))}
+def _among(matrix: Floats, rows: Indices) -> Floats:
+    """The rows must be in order."""
+    return matrix if len(rows) == len(matrix) else matrix[np.ix_(rows, rows)]
 
-    def _combinations(self, queries: Floats) -> Floats:
-        """Nearly solves Kc = query. It is not trusted."""
-        chosen, roots, factor = self._factor
-        c = np.zeros_like(queries)
-        if len(chosen):
-            c[:, chosen] = (
-                cho_solve((factor, False), (queries[:, chosen] / roots).T, check_finite=False).T / roots
-            )
-        return c
 
-    @cached_property
-    def _factor(self) -> tuple[Indices, Floats, Floats]:
-        """Independent rows, the roots of their diagonal, and the Cholesky factor of their cosines."""
-        roots = np.sqrt(self.diagonal()[self.kept])
-        factor, order, rank, _ = lapack.dpstrf(self._among_kept(self._ridged) / roots / roots[:, None])
-        chosen = order[:rank] - 1
-        return chosen, roots[chosen], factor[:rank, :rank]
+def _combinations(gram: Floats, queries: Floats) -> Floats:
+    """Nearly solves Kc = query, over independent rows. It is not trusted."""
+    chosen, factor = _pivoted(gram)
+    c = np.zeros_like(queries)
+    if len(chosen):
+        c[:, chosen] = cho_solve((factor[chosen], True), queries[:, chosen].T, check_finite=False).T
+    return c
+
+
+def _pivoted(gram: Floats) -> tuple[Indices, Floats]:
+    """Independent rows, and L with a column for each, such that LL' is nearly the matrix."""
+    roots = np.sqrt(np.abs(gram.diagonal()) + TINY)
+    cosines = gram / roots
+    cosines /= roots[:, None]
+    factor, order, rank, _ = lapack.dpstrf(cosines.T, lower=True, overwrite_a=True)
+    return order[:rank] - 1, np.tril(factor[:, :rank])[np.argsort(order)] * roots[:, None]
 
 
 def _sufficient_ridge(gram: Floats) -> float:
     """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough."""
-    if is_definite(gram) or _is_singular_semidefinite(gram):
+    tick("proving the kernel positive semidefinite")
+    distinct = _among(gram, _distinct_rows(gram))
+    if is_definite(distinct) or _is_singular_semidefinite(distinct):
         return 0.0
-    is_used = gram.any(axis=0)
-    _require_semidefinite_but_for_rounding(gram[np.ix_(is_used, is_used)])
-    ridge = 2.0 ** math.ceil(math.log2(2 * np.median(cholesky_errors(gram)[is_used])))
-    while not is_definite(gram, ridge):
+    del distinct
+    used = np.flatnonzero(gram.any(axis=0))
+    ridge = _power_of_two_above(2 * np.median(cholesky_errors(gram)[used]))
+    # Rounding moves Kᵢⱼ by a share of √(KᵢᵢKⱼⱼ), and n such shares of the diagonal make up for that.
+    explained = 2 * len(used) * rounding_of(gram) * np.abs(gram.diagonal()[used])
+    if (distance := _distance_from_low_rank(gram)) < min(ridge, explained.min()):
+        return _power_of_two_above(distance)
+    is_enough = is_definite(gram, ridge)
+    if not (is_enough and ridge <= explained.min()):
+        _require_semidefinite(_among(gram, used), explained)
+    while not is_enough:
         ridge *= 4
+        is_enough = is_definite(gram, ridge)
     return ridge
 
 
-def _require_semidefinite_but_for_rounding(gram: Floats) -> None:
-    """Rounding moves Kᵢⱼ by a share of √(KᵢᵢKⱼⱼ), and n such shares of the diagonal make up for that."""
-    if not is_definite(gram, 2 * len(gram) * rounding_of(gram) * np.abs(gram.diagonal())):
+def _power_of_two_above(number: float) -> float:
+    return float(2.0 ** math.ceil(math.log2(number)))
+
+
+def _distinct_rows(gram: Floats) -> Indices:
+    """The matrix is semidefinite if it is so without repeated rows and rows of zeros."""
+    first: dict[int, int] = {}
+    twins = (first.setdefault(zlib.crc32(row.tobytes()), i) for i, row in enumerate(gram))
+    is_new = [i == twin or not np.array_equal(gram[i], gram[twin]) for i, twin in enumerate(twins)]
+    return np.flatnonzero(np.array(is_new) & gram.any(axis=0))
+
+
+def _distance_from_low_rank(gram: Floats) -> float:
+    """A bound on ‖K − LL'‖ for a narrow L, in n² × rank steps. Infinite where a sample has a high rank."""
+    sample = gram[::_SAMPLING, ::_SAMPLING]
+    if 4 * len(_pivoted(sample)[0]) > 3 * len(sample):
+        return math.inf
+    factor, squares = _pivoted(gram)[1], 0.0
+    for block in slices(len(gram), HEIGHT):
+        tick()
+        rest = gram[block] - factor[block] @ factor.T
+        squares += float(np.vdot(rest, rest))
+    # The product errs by so many roundings of |L||L'|, whose norm is at most ‖L‖² in Frobenius's.
+    slip = (factor.shape[1] + 1) * ROUNDING * float(np.vdot(factor, factor))
+    return float(Bounds.above(math.sqrt(squares + gram.size * TINY) + slip))
+
+
+def _require_semidefinite(gram: Floats, shift: Floats) -> None:
+    if not is_definite(gram, shift):
         lowest = eigh(gram, eigvals_only=True, subset_by_index=[0, 0])[0]
         raise InputError(
             f"The precomputed kernel has a negative eigenvalue that rounding does not explain "
@@ -128,15 +171,13 @@ def _require_semidefinite_but_for_rounding(gram: Floats) -> None:
 
 
 def _is_singular_semidefinite(gram: Floats) -> bool:
-    """Whether a definite block has the exact rank of the matrix, as with repeated rows or whole numbers."""
-    _, order, rank, _ = lapack.dpstrf(gram)
-    if rank == 0:
-        return not gram.any()
-    chosen = order[:rank] - 1
-    if not is_definite(gram[np.ix_(chosen, chosen)]):
+    """Whether a definite block has the exact rank of the matrix, as with whole numbers."""
+    if 20 * len(gram) ** 2 > _MOST_EXACT_WORK:
         return False
-    if len(np.unique(gram, axis=0)) == rank:
-        return True
-    if len(gram) ** 2 * (rank + 20) > _MOST_EXACT_WORK:
+    chosen, _ = _pivoted(gram)
+    if len(gram) ** 2 * (len(chosen) + 20) > _MOST_EXACT_WORK:
         return False
-    return bool(fmpz_mat(Rationals.of(gram).top.tolist()).rank() == rank)
+    # A slightly larger block is quick to test, and nearly always shows a rank that is only rounded.
+    tested = np.union1d(chosen, np.setdiff1d(np.arange(len(gram)), chosen)[:5])
+    ranks = (fmpz_mat(Rationals.of(each).top.tolist()).rank() for each in (_among(gram, tested), gram))
+    return is_definite(_among(gram, np.sort(chosen))) and all(rank == len(chosen) for rank in ranks)
