@@ -365,7 +365,7 @@ class Reference(Displayed):
         ]
 
     def _queries(self, X: Any) -> Matrix:
-        X = as_matrix(X)
+        X = as_matrix(X, copy=False)
         if X.shape[1] != self.problem.d:
             raise InputError(
                 f"X has {X.shape[1]} columns, and the problem has {self.problem.d}. Give as many."

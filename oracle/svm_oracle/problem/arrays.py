@@ -21,9 +21,10 @@ OUTLYING = 10  # times the upper quartile
 DATA_ROUNDING = 2.0**-49  # what a few operations on the data, such as centering, may have cost
 
 
-def as_matrix(X: Any) -> Matrix:
-    """A private copy of X, one row a point. Sparse input stays sparse."""
-    matrix = X if sparse.issparse(X) else _as_floats(X, "X")
+def as_matrix(X: Any, *, copy: bool = True) -> Matrix:
+    """A private copy of X, unless none is needed: one row a point. Sparse input stays sparse."""
+    is_ready = not copy and type(X) is np.ndarray and X.dtype == np.float64
+    matrix = X if is_ready or sparse.issparse(X) else _as_floats(X, "X")
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise InputError(
             f"X must have one row a point and one column a feature, but its shape is {matrix.shape}. "

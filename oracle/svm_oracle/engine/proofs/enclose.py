@@ -146,6 +146,13 @@ class EnclosedSolution(DualSolution):
         return -math.log10(max(4 * float(self.drift(None).max()) / size, 1e-300))
 
     @property
+    def is_settled(self) -> bool:
+        """Whether the point breaks no KKT condition by more than the ninth digit, or than floats can see."""
+        value, radius = self.gradient
+        noise = 1e-9 * min(float(np.ptp(self.point.scores.value)), self.natural_size) + 4 * radius
+        return not self.point.wants_to_move(value, noise).any()
+
+    @property
     def objective_digits(self) -> float:
         return digits_between(*self.objective)
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -59,7 +60,8 @@ def prove_cheaply(
         best = None
         if problem.n > FEW_ROWS:
             point = balanced(starting_point(dual, space, alpha, with_basis=False))
-            best = _tightened(_bounded(_with_fitted_shifts(point), precise=False), digits)
+            state = _bounded(_with_fitted_shifts(point), precise=False)
+            best = _tightened(state, digits) if state and state.is_settled else None
             if best and _reaches(best, digits):
                 return best
         start = _start_of(dual, space, alpha)
@@ -101,10 +103,13 @@ def _towards(
     digits: float, start: Point, effort: Effort, best: EnclosedSolution | None
 ) -> DualSolution | Ray:
     """Newton steps in floats, then to many bits, then exact steps: each only if the last fell short."""
-    for wanted in (None, digits)[: 1 + effort.can_refine_precisely]:
-        best = _narrower(best, _tightened(_refined(start, effort, wanted), digits))
-        if best and _reaches(best, digits):
-            return best
+    if best is None:
+        best = _tightened(_refined(start, effort, False, lambda found: found.is_settled), digits)
+    if not (best and _reaches(best, digits)) and effort.can_refine_precisely:
+        finer = _refined(start, effort, True, partial(_reaches, digits=digits), digits)
+        best = _narrower(best, _tightened(finer, digits))
+    if best and _reaches(best, digits):
+        return best
     if best is None or effort.can_fall_back_on_exact:
         if effort.problem.kernel_type.is_rational:
             return repair(start)
@@ -170,10 +175,10 @@ def _start_of(dual: Dual, space: Space, alpha: Floats) -> Point:
 def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSolution | Ray:
     """Each way costs more than the one before, and is taken only if that one fell short."""
     wanted = digits or (SCORE_DIGITS if effort.refines_quickly else None)
-    best = _refined(start, effort, wanted)
+    best = _refined_to(start, effort, wanted)
     if wanted is None and not _is_enough(best, None) and effort.can_refine_precisely:
         wanted = OBJECTIVE_DIGITS
-        best = _refined(start, effort, wanted) or best
+        best = _refined_to(start, effort, wanted) or best
     if best is None or (effort.can_fall_back_on_exact and not _is_enough(best, wanted)):
         found = _around_exact_optimum(start, effort, wanted)
         if isinstance(found, Ray):
@@ -200,11 +205,21 @@ def _says_something(solution: EnclosedSolution) -> bool:
     return solution.score_digits >= 1 or (solution.objective_digits >= 1 and not is_scaled)
 
 
-def _refined(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | None:
-    """The tightest enclosure that Newton steps give: to many bits if digits of the scores are wanted."""
-    refiner, best, precise = Refiner(), None, wanted is not None
+def _refined_to(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | None:
+    return _refined(start, effort, wanted is not None, partial(_is_enough, wanted=wanted), wanted or 0)
+
+
+def _refined(
+    start: Point,
+    effort: Effort,
+    precise: bool,
+    is_enough: Callable[[EnclosedSolution], bool],
+    digits: float = 0,
+) -> EnclosedSolution | None:
+    """The tightest enclosure that Newton steps give, on residuals to many bits if `precise`."""
+    refiner, best = Refiner(), None
     point, shifts = balanced(start), tuple(Fraction(0) for _ in start.dual.totals)
-    for step in range(MOST_REFINEMENTS + int(wanted or 0) // 4):
+    for step in range(MOST_REFINEMENTS + int(digits) // 4):
         tick(f"refinement {step + 1}")
         state = enclosed(point, shifts, precise and step > 0)
         if step:
@@ -212,7 +227,7 @@ def _refined(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolu
             if (solution := _bounded(state, precise, effort)) and solution.gap < gap_before:
                 best = solution
             is_stuck = best is not None and best.gap > gap_before / 2
-            if _is_enough(best, wanted) or (is_stuck and not precise and step > 3):
+            if (best and is_enough(best)) or (is_stuck and not precise and step > 3):
                 break
             point = with_violators(state)
         point, shifts = refiner.step(point, shifts, state.gradient.value[point.frame.basis])

@@ -11,6 +11,7 @@ from svm_oracle.engine.proofs.point import Frame, Point
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, beside, dense
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual
 
 
@@ -34,6 +35,7 @@ def balanced(point: Point) -> Point:
     """A feasible point close to one that is within its bounds, and misses the equalities by a little."""
     for group in range(len(point.dual.totals)):
         while lack := point.imbalances()[group]:
+            tick()
             point = _absorb(point, group, lack)
     return point
 

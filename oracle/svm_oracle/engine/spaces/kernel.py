@@ -1,6 +1,7 @@
 """What the kernels other than the linear one share: functions are held as their coefficients."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -13,9 +14,11 @@ from svm_oracle.engine.numbers.rationals import Rationals, total
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.engine.spaces.tiles import HEIGHT, WIDTH, Tiles, over_strips, slices
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, sums_by
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import require_memory, require_memory_for_gram
 
 _RUN = 32  # terms that are summed at once: a sum's rounding grows with their number
+_MOST_KEPT, _EXACT_BLOCK = 10**6, 30_000  # exact values, of a few hundred bytes and microseconds each
 _MOST_TRAVEL = 4  # times ‖β‖₁
 
 
@@ -57,14 +60,14 @@ class KernelSpace(Space, ABC):
         exact = coefficients if isinstance(coefficients, Rationals) else Rationals.of(coefficients)
         return KernelFunction((_Term(self, rows, exact * unit),))
 
-    def gram(self, rows: Indices, columns: Indices) -> Floats:
+    def gram(self, rows: Indices, columns: Indices, *, bounded: bool = False) -> Floats:
         require_memory_for_gram(len(rows), len(columns))
         queries, gram = self.queries(None)[rows], np.empty((len(rows), len(columns)))
         is_symmetric = len(rows) > WIDTH and np.array_equal(rows, columns)
 
         def fill(strip: slice) -> None:
             first = strip.start if is_symmetric else 0
-            for block, values in self.tiles(queries[first:], columns[strip], bounded=False):
+            for block, values in self.tiles(queries[first:], columns[strip], bounded=bounded):
                 gram[first:][block, strip] = values
                 if is_symmetric:
                     gram[strip, first:][:, block] = values.T
@@ -74,7 +77,7 @@ class KernelSpace(Space, ABC):
 
     def bounded_gram(self, rows: Indices) -> tuple[Floats, Floats]:
         # Gershgorin's discs, scaled by the diagonal. An entry and its mirror image have nearly one bound.
-        gram, sizes = self.gram(rows, rows), 1 / np.sqrt(self.diagonal()[rows])
+        gram, sizes = self.gram(rows, rows, bounded=True), 1 / np.sqrt(self.diagonal()[rows])
         masses = np.array([sizes, sizes * self.spread(rows)]) @ np.abs(gram).T
         return gram, 2 * self.value_errors(self.X[rows], rows, sizes, masses) / sizes + TINY
 
@@ -147,19 +150,34 @@ class KernelSpace(Space, ABC):
         """Values are costly and are asked for again and again, so one growing block of them is kept."""
         if not len(rows) * len(columns):
             return Rationals(np.zeros((len(rows), len(columns)), dtype=object))
-        if self._known is None:
+        if self._known is None or not self._can_keep(rows, columns):
+            require_memory(400 * len(rows) * len(columns), "The exact kernel matrix")
             self._known = rows[:1], columns[:1], self.exact_values(rows[:1], columns[:1], None)
         old_rows, old_columns, block = self._known
         new_rows, new_columns = np.setdiff1d(rows, old_rows), np.setdiff1d(columns, old_columns)
         all_rows, all_columns = np.append(old_rows, new_rows), np.append(old_columns, new_columns)
-        require_memory(400 * len(all_rows) * len(all_columns), "The exact kernel matrix")
         if len(new_columns):
-            block = Rationals.joined([block, self.exact_values(old_rows, new_columns, None)], axis=1)
+            more = Rationals.joined(list(self._exact_blocks(old_rows, new_columns, None)))
+            block = Rationals.joined([block, more], axis=1)
         if len(new_rows):
-            more = (self.exact_values(new_rows[b], all_columns, None) for b in slices(len(new_rows), 64))
-            block = Rationals.joined([block, *more])
+            block = Rationals.joined([block, *self._exact_blocks(new_rows, all_columns, None)])
         self._known = all_rows, all_columns, block
         return block[np.ix_(_places(rows, all_rows), _places(columns, all_columns))]
+
+    def exact_rows(self, rows: Indices, columns: Indices, X: Matrix | None) -> Iterable[Rationals]:
+        """Exact values in blocks of rows. Where they are too many to keep, one block is held at a time."""
+        if not len(rows) * len(columns) or (X is None and self._can_keep(rows, columns)):
+            return [self.exact_gram(rows, columns)]
+        return self._exact_blocks(rows, columns, X)
+
+    def _can_keep(self, rows: Indices, columns: Indices) -> bool:
+        old_rows, old_columns = self._known[:2] if self._known else (rows, columns)
+        return len(np.union1d(rows, old_rows)) * len(np.union1d(columns, old_columns)) <= _MOST_KEPT
+
+    def _exact_blocks(self, rows: Indices, columns: Indices, X: Matrix | None) -> Iterator[Rationals]:
+        for block in slices(len(rows), max(8, _EXACT_BLOCK // len(columns))):
+            tick()
+            yield self.exact_values(rows[block], columns, X)
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,11 +202,9 @@ class _Term:
         return self.training_bounds if X is None else self.space.bounded_apply(self.rows, self.floats, X)
 
     def exact(self, rows: Indices, X: Matrix | None) -> Rationals:
-        if X is None or not len(self.rows):
-            values = self.space.exact_gram(rows, self.rows)
-        else:
-            values = self.space.exact_values(rows, self.rows, X)
-        return Rationals(values.top @ self.coefficients.top, values.bottom * self.coefficients.bottom)
+        top, bottom = self.coefficients.top, self.coefficients.bottom
+        blocks = self.space.exact_rows(rows, self.rows, X)
+        return Rationals.joined([Rationals(each.top @ top, each.bottom * bottom) for each in blocks])
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,10 +12,10 @@ from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.definite import cholesky_errors, is_definite
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
-from svm_oracle.engine.spaces.tiles import HEIGHT, slices
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
+from svm_oracle.engine.spaces.tiles import HEIGHT, Tiles, slices
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, sums_by
 from svm_oracle.problem.clock import tick
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.errors import InputError, require_memory_for_gram
 from svm_oracle.problem.gram import NOT_CONVEX, rounding_of
 
 _MOST_EXACT_WORK = 2 * 10**7
@@ -29,16 +29,12 @@ class PrecomputedSpace(KernelSpace):
         super().__init__(gram)
         self.kept = kept
         self.ridge = _sufficient_ridge(_among(gram, kept))
-        self._ridged = gram
-        if self.ridge:
-            self._ridged = gram.copy()
-            np.fill_diagonal(self._ridged, gram.diagonal() + self.ridge)
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
         """A new row does not give K(x, x), so nothing bounds it. `decomposed` serves in its place."""
         if X is not None:
             return np.full(X.shape[0], np.inf)
-        return np.abs(self._ridged.diagonal()) * (1 + 4 * ROUNDING) + TINY
+        return np.abs(self.X.diagonal() + self.ridge) * (1 + 4 * ROUNDING) + TINY
 
     def decomposed(self, X: Matrix, rows: Indices, moves: Floats) -> tuple[Floats, Floats]:
         """Each query as Kc + e over these rows, with the ridge in K: upper bounds on c'Kc and on |e|·moves.
@@ -73,13 +69,39 @@ class PrecomputedSpace(KernelSpace):
         return np.zeros(len(gram))
 
     def queries(self, X: Matrix | None) -> Matrix:
-        return self._ridged if X is None else dense(X)
+        return self.X if X is None else dense(X)
 
-    def values(self, queries: Matrix, columns: Indices) -> Floats:
-        return np.asarray(queries[:, columns])
+    def tiles(self, queries: Matrix, columns: Indices, *, bounded: bool) -> Tiles:
+        if queries is self.X:  # which is symmetric, and rows are quicker to gather
+            return iter([(slice(None), self.X[columns].T)])
+        return super().tiles(queries, columns, bounded=bounded)
+
+    # The ridge is added to each result, which spares a second copy of the matrix.
+
+    def gram(self, rows: Indices, columns: Indices, *, bounded: bool = False) -> Floats:
+        require_memory_for_gram(len(rows), len(columns))
+        gram = self.X[np.ix_(rows, columns)]
+        if self.ridge:
+            gram[rows[:, None] == columns] += self.ridge
+        return np.asarray(gram)
+
+    def bounded_gram(self, rows: Indices) -> tuple[Floats, Floats]:
+        return self.gram(rows, rows), 2 * ROUNDING * self.diagonal()[rows]
+
+    def apply(self, rows: Indices, coefficients: Floats, X: Matrix | None = None) -> Floats:
+        scores = super().apply(rows, coefficients, X)
+        return scores + self.ridge * sums_by(rows, coefficients, len(scores)) if X is None else scores
+
+    def _summed(self, rows: Indices, coefficients: Floats, X: Matrix | None) -> Bounds:
+        bounds = super()._summed(rows, coefficients, X)
+        if X is not None or not self.ridge:
+            return bounds
+        terms = self.ridge * coefficients
+        added, sizes = (sums_by(rows, each, len(self.X)) for each in (terms, np.abs(terms)))
+        return bounds.plus(Bounds(added, 4 * ROUNDING * sizes + TINY))  # a row has two variables at most
 
     def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
-        return np.asarray(ROUNDING * masses[0])  # from adding the ridge
+        return np.zeros_like(masses[0])
 
     def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals:
         values = Rationals.of(dense((self.X if X is None else X)[rows])[:, columns])
