@@ -30,10 +30,10 @@ class _Watch:
     listeners: tuple[Progress, ...] = ()
     outer: "_Watch | None" = None
 
-    def check(self) -> None:
+    def check(self, ahead: float) -> None:
         if self.outer:
-            self.outer.check()
-        if monotonic() > self.deadline:
+            self.outer.check(ahead)
+        if monotonic() + ahead > self.deadline:
             raise OutOfTime(f"The work was not finished within {self.limit:g} s. Allow more time.")
 
 
@@ -55,10 +55,13 @@ def watching(time_limit: float | None, progress: Progress | None) -> Iterator[No
         _watch.reset(token)
 
 
-def tick(stage: str | None = None) -> None:
-    """Called between steps: raises OutOfTime once the time is up, and reports the stage."""
+def tick(stage: str | None = None, *, ahead: float = 0.0) -> None:
+    """Called between steps: raises OutOfTime once the time is up, and reports the stage.
+
+    Before a step that cannot be interrupted, the time must last for so many seconds `ahead`.
+    """
     watch = _watch.get()
-    watch.check()
+    watch.check(ahead)
     if stage:
         for progress in watch.listeners:
             progress(stage)

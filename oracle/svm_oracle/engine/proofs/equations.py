@@ -10,6 +10,7 @@ from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.point import Frame, Point, Shifts
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.problem.arrays import Indices, beside
+from svm_oracle.problem.clock import tick
 
 
 class Singular(ArithmeticError):
@@ -84,6 +85,9 @@ def _solve_for_w(frame: Frame, wanted: Rationals, lacks: Rationals) -> tuple[Rat
 def _solve_integers(matrix: np.ndarray, right: Rationals) -> Rationals:
     if not len(right):
         return right
+    bits = max(map(int.bit_length, map(int, matrix.flat)))
+    seconds = len(right) ** 3 * bits * (1e-10 + 2e-12 * bits)  # fitted to FLINT's times on one core
+    tick(ahead=max(0.0, seconds - 0.5))
     try:
         top, bottom = (
             fmpz_mat(matrix.tolist()).solve(fmpz_mat(len(right), 1, right.top.tolist())).numer_denom()

@@ -34,7 +34,7 @@ class PrecomputedSpace(KernelSpace):
         """A new row does not give K(x, x), so nothing bounds it. `decomposed` serves in its place."""
         if X is not None:
             return np.full(X.shape[0], np.inf)
-        return np.abs(self.X.diagonal() + self.ridge) * (1 + 4 * ROUNDING) + TINY
+        return np.asarray(np.abs(self.X.diagonal() + self.ridge) * (1 + 4 * ROUNDING) + TINY)
 
     def decomposed(self, X: Matrix, rows: Indices, moves: Floats) -> tuple[Floats, Floats]:
         """Each query as Kc + e over these rows, with the ridge in K: upper bounds on c'Kc and on |e|·moves.
@@ -101,7 +101,7 @@ class PrecomputedSpace(KernelSpace):
         return bounds.plus(Bounds(added, 4 * ROUNDING * sizes + TINY))  # a row has two variables at most
 
     def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
-        return np.zeros_like(masses[0])
+        return np.zeros(masses.shape[1])
 
     def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals:
         values = Rationals.of(dense((self.X if X is None else X)[rows])[:, columns])
