@@ -23,6 +23,7 @@ Ending = Literal[
     "died",  # its process ended
     "timeout",
     "starved",  # it got too little of the processor to use up its time, which says nothing of the solver
+    "untried",  # the run stopped early, since it only hung or died
     "malformed",  # NaN, a wrong shape, garbage
     "broken",  # its adapter broke the protocol, which says nothing of the solver either
 ]

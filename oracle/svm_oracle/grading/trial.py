@@ -26,6 +26,7 @@ STATUSES: dict[str, Status] = {
     "broken": "crash",
     "timeout": "timeout",
     "starved": "undecided",
+    "untried": "undecided",
     "malformed": "fail",
 }
 LABELS_ONLY = (
@@ -121,7 +122,7 @@ def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Tria
 def _refusal(verdict: Verdict, outcome: Outcome) -> Verdict:
     if outcome.ending == "raised" or verdict.converged is False:
         return replace(verdict, status="pass", graded_on="refusal", message="")
-    if outcome.ending == "unsupported":
+    if outcome.ending in ("unsupported", "untried"):
         return verdict
     return replace(verdict, graded_on="refusal", message=f"{NOT_SEPARABLE} {outcome.message}".strip())
 

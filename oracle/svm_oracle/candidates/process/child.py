@@ -1,5 +1,6 @@
 """A child process that can be talked to under a time limit, and ended with all that it started."""
 
+import faulthandler
 import os
 import secrets
 import shlex
@@ -8,6 +9,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -20,6 +22,9 @@ from svm_oracle.candidates.process.timer import Timer
 from svm_oracle.problem.errors import InputError
 
 KEPT_BYTES = 4000
+# A process that has not asked for this signal ignores it. Windows has none.
+STACK_SIGNAL: int | None = getattr(signal, "SIGURG", None)
+STACK_SECONDS = 0.25
 GRACE_SECONDS = 2.0
 # Its input ends when this process does, however that comes about. A thread of the child could not do
 # this: the child may be any program, or be stuck in C while it holds the GIL.
@@ -38,6 +43,7 @@ class Process:
         reading, self._marking = os.pipe()
         self._mark = secrets.token_hex(16).encode()
         self._printed: SimpleQueue[bytes] = SimpleQueue()
+        self._unread = ""
         self._closing = threading.Lock()
         self._is_closed = False
         threading.Thread(target=self._drain, args=(reading,), daemon=True).start()
@@ -61,6 +67,10 @@ class Process:
             start_new_session=True,
         )
 
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
     def exchange(self, talk: Callable[[IO[bytes], IO[bytes]], T], seconds: float) -> T:
         """Run talk(its input, its output). Raises what a Timer or talk raises, or EOFError if it died."""
         assert self._child.stdin
@@ -81,6 +91,19 @@ class Process:
 
     def output(self) -> str:
         """The end of what it has printed since the last call."""
+        printed, self._unread = self._unread + self._newly_printed(), ""
+        return printed[-KEPT_BYTES:]
+
+    def stack(self) -> str:
+        """Where it is now, if it is a Python process that has called `show_stack_on_request`."""
+        if STACK_SIGNAL is None:
+            return ""
+        self._unread = self.output()
+        self._child.send_signal(STACK_SIGNAL)
+        time.sleep(STACK_SECONDS)
+        return self._newly_printed()
+
+    def _newly_printed(self) -> str:
         with self._closing, suppress(Empty):
             if not self._is_closed:
                 os.write(self._marking, self._mark)  # all that it printed before now precedes the mark
@@ -125,6 +148,12 @@ class Process:
                 self._printed.put(text[-KEPT_BYTES:])
             kept = rest[-KEPT_BYTES - len(self._mark) :]
         os.close(reading)
+
+
+def show_stack_on_request() -> None:
+    """The child's side of `Process.stack`. It works even while C code holds the GIL."""
+    if STACK_SIGNAL is not None:
+        faulthandler.register(STACK_SIGNAL, all_threads=False)
 
 
 def words_of(command: str) -> list[str]:

@@ -4,15 +4,19 @@ import re
 import threading
 import time
 from abc import ABC, abstractmethod
+from concurrent.futures import wait
 from dataclasses import replace
 
 from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.process.child import Process, in_background
-from svm_oracle.candidates.process.timer import Starved
+from svm_oracle.candidates.process.timer import Starved, Timer
 from svm_oracle.problem.errors import InputError
 
-# What a first fit may spend on imports and compiling. A solver that hangs costs this much once.
-WARM_UP_LIMITS, MOST_WARM_UP_SECONDS = 10, 60.0
+LOADING_SECONDS = 20.0  # or the time limit, if that is more
+# What a first fit may spend on imports and compiling. A solver that hangs costs the lesser amount, once.
+WARM_UP_LIMITS, UNEXPLAINED_WARM_UP_SECONDS, MOST_WARM_UP_SECONDS = 10, 10.0, 60.0
+IMPORTS_OR_COMPILES = re.compile(r'File "<frozen importlib|line \d+ in \w*compile')
+SECONDS_BETWEEN_LOOKS = 2.0
 
 
 class Broken(Exception):
@@ -113,7 +117,7 @@ class SupervisedSession(ABC):
             return self._converse(request, self._time_limit)
         started = time.perf_counter()
         try:
-            outcome = self._converse(request, self._time_limit + self._allowance)
+            outcome = self._first_fit(request)
             if (seconds := time.perf_counter() - started) > self._time_limit:
                 outcome = self._converse(request, self._time_limit)
                 self._longest_warm_up = max(self._longest_warm_up, seconds)
@@ -123,6 +127,19 @@ class SupervisedSession(ABC):
         if outcome.ending == "answered":
             self._warm.add(kind)
         return outcome
+
+    def _first_fit(self, request: Request) -> Outcome:
+        """The whole allowance is only for a process that is seen to import or compile."""
+        reply = in_background(lambda: self._converse(request, self._time_limit + self._allowance))
+        timer = Timer(self._process.pid, self._time_limit + UNEXPLAINED_WARM_UP_SECONDS)
+        while not wait([reply], timer.step).done:
+            try:
+                timer.tick()
+            except TimeoutError:
+                if not (IMPORTS_OR_COMPILES.search(self._process.stack()) or reply.done()):
+                    raise
+                timer = Timer(self._process.pid, SECONDS_BETWEEN_LOOKS)
+        return reply.result()
 
     def _lost(self, outcome: Outcome) -> Outcome:
         output = self._process.output()

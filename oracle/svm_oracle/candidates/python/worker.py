@@ -8,11 +8,10 @@ from contextlib import suppress
 from typing import IO, Any, cast
 
 from svm_oracle.candidates.interface import Outcome, Profile, Request
-from svm_oracle.candidates.process.child import Process, end_family
-from svm_oracle.candidates.process.supervised import SupervisedSession
+from svm_oracle.candidates.process.child import Process, end_family, show_stack_on_request
+from svm_oracle.candidates.process.supervised import LOADING_SECONDS, SupervisedSession
 from svm_oracle.problem.errors import InputError
 
-LOADING_SECONDS = 120.0
 BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 # Threads only slow small problems down, and a fixed hash seed keeps the order of sets from run to run.
 DEFAULT_ENVIRONMENT = {
@@ -36,10 +35,14 @@ class WorkerSession(SupervisedSession):
         return Process(command, DEFAULT_ENVIRONMENT | dict(os.environ))
 
     def _greet(self) -> Profile | str:
+        seconds = max(LOADING_SECONDS, self._time_limit)
         try:
-            return cast(Profile | str, self._ask(self._source, max(LOADING_SECONDS, self._time_limit)))
+            return cast(Profile | str, self._ask(self._source, seconds))
         except TimeoutError:
-            return 'it never finished importing. Put its script code under `if __name__ == "__main__":`.'
+            return (
+                f"it did not finish loading in {seconds:g} s. Put its script code under "
+                '`if __name__ == "__main__":`. If it is only slow, raise the time limit.'
+            )
 
     def _converse(self, request: Request, seconds: float) -> Outcome:
         return cast(Outcome, self._ask(request, seconds))
@@ -66,6 +69,7 @@ def serve() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     del sys.argv[1:]
+    show_stack_on_request()
 
     def reply(value: Any) -> None:
         pickle.dump(value, replies)
