@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from svm_oracle.candidates.programs.program import Program as Program
     from svm_oracle.candidates.programs.trainer import LiblinearProgram as LiblinearProgram
     from svm_oracle.candidates.programs.trainer import LibsvmProgram as LibsvmProgram
+    from svm_oracle.candidates.python.definitions import load_definitions as load_definitions
     from svm_oracle.checking import assert_optimal as assert_optimal
     from svm_oracle.checking import check as check
     from svm_oracle.checking_file import check_file as check_file
@@ -52,6 +53,7 @@ _HOMES = {
     "declare": "problem.declaration",
     "grade": "api",
     "hunt": "hunting.search",
+    "load_definitions": "candidates.python.definitions",
     "solve": "engine.solve",
     "verify": "verifying",
 }

@@ -1,14 +1,16 @@
-"""From a candidate's name to the object: a built-in name, `file.py:name` or `module:name`."""
+"""From a candidate's name to the object: a built-in name, `file:name` or `module:name`."""
 
 import importlib
-import importlib.util
 import sys
+from contextlib import suppress
 from difflib import get_close_matches
-from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from svm_oracle.candidates.python.definitions import load_for
+from svm_oracle.candidates.python.modules import import_file
+from svm_oracle.candidates.python.sources import read_statements
 from svm_oracle.problem.errors import InputError
 
 # Each is loaded in the worker only, so listing them costs nothing.
@@ -26,6 +28,8 @@ BUILT_IN = {
     "opencv": "svm_oracle.candidates.libraries.opencv:fit",
 }
 
+SUFFIXES = (".py", ".ipynb")
+
 _being_loaded: set[str] = set()
 
 
@@ -34,20 +38,20 @@ def locate(name: str) -> tuple[str, str]:
     if name in _being_loaded:  # each worker would start another
         raise InputError('It grades itself when it is imported. Do that under `if __name__ == "__main__":`.')
     home, _, attribute = BUILT_IN.get(name, name).rpartition(":")
-    is_name = all(part.isidentifier() for part in attribute.split(".")) and not attribute.endswith(".py")
+    is_name = all(part.isidentifier() for part in attribute.split(".")) and not attribute.endswith(SUFFIXES)
     if not (home and is_name) or home.endswith(":"):
         raise InputError(
             f"There is no candidate {name!r}. {_hint(name)}Give file.py:name, module:name or one of "
             f"{', '.join(BUILT_IN)}."
         )
-    if home.endswith(".py") and not Path(home).is_file():
+    if home.endswith(SUFFIXES) and not Path(home).is_file():
         raise InputError(f"There is no file {home}. Give its path from {Path.cwd()}.")
     return home, attribute
 
 
 def _hint(name: str) -> str:
-    parts = sorted(filter(None, name.split(":")), key=lambda part: not part.endswith(".py"))
-    if parts and parts[0].endswith(".py"):
+    parts = sorted(filter(None, name.split(":")), key=lambda part: not part.endswith(SUFFIXES))
+    if parts and parts[0].endswith(SUFFIXES):
         return f"Did you mean {parts[0]}:{[*parts, 'fit'][1]}? "
     if Path(name).is_file():
         return "A program in another language is graded with --command. "
@@ -59,7 +63,7 @@ def load(name: str) -> Any:
     home, attribute = locate(name)
     _being_loaded.add(name)
     try:
-        found: Any = _run_file(Path(home).resolve()) if home.endswith(".py") else _import(home)
+        found: Any = _load_file(Path(home).resolve(), attribute) if home.endswith(SUFFIXES) else _import(home)
     finally:
         _being_loaded.remove(name)
     for part in attribute.split("."):
@@ -83,17 +87,17 @@ def _import(module: str) -> ModuleType:
         ) from None
 
 
-def _run_file(file: Path) -> ModuleType:
-    # A file inside a package needs its full name for relative imports.
-    around = takewhile(lambda folder: (folder / "__init__.py").is_file(), file.parents)
-    package = [folder.name for folder in around]
-    sys.path.insert(0, str(file.parent))  # its neighbours, as when it runs as a script
-    sys.path.append(str(file.parents[len(package)]))
-    sys.path.append(str(Path.cwd()))
-    name = ".".join([*reversed(package), file.stem])
-    spec = importlib.util.spec_from_file_location(f"{name}_candidate" if name in sys.modules else name, file)
-    assert spec
-    assert spec.loader
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+def _load_file(file: Path, attribute: str) -> ModuleType:
+    """A script is imported. If its other code fails, as for want of data, its definitions may be enough."""
+    name = attribute.partition(".")[0]
+    if file.suffix == ".ipynb":
+        return load_for(file, name)
+    try:
+        return import_file(file, read_statements(file))
+    except InputError:
+        raise
+    except (Exception, SystemExit):
+        with suppress(InputError):
+            if hasattr(module := load_for(file, name), name):
+                return module
+        raise

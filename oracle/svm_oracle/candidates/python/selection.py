@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 
@@ -20,26 +20,51 @@ WORK = re.compile(
 SETUP = re.compile(
     r"(^|[._])(set|seed|update|append|insert|extend|register|filterwarnings|simplefilter)[^.]*$"
 )
+FITTING = {"__init__", "__call__", "fit", "train", "predict", "decision_function"}
 ALWAYS_NEEDED = {"*", "sys", "os", "warnings"}  # for `import *`, sys.path, os.environ and filters
 
 
 def needed_statements(statements: list[Statement], wanted: Collection[str] = ()) -> list[Statement]:
     """In their order: the definitions, and what sets a name that they read, or that is wanted."""
-    statements = _without_main_guard(statements)
-    own = {
-        node.name: node for each in statements for node in _parts(each.node) if isinstance(node, Definition)
-    }
-    harmless = [replace(each, node=node) for each in statements for node in _without_work(each.node, own)]
-    needed = {*own, *wanted, *ALWAYS_NEEDED}
-    needed.update(*(names_set(each.node) for each in harmless if _is_literal(each.node)))
-    waiting = set(harmless)
-    while found := {each for each in waiting if names_set(each.node) & needed}:
+    outside, guarded = _split_at_main_guard(statements)
+    # A method counts as the author's own function too, since the type of `model` is unknown.
+    nodes = [node for each in statements for node in ast.walk(each.node) if isinstance(node, Definition)]
+    own = {node.name: node for node in nodes}
+    harmless = [
+        replace(each, node=node) for each in outside + guarded for node in _without_work(each.node, own)
+    ]
+    names = {*wanted, *ALWAYS_NEEDED}
+    names.update(*(names_set(node) for each in outside for node in _parts(each.node) if _is_offered(node)))
+    needed = _closure(harmless, names, names_read)
+    return [each for each in harmless if names_set(each.node) & needed]
+
+
+def names_to_fit(statements: list[Statement], name: str) -> set[str]:
+    """The global names that fitting with this function or class reads, directly or through others."""
+    return _closure(statements, {name}, _read_in_fitting)
+
+
+def _closure(statements: list[Statement], names: set[str], read: Callable[[ast.AST], set[str]]) -> set[str]:
+    waiting, names = set(statements), set(names)
+    while found := {each for each in waiting if names_set(each.node) & names}:
         waiting -= found
-        needed.update(*(names_read(each.node) for each in found))
-    return [each for each in harmless if each not in waiting]
+        names.update(*(read(each.node) for each in found))
+    return names
 
 
-def names_set(statement: ast.stmt) -> set[str]:
+def _read_in_fitting(node: ast.AST) -> set[str]:
+    """Of a class, only the methods that fitting and predicting lead to count."""
+    if not isinstance(node, ast.ClassDef):
+        return names_read(node)
+    methods = {each.name: each for each in node.body if isinstance(each, ast.FunctionDef)}
+    parts: list[ast.AST] = [*node.bases, *(methods.pop(name) for name in FITTING & methods.keys())]
+    for part in parts:  # which grows meanwhile
+        called = {each.attr for each in ast.walk(part) if isinstance(each, ast.Attribute)}
+        parts.extend(methods.pop(name) for name in called & methods.keys())
+    return set().union(*map(names_read, parts))
+
+
+def names_set(statement: ast.AST) -> set[str]:
     """Those that it binds, or whose object it changes."""
     names: set[str] = set()
     for node in _parts(statement):
@@ -59,6 +84,9 @@ def names_read(node: ast.AST) -> set[str]:
     """The global ones: a function's own arguments and variables are not among them."""
     if isinstance(node, ast.Name):
         return {node.id}
+    if isinstance(node, ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp):
+        variables = set().union(*(names_read(each.target) for each in node.generators))
+        return set().union(*map(names_read, ast.iter_child_nodes(node))) - variables
     if not isinstance(node, ast.FunctionDef | ast.Lambda):
         return set().union(*map(names_read, ast.iter_child_nodes(node)))
     body = node.body if isinstance(node.body, list) else [node.body]
@@ -80,19 +108,17 @@ def _parts(node: ast.AST) -> Iterator[ast.AST]:
         yield node
 
 
-def _without_main_guard(statements: list[Statement]) -> list[Statement]:
+def _split_at_main_guard(statements: list[Statement]) -> tuple[list[Statement], list[Statement]]:
     """What stands under the guard supplies only the names that nothing outside it sets."""
     outside, guarded = [], []
     for each in statements:
-        if isinstance(each.node, ast.If) and re.fullmatch(
-            r"__name__ == '__main__'", ast.unparse(each.node.test)
-        ):
+        if isinstance(each.node, ast.If) and ast.unparse(each.node.test) == "__name__ == '__main__'":
             guarded += [replace(each, node=node) for node in each.node.body]
             outside += [replace(each, node=node) for node in each.node.orelse]
         else:
             outside.append(each)
     taken = set[str]().union(*(names_set(each.node) for each in outside))
-    return outside + [each for each in guarded if not names_set(each.node) & taken]
+    return outside, [each for each in guarded if not names_set(each.node) & taken]
 
 
 def _without_work(node: ast.stmt, own: Mapping[str, ast.AST]) -> list[ast.stmt]:
@@ -130,8 +156,9 @@ def _does_work(node: ast.AST, own: Mapping[str, ast.AST]) -> bool:
         return False
     if isinstance(node, ast.Call):
         name = _dotted(node.func)
-        others = {key: value for key, value in own.items() if key != name}
-        if WORK.search(name) or any(_does_work(each, others) for each in _run_by_calling(own.get(name))):
+        last = name.rpartition(".")[2]
+        others = {key: value for key, value in own.items() if key != last}
+        if WORK.search(name) or any(_does_work(each, others) for each in _run_by_calling(own.get(last))):
             return True
     return any(_does_work(child, own) for child in ast.iter_child_nodes(node))
 
@@ -142,9 +169,11 @@ def _run_by_calling(node: ast.AST | None) -> list[ast.stmt]:
     return node.body if isinstance(node, ast.FunctionDef) else []
 
 
-def _is_literal(node: ast.stmt) -> bool:
+def _is_offered(node: ast.AST) -> bool:
+    """Definitions and plain constants are loaded whether or not anything reads them."""
     value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
-    return value is not None and (isinstance(value, ast.Lambda) or not names_read(value))
+    is_plain = value is not None and (isinstance(value, ast.Lambda) or not names_read(value))
+    return is_plain or isinstance(node, Definition)
 
 
 def _dotted(node: ast.expr) -> str:

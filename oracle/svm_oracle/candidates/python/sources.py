@@ -7,13 +7,17 @@ import warnings
 from dataclasses import dataclass
 from importlib.util import decode_source
 from pathlib import Path
+from textwrap import dedent
 
 from svm_oracle.problem.errors import InputError
 
-PYTHON_CELL_MAGICS = ("%%time", "%%capture", "%%prun")  # the rest of such a cell is ordinary code
+# The rest of a cell is ordinary code only after these.
+OTHER_LANGUAGE = re.compile(r"\s*%%(?!time\b|capture\b|prun\b|writefile .*\.py\b)")
 # A magic, a shell line, the assignment of either, or a request for help.
 IPYTHON_LINE = re.compile(r"(\s*)(([\w, ]+=\s*)?[%!].*|\?.*|[\w.]+\?+\s*|(pip|conda|cd|ls|pwd)\b.*)")
-PYTHON_2 = re.compile(r"""\s*(.*:\s*)?(print\s+[\w"'>\[]|print["']|except .*,.*:|raise \w+\s*,)|.*<>""")
+PYTHON_2 = re.compile(
+    r"""\s*(.*:\s*)?(print\s+[\w"'>\[]|print["']|except [\w.]+\s*,.*:|raise \w+\s*,)|.*\w ?<> ?\w"""
+)
 DEFINITION = re.compile(r"^(def|class) ", re.MULTILINE)
 
 
@@ -21,6 +25,10 @@ DEFINITION = re.compile(r"^(def|class) ", re.MULTILINE)
 class Statement:
     node: ast.stmt
     origin: str  # the file name that a traceback shows: `svm.py`, or `svm.ipynb, cell 3`
+
+    @property
+    def place(self) -> str:
+        return f"{self.origin}, line {self.node.lineno}"
 
 
 def read_statements(file: Path) -> list[Statement]:
@@ -32,13 +40,15 @@ def read_statements(file: Path) -> list[Statement]:
         raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
     statements = []
     for origin, text in pieces.items():
+        if "\0" in text:
+            raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.")
         is_cell = origin != str(file)
         try:
-            nodes = _parse_cell(text, origin) if is_cell else _parse(text, origin)
+            nodes = _parse(text, origin)
         except SyntaxError as error:
             if is_cell and not DEFINITION.search(text) and not PYTHON_2.match(error.text or ""):
                 continue  # notes, or a line left half typed: it did not run for its author either
-            raise InputError(_explain(error, origin, text)) from None
+            raise InputError(_explain(error, origin)) from None
         statements += [Statement(node, origin) for node in nodes]
     return statements
 
@@ -52,7 +62,7 @@ def _cells(file: Path) -> dict[str, str]:
         with warnings.catch_warnings(action="ignore"):
             notebook = nbformat.reads(saved.decode("utf-8-sig"), as_version=4)  # type: ignore[no-untyped-call]
         cells = {
-            f"{file}, cell {number}": str(cell.source)
+            f"{file}, cell {number}": str(cell.source).replace("\r\n", "\n")
             for number, cell in enumerate(notebook.cells, 1)
             if cell.cell_type == "code"
         }
@@ -64,20 +74,17 @@ def _cells(file: Path) -> dict[str, str]:
 
 
 def _parse(text: str, origin: str) -> list[ast.stmt]:
-    with warnings.catch_warnings(action="ignore"):
-        return ast.parse(text, origin).body
-
-
-def _parse_cell(text: str, origin: str) -> list[ast.stmt]:
     """Only a line that Python refuses can be a magic: `% 2` may continue an expression."""
-    if text.lstrip().startswith("%%") and text.split()[0] not in PYTHON_CELL_MAGICS:
+    if OTHER_LANGUAGE.match(text):
         return []
-    lines = text.split("\n")
+    lines = dedent(text).split("\n")
     while True:
         try:
-            return _parse("\n".join(lines), origin)
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse("\n".join(lines), origin).body
         except SyntaxError as error:
             at = min(error.lineno or 1, len(lines)) - 1
+            error.text = lines[at]
             if not (magic := IPYTHON_LINE.fullmatch(lines[at])):
                 raise
             while lines[at].endswith("\\") and at + 1 < len(lines):
@@ -85,9 +92,8 @@ def _parse_cell(text: str, origin: str) -> list[ast.stmt]:
             lines[at] = f"{magic[1]}pass"
 
 
-def _explain(error: SyntaxError, origin: str, text: str) -> str:
-    place = f"{origin}, line {error.lineno or 1}"
-    line = "".join(text.split("\n")[(error.lineno or 1) - 1 :][:1]).strip()
+def _explain(error: SyntaxError, origin: str) -> str:
+    place, line = f"{origin}, line {error.lineno or 1}", (error.text or "").strip()[:100]
     if PYTHON_2.match(line):
         return f"{place} is Python 2: `{line}`. Convert the file to Python 3."
     return f"{place} is not valid Python ({error.msg}): `{line}`. Correct that line."
