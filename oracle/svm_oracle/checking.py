@@ -153,12 +153,12 @@ def _tried(
 ) -> tuple[Trial, Examiner]:
     """With the way to ask the model again. `estimator` is what `given` was read from."""
     problem, tolerance = stated if isinstance(stated, Problem) else stated.problem, TOLERANCES[level]
-    start = None
+    start, has_functions = None, True
     with suppress(Malformed):  # asking it will show that
         given = model_of(given, problem)
         if is_slow_to_ask(estimator, problem.n):
             given = by_coefficients(given, estimator, problem, tolerance)
-        start = given.as_start(problem)
+        start, has_functions = given.as_start(problem), bool(given.decision_function or given.predict)
 
     def answer(request: Request) -> Outcome:
         classes = problem.classes if problem.is_classification else (-1, 1)
@@ -171,8 +171,10 @@ def _tried(
             return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
 
     prove = partial(prove_digits, digits=digits_for(tolerance), start=start)
-    question = Question.of(as_stated(stated, form=form, scaling=scaling, prove=prove), seed, tolerance)
-    examiner = Examiner(answer, level)
+    posed = as_stated(stated, form=form, scaling=scaling, prove=prove)
+    needs_probes = has_functions or problem.kernel_type.has_features
+    question = (Question.of if needs_probes else Question.at_the_rows)(posed, seed, tolerance)
+    examiner = Examiner(answer, level, shuffles=has_functions)
     return examiner.ask(question), examiner
 
 

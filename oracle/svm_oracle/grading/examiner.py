@@ -16,8 +16,16 @@ FOR_EACH_QUERY = ("scores", "labels", "rounding", "probabilities")
 
 
 class Examiner:
-    def __init__(self, fit: Callable[[Request], Outcome], level: Level, *, in_parallel: bool = False) -> None:
+    def __init__(
+        self,
+        fit: Callable[[Request], Outcome],
+        level: Level,
+        *,
+        in_parallel: bool = False,
+        shuffles: bool = True,
+    ) -> None:
         self._fit, self.level, self._in_parallel = fit, level, in_parallel
+        self._shuffles = shuffles  # a model that is only numbers never sees the queries
         self._gives_only_labels = False
 
     def ask(self, question: Question, id: str = "") -> Trial:
@@ -46,6 +54,8 @@ class Examiner:
 
     def fit(self, request: Request) -> Outcome:
         """Unjudged. The queries are shuffled, so that a model cannot take the first for its training rows."""
+        if not self._shuffles:
+            return self._fit(request)
         order = np.random.default_rng(request.seed).permutation(request.queries.shape[0])
         outcome = self._fit(replace(request, queries=request.queries[order]))
         if outcome.answer is None:

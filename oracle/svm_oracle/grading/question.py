@@ -44,6 +44,11 @@ class Question:
         """Fit to be judged at this tolerance, or any larger one."""
         return cls(posed, None if posed.must_refuse else expected_of(posed, seed, tolerance), seed)
 
+    @classmethod
+    def at_the_rows(cls, posed: Posed, seed: int, tolerance: float) -> "Question":
+        """With no probes: for an f that is known to be affine between the rows."""
+        return cls(posed, None if posed.must_refuse else expected_at(posed, posed.given.X, tolerance), seed)
+
     @property
     def request(self) -> Request:
         given = self.posed.given

@@ -61,6 +61,7 @@ def read_fitted(
     classes = classes_of(as_labels(y, n)) if TASKS[declaration.task].is_classification else []
     _require_its_classes(svm, classes)
     _require_its_rows(svm, matrix, sample_weight)
+    del matrix  # a kernel matrix is large, and the problem makes a copy of its own
     if len(classes) <= 2:
         return iter([Fitted(Problem(features, y, sample_weight=sample_weight, **keywords), svm, declaration)])
     if declaration.multiclass == "none" or declaration.feature_scaling != "none":

@@ -9,7 +9,7 @@ from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure.probes import boundary_probes, probes, stacked
 from svm_oracle.grading.posing import Posed
-from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Matrix, is_usual
+from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Matrix, is_usual, row_blocks
 from svm_oracle.problem.tasks import TaskType
 
 SMALLEST_SCALE = 1e-6  # of the unit: only an f* that varies by less can count as constant
@@ -175,13 +175,14 @@ def _optimal_shifts(reference: Reference, slack: float) -> tuple[Floats, float]:
 
 
 def _optimal_at(reference: Reference, points: Matrix, precision: float) -> tuple[Floats, Floats]:
-    """The proof has scored the training rows already, unless it added a ridge that their queries lack."""
-    rows = reference.problem.n
-    if reference.ridge or points.shape[0] == rows:
-        return reference.scores(points, precision)
-    values, radius = np.hstack(
-        [reference.scores(None, precision), reference.scores(points[rows:], precision)]
-    )
+    """The proof has scored the training rows already, but with a ridge that their queries lack."""
+    values, radius = reference.scores(None, precision)
+    if reference.ridge:
+        of_ridge = reference.ridge * reference.dual_coef
+        doubt = 2 * UNIT_ROUNDOFF * np.abs(values) + (np.abs(of_ridge).max() if reference.enclosure else 0)
+        values, radius = values - of_ridge, radius + doubt
+    if points.shape[0] > len(values):
+        values, radius = np.hstack([(values, radius), reference.scores(points[len(values) :], precision)])
     return values, radius
 
 
@@ -192,7 +193,7 @@ def midrange(values: Floats) -> float:
 def expansion_size(posed: Posed, alpha: Floats, points: Matrix) -> Floats:
     """An upper bound on Σ αᵢ|K(xᵢ, x)|, by Cauchy-Schwarz."""
     if not posed.problem.kernel_type.has_features:
-        return np.asarray(abs(points) @ alpha)
+        return np.concatenate([abs(points[rows]) @ alpha for rows in row_blocks(points, points.shape[0])])
     return np.asarray(posed.reference.lengths(points) * (alpha @ posed.reference.lengths()))
 
 
