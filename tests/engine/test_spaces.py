@@ -114,7 +114,7 @@ def test_bounds_that_go_on_from_tracked_ones_hold_the_truth(name):
     space = make(X)
     for moved in (rows, rows[:200], rows[::7]):
         beta[moved] *= rng.uniform(-1, 1, len(moved))
-        space.track(beta)
+        space.track(rows, beta)
     beta[:3] = 0, 1e-9, 5
     with patch.object(space, "tiles", wraps=space.tiles) as strips:
         bounds = space.function(rows, beta, 1 + Fraction(1, 2**55)).bounds()
@@ -128,7 +128,7 @@ def test_a_far_larger_beta_that_was_tracked_does_not_widen_the_bounds():
     X, beta, rows = np.random.default_rng(4).normal(size=(50, 2)), np.ones(50), np.arange(50)
     space = RbfSpace(X, 0.3, 192)
     fresh = space.bounded_apply(rows, beta, None)
-    space.track(np.append(1e12, beta[1:]))
+    space.track(rows, np.append(1e12, beta[1:]))
     assert np.array_equal(space.bounded_apply(rows, beta, None), fresh)
 
 

@@ -6,130 +6,132 @@ import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
 from svm_oracle.engine.guess.interior_point import interior_point
-from svm_oracle.engine.guess.normal import Cholesky
+from svm_oracle.engine.guess.pivoting import by_pivoting, violations
 from svm_oracle.engine.guess.program import Estimate, FloatDual, program_of
 from svm_oracle.engine.guess.tall import solve_tall, spread_over_signs
+from svm_oracle.engine.spaces.kernel import KernelSpace
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.arrays import Floats, Indices, sums_by
 from svm_oracle.problem.clock import tick
 from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.errors import require_memory
 
 BLOCK = 400
+_MOST_FREE = 3000  # in a block, which then takes about 300 MB
 _MOST_RANK = 150
+_ROUGHNESS = 0.03  # while many rows want to move, a block is solved to this share of the worst violation
 
 
-def solve_in_blocks(dual: Dual, space: Space, start: tuple[Estimate, Indices] | None = None) -> Estimate:
-    """A start is an estimate and the first block."""
-    count = len(dual.rows)
+def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Estimate:
+    """A start is any α within its bounds."""
+    count, program = len(dual.rows), program_of(dual)
     require_memory(
         32 * (count / 10) ** 2, f"With a tenth of its {count:,} variables on the margin, this problem"
     )
-    program = program_of(dual)
-    found = start[0] if start else None
-    alpha, working = (start[0].alpha, start[1]) if start else _start(dual, space)
-    scores = scores_of(dual, space, np.flatnonzero(alpha), dual.signs * alpha)
-    for _ in range(60 + 20 * len(alpha) // BLOCK):
-        tick(f"interior point on {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
-        gram = space.gram(dual.rows[working], dual.rows[working]) + float(dual.constant)
-        others = scores[working] - gram @ (dual.signs * alpha)[working]
-        part = program.part(working, alpha)
-        part = replace(part, gram=gram, targets=part.targets - others)
-        found = (found and _by_pivoting(part, alpha[working], found.theta)) or interior_point(part)
-        before = alpha.copy()
-        alpha[working] = found.alpha
-        if len(working) == len(alpha) or (dual.kind == "hard" and not found.converged):
+    if start is None and count <= 1.5 * BLOCK:
+        tick(f"interior point on {count:,} rows")
+        return interior_point(_block(dual, space, program, np.arange(count), *np.zeros((2, count))))
+    if start is None and dual.kind == "box":
+        start = _low_rank_start(dual, space)
+    alpha = _with_totals_met(dual, np.zeros(count) if start is None else start)
+    scores, largest = scores_of(dual, space, alpha), space.diagonal().max() + float(dual.constant)
+    found = Estimate(alpha, _shifts(dual, scores, alpha), True)
+    finished = np.empty(0, dtype=np.intp)  # the last block, if it was solved as well as floats allow
+    for _ in range(60 + 20 * count // BLOCK):
+        violation = violations(alpha, dual.upper, gradient_of(dual, scores, found))
+        violation[finished] = np.minimum(violation[finished], 0)
+        noise = 2e-16 * (alpha.sum() * largest + np.abs(dual.targets).max())  # what rounding leaves
+        is_wrong = violation > 1e-11 * np.ptp(scores) + 5 * noise
+        if not is_wrong.any():
+            return found
+        working = _next_block(dual, alpha, violation)
+        tick(f"solving for {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
+        block = _block(dual, space, program, working, alpha, scores)
+        is_rough = np.count_nonzero(np.delete(is_wrong, working)) > BLOCK // 8
+        enough = _ROUGHNESS * violation.max() * is_rough + 1e-14 * np.ptp(scores) + noise
+        found = Estimate(alpha[working], found.theta, False)
+        if dual.kind == "hard" or not (found := by_pivoting(block, found, noise / 4, enough)).converged:
+            found = interior_point(block)
+        del block
+        alpha[working], finished = found.alpha, working[:0] if is_rough else working
+        found = found._replace(alpha=alpha)
+        if dual.kind == "hard" and not found.converged:
             break
-        scores += scores_of(dual, space, np.flatnonzero(alpha != before), dual.signs * (alpha - before))
-        gradient = dual.signs * (scores + program.F.times(found.theta) - program.targets) + dual.delta * alpha
-        violation = np.maximum(
-            np.where(alpha > 0, gradient, -np.inf), np.where(alpha < dual.upper, -gradient, -np.inf)
-        )
-        violation[working] = np.minimum(violation[working], 0)
-        noise = 1e-15 * alpha.sum() * gram.diagonal().max()  # what rounding leaves in the scores
-        if violation.max() <= 1e-11 * np.ptp(scores) + noise:
-            break
-        working = _next_block(program, alpha, violation, gradient)
-    assert found is not None
-    return found._replace(alpha=alpha)
+        scores = scores_of(dual, space, alpha)
+    return found
 
 
-def _start(dual: Dual, space: Space) -> tuple[Floats, Indices]:
-    """α, and the first block."""
-    if len(dual.rows) <= 1.5 * BLOCK:
-        return _feasible(dual), np.arange(len(dual.rows))
-    start = _low_rank_start(dual, space) if dual.kind == "box" else None
-    return start or (_feasible(dual), spread_over_signs(dual.signs, BLOCK))
+def _block(
+    dual: Dual, space: Space, program: FloatDual, working: Indices, alpha: Floats, scores: Floats
+) -> FloatDual:
+    """The program over some variables, with the others fixed at α."""
+    gram = space.gram(dual.rows[working], dual.rows[working])
+    gram += float(dual.constant)
+    others = scores[working] - gram @ (dual.signs * alpha)[working]
+    part = program.part(working, alpha)
+    return replace(part, gram=gram, targets=part.targets - others)
 
 
-def scores_of(dual: Dual, space: Space, variables: Indices, beta: Floats) -> Floats:
-    return space.apply(dual.rows[variables], beta[variables])[dual.rows] + float(dual.constant * beta.sum())
+def scores_of(dual: Dual, space: Space, alpha: Floats) -> Floats:
+    beta = sums_by(dual.rows, dual.signs * alpha)
+    used = np.flatnonzero(beta)
+    g = space.track(used, beta[used]) if isinstance(space, KernelSpace) else space.apply(used, beta[used])
+    return np.asarray(g[dual.rows] + float(dual.constant) * beta.sum())
 
 
-def _feasible(dual: Dual) -> Floats:
-    """Each group's first variables are filled until they reach its total."""
-    alpha = np.zeros(len(dual.rows))
+def gradient_of(dual: Dual, scores: Floats, at: Estimate) -> Floats:
+    offsets = dual.members() @ at.theta - dual.targets
+    return np.asarray(dual.signs * (scores + offsets) + dual.epsilon + dual.delta * at.alpha)
+
+
+def _shifts(dual: Dual, scores: Floats, alpha: Floats) -> Floats:
+    """For each group, the λ at which as many variables want β to rise as to fall."""
+    on_margin = -dual.signs * gradient_of(dual, scores, Estimate(alpha, np.zeros(len(dual.totals)), False))
+    may_fall, may_rise = np.where(
+        dual.signs > 0, [alpha > 0, alpha < dual.upper], [alpha < dual.upper, alpha > 0]
+    )
+    shifts = []
+    for own in dual.members().T > 0:
+        ends = np.sort(np.append(on_margin[own & may_fall], on_margin[own & may_rise]))
+        count = np.count_nonzero(own & may_rise)
+        shifts.append(ends[max(count - 1, 0) : count + 1].mean())
+    return np.array(shifts)
+
+
+def _with_totals_met(dual: Dual, alpha: Floats) -> Floats:
+    """What a group lacks is made up by its free variables, and then by one after another of the rest."""
+    order = np.argsort(-np.minimum(alpha, dual.upper - alpha), kind="stable")
+    alpha = alpha.copy()
     for group, total in enumerate(dual.totals):
-        if total:
-            upper = dual.upper * (dual.groups == group)
-            alpha += np.clip(abs(float(total)) - (np.cumsum(upper) - upper), 0, upper)
-    return alpha
+        own = order[dual.groups[order] == group]
+        lack = float(total) - dual.signs[own] @ alpha[own]
+        if abs(lack) > 1e-13 * alpha.sum():
+            ways = dual.signs[own] * np.sign(lack)
+            room = np.minimum(np.where(ways > 0, dual.upper[own] - alpha[own], alpha[own]), abs(lack))
+            alpha[own] += ways * np.clip(abs(lack) - (np.cumsum(room) - room), 0, room)
+    return np.clip(alpha, 0, dual.upper)
 
 
-def _next_block(program: FloatDual, alpha: Floats, violation: Floats, gradient: Floats) -> Indices:
+def _next_block(dual: Dual, alpha: Floats, violation: Floats) -> Indices:
     """The free variables, and the worst violators among those that want β to rise and to fall."""
-    free = np.flatnonzero((alpha > 0) & (alpha < program.upper))
-    wants_rise = program.signs * gradient < 0
-    count = max(BLOCK // 2, len(free) // 4)
-    worst = [
-        side[np.argsort(-violation[side])[:count]] for side in map(np.flatnonzero, (wants_rise, ~wants_rise))
-    ]
-    return np.union1d(free, np.concatenate(worst))
+    if not alpha.any() and np.ptp(violation) == 0:
+        return spread_over_signs(dual.signs, BLOCK)
+    is_free, may_rise = (alpha > 0) & (alpha < dual.upper), (dual.signs > 0) == (alpha == 0)
+    count = max(BLOCK // 2, min(int(is_free.sum()), _MOST_FREE) // 4)
+    kinds = (is_free, _MOST_FREE), (~is_free & may_rise, count), (~is_free & ~may_rise, count)
+    worst = [np.flatnonzero(kind)[np.argsort(-violation[kind])[:most]] for kind, most in kinds]
+    return np.sort(np.concatenate(worst))
 
 
-def _by_pivoting(program: FloatDual, alpha: Floats, shifts: Floats) -> Estimate | None:
-    """From a good start, a few solves on the free variables finish a block.
-
-    Every variable on the wrong side changes sides at once. None unless they keep getting fewer.
-    """
-    signs, F, gram = program.signs, program.F, program.gram
-    assert gram is not None
-    curvature = gram.diagonal() + program.delta
-    sides, most_changes, setbacks = np.full(len(alpha), 2), len(alpha) + 1, 0
-    while setbacks < 2:
-        tick()
-        scores = gram @ (signs * alpha)
-        gradient = signs * (scores + F @ shifts - program.targets) + program.delta * alpha
-        stepped = alpha - gradient / curvature
-        before, sides = sides, np.where(stepped > 0, stepped >= program.upper, -1)
-        free, changes = np.flatnonzero(sides == 0), int(np.count_nonzero(sides != before))
-        if not changes:
-            is_solved = np.abs(gradient[free]).max(initial=0) < 1e-11 * np.abs(scores).max()
-            return Estimate(alpha, shifts, True) if is_solved else None
-        setbacks, most_changes = setbacks + (changes >= most_changes), min(most_changes, changes)
-        beta = signs * np.where(sides > 0, program.upper, 0)
-        try:
-            divide = Cholesky(gram[np.ix_(free, free)].T, program.delta[free]).solve
-            unheld, divided = divide((program.targets - gram @ beta)[free]), divide(F[free])
-            shifts = Cholesky(F[free].T @ divided).solve(program.pull + beta @ F + unheld @ F[free])
-        except FloatingPointError:
-            break
-        beta[free] = unheld - divided @ shifts
-        alpha = signs * beta
-    return None
-
-
-def _low_rank_start(dual: Dual, space: Space) -> tuple[Floats, Indices] | None:
-    """α for features that give nearly the same kernel, and a block of the variables nearest its margin.
+def _low_rank_start(dual: Dual, space: Space) -> Floats | None:
+    """α for features that give nearly the same kernel.
 
     With a smooth kernel, as on few features, one block of rows at a time would only crawl.
     """
     if (features := _features(dual, space, min(len(dual.rows) // 12, _MOST_RANK))) is None:
         return None
-    program = program_of(dual, features)
-    alpha, theta, converged = solve_tall(program)
-    distance = np.where((alpha > 0) & (alpha < dual.upper), 0, np.abs(program.excess(theta)))
-    return (alpha, np.flatnonzero(distance <= np.partition(distance, BLOCK)[BLOCK])) if converged else None
+    alpha, _, converged = solve_tall(program_of(dual, features))
+    return alpha if converged else None
 
 
 def _features(dual: Dual, space: Space, most: int) -> Floats | None:

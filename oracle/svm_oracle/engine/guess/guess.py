@@ -20,11 +20,14 @@ MOST_FEATURES = 4000  # for equations in w
 MOST_FOR_CLARABEL = 10**6  # entries
 
 
-def guess(dual: Dual, space: Space, start: Multipliers | None = None) -> Floats:
-    """α, exactly at a bound wherever it is thought to belong there."""
+def guess(dual: Dual, space: Space, start: Multipliers | None = None, *, any_optimum: bool = False) -> Floats:
+    """α, exactly at a bound wherever it is thought to belong there.
+
+    Where many α are optimal, a start has no say in which one is found, unless `any_optimum` will do.
+    """
     count = len(dual.rows)
     X = space.X if isinstance(space, LinearSpace) and _is_solved_for_w(dual, space.X) else None
-    if start and X is None and (alpha := from_start(space, start)) is not None:
+    if start and X is None and (alpha := from_start(space, start, any_optimum=any_optimum)) is not None:
         return alpha
     program = program_of(dual, X)
     found = solve_in_blocks(dual, space) if X is None else solve_tall(program)

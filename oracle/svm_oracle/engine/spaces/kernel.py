@@ -98,11 +98,11 @@ class KernelSpace(Space, ABC):
                 return updated.scores
         return self._summed(rows, coefficients, X)
 
-    def track(self, beta: Floats) -> Floats:
-        """g at the training rows. Its bounds are kept, so that a later β pays only for where it differs."""
-        used = np.flatnonzero(beta)
+    def track(self, rows: Indices, coefficients: Floats) -> Floats:
+        """`apply` for distinct rows. The bounds are kept, so a later β pays only for where it differs."""
+        beta = sums_by(rows, coefficients, self.X.shape[0])
         self._tracked = self._updated(beta) or _Tracked(
-            beta.copy(), self._summed(used, beta[used], None), float(np.abs(beta).sum())
+            beta, self._summed(rows, coefficients, None), float(np.abs(beta).sum())
         )
         return self._tracked.scores.value
 
@@ -119,7 +119,7 @@ class KernelSpace(Space, ABC):
         if len(moved) >= np.count_nonzero(beta) or not travel <= _MOST_TRAVEL * np.abs(beta).sum():
             return None
         scores = self._tracked.scores.plus(self._summed(moved, change[moved], None))
-        return _Tracked(beta.copy(), scores, travel)
+        return _Tracked(beta, scores, travel)
 
     def _summed(self, rows: Indices, coefficients: Floats, X: Matrix | None) -> Bounds:
         """A term is rounded up to twice in its coefficient, then in its run, then among its strip's runs."""
