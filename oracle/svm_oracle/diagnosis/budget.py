@@ -1,21 +1,15 @@
-"""What a search may spend on solving rival problems."""
+"""What a search may spend on solving rival problems, in solves of a small one: about 2 ms each."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from time import monotonic
+from contextlib import AbstractContextManager
 
 from svm_oracle.diagnosis import thresholds
-from svm_oracle.problem.clock import watching
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.work import Budget
 
-
-class Exhausted(Exception):
-    """The budget is spent."""
+USUAL_STAGES = 8
 
 
 def cost_of(problem: Problem) -> float:
-    """In solves of a small problem, each of a few milliseconds."""
     n, d = problem.n, problem.d
     if problem.kernel_type.has_w and d < n:  # passes over X, and equations in w
         return max(1, n * d / 1e5 + d**3 / 2e6)
@@ -27,26 +21,18 @@ def is_large(problem: Problem) -> bool:
     return cost_of(problem) > thresholds.LARGE
 
 
-@dataclass
-class Budget:
-    """Counted in small solves, so that a diagnosis is the same on every machine.
+def is_dear(problem: Problem) -> bool:
+    """Whether the budget of one answer may not cover every single alteration."""
+    return cost_of(problem) > thresholds.DEAR
 
-    Large problems are on the clock too: another C or γ can make one a hundred times harder.
-    """
 
-    left: float
-    seconds: float = 5.0
+def for_one_answer(problem: Problem) -> Budget:
+    """A failing test should cost little more than a passing one."""
+    # `cost_of` counts a solve with a kernel at about twice its time.
+    fixed = thresholds.SOLVES_FOR_ONE_ANSWER * (1 if problem.kernel_type.has_w else 2)
+    return Budget(fixed + thresholds.OWN_SOLVES_FOR_ONE_ANSWER * cost_of(problem))
 
-    def covers(self, problem: Problem) -> bool:
-        return cost_of(problem) <= self.left and (self.seconds > 0 or not is_large(problem))
 
-    @contextmanager
-    def spending(self, problem: Problem) -> Iterator[None]:
-        """The engine raises Undecided within it once the time is up."""
-        self.left -= cost_of(problem)
-        start = monotonic()
-        try:
-            with watching(self.seconds if is_large(problem) else None, None):
-                yield
-        finally:
-            self.seconds -= (monotonic() - start) * is_large(problem)
+def spending(budget: Budget, problem: Problem) -> AbstractContextManager[None]:
+    """Another C or γ can make a problem a hundred times harder, so a long solve pays for each stage."""
+    return budget.solving(cost_of(problem) / USUAL_STAGES, USUAL_STAGES)

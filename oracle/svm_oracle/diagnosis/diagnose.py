@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue
+from svm_oracle.diagnosis.budget import for_one_answer
 from svm_oracle.diagnosis.detectors import altered, multipliers, outputs, patterns, unexplained
 from svm_oracle.diagnosis.experiments import paired, precision
 from svm_oracle.diagnosis.facts import Facts, named, reported
+from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.diagnosis.resolver import investigated, merged
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.results import FAILURES, Diagnosis
@@ -19,6 +21,7 @@ DETECTORS = (
     precision.single_precision,
     paired.batch_dependent,
     multipliers.by_their_bound,
+    multipliers.by_their_gamma,
     multipliers.by_multipliers,
     altered.altered_problem,
     paired.zero_weight,
@@ -45,6 +48,7 @@ def diagnose(
         return list(trials), ()
     # Experiments are on two classes, and a misplaced function needs no other cause.
     binary = tuple(t for t in trials if not t.subproblem and not reported(t, catalogue.CLASS_ORDER))
+    is_lone = examiner is None and len(binary) == 1
     with np.errstate(all="ignore"):  # a wild answer may overflow, and then simply fits nothing
         facts = Facts(
             trials=binary,
@@ -53,6 +57,7 @@ def diagnose(
             tolerance=failed[0].verdict.tolerance,
             examiner=examiner,
             causes=tuple(each for trial in failed for each in outputs.observed(trial)),
+            lone=Observation.of(binary[0], for_one_answer(binary[0].posed.problem)) if is_lone else None,
         )
         facts = investigated(facts, DETECTORS)
         causes = [*facts.causes, *(each for trial in failed for each in outputs.own_faults(facts, trial))]

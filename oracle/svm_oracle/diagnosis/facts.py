@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import median
 
 from svm_oracle.diagnosis.catalogue import FAULTS, Fault
+from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.results import Diagnosis
 from svm_oracle.grading.trial import Trial
@@ -34,7 +35,7 @@ class Residues:
 
     errors: Mapping[Trial, float] = field(default_factory=dict)
     settled: tuple[Trial, ...] = ()  # where nothing is
-    is_sampled: bool = False  # whether samples of their rows stood in for large cases in the search
+    is_searched: bool = True  # whether the budget covered every single alteration
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class Facts:
     examiner: Examiner | None  # None where there is one answer, and no solver to ask again
     causes: tuple[Cause, ...]  # found so far
     residues: Residues = Residues()
+    lone: Observation | None = None  # that one answer: its detectors share a budget, and what it has solved
 
     @cached_property
     def open(self) -> tuple[Trial, ...]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from svm_oracle.diagnosis import thresholds
 from svm_oracle.diagnosis.alterations.alteration import Explanation, Rival, Term
-from svm_oracle.diagnosis.budget import Budget, Exhausted, cost_of
+from svm_oracle.diagnosis.budget import cost_of, spending
+from svm_oracle.diagnosis.ruling_out import ruled_out
 from svm_oracle.engine.solve import approximate
 from svm_oracle.grading.measure.error import label_error, score_error
 from svm_oracle.grading.measure.expected import HUGE, Expected, midrange
@@ -16,10 +17,12 @@ from svm_oracle.grading.measure.margin import with_nearest_margin
 from svm_oracle.grading.measure.outputs import intercept
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Mask
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.kernels import LINEAR
 from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.work import Budget, Exhausted
 
 LEAST_STRETCH = 1e-6
 
@@ -97,6 +100,10 @@ class Observation:
             return False
         return intercept(self.trial.posed, answer) is None
 
+    @cached_property
+    def ruled_out(self) -> frozenset[str]:
+        return ruled_out(self.trial)
+
     @property
     def varies(self) -> bool:
         return bool(np.ptp(self.found) > 1e-4 * np.abs(self.found).max())
@@ -154,7 +161,7 @@ class Observation:
         if not key:
             return self._proved
         if key not in self._optima:
-            if not self.budget.covers(self.problem):
+            if cost_of(self.problem) > self.budget.left:
                 raise Exhausted
             try:
                 rival = Rival(self.problem, self.expected.points)
@@ -162,6 +169,7 @@ class Observation:
                     rival = alteration.change(rival, factor)
                 self._optima[key] = self._solved(rival)
             except (InputError, Undecided, ArithmeticError):
+                tick()  # a time limit that has passed says nothing about this rival
                 self._optima[key] = None
         return self._optima[key]
 
@@ -175,9 +183,9 @@ class Observation:
         problem = rival.problem
         # Under another kernel, one rival could take what all the others need.
         is_too_dear = cost_of(problem) > cost_of(self.problem) + thresholds.DEAREST_EXTRA
-        if is_too_dear or not self.budget.covers(problem):
+        if is_too_dear or cost_of(problem) > self.budget.left:
             return None
-        with self.budget.spending(problem):
+        with spending(self.budget, problem):
             solved = approximate(problem)
             values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
         if not np.isfinite(values).all():

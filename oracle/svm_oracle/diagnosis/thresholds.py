@@ -41,6 +41,7 @@ MOST_FREEDOM = 4  # numbers that one answer counts for, since they are not indep
 NEARLY_THE_SAME_C = 0.9  # a factor between this and 1 is what stopping early looks like
 LEAST_ERROR_OF_SCORES = 1e-6  # below these, a closer fit is no further evidence
 LEAST_ERROR_OF_LABELS = 1e-3
+LEAST_PROMISE = 0.1  # digits of error that the alterations of a rare set must remove alone, on average
 MOST_ROUNDING = 0.03  # of a fitted constant, to 1, 2 or ½
 SAME_CONSTANT = 0.1  # between two estimates, in the logarithm
 
@@ -50,13 +51,16 @@ TINY_ALPHA = 1e-3  # solvers cut α off at constants up to this
 FAR_BETTER = 10  # times by which α, or rounding, must improve on the stated problem
 CLEAR_SHIFT = 0.1  # what may remain of an error once b is moved, if no formula gives that b
 CLEAR_VIOLATION = 0.005  # of the KKT conditions: five times LIBSVM's default tolerance
+UNAVOIDABLE = 4  # times by which an altered problem must be able to lower a KKT residual
 
 # Work, in solves of a small problem.
 SOLVES_TO_SEARCH = 1000
 SOLVES_TO_FOLLOW_UP = 150  # these remain to look for one more cause, whatever the last one cost
 SOLVES_TO_CONFIRM = 400
-SOLVES_WITH_ALPHA = 200
+SOLVES_FOR_ONE_ANSWER = 150
+OWN_SOLVES_FOR_ONE_ANSWER = 5  # more, of its own size: each costs about as much as its fit did
 LARGE = 15  # a cost of one solve at which the budget does not cover every single alteration
+DEAR = 5  # the same, for the budget of one answer
 DEAREST_EXTRA = 100  # what a rival may cost beyond the stated problem
 
 

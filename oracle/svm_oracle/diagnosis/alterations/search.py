@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from statistics import fmean, median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,43 +14,52 @@ from svm_oracle.diagnosis import thresholds
 from svm_oracle.diagnosis.alterations import data, kernels, models, objectives
 from svm_oracle.diagnosis.alterations.alteration import Alteration, Explanation, Term, complexity, joined
 from svm_oracle.diagnosis.alterations.fitting import agreed_laws, fitted_alone, refined
-from svm_oracle.diagnosis.budget import Exhausted
 from svm_oracle.diagnosis.catalogue import Fault
 from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.diagnosis.thresholds import is_explained
+from svm_oracle.problem.work import Exhausted
 
 ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS, *models.ALTERATIONS)
 
 
-def explain(
-    group: Sequence[Observation], known: Sequence[Term], tolerance: float
-) -> tuple[Explanation, list[Explanation]]:
-    """The explanation, and the rivals for its next term that fit equally well, so that none was named.
+class Finding(NamedTuple):
+    explanation: Explanation
+    ties: list[Explanation]  # rivals for its next term that fit equally well, so that none was named
+    is_thorough: bool  # every single alteration was tried or ruled out
 
-    `known` terms were found on other kinds of case, and are kept where they hold on these too.
-    """
+
+def explain(
+    group: Sequence[Observation], known: Sequence[Term], tolerance: float, *, is_lone: bool
+) -> Finding:
+    """`known` terms were found on other kinds of case, and are kept where they hold on these too."""
     base: Explanation = ()
-    budget = group[0].budget
+    budget, is_thorough = group[0].budget, False
     with suppress(Exhausted):
         budget.left = max(budget.left, thresholds.SOLVES_TO_FOLLOW_UP if known else 0)
         base = _inherited(group, known, tolerance)
         for _ in range(3):
-            search = Search(group, base, max(tolerance, thresholds.USUAL_NOISE) if base else tolerance)
+            search = Search(
+                group, base, max(tolerance, thresholds.USUAL_NOISE) if base else tolerance, is_lone=is_lone
+            )
             best = search.best() if search.suspects else []
+            is_thorough |= search.is_thorough
             if len(best) != 1:
-                return base, best
+                return Finding(base, best, is_thorough)
             base, budget.left = best[0], max(budget.left, thresholds.SOLVES_TO_FOLLOW_UP)
-    return base, []
+    return Finding(base, [], is_thorough)
 
 
 class Search:
     """For what `base` leaves unexplained. The suspects are the cases whose g it misses."""
 
-    def __init__(self, group: Sequence[Observation], base: Explanation, tolerance: float) -> None:
-        self._base, self._tolerance = base, tolerance
+    def __init__(
+        self, group: Sequence[Observation], base: Explanation, tolerance: float, *, is_lone: bool
+    ) -> None:
+        self._base, self._tolerance, self._is_lone = base, tolerance, is_lone
         self._errors = {seen: _error(seen, base) for seen in group}
         suspects = [seen for seen in group if self._errors[seen] > tolerance]
         self.suspects = self._in_order_of_merit(suspects)[: thresholds.JURY]
+        self.is_thorough = not suspects
         self._others = [seen for seen in group if self._errors[seen] <= tolerance][: thresholds.JURY]
         self._promise: dict[Alteration, float] = {}  # the digits of error that each leaves alone
         self._needs_b = sum(seen.freedom for seen in suspects) < thresholds.ENOUGH_FREEDOM
@@ -66,6 +76,7 @@ class Search:
                         if self._holds(found):
                             parts = filter(self._holds, self._parts(found, added))
                             scores |= {each: self._score(each) for each in parts}
+                self.is_thorough = True
                 # One alteration that fits only roughly may be standing in for two.
                 if scores and (stage or min(scores.values()) < math.log10(thresholds.CLOSE_FIT)):
                     break
@@ -117,17 +128,27 @@ class Search:
             for each in sorted(ALTERATIONS, key=lambda each: not each.is_common)
             if (each.laws or each not in used) and all(each.applies(seen.problem) for seen in self.suspects)
             if not (each.rescale and self.suspects[0].is_labels)
+            if not (self._is_lone and each.slot in self.suspects[0].ruled_out)
         ]
         yield [(each,) for each in usable]
         if self._base:  # what an explanation leaves is mostly noise, which is not worth a long search
             return
         common = [each for each in usable if each.is_common]
-        mixed = [(rare, other) for rare in usable if not rare.is_common for other in common]
+        mixed: list[tuple[Alteration, ...]] = [
+            (rare, other) for rare in usable if not rare.is_common for other in common
+        ]
         cheap = [pair for pair in mixed if not any(each.laws for each in pair)]
         dear = [*(pair for pair in mixed if pair not in cheap), *itertools.combinations(common, 3)]
+        if self._is_lone:  # it has too few solves to try them all
+            cheap, dear = (
+                [s for s in sets if self._left_by(s) < -thresholds.LEAST_PROMISE] for sets in (cheap, dear)
+            )
         for sets in (itertools.combinations(common, 2), cheap, dear):
             possible = [added for added in sets if len({each.slot for each in added}) == len(added)]
-            yield sorted(possible, key=lambda added: fmean(self._promise[each] for each in added))
+            yield sorted(possible, key=self._left_by)
+
+    def _left_by(self, added: tuple[Alteration, ...]) -> float:
+        return fmean(self._promise[each] for each in added)
 
     def _fitted(self, added: tuple[Alteration, ...]) -> Explanation | None:
         """Most candidates are wrong, and are dropped after two or three cases."""

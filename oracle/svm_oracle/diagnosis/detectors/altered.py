@@ -12,7 +12,7 @@ from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.alterations import wording
 from svm_oracle.diagnosis.alterations.alteration import Explanation, Term
 from svm_oracle.diagnosis.alterations.search import explain
-from svm_oracle.diagnosis.budget import Budget, Exhausted, is_large
+from svm_oracle.diagnosis.budget import is_large
 from svm_oracle.diagnosis.detectors.intercepts import wrong_intercept
 from svm_oracle.diagnosis.facts import Cause, Facts, Residues, cause, named
 from svm_oracle.diagnosis.observation import Matches, Observation
@@ -21,9 +21,11 @@ from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Indices
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.kernels import LINEAR, KernelType
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.work import Budget, Exhausted
 
 CaseKind = tuple[KernelType, bool]  # and whether it has weights
 SAMPLE_SIZES = (60, 150, 90, 200, 120, 75)  # unequal, so that C/n can be told from k·C
@@ -32,9 +34,9 @@ SAMPLE_SIZES = (60, 150, 90, 200, 120, 75)  # unequal, so that C/n can be told f
 def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
     if not facts.open:
         return
-    budget = Budget(thresholds.SOLVES_TO_SEARCH)
+    budget = facts.lone.budget if facts.lone else Budget(thresholds.SOLVES_TO_SEARCH)
     usable = [trial for trial in facts.trials if trial in facts.open or trial.verdict.passed]
-    observations = [seen for trial in usable if (seen := Observation.of(trial, budget))]
+    observations = [seen for trial in usable if (seen := facts.lone or Observation.of(trial, budget))]
     groups: dict[CaseKind, list[Observation]] = defaultdict(list)
     for seen in observations:
         if seen.trial in facts.well_scaled:
@@ -43,21 +45,26 @@ def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
     explanations: dict[CaseKind, Explanation] = {}
     samples: dict[CaseKind, list[Observation]] = {}
     known: dict[Term, None] = {}
+    is_searched = not facts.lone and not all(is_large(trial.posed.problem) for trial in facts.open)
     for kind in sorted(groups, key=_plainest_first):
         samples[kind] = list(_samples(facts, groups[kind], budget))
-        explanations[kind], ties = explain(samples[kind] or groups[kind], list(known), facts.tolerance)
+        group = samples[kind] or groups[kind]
+        explanations[kind], ties, is_thorough = explain(
+            group, list(known), facts.tolerance, is_lone=bool(facts.lone)
+        )
+        is_searched |= is_thorough and any(seen.trial in facts.open for seen in groups[kind])
         known |= dict.fromkeys(explanations[kind])
         if ties:
             yield wording.tie(ties, [seen.trial for seen in groups[kind] if seen.trial in facts.open])
 
-    budget.left, budget.seconds = thresholds.SOLVES_TO_CONFIRM, Budget.seconds
+    budget.left = thresholds.SOLVES_TO_CONFIRM
     observations.sort(key=lambda seen: (seen.trial not in facts.well_scaled, seen.problem.X.size))
     matches: Matches = {}
     for seen in observations:
         with suppress(Exhausted):
             if match := seen.match(explanations.get(_kind(seen.problem), ())):
                 matches[seen] = match
-    yield from _causes(facts, matches, explanations, is_sampled=any(samples.values()))
+    yield from _causes(facts, matches, explanations, is_searched=is_searched)
     for kind, explanation in explanations.items():
         unmatched = [seen.trial for seen in groups[kind] if seen not in matches and seen.trial in facts.open]
         if explanation and unmatched and samples[kind]:
@@ -75,6 +82,7 @@ def _samples(facts: Facts, group: list[Observation], budget: Budget) -> Iterator
             question = replace(Question.of(posed, trial.request.seed), asking=asking)
             if sample := Observation.of(facts.examiner.ask(question, trial.id), budget):
                 yield sample
+        tick()
 
 
 def _rows(problem: Problem, size: int) -> Indices:
@@ -109,7 +117,7 @@ def _plainest_first(kind: CaseKind) -> tuple[bool, int, bool]:
 
 
 def _causes(
-    facts: Facts, matches: Matches, explanations: dict[CaseKind, Explanation], *, is_sampled: bool
+    facts: Facts, matches: Matches, explanations: dict[CaseKind, Explanation], *, is_searched: bool
 ) -> Iterator[Cause | Residues]:
     wrong = {seen: match for seen, match in matches.items() if seen.trial in facts.open}
     flip = _flipped(facts, matches)
@@ -127,7 +135,7 @@ def _causes(
     yield from (replace(each, closes=False) for each in causes)
     plain = explanations.get((LINEAR, False), ())
     yield from wrong_intercept(facts, oriented, plain, is_altered=bool(causes))
-    yield Residues(errors, tuple(settled) if causes else (), is_sampled)
+    yield Residues(errors, tuple(settled) if causes else (), is_searched)
 
 
 def _fits(facts: Facts, seen: Observation, residue: float) -> bool:

@@ -9,7 +9,6 @@ import numpy as np
 
 from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.alterations.alteration import Explanation
-from svm_oracle.diagnosis.budget import Budget, Exhausted
 from svm_oracle.diagnosis.catalogue import Fault
 from svm_oracle.diagnosis.facts import Cause, Facts, cause, named, typical
 from svm_oracle.diagnosis.observation import Match, Matches, Observation
@@ -17,6 +16,7 @@ from svm_oracle.diagnosis.thresholds import is_explained
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Mask
 from svm_oracle.problem.kkt import AT_BOUND
+from svm_oracle.problem.work import Budget, Exhausted
 
 NONE_FREE = "no support vector is free"
 

@@ -8,12 +8,12 @@ from statistics import fmean, median
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue, thresholds
-from svm_oracle.diagnosis.budget import Budget, is_large
 from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, cause, named, reported, typical
 from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.grading.measure.probes import ON_SEGMENTS
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.kkt import Multipliers
+from svm_oracle.problem.work import Budget
 
 
 def infeasible_dual(facts: Facts) -> Iterator[Cause]:
@@ -34,14 +34,14 @@ def not_converged(facts: Facts) -> Iterator[Cause]:
 
 
 def stopping_short(facts: Facts, wrong: list[Trial], reason: str) -> Cause:
-    searched = ", and no altered problem fits better" * _is_searched(facts, wrong)
+    searched = ", and no altered problem fits better" * facts.residues.is_searched
     message = f"Your solver stops short of the optimum{searched}."
     return cause(catalogue.NOT_CONVERGED, message, (_errors_in_words(facts, wrong), reason), wrong)
 
 
 def unknown(facts: Facts) -> Iterator[Cause]:
     if wrong := _worth_a_word(facts):
-        is_searched, remedy = _is_searched(facts, wrong), " ".join(_leads(facts, wrong))
+        is_searched, remedy = facts.residues.is_searched, " ".join(_leads(facts, wrong))
         why = "no known fault fits" if is_searched else "the problem is too large to try every fault"
         message = f"{'Some answers are still' if facts.faults else 'f is'} wrong, and {why}."
         yield cause(catalogue.UNKNOWN, message, _errors_in_words(facts, wrong), wrong, remedy)
@@ -73,17 +73,13 @@ def _error_among_the_rows(trial: Trial) -> float:
     return float(errors[: expected.rows + ON_SEGMENTS].max())
 
 
-def _is_searched(facts: Facts, wrong: list[Trial]) -> bool:
-    return facts.residues.is_sampled or not all(is_large(trial.posed.problem) for trial in wrong)
-
-
 def _errors_in_words(facts: Facts, wrong: list[Trial]) -> str:
     error = "typical error" if len(wrong) > 1 else "error"
     return f"The {error} is {typical(map(facts.error, wrong))} on {named(wrong)}."
 
 
 def _leads(facts: Facts, wrong: list[Trial]) -> Iterator[str]:
-    if not _is_searched(facts, wrong):
+    if not facts.residues.is_searched:
         yield "Try a tighter tolerance, or fit a sample of a few hundred rows and grade that."
     has_labels = wrong[0].posed.given.is_classification
     if has_labels and len(wrong) > 1 and not any(trial.verdict.passed for trial in facts.trials):
@@ -107,7 +103,7 @@ def _may_be_altered(facts: Facts, wrong: list[Trial]) -> bool:
     seen = Observation.of(wrong[0], Budget(0)) if len(facts.trials) == 1 else None
     if seen is None or seen.trial.verdict.converged is False or seen.error <= thresholds.USUAL_NOISE:
         return False
-    is_thin = seen.is_labels or seen.freedom < 2 or not _is_searched(facts, wrong)
+    is_thin = seen.is_labels or seen.freedom < 2 or not facts.residues.is_searched
     return catalogue.UNKNOWN in facts.faults or (is_thin and not _is_unfinished(seen.trial))
 
 

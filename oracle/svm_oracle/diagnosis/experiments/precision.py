@@ -13,6 +13,7 @@ from svm_oracle.grading.posing import pose
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.kkt import Multipliers
 from svm_oracle.problem.problem import Problem
@@ -85,6 +86,7 @@ def _experiment(like: Trial, examiner: Examiner) -> str:
         try:
             question = Question.of(pose(Problem(X, [-1, 1], C=10), like.posed.declaration), 0)
         except (InputError, Undecided):
+            tick()
             return np.nan
         found = examiner.ask(replace(question, seed=like.request.seed)).verdict.error
         return np.nan if found is None else found

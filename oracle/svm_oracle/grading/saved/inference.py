@@ -14,13 +14,13 @@ from svm_oracle.grading.measure.error import best_constant
 from svm_oracle.grading.measure.expected import SMALLEST_SCALE
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import Floats
-from svm_oracle.problem.clock import watching
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.precision import printed
 from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.work import Budget, Exhausted
 
 NOISE = 1e-7  # of an approximate solve
-SECONDS = 30.0  # for the twenty or so solves that find C
+MOST_WORK = 2e9  # for the twenty or so solves that find C. Each stage of one counts as a pass over X
 MANY_ENTRIES, MANY_FEATURES = 1.5e6, 300  # from either on, those solves are too slow to spend freely
 
 
@@ -82,11 +82,11 @@ def epsilon_of(function: SavedFunction, problem: Problem, scores: Floats, tolera
 def fitted_C(problem: Problem, model: Model, scores: Floats, tolerance: float) -> float:
     """The C whose optimum is nearest to these scores, rounded as far as the fit allows."""
     try:
-        with watching(SECONDS, None):
+        with Budget(MOST_WORK).solving(problem.X.size):
             return _nearest_C(problem, model, scores, tolerance)
-    except Undecided:
+    except Exhausted:
         raise Undecided(
-            f"The file does not record C, and {SECONDS:g} s were too few to infer it. Pass it with -C."
+            "The file does not record C, and the problem is too large to infer it. Pass it with -C."
         ) from None
 
 
