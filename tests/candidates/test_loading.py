@@ -165,7 +165,7 @@ def test_what_cannot_run_is_refused_with_its_cause(cells, message):
 @pytest.mark.parametrize("text", ["", "[]", '{"cells": 1}', "<html>"])
 def test_a_damaged_notebook_is_refused(text):
     with pytest.raises(so.InputError, match="not a readable notebook"):
-        so.load_definitions(script(text, "n.ipynb"))
+        so.load_definitions(script(text, "n.IPYNB"))
 
 
 def test_a_named_function_gets_all_of_its_files_setup():

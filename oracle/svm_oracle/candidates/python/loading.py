@@ -10,7 +10,7 @@ from typing import Any
 
 from svm_oracle.candidates.python.definitions import load_for
 from svm_oracle.candidates.python.modules import import_file
-from svm_oracle.candidates.python.sources import read_statements
+from svm_oracle.candidates.python.sources import is_notebook, read_statements
 from svm_oracle.problem.errors import InputError
 
 # Each is loaded in the worker only, so listing them costs nothing.
@@ -44,9 +44,13 @@ def locate(name: str) -> tuple[str, str]:
             f"There is no candidate {name!r}. {_hint(name)}Give file.py:name, module:name or one of "
             f"{', '.join(BUILT_IN)}."
         )
-    if home.endswith(SUFFIXES) and not Path(home).is_file():
+    if _is_file(home) and not Path(home).is_file():
         raise InputError(f"There is no file {home}. Give its path from {Path.cwd()}.")
     return home, attribute
+
+
+def _is_file(home: str) -> bool:
+    return home.lower().endswith(SUFFIXES)
 
 
 def _hint(name: str) -> str:
@@ -63,7 +67,7 @@ def load(name: str) -> Any:
     home, attribute = locate(name)
     _being_loaded.add(name)
     try:
-        found: Any = _load_file(Path(home).resolve(), attribute) if home.endswith(SUFFIXES) else _import(home)
+        found: Any = _load_file(Path(home).resolve(), attribute) if _is_file(home) else _import(home)
     finally:
         _being_loaded.remove(name)
     for part in attribute.split("."):
@@ -90,7 +94,7 @@ def _import(module: str) -> ModuleType:
 def _load_file(file: Path, attribute: str) -> ModuleType:
     """A script is imported. If its other code fails, as for want of data, its definitions may be enough."""
     name = attribute.partition(".")[0]
-    if file.suffix == ".ipynb":
+    if is_notebook(file):
         return load_for(file, name)
     try:
         return import_file(file, read_statements(file))

@@ -31,9 +31,13 @@ class Statement:
         return f"{self.origin}, line {self.node.lineno}"
 
 
+def is_notebook(file: Path) -> bool:
+    return file.suffix.lower() == ".ipynb"
+
+
 def read_statements(file: Path) -> list[Statement]:
     try:
-        pieces = _cells(file) if file.suffix == ".ipynb" else {str(file): decode_source(file.read_bytes())}
+        pieces = _cells(file) if is_notebook(file) else {str(file): decode_source(file.read_bytes())}
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from None
     except (SyntaxError, UnicodeError):
@@ -41,7 +45,7 @@ def read_statements(file: Path) -> list[Statement]:
     statements = []
     for origin, text in pieces.items():
         if "\0" in text:
-            raise InputError(f"{file} is not UTF-8 text. Save it as UTF-8.")
+            raise InputError(f"{origin} holds a NUL character. Save it as plain UTF-8 text.")
         is_cell = origin != str(file)
         try:
             nodes = _parse(text, origin)
