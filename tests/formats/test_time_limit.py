@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 import pytest
 
+from svm_oracle.formats import source
 from svm_oracle.formats.data import read_data
 from svm_oracle.problem import clock
 
@@ -29,3 +30,9 @@ def test_reading_stops_at_every_look_at_the_clock(tmp_path, monkeypatch, name):
         except clock.OutOfTime:
             pass
     assert seconds > 10
+
+
+@pytest.mark.parametrize("block", range(1, 6))
+def test_lines_are_whole_wherever_a_block_ends(monkeypatch, block):
+    monkeypatch.setattr(source, "_BLOCK", block)
+    assert source.Source(b"one\r\n\ntwo\rthree\n").lines == ["one", "", "two", "three", ""]

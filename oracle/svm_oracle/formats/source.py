@@ -1,5 +1,6 @@
 """A user's file as bytes or lines, and errors that name it."""
 
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from svm_oracle.problem.clock import OutOfTime, tick
 from svm_oracle.problem.errors import InputError, about
 
 MOST_BYTES = 2**31  # after decompression
+_BLOCK = 2**22  # bytes or characters between two looks at the clock
 
 
 @dataclass(frozen=True)
@@ -31,8 +33,11 @@ class Source:
                 f"it is not {self.encoding or 'UTF-8'} text ({error}). Save it as UTF-8, or name its "
                 "encoding with --encoding: Windows often writes cp1252 or utf-16."
             ) from None
-        tick()
-        return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        text, lines = text.replace("\r\n", "\n").replace("\r", "\n"), [""]
+        for start in range(0, len(text), _BLOCK):
+            tick()
+            lines[-1:] = (lines[-1] + text[start : start + _BLOCK]).split("\n")
+        return lines
 
 
 @contextmanager
@@ -48,17 +53,17 @@ def quoted(text: str) -> str:
 
 
 def _content(path: str | os.PathLike[str]) -> bytes:
-    content = bytearray()
+    content = io.BytesIO()
     try:
         with xopen(path, "rb", threads=0) as file:
-            while len(content) <= MOST_BYTES and (block := file.read(2**22)):
-                content += block
+            while content.tell() <= MOST_BYTES and (block := file.read(_BLOCK)):
+                content.write(block)
                 tick()
     except OutOfTime:
         raise
     except Exception as error:  # each decompressor has error classes of its own
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"it cannot be read ({reason}). Check the name, and that it is whole.") from None
-    if len(content) > MOST_BYTES:
+    if content.tell() > MOST_BYTES:
         raise InputError(f"it holds over {MOST_BYTES:,} bytes. Use a part of it.")
-    return bytes(content)
+    return content.getvalue()

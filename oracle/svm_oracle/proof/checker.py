@@ -1052,6 +1052,8 @@ def main(arguments: list[str]) -> int:
     except TimeoutError:
         print(f"undecided: not checked within {given.time_limit:g} s. Allow more time.", file=sys.stderr)
         return 3
+    except KeyboardInterrupt:
+        return 130
     except (Refused, OSError) as error:
         print(f"refused: {error}", file=sys.stderr)
         return 2 if isinstance(error, Malformed | OSError) else 1
