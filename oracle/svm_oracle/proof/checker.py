@@ -227,8 +227,9 @@ def _check_bounded(problem: Problem, claim: Any, spare: Bits | None) -> Claim:
     low, high = (fraction(text, "objective") for text in _list(claim["objective"], "objective", 2))
     radius = fraction(claim["radius"], "radius")
     fine = radius**2 / 2**BITS_BELOW_GAP
-    # A row without a multiplier need only be told from the margin. The others make up the gap.
-    bits = spare and Bits(spare.support + _halvings(min(radius**2, high - low)), spare.others)
+    # A row without a multiplier need only be told from the margin. The others make up the gap, at a price.
+    needed = _halvings(min(radius**2, high - low) / max(1, problem.price or 0))
+    bits = spare and Bits(spare.support + needed, spare.others)
     point = _point(problem, texts, [*offsets, *filter(None, chain(*bounds)), fine], bits)
     dual, primal = _dual(problem, point), _primal(problem, point, offsets)
     _require(low <= dual, "the objective's lower bound is above the dual value")
