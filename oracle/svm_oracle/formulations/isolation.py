@@ -19,10 +19,10 @@ from svm_oracle.problem.errors import Undecided
 
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
-def isolated(work: Callable[[], Result]) -> Result:
+def isolated(work: Callable[[], Returned]) -> Returned:
     """What `work` returns or raises, under the caller's clock. It must be picklable."""
     command = [sys.executable, "-c", _START, *map(str, sys.path)]
     messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
@@ -51,7 +51,7 @@ def isolated(work: Callable[[], Result]) -> Result:
             if kind == "error":
                 raise content
             if kind == "result":
-                result: Result = content
+                result: Returned = content
                 return result
             tick(content)
     finally:
