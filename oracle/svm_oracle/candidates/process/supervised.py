@@ -14,7 +14,7 @@ from svm_oracle.problem.errors import InputError
 
 LOADING_SECONDS = 20.0  # or the time limit, if that is more
 # What a first fit may spend on imports and compiling. A solver that hangs costs the lesser amount, once.
-WARM_UP_LIMITS, UNEXPLAINED_WARM_UP_SECONDS, MOST_WARM_UP_SECONDS = 10, 10.0, 60.0
+WARM_UP_LIMITS, UNEXPLAINED_WARM_UP_SECONDS, MOST_WARM_UP_SECONDS = 10, 5.0, 60.0
 IMPORTS_OR_COMPILES = re.compile(r'File "<frozen importlib|line \d+ in \w*compile')
 SECONDS_BETWEEN_LOOKS = 2.0
 
