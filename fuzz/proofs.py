@@ -9,13 +9,17 @@ import math
 import sys
 import traceback
 from collections import Counter
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from scipy import sparse
 
-from svm_oracle import InputError, Problem, Undecided, solve
+from svm_oracle import InputError, Problem, Reference, Undecided, solve
+from svm_oracle.engine.solve import prove_digits
+from svm_oracle.problem.clock import OutOfTime, watching
 from svm_oracle.proof.checker import verify
 
 SECONDS = 30  # for one solve; three times as long is a hang
@@ -97,7 +101,30 @@ def outcome(seed: int) -> str:
         raise AssertionError(f"the objective {ref.objective} is not the one that was proved")
     if ref.exact and seed % 4 == 0 and solve(problem, start=ref, proof=proof).claim() != ref.claim():
         raise AssertionError("a start changes the result")
+    if ref.has_scores:
+        hold_cheap_proofs_to(ref, seed)
     return ref.proof if ref.status == "optimal" else ref.status
+
+
+def hold_cheap_proofs_to(ref: Reference, seed: int) -> None:
+    """Small problems are solved exactly at once, unless that is switched off, as it is here."""
+    problem, draw = ref.problem, np.random.default_rng(seed)
+    queries = problem.X[:25] / 2 + problem.X[draw.integers(problem.n, size=min(problem.n, 25))] / 2
+    start = ref.dual_coef * problem.directions
+    with patch("svm_oracle.engine.proofs.effort.FEW_ROWS", 0), watching(SECONDS, None), suppress(OutOfTime):
+        cheap = prove_digits(problem, draw.integers(2, 9), start if seed % 2 else None)
+        for each in (cheap, cheap.refined(11)):
+            verify(json.loads(json.dumps(each.certificate(), allow_nan=False)))
+            (low, high), (least, most) = each.proved.found.objective, ref.proved.found.objective
+            if low > most or high < least:
+                raise AssertionError("a cheap proof misses the objective")
+            for X in (None, queries):
+                g, optimal = (proof.proved.found.g for proof in (each, ref))
+                rows = np.arange(problem.n if X is None else X.shape[0])
+                apart = np.abs((g.exact(rows, X) - optimal.exact(rows, X)).floats())
+                allowed = each.proved.found.drift(X) + ref.proved.found.drift(X) + g.error + optimal.error
+                if (apart > allowed).any():
+                    raise AssertionError("a cheap proof misses the optimal scores")
 
 
 def main(count: int = 20_000, first: int = 0) -> int:

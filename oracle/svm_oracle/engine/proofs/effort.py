@@ -19,7 +19,7 @@ class Effort:
         support = basic + len(frame.support)
         values_a_row = 0 if kernel.has_w else support
         self.problem = problem
-        self.is_tiny = problem.n <= FEW_ROWS
+        self.is_tiny = is_tiny(problem)
         self.is_worth_deferring = kernel.has_w and work > QUICK_WORK
         self.can_have_precise_objective = support * values_a_row <= MOST_VALUES
         self.can_refine_precisely = basic * values_a_row <= MOST_VALUES
@@ -35,6 +35,10 @@ class Effort:
         """Below so many from floats, ‖w‖² is worth working out to many bits."""
         is_affordable = precise and self.can_have_precise_objective
         return SCORE_DIGITS if self.is_tiny else OBJECTIVE_DIGITS * is_affordable
+
+
+def is_tiny(problem: Problem) -> bool:
+    return problem.n <= FEW_ROWS
 
 
 def _exact_work(problem: Problem, frame: Frame) -> float:

@@ -99,27 +99,27 @@ class EnclosedSolution(DualSolution):
             return self._drift_of(space.diagonal(X))
         rows, moves = self._coefficient_moves
         with np.errstate(all="ignore"):
-            squared_lengths, remainders = space.decomposed(X, rows, moves)
-            drift = self._drift_of(squared_lengths) + Bounds.above(remainders)
+            squared_lengths, remainders = space.decomposed(X, rows)
+            drift = self._drift_of(squared_lengths)
+            if not (remainders @ moves <= drift).all():  # only then is a factorization worth its time
+                moves = np.minimum(moves, self.radius / np.sqrt(space.least_curvatures(rows)))
+            drift += Bounds.above(remainders @ moves)
         return np.where(np.isnan(drift), np.inf, drift)
 
     @cached_property
     def _coefficient_moves(self) -> tuple[Indices, Floats]:
-        """The rows of a precomputed kernel whose optimal β may differ from the point's, and by how much.
+        """The rows whose optimal β may differ from the point's, and by how much.
 
         The others are at a bound, which their gradient presses on at some optimal λ, and so in every optimum.
         """
-        point, dual, space = self.point, self.point.dual, self.point.frame.space
-        assert isinstance(space, PrecomputedSpace)
+        point, dual = self.point, self.point.dual
         pairs = zip(self.shifts, (each.inner for each in self._ends), strict=False)
         misses = [max(low - at, at - high) for at, (low, high) in pairs]
         miss = float_above(max([Fraction(0), *misses]))
         value, radius = self.optimal_gradient()
         is_held = (np.abs(value) > Bounds.above(radius + miss)) & ~point.wants_to_move(value)
         rows = np.unique(dual.rows[~is_held])
-        moves = sums_by(dual.rows, np.where(is_held, 0, self._multiplier_moves()))[rows]
-        with np.errstate(all="ignore"):
-            return rows, np.minimum(moves, self.radius / np.sqrt(space.least_curvatures(rows)))
+        return rows, sums_by(dual.rows, np.where(is_held, 0, self._multiplier_moves()))[rows]
 
     def _multiplier_moves(self) -> Floats:
         """How far any optimal α can be from the point's, whatever the kernel."""

@@ -14,7 +14,7 @@ from svm_oracle.engine.guess.zoom import magnified
 from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.correct import corrected
-from svm_oracle.engine.proofs.effort import FEW_ROWS, OBJECTIVE_DIGITS, SCORE_DIGITS, Effort
+from svm_oracle.engine.proofs.effort import OBJECTIVE_DIGITS, SCORE_DIGITS, Effort, is_tiny
 from svm_oracle.engine.proofs.enclose import EnclosedSolution, enclosed, with_margins_met
 from svm_oracle.engine.proofs.ends import reach
 from svm_oracle.engine.proofs.point import Point, Shifts
@@ -58,7 +58,7 @@ def prove_cheaply(
 
     def from_guess(dual: Dual, alpha: Floats) -> DualSolution | Ray:
         best = None
-        if problem.n > FEW_ROWS:
+        if not is_tiny(problem):
             point = balanced(starting_point(dual, space, alpha, with_basis=False))
             state = _bounded(_with_fitted_shifts(point), precise=False)
             best = _tightened(state, digits) if state and state.is_settled else None

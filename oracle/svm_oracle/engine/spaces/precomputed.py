@@ -6,7 +6,8 @@ from fractions import Fraction
 
 import numpy as np
 from flint import fmpz_mat
-from scipy.linalg import cho_solve, eigh, lapack
+from scipy import sparse
+from scipy.linalg import eigh, lapack
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.definite import cholesky_errors, is_definite
@@ -36,28 +37,28 @@ class PrecomputedSpace(KernelSpace):
             return np.full(X.shape[0], np.inf)
         return np.asarray(np.abs(self.X.diagonal() + self.ridge) * (1 + 4 * ROUNDING) + TINY)
 
-    def decomposed(self, X: Matrix, rows: Indices, moves: Floats) -> tuple[Floats, Floats]:
-        """Each query as Kc + e over these rows, with the ridge in K: upper bounds on c'Kc and on |e|·moves.
+    def decomposed(self, X: Matrix, rows: Indices) -> tuple[Floats, Matrix]:
+        """Each query as Kc + e over these rows, with the ridge in K: upper bounds on c'Kc and on |e|.
 
         If β moves by a Δ on these rows alone, the query's score moves by at most √(c'Kc) √(Δ'KΔ) + |e|·|Δ|.
         """
-        if not len(rows):
-            return np.zeros(X.shape[0]), np.zeros(X.shape[0])
-        X, diagonal = dense(X), self.diagonal()[rows]
-        is_own = np.zeros(len(X), dtype=bool)  # a training row, in its usual place, is its own c
-        for row in self.kept[self.kept < len(X)]:
-            is_own[row] = np.array_equal(X[row], self.X[row])
-        squared_lengths, remainders = np.zeros((2, max(len(X), len(self.X))))
-        squared_lengths[self.kept], remainders[rows] = self.diagonal()[self.kept], self.ridge * moves
-        if len(new := np.flatnonzero(~is_own)):
+        X, diagonal = dense(X), self.diagonal()
+        # A training row, in its usual place, is its own c.
+        own = np.array([i for i in self.kept[self.kept < len(X)] if np.array_equal(X[i], self.X[i])], np.intp)
+        new = np.setdiff1d(np.arange(len(X)), own)
+        squared_lengths, remainders = np.zeros(len(new)), np.zeros((len(new), len(rows)))
+        if remainders.size:
             queries, gram = X[np.ix_(new, rows)], self.gram(rows, rows)
             # No entry of a semidefinite matrix is above √(KᵢᵢKⱼⱼ).
-            roots, slip = np.sqrt(diagonal), (len(rows) + 2) * ROUNDING
+            roots, slip = np.sqrt(diagonal[rows]), (len(rows) + 2) * ROUNDING
             c = _combinations(gram, queries)
             products, sizes = c @ gram, np.abs(c) @ roots
-            squared_lengths[new] = np.abs((c * products).sum(axis=1)) + 3 * slip * sizes**2 + TINY
-            remainders[new] = (np.abs(queries - products) + slip * np.outer(sizes, roots) + TINY) @ moves
-        return squared_lengths[: len(X)], remainders[: len(X)]
+            squared_lengths = np.abs((c * products).sum(axis=1)) + 3 * slip * sizes**2 + TINY
+            remainders = np.abs(queries - products) + slip * np.outer(sizes, roots) + TINY
+        of_own = self.ridge * sparse.eye_array(len(self.X), format="csr")[own][:, rows]
+        order = np.argsort(np.append(own, new))
+        stacked = sparse.vstack([of_own, sparse.csr_array(remainders)], format="csr")
+        return np.append(diagonal[own], squared_lengths)[order], stacked[order]
 
     def least_curvatures(self, rows: Indices) -> Floats:
         """μ for each of these rows, such that Δ'KΔ ≥ Σ μᵢΔᵢ² on them. It is 0 where K may be singular."""
@@ -116,12 +117,11 @@ def _among(matrix: Floats, rows: Indices) -> Floats:
 
 
 def _combinations(gram: Floats, queries: Floats) -> Floats:
-    """Nearly solves Kc = query, over independent rows. It is not trusted."""
-    chosen, factor = _pivoted(gram)
-    c = np.zeros_like(queries)
-    if len(chosen):
-        c[:, chosen] = cho_solve((factor[chosen], True), queries[:, chosen].T, check_finite=False).T
-    return c
+    """Nearly solves Kc = query. It is not trusted."""
+    raised = gram.copy()
+    np.fill_diagonal(raised, gram.diagonal() * (1 + 4 * len(gram) * ROUNDING) + TINY)
+    _, c, failure = lapack.dposv(raised.T, queries.T, overwrite_a=True)
+    return np.zeros_like(queries) if failure else np.asarray(c.T)
 
 
 def _pivoted(gram: Floats) -> tuple[Indices, Floats]:
