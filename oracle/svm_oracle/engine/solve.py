@@ -8,14 +8,13 @@ from typing import Any, get_args
 import numpy as np
 
 from svm_oracle.engine.audit import audited
-from svm_oracle.engine.backend import Overlap, Solution
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.proofs.prove import prove, prove_cheaply, refine
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, as_matrix, as_vector, dense, sums_by
-from svm_oracle.problem.clock import Progress, one_thread, watching
+from svm_oracle.problem.clock import Progress, one_thread, tick, watching
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.errors import InputError, Undecided
 from svm_oracle.problem.kkt import Multipliers
@@ -44,7 +43,7 @@ def solve(
     _check_request(problem, proof, digits)
     given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
     with watching(time_limit, progress), _in_floats():
-        space = space_of(problem)
+        space = space_of(problem).without_ridge()
         return audited(Reference(problem, space, prove(problem, space, proof, digits, given), prove_digits))
 
 
@@ -53,17 +52,26 @@ def prove_digits(problem: Problem, digits: float, start: Any = None) -> Referenc
 
     It is exact only where that is as cheap. A Reference of this very problem is refined, not solved again.
     """
-    found: Solution | Overlap
     with _in_floats():
-        if isinstance(start, Reference) and start.problem is problem:
+        if not (isinstance(start, Reference) and start.problem is problem):
+            space = space_of(problem)
+            try:
+                return _cheaply(problem, space, digits, start)
+            except Undecided:
+                tick()  # which raises again if it was the time that ran out
+                if (plain := space.without_ridge()) is space:
+                    raise
+        elif (plain := start.space.without_ridge()) is start.space:
             if start.enclosure is None:
                 return start
-            space, found = start.space, refine(problem, start.enclosure.found, digits)
-        else:
-            given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
-            space = space_of(problem)
-            found = prove_cheaply(problem, space, digits, given)
-        return audited(Reference(problem, space, found, prove_digits))
+            found = refine(problem, start.enclosure.found, digits)
+            return audited(Reference(problem, plain, found, prove_digits))
+        return _cheaply(problem, plain, digits, start)
+
+
+def _cheaply(problem: Problem, space: Space, digits: float, start: Any) -> Reference:
+    given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
+    return audited(Reference(problem, space, prove_cheaply(problem, space, digits, given), prove_digits))
 
 
 @contextmanager

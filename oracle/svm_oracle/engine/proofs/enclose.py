@@ -137,13 +137,16 @@ class EnclosedSolution(DualSolution):
     @cached_property
     def score_digits(self) -> float:
         """Of the scores at the training rows, beside the largest of them, the largest target, or ρ."""
+        return self.digits_beside(0.0)
+
+    def digits_beside(self, least_size: float) -> float:
         dual, natural = self.point.dual, self.natural_size
         size = np.abs(self.point.scores.value + float(mean(self.shifts or (self.point.offset,)))).max()
         if dual.is_divided_by_margin:  # a ρ that is smaller still counts as 0
             size = max(float(self.shifts[1] - self.shifts[0]) / 2, 1e-30 * natural, 1e-150)
         else:
             size = max(min(size, natural) if dual.targets.any() else size, 1e-6 * natural, 1e-150)
-        return -math.log10(max(4 * float(self.drift(None).max()) / size, 1e-300))
+        return -math.log10(max(4 * float(self.drift(None).max()) / max(size, least_size), 1e-300))
 
     @property
     def is_settled(self) -> bool:

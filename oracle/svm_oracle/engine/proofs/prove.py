@@ -48,7 +48,7 @@ def prove(
             return _enclosure(start, effort, digits)
         return (prove_split(start) if effort.is_worth_deferring else None) or repair(start)
 
-    return _proved(problem, space, given, from_guess)
+    return _proved(problem, space, partial(guess, start=given), from_guess)
 
 
 def prove_cheaply(
@@ -68,7 +68,7 @@ def prove_cheaply(
         effort = Effort(problem, start.frame)
         return repair(start) if effort.is_exact_at_once else _towards(digits, start, effort, best)
 
-    return _proved(problem, space, given, from_guess)
+    return _proved(problem, space, partial(guess, start=given, any_optimum=not is_tiny(problem)), from_guess)
 
 
 def refine(problem: Problem, found: Solution, digits: float) -> Solution:
@@ -84,14 +84,14 @@ def refine(problem: Problem, found: Solution, digits: float) -> Solution:
 def _proved(
     problem: Problem,
     space: Space,
-    given: Multipliers | None,
+    guessed: Callable[[Dual, Space], Floats],
     from_guess: Callable[[Dual, Floats], DualSolution | Ray],
 ) -> Solution | Overlap:
     dual = dual_of(problem)
     if dual.kind == "hard" and space.separates_distinct_rows and (twins := _opposite_twins(problem, dual)):
         return _overlap(dual, twins)
     tick("guessing the support vectors")
-    found = from_guess(dual, guess(dual, space, given))
+    found = from_guess(dual, guessed(dual, space))
     if isinstance(found, Ray):
         return _overlap(dual, found)
     if space.ridge:
@@ -121,8 +121,11 @@ def _towards(
 
 
 def _reaches(found: EnclosedSolution, digits: float) -> bool:
-    """No digits are needed of an f that does not exist."""
-    return found.score_digits >= digits or (found.point.dual.is_divided_by_margin and found.is_lost_in_ridge)
+    dual = found.point.dual
+    if dual.is_divided_by_margin:  # no digits are needed of an f that does not exist
+        return found.score_digits >= digits or found.is_lost_in_ridge
+    # With one class, f may be 0 at every row, and its unit is ρ.
+    return found.digits_beside(abs(float(found.shifts[0])) if sum(dual.totals) else 0.0) >= digits
 
 
 def _tightened(found: EnclosedSolution | None, digits: float) -> EnclosedSolution | None:
@@ -143,6 +146,7 @@ def _advice(problem: Problem, last: str = "rescale X") -> str:
     """What makes the multipliers smaller beside f, of the parameters that this problem has."""
     remedies = {"C": "lower C", "nu": "raise nu"}
     first = next(remedy for name, remedy in remedies.items() if name in problem.parameters)
+    first = "use a finite C" if problem.is_hard_margin else first
     return f"{first[0].upper()}{first[1:]}, or {last}."
 
 

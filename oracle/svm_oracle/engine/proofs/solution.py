@@ -47,7 +47,16 @@ class DualSolution(Solution, ABC):
         dual = self.point.dual
         if not (weight_slack and dual.totals and dual.kind == "box"):  # only a box's ends jump
             return self._ends
-        gradient, widened = self.optimal_gradient(), []
+        if weight_slack not in self._widened:
+            self._widened[weight_slack] = self._ends_with(weight_slack)
+        return self._widened[weight_slack]
+
+    @cached_property
+    def _widened(self) -> dict[float, list[Ends]]:
+        return {}
+
+    def _ends_with(self, weight_slack: float) -> list[Ends]:
+        dual, gradient, widened = self.point.dual, self.optimal_gradient(), []
         for group, (_, (down_to, up_to)) in enumerate(self._ends):
             outer, inner = enclosed_ends(dual, group, self.shifts[group], gradient, weight_slack)
             widened.append(Ends(outer, (min(inner[0], down_to), max(inner[1], up_to))))
@@ -85,7 +94,7 @@ class DualSolution(Solution, ABC):
         beta = sums_by(point.dual.rows, point.dual.signs * point.alpha, len(point.scores.value))
         return bool(ridge and beta @ point.scores.value <= 100 * ridge * (beta @ beta))
 
-    @property
+    @cached_property
     def natural_size(self) -> float:
         """Of a score: the largest target, or where there is none, what one row at its bound adds."""
         dual, space = self.point.dual, self.point.frame.space

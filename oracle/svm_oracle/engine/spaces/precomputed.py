@@ -19,17 +19,22 @@ from svm_oracle.problem.clock import tick
 from svm_oracle.problem.errors import InputError, require_memory_for_gram
 from svm_oracle.problem.gram import NOT_CONVEX, rounding_of
 
-_MOST_EXACT_WORK = 2 * 10**7
+_QUICK_WORK, _MOST_WORK = 10**5, 2 * 10**7  # for an exact rank: rows² × (rank + 20)
 _SAMPLING = 4
 
 
 class PrecomputedSpace(KernelSpace):
     value_length = 1
 
-    def __init__(self, gram: Floats, kept: Indices) -> None:
+    def __init__(self, gram: Floats, kept: Indices, ridge: float | None = None) -> None:
         super().__init__(gram)
         self.kept = kept
-        self.ridge = _sufficient_ridge(_among(gram, kept))
+        self.ridge = _sufficient_ridge(_among(gram, kept)) if ridge is None else ridge
+
+    def without_ridge(self) -> "PrecomputedSpace":
+        if not (self.ridge and _is_singular_semidefinite(_distinct(_among(self.X, self.kept)), _MOST_WORK)):
+            return self
+        return PrecomputedSpace(self.X, self.kept, ridge=0.0)
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
         """A new row does not give K(x, x), so nothing bounds it. `decomposed` serves in its place."""
@@ -136,8 +141,8 @@ def _pivoted(gram: Floats) -> tuple[Indices, Floats]:
 def _sufficient_ridge(gram: Floats) -> float:
     """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough."""
     tick("proving the kernel positive semidefinite")
-    distinct = _among(gram, _distinct_rows(gram))
-    if is_definite(distinct) or _is_singular_semidefinite(distinct):
+    distinct = _distinct(gram)
+    if is_definite(distinct) or _is_singular_semidefinite(distinct, _QUICK_WORK):
         return 0.0
     del distinct
     used = np.flatnonzero(gram.any(axis=0))
@@ -159,12 +164,12 @@ def _power_of_two_above(number: float) -> float:
     return float(2.0 ** math.ceil(math.log2(number)))
 
 
-def _distinct_rows(gram: Floats) -> Indices:
+def _distinct(gram: Floats) -> Floats:
     """The matrix is semidefinite if it is so without repeated rows and rows of zeros."""
     first: dict[int, int] = {}
     twins = (first.setdefault(zlib.crc32(row.tobytes()), i) for i, row in enumerate(gram))
     is_new = [i == twin or not np.array_equal(gram[i], gram[twin]) for i, twin in enumerate(twins)]
-    return np.flatnonzero(np.array(is_new) & gram.any(axis=0))
+    return _among(gram, np.flatnonzero(np.array(is_new) & gram.any(axis=0)))
 
 
 def _distance_from_low_rank(gram: Floats) -> float:
@@ -192,12 +197,12 @@ def _require_semidefinite(gram: Floats, shift: Floats) -> None:
         )
 
 
-def _is_singular_semidefinite(gram: Floats) -> bool:
+def _is_singular_semidefinite(gram: Floats, most_work: int) -> bool:
     """Whether a definite block has the exact rank of the matrix, as with whole numbers."""
-    if 20 * len(gram) ** 2 > _MOST_EXACT_WORK:
+    if 20 * len(gram) ** 2 > most_work:
         return False
     chosen, _ = _pivoted(gram)
-    if len(gram) ** 2 * (len(chosen) + 20) > _MOST_EXACT_WORK:
+    if len(gram) ** 2 * (len(chosen) + 20) > most_work:
         return False
     # A slightly larger block is quick to test, and nearly always shows a rank that is only rounded.
     tested = np.union1d(chosen, np.setdiff1d(np.arange(len(gram)), chosen)[:5])

@@ -32,6 +32,10 @@ class Space(Protocol):
     value_length: int  # an exact kernel value has about so many times the bits of an entry of X
     separates_distinct_rows: bool = False  # whatever their labels
 
+    def without_ridge(self) -> "Space":
+        """This space, unless a slower proof shows that it needs no ridge."""
+        return self
+
     def function(self, rows: Indices, coefficients: Floats | Rationals, unit: Fraction) -> Function:
         """With β = unit × coefficients."""
 
