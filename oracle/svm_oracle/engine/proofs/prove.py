@@ -117,15 +117,19 @@ def _towards(
         if isinstance(found, Ray):
             return found
         best = _narrower(best, found)
-    return _meaningful(best, effort.problem)
+    # However wide it is, it may decide a verdict, unless it takes a ρ for 0 that is not.
+    return best if best and not start.dual.is_divided_by_margin else _meaningful(best, effort.problem)
 
 
 def _reaches(found: EnclosedSolution, digits: float) -> bool:
     dual = found.point.dual
     if dual.is_divided_by_margin:  # no digits are needed of an f that does not exist
         return found.score_digits >= digits or found.is_lost_in_ridge
-    # With one class, f may be 0 at every row, and its unit is ρ.
-    return found.digits_beside(abs(float(found.shifts[0])) if sum(dual.totals) else 0.0) >= digits
+    if not sum(dual.totals):
+        return found.score_digits >= digits
+    # With one class, f may be 0 at every row. Its unit is ρ or, where w is 0, what a row adds to g.
+    unit = found.natural_size if found.is_lost_in_ridge else abs(float(found.shifts[0]))
+    return found.digits_beside(unit) >= digits
 
 
 def _tightened(found: EnclosedSolution | None, digits: float) -> EnclosedSolution | None:
