@@ -19,6 +19,8 @@ Fractions = tuple[Fraction, ...]
 Interval = tuple[Fraction, Fraction]
 Overlap = dict[int, Fraction]  # weights of rows, under which the two classes have the same mean
 
+RIDGE_REACH = 10  # a w that is at most so many times √τ‖β‖ long may come from the ridge τ alone
+
 
 class Ends(NamedTuple):
     """Optimal offsets lie within `outer`, and reach down to inner[0] and up to inner[1], which may cross."""

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 
 from svm_oracle.display import Displayed
-from svm_oracle.engine.backend import Interval, Overlap, Solution, mean
+from svm_oracle.engine.backend import RIDGE_REACH, Interval, Overlap, Solution, mean
 from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.exact import Enclosure, Exact, Proved, texts
 from svm_oracle.engine.numbers.bounds import ROUNDING, Bounds, rounded
@@ -272,7 +272,7 @@ class Reference(Displayed):
         terms = np.abs(self.dual_coef) @ lengths or self.flat_unit / lengths.max()
         radius = float(self.enclosure.radius / self.proved.scale) if self.enclosure else 0.0
         norm, in_kernel = 1 / self.margin, math.sqrt(DATA_ROUNDING) * terms
-        in_kernel += math.sqrt(self.ridge) * np.linalg.norm(self.dual_coef)
+        in_kernel += RIDGE_REACH * math.sqrt(self.ridge) * np.linalg.norm(self.dual_coef)
         in_data = DATA_ROUNDING * terms if self.problem.kernel_type.has_features else in_kernel
         return bool(norm + 2 * radius <= in_data), bool(norm - radius <= in_kernel)
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from svm_oracle.engine.audit import audited
 from svm_oracle.engine.guess.guess import guess
-from svm_oracle.engine.proofs.prove import prove, prove_cheaply, refine
+from svm_oracle.engine.proofs.cheap import prove_cheaply, refine
+from svm_oracle.engine.proofs.prove import prove
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.space import Space
@@ -50,7 +51,8 @@ def solve(
 def prove_digits(problem: Problem, digits: float, start: Any = None) -> Reference:
     """The cheapest proof of so many digits of the scores, or else the best that there is.
 
-    It is exact only where that is as cheap. A Reference of this very problem is refined, not solved again.
+    It is exact only where that is as cheap, and it may lack two digits that would take slow arithmetic.
+    A Reference of this very problem is refined, not solved again, and then no digit is spared.
     """
     with _in_floats():
         if not (isinstance(start, Reference) and start.problem is problem):
@@ -96,11 +98,12 @@ class Approximation:
         return self.space.apply(support, self.dual_coef[support], as_matrix(X)) + self.b
 
 
-def approximate(problem: Problem) -> Approximation:
+def approximate(problem: Problem, start: Floats | None = None) -> Approximation:
     """The guess alone, as a decision function: for searches over many problems, which need no proof."""
     with one_thread():
         dual, space = dual_of(problem), space_of(problem)
-        beta = sums_by(dual.rows, dual.signs * guess(dual, space), problem.n)
+        given = None if start is None else Multipliers(problem, start)
+        beta = sums_by(dual.rows, dual.signs * guess(dual, space, given, any_optimum=True), problem.n)
         g = space.apply(np.flatnonzero(beta), beta[beta != 0])
         intervals = Multipliers(problem, beta * problem.directions).offset_intervals(g)
     shifts = [np.mean(each) for each in intervals] or [float(dual.constant) * beta.sum()]

@@ -7,7 +7,7 @@ from svm_oracle.problem.problem import Problem
 
 # Exact work is equations³ × the bits of an entry. Kernel values to many bits take microseconds each.
 QUICK_WORK, MOST_WORK = 1e6, 5e9  # milliseconds, and seconds
-QUICK_VALUES, MOST_VALUES = 20_000, 500_000
+QUICK_VALUES, MOST_VALUES, SLOW_VALUES = 20_000, 500_000, 2_000_000
 FEW_ROWS, FEW_FEATURES = 150, 300
 SCORE_DIGITS = 13  # by default, where that is quick
 OBJECTIVE_DIGITS = 10  # elsewhere
@@ -23,6 +23,7 @@ class Effort:
         self.is_worth_deferring = kernel.has_w and work > QUICK_WORK
         self.can_have_precise_objective = support * values_a_row <= MOST_VALUES
         self.can_refine_precisely = basic * values_a_row <= MOST_VALUES
+        self.can_refine_slowly = basic * values_a_row <= SLOW_VALUES  # for a verdict that is still undecided
         # Working to many bits is quick if it adds little to the time of the guess.
         self.refines_quickly = self.is_tiny or basic * values_a_row <= min(problem.n**2 / 12, QUICK_VALUES)
         can_afford_steps = work <= MOST_WORK and self.can_have_precise_objective

@@ -13,8 +13,7 @@ from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.guess.zoom import magnified
 from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.proofs.correct import corrected
-from svm_oracle.engine.proofs.effort import OBJECTIVE_DIGITS, SCORE_DIGITS, Effort, is_tiny
+from svm_oracle.engine.proofs.effort import OBJECTIVE_DIGITS, SCORE_DIGITS, Effort
 from svm_oracle.engine.proofs.enclose import EnclosedSolution, enclosed, with_margins_met
 from svm_oracle.engine.proofs.ends import reach
 from svm_oracle.engine.proofs.point import Point, Shifts
@@ -34,6 +33,7 @@ from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import Proof
 
 MOST_REFINEMENTS = 12
+FAIR_DIGITS = 8  # of the objective: where floats prove so many, slower arithmetic is not worth its time
 
 
 def prove(
@@ -42,46 +42,16 @@ def prove(
     """What `solve` promises: an exact proof where that is affordable, and else a certified enclosure."""
 
     def from_guess(dual: Dual, alpha: Floats) -> DualSolution | Ray:
-        start = _start_of(dual, space, alpha)
+        start = start_of(dual, space, alpha)
         effort = Effort(problem, start.frame)
         if proof == "enclosure" or (proof is None and not effort.can_be_exact):
             return _enclosure(start, effort, digits)
         return (prove_split(start) if effort.is_worth_deferring else None) or repair(start)
 
-    return _proved(problem, space, partial(guess, start=given), from_guess)
+    return proved(problem, space, partial(guess, start=given), from_guess)
 
 
-def prove_cheaply(
-    problem: Problem, space: Space, digits: float, given: Multipliers | None
-) -> Solution | Overlap:
-    """The guess as it stands is often enough, at the cost of one pass over its kernel values."""
-
-    def from_guess(dual: Dual, alpha: Floats) -> DualSolution | Ray:
-        best = None
-        if not is_tiny(problem):
-            point = balanced(starting_point(dual, space, alpha, with_basis=False))
-            state = _bounded(_with_fitted_shifts(point), precise=False)
-            best = _tightened(state, digits) if state and state.is_settled else None
-            if best and _reaches(best, digits):
-                return best
-        start = _start_of(dual, space, alpha)
-        effort = Effort(problem, start.frame)
-        return repair(start) if effort.is_exact_at_once else _towards(digits, start, effort, best)
-
-    return _proved(problem, space, partial(guess, start=given, any_optimum=not is_tiny(problem)), from_guess)
-
-
-def refine(problem: Problem, found: Solution, digits: float) -> Solution:
-    """An enclosure with so many digits of the scores, or as many as are affordable."""
-    assert isinstance(found, EnclosedSolution)
-    if _reaches(found, digits):
-        return found
-    start = starting_point(found.point.dual, found.point.frame.space, found.point.alpha)
-    finer = _towards(digits, start, Effort(problem, start.frame), found)
-    return found if isinstance(finer, Ray) else finer
-
-
-def _proved(
+def proved(
     problem: Problem,
     space: Space,
     guessed: Callable[[Dual, Space], Floats],
@@ -99,48 +69,7 @@ def _proved(
     return found
 
 
-def _towards(
-    digits: float, start: Point, effort: Effort, best: EnclosedSolution | None
-) -> DualSolution | Ray:
-    """Newton steps in floats, then to many bits, then exact steps: each only if the last fell short."""
-    if best is None:
-        best = _tightened(_refined(start, effort, False, lambda found: found.is_settled), digits)
-    if not (best and _reaches(best, digits)) and effort.can_refine_precisely:
-        finer = _refined(start, effort, True, partial(_reaches, digits=digits), digits)
-        best = _narrower(best, _tightened(finer, digits))
-    if best and _reaches(best, digits):
-        return best
-    if best is None or effort.can_fall_back_on_exact:
-        if effort.problem.kernel_type.is_rational:
-            return repair(start)
-        found = _around_exact_optimum(start, effort, digits)
-        if isinstance(found, Ray):
-            return found
-        best = _narrower(best, found)
-    # However wide it is, it may decide a verdict, unless it takes a ρ for 0 that is not.
-    return best if best and not start.dual.is_divided_by_margin else _meaningful(best, effort.problem)
-
-
-def _reaches(found: EnclosedSolution, digits: float) -> bool:
-    dual = found.point.dual
-    if dual.is_divided_by_margin:  # no digits are needed of an f that does not exist
-        return found.score_digits >= digits or found.is_lost_in_ridge
-    if not sum(dual.totals):
-        return found.score_digits >= digits
-    # With one class, f may be 0 at every row. Its unit is ρ or, where w is 0, what a row adds to g.
-    unit = found.natural_size if found.is_lost_in_ridge else abs(float(found.shifts[0]))
-    return found.digits_beside(unit) >= digits
-
-
-def _tightened(found: EnclosedSolution | None, digits: float) -> EnclosedSolution | None:
-    return corrected(found) if found and not _reaches(found, digits) else found
-
-
-def _narrower(*found: EnclosedSolution | None) -> EnclosedSolution | None:
-    return min(filter(None, found), key=lambda each: each.gap, default=None)
-
-
-def _meaningful(found: EnclosedSolution | None, problem: Problem) -> EnclosedSolution:
+def meaningful(found: EnclosedSolution | None, problem: Problem) -> EnclosedSolution:
     if found is None or not _says_something(found):
         raise Undecided(f"The problem is too ill-conditioned for an enclosure. {_advice(problem)}")
     return found
@@ -173,7 +102,7 @@ def _require_slight_ridge(problem: Problem, found: DualSolution, ridge: float) -
         )
 
 
-def _start_of(dual: Dual, space: Space, alpha: Floats) -> Point:
+def start_of(dual: Dual, space: Space, alpha: Floats) -> Point:
     if not (clearer := magnified(dual, space, alpha)):
         return starting_point(dual, space, alpha)
     start = starting_point(dual, clearer, guess(dual, clearer))
@@ -184,27 +113,29 @@ def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSo
     """Each way costs more than the one before, and is taken only if that one fell short."""
     wanted = digits or (SCORE_DIGITS if effort.refines_quickly else None)
     best = _refined_to(start, effort, wanted)
-    if wanted is None and not _is_enough(best, None) and effort.can_refine_precisely:
+    if wanted is None and not _is_enough(best, None, FAIR_DIGITS) and effort.can_refine_precisely:
         wanted = OBJECTIVE_DIGITS
         best = _refined_to(start, effort, wanted) or best
-    if best is None or (effort.can_fall_back_on_exact and not _is_enough(best, wanted)):
-        found = _around_exact_optimum(start, effort, wanted)
+    if best is None or (effort.can_fall_back_on_exact and not _is_enough(best, wanted, FAIR_DIGITS)):
+        found = around_exact_optimum(start, effort, wanted)
         if isinstance(found, Ray):
             return found
         best = found or best
-    best = _meaningful(best, effort.problem)
+    best = meaningful(best, effort.problem)
     if digits and not _is_enough(best, digits):
         raise Undecided(f"Only {best.score_digits:.1f} of {digits:g} digits were proved. Ask for fewer.")
     return best
 
 
-def _is_enough(solution: EnclosedSolution | None, wanted: float | None) -> bool:
+def _is_enough(
+    solution: EnclosedSolution | None, wanted: float | None, of_objective: float = OBJECTIVE_DIGITS
+) -> bool:
     """`wanted` is digits of the scores. Without it, those of the objective count."""
     if solution is None:
         return False
     if wanted:
         return solution.score_digits >= wanted
-    return solution.objective_digits >= OBJECTIVE_DIGITS and _says_something(solution)
+    return solution.objective_digits >= of_objective and _says_something(solution)
 
 
 def _says_something(solution: EnclosedSolution) -> bool:
@@ -214,10 +145,10 @@ def _says_something(solution: EnclosedSolution) -> bool:
 
 
 def _refined_to(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | None:
-    return _refined(start, effort, wanted is not None, partial(_is_enough, wanted=wanted), wanted or 0)
+    return refined(start, effort, wanted is not None, partial(_is_enough, wanted=wanted), wanted or 0)
 
 
-def _refined(
+def refined(
     start: Point,
     effort: Effort,
     precise: bool,
@@ -232,7 +163,7 @@ def _refined(
         state = enclosed(point, shifts, precise and step > 0)
         if step:
             gap_before = best.gap if best else math.inf
-            if (solution := _bounded(state, precise, effort)) and solution.gap < gap_before:
+            if (solution := bounded(state, precise, effort)) and solution.gap < gap_before:
                 best = solution
             is_stuck = best is not None and best.gap > gap_before / 2
             if (best and is_enough(best)) or (is_stuck and not precise and step > 3):
@@ -242,9 +173,7 @@ def _refined(
     return best
 
 
-def _around_exact_optimum(
-    start: Point, effort: Effort, wanted: float | None
-) -> EnclosedSolution | Ray | None:
+def around_exact_optimum(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | Ray | None:
     """Where floats cannot refine, exact steps can: for RBF, on kernel values that are rounded ever less."""
     best = None
     for bits in (None,) if effort.problem.kernel_type.is_rational else (192, 400, 1000):
@@ -254,27 +183,19 @@ def _around_exact_optimum(
         if isinstance(found, Ray):
             return found
         start = found.point
-        best = _bounded(enclosed(start, found.shifts, True), True, effort) or best
+        best = bounded(enclosed(start, found.shifts, True), True, effort) or best
         if _is_enough(best, wanted):
             break
     return best
 
 
-def _bounded(state: EnclosedSolution, precise: bool, effort: Effort | None = None) -> EnclosedSolution | None:
+def bounded(state: EnclosedSolution, precise: bool, effort: Effort | None = None) -> EnclosedSolution | None:
     """The solution with each λ in the middle of its interval, unless the gap is infinite."""
     if (shifts := _centered(state)) != state.shifts:
         state = enclosed(state.point, shifts, precise)
     state = with_margins_met(state, precise)
     worth = effort.objective_digits_worth(precise) if effort else 0
     return replace(state, objective_digits_worth=worth) if state.gap < math.inf else None
-
-
-def _with_fitted_shifts(point: Point) -> EnclosedSolution:
-    """Each λ is the one that its free variables ask for."""
-    dual, zeros = point.dual, tuple(Fraction(0) for _ in point.dual.totals)
-    asked = np.nan_to_num(-dual.signs * point.gradient(zeros).value)
-    free = [asked[point.is_free & (dual.groups == group)] for group in range(len(zeros))]
-    return enclosed(point, tuple(Fraction(np.median(each) if len(each) else 0) for each in free), False)
 
 
 def _centered(state: EnclosedSolution) -> Shifts:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_oracle.engine.backend import Ends, Fractions, Interval, Solution, mean
+from svm_oracle.engine.backend import RIDGE_REACH, Ends, Fractions, Interval, Solution, mean
 from svm_oracle.engine.numbers.bounds import Bounds, Exactly, rounded
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.ends import enclosed_ends, exact_end
@@ -92,7 +92,7 @@ class DualSolution(Solution, ABC):
     def is_lost_in_ridge(self) -> bool:
         point, ridge = self.point, self.point.frame.space.ridge
         beta = sums_by(point.dual.rows, point.dual.signs * point.alpha, len(point.scores.value))
-        return bool(ridge and beta @ point.scores.value <= 100 * ridge * (beta @ beta))
+        return bool(ridge and beta @ point.scores.value <= RIDGE_REACH**2 * ridge * (beta @ beta))
 
     @cached_property
     def natural_size(self) -> float:

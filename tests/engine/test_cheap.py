@@ -1,0 +1,165 @@
+"""The proofs that verdicts rest on, held to far finer ones."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from svm_oracle import Problem, Undecided, solve
+from svm_oracle.engine.numbers.definite import is_definite
+from svm_oracle.engine.numbers.rationals import Rationals
+from svm_oracle.engine.proofs.correct import corrected
+from svm_oracle.engine.proofs.enclose import enclosed
+from svm_oracle.engine.proofs.point import Point
+from svm_oracle.engine.proofs.start import balanced
+from svm_oracle.engine.solve import prove_digits
+from svm_oracle.engine.spaces.choose import space_of
+from svm_oracle.engine.spaces.rbf import RbfSpace
+from svm_oracle.problem.clock import OutOfTime, watching
+from svm_oracle.proof.checker import verify
+
+MODELS = {
+    "c-svc": {"C": 100},
+    "no intercept": {"C": 100, "intercept": "none"},
+    "penalized": {"C": 100, "intercept": "penalized", "intercept_scaling": 3},
+    "nu-svc": {"task": "nu-svc", "nu": 0.7},
+    "one-class": {"task": "one-class", "nu": 0.3},
+    "epsilon-svr": {"task": "epsilon-svr", "C": 10},
+    "no tube": {"task": "epsilon-svr", "C": 10, "epsilon": 0},
+    "nu-svr": {"task": "nu-svr", "C": 10, "nu": 0.3},
+}
+
+
+def noisy(rows, features=4, **keywords):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(rows, features)) + 0.5
+    y = X[:, 0] - 0.5 + random.normal(size=rows)
+    return Problem(X, y if "svr" in keywords.get("task", "") else np.sign(y), **{"gamma": 0.5} | keywords)
+
+
+def distance(first, second):
+    """Between the w of two points, from exact kernel values."""
+    dual, everyone = first.dual, np.arange(len(first.dual.rows))
+    change = (first.exact_alpha(everyone) - second.exact_alpha(everyone)).signed(dual.signs)
+    squared, _ = first.frame.space.function(dual.rows, change, Fraction(1)).norm_squared()
+    return math.sqrt(squared + dual.constant * change.sum() ** 2)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_the_radius_without_the_root_holds_the_optimum_however_rough_the_point(model, kernel, repeats):
+    problem = noisy(16, 3, kernel=kernel, **MODELS[model]).of_rows(np.tile(np.arange(16), repeats))
+    optimum, random = solve(problem, proof="enclosure", digits=18).found, np.random.default_rng(1)
+    gains = []
+    for size in 10.0 ** np.arange(-13, 0, 2):
+        frame, values = optimum.point.frame, optimum.point.values
+        room = np.minimum(optimum.point.alpha, optimum.point.room)[frame.basis]
+        point = balanced(Point(frame, values + Rationals.of(size * room * random.uniform(-1, 1, len(room)))))
+        plain = enclosed(point, optimum.shifts, False)
+        better = corrected(plain)
+        assert distance(point, optimum.point) <= better.radius + optimum.radius
+        assert better.objective[0] <= optimum.objective[1] and optimum.objective[0] <= better.objective[1]
+        gains.append(plain.radius / better.radius)
+    assert min(gains) >= 1
+    assert gains[0] > 100
+
+
+def test_a_row_on_both_margins_of_a_tube_of_no_width_is_pinned_once():
+    """With K near the identity and a large C, ν-SVR meets every target, and ε is 0."""
+    problem = noisy(200, task="nu-svr", kernel="rbf", gamma=50, C=1000, nu=0.25)
+    scores = prove_digits(problem, 6).scores()
+    assert scores.radius.max() < 1e-6
+    assert (np.abs(scores.value - problem.y) <= scores.radius).all()
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_floats_alone_prove_a_verdicts_digits_and_refining_adds_more(model):
+    problem = noisy(160, kernel="rbf", **MODELS[model])
+    queries = (problem.X[:20] + problem.X[20:40]) / 2
+    with patch.object(RbfSpace, "exact_values", side_effect=AssertionError):
+        cheap = prove_digits(problem, 6)
+        scores = cheap.scores(queries, 1e-6)
+    with patch("svm_oracle.engine.proofs.cheap.guess", side_effect=AssertionError):
+        finer = cheap.refined(14).scores(queries)
+    assert finer.radius.max() < 1e-11 < scores.radius.max() < 1e-5
+    assert (np.abs(scores.value - finer.value) <= scores.radius + finer.radius).all()
+
+
+def test_the_certificate_of_a_cheap_proof_states_the_radius_that_the_checker_can_verify():
+    cheap = prove_digits(noisy(160, kernel="rbf", C=100), 7)
+    claim = verify(cheap.certificate())
+    assert claim.status == "optimal" and claim.radius > 100 * cheap.enclosure.radius
+
+
+@pytest.mark.parametrize("model", ["c-svc", "nu-svr", "penalized"])
+def test_a_gram_matrix_of_low_rank_gives_the_scores_of_its_features(model):
+    problem = noisy(300, **MODELS[model])
+    gram, new = problem.X @ problem.X.T, problem.X[:20] * 1.5
+    cheap, optimal = prove_digits(replace(problem, X=gram, kernel="precomputed"), 4), solve(problem)
+    scores = cheap.scores(np.vstack([gram, new @ problem.X.T]), 1e-6)
+    errors = np.abs(scores.value - optimal.decision_function(np.vstack([problem.X, new])))
+    assert (errors <= scores.radius + cheap.ridge * cheap.alpha.sum()).all() and scores.radius.max() < 1e-3
+
+
+def test_the_ridge_of_a_matrix_of_low_rank_is_enough_for_the_checker():
+    X = noisy(60).X
+    ref = solve(Problem(X @ X.T, np.sign(X[:, 0]), kernel="precomputed"))
+    assert 0 < ref.ridge < 60**2 * 2.0**-53 * np.median((X * X).sum(axis=1))  # below what Cholesky needs
+    assert verify(ref.certificate()).status == "optimal"
+
+
+def test_a_margin_that_only_the_ridge_makes_is_none():
+    problem = noisy(200, task="nu-svc", nu=0.1)
+    assert solve(problem).exact.rho == 0
+    assert not prove_digits(replace(problem, X=problem.X @ problem.X.T, kernel="precomputed"), 4).has_scores
+
+
+def test_refining_drops_a_ridge_that_an_exact_rank_shows_to_be_needless():
+    X = np.random.default_rng(0).integers(-9, 10, size=(160, 4)).astype(float)
+    cheap = prove_digits(Problem(X @ X.T, X[:, 0] + X[:, 1] ** 2 > 20, kernel="precomputed"), 4)
+    assert cheap.ridge > 0 and cheap.refined(10).ridge == 0
+
+
+@pytest.mark.parametrize("row", [0, 511, 512, 1099])
+def test_definiteness_is_decided_across_strips(row):
+    """I + J less c at one place of the diagonal is definite just when c < (n + 1)/n."""
+    matrix, shift = np.eye(1100) + 1, np.zeros(1100)
+    for excess, expected in ((-1e-5, True), (1e-5, False)):
+        shift[row] = -1101 / 1100 - excess
+        assert is_definite(matrix, shift) is expected
+
+
+def test_exact_values_that_are_too_many_to_keep_give_the_same_scores():
+    problem, rows = noisy(40, kernel="poly"), np.arange(40)
+    kept = space_of(problem).function(rows, problem.signs, Fraction(1)).exact(rows)
+    with patch.multiple("svm_oracle.engine.spaces.kernel", _MOST_KEPT=10, _EXACT_BLOCK=10):
+        streamed = space_of(problem).function(rows, problem.signs, Fraction(1)).exact(rows)
+    assert streamed.fractions() == kept.fractions()
+
+
+def test_an_exact_solve_that_would_outlast_the_time_limit_is_not_begun():
+    problem = noisy(120, features=12, kernel="poly", degree=20, gamma=0.05, coef0=1)
+    with (
+        patch("svm_oracle.problem.clock.monotonic", return_value=0.0),
+        patch("svm_oracle.engine.proofs.equations.fmpz_mat", side_effect=AssertionError),
+        watching(1, None),
+        pytest.raises(OutOfTime),
+    ):
+        solve(problem, proof="exact")
+
+
+@pytest.mark.parametrize(
+    ("keywords", "named", "unnamed"),
+    [({"task": "nu-svc"}, "Raise nu", "C"), ({"task": "one-class"}, "Raise nu", "C"), ({}, "Lower C", "nu")],
+)
+def test_advice_names_only_what_the_task_has(keywords, named, unnamed):
+    with (
+        patch("svm_oracle.engine.proofs.prove._says_something", return_value=False),
+        pytest.raises(Undecided, match=named) as raised,
+    ):
+        solve(noisy(12, kernel="rbf", **keywords))
+    assert unnamed not in str(raised.value)
