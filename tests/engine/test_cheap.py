@@ -62,7 +62,8 @@ def test_the_radius_without_the_root_holds_the_optimum_however_rough_the_point(m
         plain = enclosed(point, optimum.shifts, False)
         better = corrected(plain)
         assert distance(point, optimum.point) <= better.radius + optimum.radius
-        assert better.objective[0] <= optimum.objective[1] and optimum.objective[0] <= better.objective[1]
+        assert better.objective[0] <= optimum.objective[1]
+        assert optimum.objective[0] <= better.objective[1]
         gains.append(plain.radius / better.radius)
     assert min(gains) >= 1
     assert gains[0] > 100
@@ -92,7 +93,8 @@ def test_floats_alone_prove_a_verdicts_digits_and_refining_adds_more(model):
 def test_the_certificate_of_a_cheap_proof_states_the_radius_that_the_checker_can_verify():
     cheap = prove_digits(noisy(160, kernel="rbf", C=100), 7)
     claim = verify(cheap.certificate())
-    assert claim.status == "optimal" and claim.radius > 100 * cheap.enclosure.radius
+    assert claim.status == "optimal"
+    assert claim.radius > 100 * cheap.enclosure.radius
 
 
 @pytest.mark.parametrize("model", ["c-svc", "nu-svr", "penalized"])
@@ -102,7 +104,8 @@ def test_a_gram_matrix_of_low_rank_gives_the_scores_of_its_features(model):
     cheap, optimal = prove_digits(replace(problem, X=gram, kernel="precomputed"), 4), solve(problem)
     scores = cheap.scores(np.vstack([gram, new @ problem.X.T]), 1e-6)
     errors = np.abs(scores.value - optimal.decision_function(np.vstack([problem.X, new])))
-    assert (errors <= scores.radius + cheap.ridge * cheap.alpha.sum()).all() and scores.radius.max() < 1e-3
+    assert (errors <= scores.radius + cheap.ridge * cheap.alpha.sum()).all()
+    assert scores.radius.max() < 1e-3
 
 
 def test_the_ridge_of_a_matrix_of_low_rank_is_enough_for_the_checker():
@@ -121,7 +124,8 @@ def test_a_margin_that_only_the_ridge_makes_is_none():
 def test_refining_drops_a_ridge_that_an_exact_rank_shows_to_be_needless():
     X = np.random.default_rng(0).integers(-9, 10, size=(160, 4)).astype(float)
     cheap = prove_digits(Problem(X @ X.T, X[:, 0] + X[:, 1] ** 2 > 20, kernel="precomputed"), 4)
-    assert cheap.ridge > 0 and cheap.refined(10).ridge == 0
+    assert cheap.ridge > 0
+    assert cheap.refined(10).ridge == 0
 
 
 @pytest.mark.parametrize("row", [0, 511, 512, 1099])
