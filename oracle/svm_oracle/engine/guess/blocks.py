@@ -17,7 +17,7 @@ from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.errors import require_memory
 
 BLOCK = 400
-_MOST_FREE = 3000  # in a block, which then takes about 300 MB
+_MOST_FREE = 4400  # in a block, which then takes about 450 MB
 _MOST_RANK = 150
 _ROUGHNESS = 0.03  # while many rows want to move, a block is solved to this share of the worst violation
 
@@ -47,7 +47,8 @@ def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Es
         working = _next_block(dual, alpha, violation)
         tick(f"solving for {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
         block = _block(dual, space, program, working, alpha, scores)
-        is_rough = np.count_nonzero(np.delete(is_wrong, working)) > BLOCK // 8
+        is_free = (alpha > 0) & (alpha < dual.upper)
+        is_rough = np.count_nonzero(is_wrong & ~is_free) > BLOCK // 8 + np.count_nonzero(is_free) // 8
         enough = _ROUGHNESS * violation.max() * is_rough + 1e-14 * np.ptp(scores) + noise
         found = Estimate(alpha[working], found.theta, False)
         if dual.kind == "hard" or not (found := by_pivoting(block, found, noise / 4, enough)).converged:
@@ -117,7 +118,7 @@ def _next_block(dual: Dual, alpha: Floats, violation: Floats) -> Indices:
     if not alpha.any() and np.ptp(violation) == 0:
         return spread_over_signs(dual.signs, BLOCK)
     is_free, may_rise = (alpha > 0) & (alpha < dual.upper), (dual.signs > 0) == (alpha == 0)
-    count = max(BLOCK // 2, min(int(is_free.sum()), _MOST_FREE) // 4)
+    count = np.clip(is_free.sum() // 4, BLOCK // 2, BLOCK)
     kinds = (is_free, _MOST_FREE), (~is_free & may_rise, count), (~is_free & ~may_rise, count)
     worst = [np.flatnonzero(kind)[np.argsort(-violation[kind])[:most]] for kind, most in kinds]
     return np.sort(np.concatenate(worst))

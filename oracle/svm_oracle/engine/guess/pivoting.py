@@ -6,15 +6,18 @@ violations. A run that does not is repeated with a larger ρ.
 """
 
 import numpy as np
+from scipy.linalg import blas, lapack
 
 from svm_oracle.engine.guess.normal import Cholesky
 from svm_oracle.engine.guess.program import Estimate, FloatDual
+from svm_oracle.engine.spaces.tiles import slices
 from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.clock import tick
 
 _MOST_RUNS = 30
 _LEAST_DAMPING = 1e-13  # of the diagonal
 _MOST_SETBACKS = 3
+_FIRST_CAUTION, _AFTER_SUCCESS, _AFTER_FAILURE = 1e-2, 0.2, 30
 
 
 def violations(alpha: Floats, upper: Floats, gradient: Floats) -> Floats:
@@ -25,7 +28,7 @@ def violations(alpha: Floats, upper: Floats, gradient: Floats) -> Floats:
 def by_pivoting(program: FloatDual, start: Estimate, noise: float, enough: float) -> Estimate:
     """It has converged once no violation is above `enough`. Violations within the `noise` move nothing."""
     pivots, (alpha, shifts, _) = _Pivots(program, noise), start
-    caution, is_feasible, before = 1e-2, False, np.inf
+    caution, is_feasible, before = _FIRST_CAUTION, False, np.inf
     usual_size = min(program.upper.mean(), 1 / pivots.diagonal.mean())
     for _ in range(_MOST_RUNS):
         worst = float(violations(alpha, program.upper, pivots.gradient(alpha, shifts)).max())
@@ -36,9 +39,9 @@ def by_pivoting(program: FloatDual, start: Estimate, noise: float, enough: float
             pivots.damp(caution * max(worst, noise) / size)
         before = worst
         if settled := pivots.run(alpha, shifts):
-            (alpha, shifts), caution, is_feasible = settled, caution / 5, True
+            (alpha, shifts), caution, is_feasible = settled, caution * _AFTER_SUCCESS, True
         else:
-            caution *= 30
+            caution *= _AFTER_FAILURE
     return Estimate(alpha, shifts, False)
 
 
@@ -51,7 +54,7 @@ class _Pivots:
 
     def damp(self, amount: float) -> None:
         self.damping = amount + _LEAST_DAMPING * self.diagonal
-        self._factored: Indices | None = None
+        self.equations = _Equations(self.gram, self.program.delta + self.damping)
 
     def gradient(self, alpha: Floats, shifts: Floats) -> Floats:
         signs, program = self.program.signs, self.program
@@ -93,12 +96,63 @@ class _Pivots:
                 can_help = np.where(signs * excess > 0, alpha > 0, alpha < program.upper) | (excess == 0)
                 is_free[np.argmin(np.where(members & can_help, np.abs(gradient), np.inf))] = True
         free = np.flatnonzero(is_free)
-        if self._factored is None or not np.array_equal(free, self._factored):
-            diagonal = (program.delta + self.damping)[free]
-            self._divide = Cholesky(self.gram.take(free, 0).take(free, 1).T, diagonal).solve
-            self._factored, self._divided = free, self._divide(program.F[free])
-        unheld = self._divide(-(signs * gradient)[free])
-        move = Cholesky(program.F[free].T @ self._divided).solve(surplus + unheld @ program.F[free])
+        solved = self.equations.solve(free, np.column_stack([-(signs * gradient)[free], program.F[free]]))
+        unheld, divided = solved[:, 0], solved[:, 1:]
+        move = Cholesky(program.F[free].T @ divided).solve(surplus + unheld @ program.F[free])
         alpha = alpha.copy()
-        alpha[free] += signs[free] * (unheld - self._divided @ move)
+        alpha[free] += signs[free] * (unheld - divided @ move)
         return alpha, shifts + move
+
+
+class _Equations:
+    """Solves with gram + diag(diagonal) on one set of variables after another.
+
+    While a set differs little from the one that was factored, the factor is kept and the matrix is bordered:
+    by the column of each variable that came, and by a unit column that holds at 0 each one that went.
+    """
+
+    def __init__(self, gram: Floats, diagonal: Floats) -> None:
+        self.gram, self.diagonal = gram, diagonal
+        self.base, self.factor = np.empty(0, dtype=np.intp), np.empty((0, 0))
+
+    def solve(self, variables: Indices, right: Floats) -> Floats:
+        if not len(variables):
+            return right
+        is_wanted = np.bincount(variables, minlength=len(self.gram)) > 0
+        went = np.flatnonzero(~is_wanted[self.base])
+        is_wanted[self.base] = False
+        came = np.flatnonzero(is_wanted)
+        if len(came) + len(went) > max(0, len(variables) - 100) / 6:
+            self._factorize(variables)
+            came = went = came[:0]
+        whole = np.zeros((len(self.gram), right.shape[1]))
+        whole[variables] = right
+        halfway = self._divided(whole[self.base], transposed=False)
+        if len(came) + len(went):
+            border = np.vstack([self.gram[came][:, self.base], went[:, None] == np.arange(len(self.base))]).T
+            border = blas.dtrsm(1.0, self.factor, border, lower=True, overwrite_b=True)
+            schur, rest, own = -border.T @ border, -border.T @ halfway, slice(len(came))
+            schur[own, own] += self.gram[np.ix_(came, came)] + np.diag(self.diagonal[came])
+            rest[own] += whole[came]
+            *_, extra, failure = lapack.dgesv(schur, rest)
+            if failure:
+                raise FloatingPointError
+            whole[came], halfway = extra[own], halfway - border @ extra
+        whole[self.base] = self._divided(halfway, transposed=True)
+        return whole[variables]
+
+    def _divided(self, right: Floats, *, transposed: bool) -> Floats:
+        return np.column_stack(
+            [blas.dtrsv(self.factor, each, lower=True, trans=transposed) for each in right.T]
+        )
+
+    def _factorize(self, variables: Indices) -> None:
+        self.base, self.factor = variables[:0], np.empty((0, 0))  # so that two are never held at once
+        matrix = np.empty((len(variables), len(variables)))
+        for some in slices(len(variables), 64):
+            matrix[some, some.start :] = self.gram[variables[some]].take(variables[some.start :], axis=1)
+        matrix.flat[:: len(matrix) + 1] += self.diagonal[variables]
+        factor, failure = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
+        if failure:
+            raise FloatingPointError
+        self.base, self.factor = variables, factor
