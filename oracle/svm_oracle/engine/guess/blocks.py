@@ -1,13 +1,14 @@
 """Kernels, and more features than rows: the dual is solved a block at a time, with no n × n matrix."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
 
 from svm_oracle.engine.guess.interior_point import interior_point
-from svm_oracle.engine.guess.pivoting import by_pivoting, violations
-from svm_oracle.engine.guess.program import Estimate, FloatDual, program_of
+from svm_oracle.engine.guess.pivoting import by_pivoting
+from svm_oracle.engine.guess.program import Estimate, FloatDual, program_of, violations
 from svm_oracle.engine.guess.tall import solve_tall, spread_over_signs
 from svm_oracle.engine.spaces.kernel import KernelSpace
 from svm_oracle.engine.spaces.space import Space
@@ -31,35 +32,62 @@ def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Es
     if start is None and count <= 1.5 * BLOCK:
         tick(f"interior point on {count:,} rows")
         return interior_point(_block(dual, space, program, np.arange(count), *np.zeros((2, count))))
-    if start is None and dual.kind == "box":
-        start = _low_rank_start(dual, space)
-    alpha = _with_totals_met(dual, np.zeros(count) if start is None else start)
-    scores, largest = scores_of(dual, space, alpha), space.diagonal().max() + float(dual.constant)
-    found = Estimate(alpha, _shifts(dual, scores, alpha), True)
+    found, scores = _first_estimate(dual, space, start)
+    alpha, lengths = found.alpha, np.sqrt(space.diagonal()[dual.rows] + float(dual.constant))
     finished = np.empty(0, dtype=np.intp)  # the last block, if it was solved as well as floats allow
+    most_free, worst = _MOST_FREE, np.inf
     for _ in range(60 + 20 * count // BLOCK):
         violation = violations(alpha, dual.upper, gradient_of(dual, scores, found))
         violation[finished] = np.minimum(violation[finished], 0)
-        noise = 2e-16 * (alpha.sum() * largest + np.abs(dual.targets).max())  # what rounding leaves
+        noise = 2e-16 * (lengths * (alpha @ lengths) + np.abs(dual.targets).max())  # what rounding leaves
         is_wrong = violation > 1e-11 * np.ptp(scores) + 5 * noise
         if not is_wrong.any():
             return found
-        working = _next_block(dual, alpha, violation)
-        tick(f"solving for {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
-        block = _block(dual, space, program, working, alpha, scores)
         is_free = (alpha > 0) & (alpha < dual.upper)
+        if len(finished) and np.count_nonzero(is_free) > most_free and violation.max() > 0.7 * worst:
+            most_free += most_free // 4  # taking turns saves memory, but here it would never end
+        working, worst = _next_block(dual, alpha, violation, most_free), violation.max()
+        tick(f"solving for {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
         is_rough = np.count_nonzero(is_wrong & ~is_free) > BLOCK // 8 + np.count_nonzero(is_free) // 8
-        enough = _ROUGHNESS * violation.max() * is_rough + 1e-14 * np.ptp(scores) + noise
-        found = Estimate(alpha[working], found.theta, False)
-        if dual.kind == "hard" or not (found := by_pivoting(block, found, noise / 4, enough)).converged:
-            found = interior_point(block)
-        del block
+        enough = _ROUGHNESS * violation.max() * is_rough + 1e-14 * np.ptp(scores)
+        before = found._replace(alpha=alpha[working])
+        found = _solved(_block(dual, space, program, working, alpha, scores), before, noise[working], enough)
         alpha[working], finished = found.alpha, working[:0] if is_rough else working
         found = found._replace(alpha=alpha)
         if dual.kind == "hard" and not found.converged:
             break
+        if is_rough:  # these variables will move again, so bounds on their share would be wasted
+            change = sums_by(dual.rows[working], dual.signs[working] * (alpha[working] - before.alpha))
+            scores += _on_variables(dual, space.apply, change)
+        else:
+            scores = scores_of(dual, space, alpha)
+    return found._replace(converged=False)
+
+
+def _first_estimate(dual: Dual, space: Space, start: Floats | None) -> tuple[Estimate, Floats]:
+    """A feasible α and its scores: from the start, unless that is so poor that low rank will do better."""
+
+    def at(alpha: Floats) -> tuple[Estimate, Floats]:
+        alpha = _with_totals_met(dual, alpha)
         scores = scores_of(dual, space, alpha)
-    return found
+        return Estimate(alpha, _shifts(dual, scores, alpha), True), scores
+
+    if given := None if start is None else at(start):
+        found, scores = given
+        violation = violations(found.alpha, dual.upper, gradient_of(dual, scores, found))
+        if np.count_nonzero(violation > 0.1 * np.abs(scores).mean()) <= BLOCK:
+            return given
+    if dual.kind == "box" and (better := _low_rank_start(dual, space)) is not None:
+        return at(better)
+    return given or at(np.zeros(len(dual.rows)))
+
+
+def _solved(block: FloatDual, start: Estimate, noise: Floats, enough: float) -> Estimate:
+    if np.isinf(block.upper[0]) and not block.delta[0]:  # a hard margin may have no optimum to pivot to
+        return interior_point(block)
+    if (pivoted := by_pivoting(block, start, noise, enough)).converged:
+        return pivoted
+    return min(pivoted, interior_point(block), key=lambda each: block.violations(each).max())
 
 
 def _block(
@@ -74,10 +102,13 @@ def _block(
 
 
 def scores_of(dual: Dual, space: Space, alpha: Floats) -> Floats:
-    beta = sums_by(dual.rows, dual.signs * alpha)
+    apply = space.track if isinstance(space, KernelSpace) else space.apply
+    return _on_variables(dual, apply, sums_by(dual.rows, dual.signs * alpha))
+
+
+def _on_variables(dual: Dual, apply: Callable[[Indices, Floats], Floats], beta: Floats) -> Floats:
     used = np.flatnonzero(beta)
-    g = space.track(used, beta[used]) if isinstance(space, KernelSpace) else space.apply(used, beta[used])
-    return np.asarray(g[dual.rows] + float(dual.constant) * beta.sum())
+    return np.asarray(apply(used, beta[used])[dual.rows] + float(dual.constant) * beta.sum())
 
 
 def gradient_of(dual: Dual, scores: Floats, at: Estimate) -> Floats:
@@ -113,13 +144,13 @@ def _with_totals_met(dual: Dual, alpha: Floats) -> Floats:
     return np.clip(alpha, 0, dual.upper)
 
 
-def _next_block(dual: Dual, alpha: Floats, violation: Floats) -> Indices:
+def _next_block(dual: Dual, alpha: Floats, violation: Floats, most_free: int) -> Indices:
     """The free variables, and the worst violators among those that want β to rise and to fall."""
     if not alpha.any() and np.ptp(violation) == 0:
         return spread_over_signs(dual.signs, BLOCK)
     is_free, may_rise = (alpha > 0) & (alpha < dual.upper), (dual.signs > 0) == (alpha == 0)
     count = np.clip(is_free.sum() // 4, BLOCK // 2, BLOCK)
-    kinds = (is_free, _MOST_FREE), (~is_free & may_rise, count), (~is_free & ~may_rise, count)
+    kinds = (is_free, most_free), (~is_free & may_rise, count), (~is_free & ~may_rise, count)
     worst = [np.flatnonzero(kind)[np.argsort(-violation[kind])[:most]] for kind, most in kinds]
     return np.sort(np.concatenate(worst))
 
@@ -132,7 +163,8 @@ def _low_rank_start(dual: Dual, space: Space) -> Floats | None:
     if (features := _features(dual, space, min(len(dual.rows) // 12, _MOST_RANK))) is None:
         return None
     alpha, _, converged = solve_tall(program_of(dual, features))
-    return alpha if converged else None
+    is_vague = np.count_nonzero((alpha > 0) & (alpha < dual.upper)) > len(alpha) / 3  # as where their w is 0
+    return alpha if converged and not is_vague else None
 
 
 def _features(dual: Dual, space: Space, most: int) -> Floats | None:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from svm_oracle.engine.guess.normal import Cholesky
-from svm_oracle.engine.guess.program import Estimate, FloatDual
+from svm_oracle.engine.guess.program import Estimate, FloatDual, violations
 from svm_oracle.engine.spaces.tiles import slices
 from svm_oracle.problem.arrays import Floats, Indices, Mask
 from svm_oracle.problem.clock import tick
@@ -17,26 +17,22 @@ from svm_oracle.problem.clock import tick
 _MOST_RUNS = 30
 _LEAST_DAMPING = 1e-13  # of the diagonal
 _MOST_SETBACKS = 3
+_PANEL = 512
 _FIRST_CAUTION, _AFTER_SUCCESS, _AFTER_FAILURE = 1e-2, 0.2, 30
 
 
-def violations(alpha: Floats, upper: Floats, gradient: Floats) -> Floats:
-    """Positive where a variable wants to move, and can."""
-    return np.maximum(np.where(alpha > 0, gradient, -np.inf), np.where(alpha < upper, -gradient, -np.inf))
-
-
-def by_pivoting(program: FloatDual, start: Estimate, noise: float, enough: float) -> Estimate:
-    """It has converged once no violation is above `enough`. Violations within the `noise` move nothing."""
-    pivots, (alpha, shifts, _) = _Pivots(program, noise), start
+def by_pivoting(program: FloatDual, start: Estimate, noise: Floats, enough: float) -> Estimate:
+    """It has converged if no violation is above `enough`, once the `noise` of rounding is taken off."""
+    pivots, (alpha, shifts, _) = _Pivots(program, noise / 4), start
     caution, is_feasible, before = _FIRST_CAUTION, False, np.inf
     usual_size = min(program.upper.mean(), 1 / pivots.diagonal.mean())
     for _ in range(_MOST_RUNS):
-        worst = float(violations(alpha, program.upper, pivots.gradient(alpha, shifts)).max())
+        worst = float((program.violations(Estimate(alpha, shifts, False)) - noise).max())
         if is_feasible and worst <= enough:
             return Estimate(alpha, shifts, True)
         if not (is_feasible and worst < before / 10):  # or else the factor in hand is doing well
             size = alpha[alpha > 0].mean() if alpha.any() else usual_size
-            pivots.damp(caution * max(worst, noise) / size)
+            pivots.damp(caution * max(worst, noise.min()) / size)
         before = worst
         if settled := pivots.run(alpha, shifts):
             (alpha, shifts), caution, is_feasible = settled, caution * _AFTER_SUCCESS, True
@@ -46,7 +42,7 @@ def by_pivoting(program: FloatDual, start: Estimate, noise: float, enough: float
 
 
 class _Pivots:
-    def __init__(self, program: FloatDual, noise: float) -> None:
+    def __init__(self, program: FloatDual, noise: Floats) -> None:
         assert program.gram is not None
         self.program, self.gram, self.noise = program, program.gram, noise
         self.diagonal = np.maximum(self.gram.diagonal(), 1e-100) + program.delta
@@ -56,16 +52,11 @@ class _Pivots:
         self.damping = amount + _LEAST_DAMPING * self.diagonal
         self.equations = _Equations(self.gram, self.program.delta + self.damping)
 
-    def gradient(self, alpha: Floats, shifts: Floats) -> Floats:
-        signs, program = self.program.signs, self.program
-        scores = self.gram @ (signs * alpha)
-        return np.asarray(signs * (scores + (program.F @ shifts - program.targets)) + program.delta * alpha)
-
     def run(self, center: Floats, shifts: Floats) -> tuple[Floats, Floats] | None:
         """The optimum of the damped problem. None unless the changes of side keep getting fewer."""
         upper, alpha, fewest, setbacks = self.program.upper, center, np.inf, 0
         is_free, slight = (alpha > 0) & (alpha < upper), 1e-14 * alpha.max()
-        gradient = self.gradient(alpha, shifts)
+        gradient = self.program.gradient(alpha, shifts)
         is_free |= violations(alpha, upper, gradient) > self.noise
         while setbacks < _MOST_SETBACKS:
             tick()
@@ -74,7 +65,7 @@ class _Pivots:
             except FloatingPointError:
                 break
             leaves = (alpha < -slight) | (alpha > upper + slight)
-            gradient = self.gradient(alpha, shifts) + self.damping * (alpha - center)
+            gradient = self.program.gradient(alpha, shifts) + self.damping * (alpha - center)
             enters = ~is_free & (violations(alpha, upper, gradient) > self.noise)
             alpha = np.where(alpha > upper - slight, upper, alpha * (alpha > slight))
             changes = int(np.count_nonzero(leaves | enters))
@@ -82,7 +73,7 @@ class _Pivots:
                 return (alpha, shifts) if np.isfinite(gradient).all() else None
             setbacks, fewest = setbacks + (changes >= fewest), min(fewest, changes)
             is_free = (is_free | enters) & ~leaves
-            gradient = self.gradient(alpha, shifts) + self.damping * (alpha - center)
+            gradient = self.program.gradient(alpha, shifts) + self.damping * (alpha - center)
         return None
 
     def _solved(
@@ -148,11 +139,19 @@ class _Equations:
 
     def _factorize(self, variables: Indices) -> None:
         self.base, self.factor = variables[:0], np.empty((0, 0))  # so that two are never held at once
-        matrix = np.empty((len(variables), len(variables)))
+        matrix = np.zeros((len(variables), len(variables)))
         for some in slices(len(variables), 64):
             matrix[some, some.start :] = self.gram[variables[some]].take(variables[some.start :], axis=1)
         matrix.flat[:: len(matrix) + 1] += self.diagonal[variables]
-        factor, failure = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True, clean=False)
-        if failure:
-            raise FloatingPointError
-        self.base, self.factor = variables, factor
+        for some in slices(len(matrix), _PANEL):  # Cholesky's method by panels, so that the clock is read
+            tick()
+            done, panel = matrix[: some.start, some.start :], matrix[some, some.start :]
+            if len(done):
+                panel -= done[:, :_PANEL].T @ done
+            corner, failure = lapack.dpotrf(panel[:, :_PANEL].T, lower=True, overwrite_a=True, clean=False)
+            if failure:
+                raise FloatingPointError
+            panel[:, :_PANEL] = corner.T
+            if (rest := panel[:, _PANEL:]).size:
+                rest[:] = blas.dtrsm(1.0, corner, rest.T, side=True, lower=True, trans_a=True).T
+        self.base, self.factor = variables, matrix.T

@@ -79,6 +79,20 @@ class FloatDual:
     def excess(self, theta: Floats) -> Floats:
         return np.asarray(self.signs * (self.F.times(theta) - self.targets))
 
+    def gradient(self, alpha: Floats, shifts: Floats) -> Floats:
+        """G, in a part that has a gram matrix."""
+        assert self.gram is not None
+        scores = self.gram @ (self.signs * alpha)
+        return np.asarray(self.signs * (scores + (self.F @ shifts - self.targets)) + self.delta * alpha)
+
+    def violations(self, at: Estimate) -> Floats:
+        return violations(at.alpha, self.upper, self.gradient(at.alpha, at.theta))
+
+
+def violations(alpha: Floats, upper: Floats, gradient: Floats) -> Floats:
+    """Positive where a variable wants to move, and can."""
+    return np.maximum(np.where(alpha > 0, gradient, -np.inf), np.where(alpha < upper, -gradient, -np.inf))
+
 
 def program_of(dual: Dual, X: Matrix | None = None) -> FloatDual:
     """With the features X, or with none, for the caller to add a gram matrix."""

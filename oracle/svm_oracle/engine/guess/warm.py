@@ -1,4 +1,7 @@
-"""A guess that begins at someone's answer. It counts only where any other guess would agree with it."""
+"""A guess that begins at someone's answer. An exact proof takes it only if any other guess would agree."""
+
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 from scipy.linalg import lapack
@@ -15,8 +18,22 @@ def from_start(space: Space, start: Multipliers, *, any_optimum: bool) -> Floats
     """An optimal α, or None."""
     dual = start.dual
     alpha = np.where(start.has_room, start.variables * start.is_used, dual.upper)
+    if start.problem.task_type.finds_epsilon and alpha.sum() < (1 - 1e-4) * 2 * float(dual.totals[0]):
+        alpha = _without_tube(dual, space, alpha)
     found = solve_in_blocks(dual, space, alpha)
     return found.alpha if found.converged and (any_optimum or _is_only_optimum(dual, space, found)) else None
+
+
+def _without_tube(dual: Dual, space: Space, alpha: Floats) -> Floats:
+    """Where ν-SVR has α to spare, ε is 0. As ε-SVR it then has one free variable a row, and not two.
+
+    What is to spare goes to both variables of as few rows as can hold it, where it cancels.
+    """
+    both = solve_in_blocks(replace(dual, totals=(Fraction(0),)), space, alpha).alpha.reshape(2, -1)
+    both -= both.min(axis=0)
+    room, spare = dual.upper[: both.shape[1]] - both.max(axis=0), float(dual.totals[0]) - both[0].sum()
+    added = np.clip(spare - (np.cumsum(room) - room), 0, room)
+    return np.where((filled := (both + added).ravel()) > (1 - 1e-15) * dual.upper, dual.upper, filled)
 
 
 def _is_only_optimum(dual: Dual, space: Space, found: Estimate) -> bool:
