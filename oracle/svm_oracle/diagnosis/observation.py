@@ -113,9 +113,12 @@ class Observation:
         """How many numbers the answer gives about g: so many must agree by chance for a false fit."""
         if not self.varies:  # any problem with a tiny C fits a constant
             return 0
+        return min(self.rank - self.is_labels, thresholds.MOST_FREEDOM)
+
+    @property
+    def rank(self) -> int:
         n, d = self.problem.n, self.problem.d
-        rank = min(d, n - 1) if self.problem.kernel_type.has_w else n - 1
-        return min(rank - self.is_labels, thresholds.MOST_FREEDOM)
+        return min(d, n - 1) if self.problem.kernel_type.has_w else n - 1
 
     def match(self, explanation: Explanation) -> Match | None:
         """None where the rival has no optimum. Raises Exhausted."""

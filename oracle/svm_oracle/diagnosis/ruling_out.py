@@ -26,7 +26,7 @@ def ruled_out(trial: Trial) -> frozenset[str]:
     gives_f = np.ptp(trial.scores[at] - g) <= trial.error.value * expected.scale / thresholds.SHARP_DROP
     is_feasible = problem.intercept == "free" and own.infeasibility() <= thresholds.UNCHANGED
     residual = own.complementarity(scores)
-    is_met = residual <= thresholds.ON_MARGIN * expected.scale
+    is_met = residual <= thresholds.CLOSE_FIT * expected.scale
     cannot_be_met = gives_f and residual <= thresholds.UNAVOIDABLE * disorder(own, scores)
     slots = KERNEL_SLOTS if gives_f else frozenset()
     return slots | CONSTRAINT_SLOTS if is_feasible and (is_met or cannot_be_met) else slots

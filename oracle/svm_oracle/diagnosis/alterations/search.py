@@ -71,6 +71,8 @@ class Search:
         with suppress(Exhausted):
             for stage, level in enumerate(self._levels()):
                 for added in level:
+                    if self._is_settled(scores, added):
+                        continue
                     for found in filter(None, (self._plain(added), self._fitted(added))):
                         fitted.append(found)
                         if self._holds(found):
@@ -90,6 +92,14 @@ class Search:
         if len(best) == len(self.suspects) == 1 and not self._others:
             return self._with_lookalikes(next(iter(best.values())), fitted)
         return list(best.values())
+
+    def _is_settled(self, scores: dict[Explanation, float], added: tuple[Alteration, ...]) -> bool:
+        """Where one answer gives many numbers and all of them fit, only something simpler can do better."""
+        seen, cost = self.suspects[0], complexity(joined(self._base, map(Term, added)))
+        if not self._is_lone or seen.is_labels or seen.rank < thresholds.ENOUGH_FREEDOM:
+            return False
+        exact = math.log10(thresholds.EXACT_FIT)
+        return any(score <= exact and complexity(each) <= cost for each, score in scores.items())
 
     def _with_lookalikes(self, best: Explanation, fitted: list[Explanation]) -> list[Explanation]:
         """Many problems share one optimum. A rival that one answer cannot establish still casts doubt."""
@@ -125,7 +135,7 @@ class Search:
         used = {term.alteration for term in self._base}
         usable = [
             each
-            for each in sorted(ALTERATIONS, key=lambda each: not each.is_common)
+            for each in sorted(ALTERATIONS, key=self._turn)
             if (each.laws or each not in used) and all(each.applies(seen.problem) for seen in self.suspects)
             if not (each.rescale and self.suspects[0].is_labels)
             if not (self._is_lone and each.slot in self.suspects[0].ruled_out)
@@ -146,6 +156,10 @@ class Search:
         for sets in (itertools.combinations(common, 2), cheap, dear):
             possible = [added for added in sets if len({each.slot for each in added}) == len(added)]
             yield sorted(possible, key=self._left_by)
+
+    def _turn(self, each: Alteration) -> tuple[bool, bool]:
+        """The common ones first. For one answer, those that take a single solve come before the others."""
+        return not each.is_common, self._is_lone and bool(each.laws)
 
     def _left_by(self, added: tuple[Alteration, ...]) -> float:
         return fmean(self._promise[each] for each in added)
