@@ -35,6 +35,13 @@ def test_with_one_feature_z_scores_cannot_be_told_from_another_C():
     assert codes(so.check(problem, w=other.w, b=other.b)) == ["unknown"]
 
 
+def test_another_C_is_not_taken_for_z_scores_that_share_its_optimum():
+    """Every row is on the margin from C = 30 on, and for z-scores at C = 3 already. That alone fixes f."""
+    problem = so.Problem(np.eye(10) / 5, [1, -1] * 5, C=3)
+    other = so.solve(replace(problem, C=60))
+    assert codes(so.check(problem, w=other.w, b=other.b)) == ["unknown"]
+
+
 def test_a_wrong_sign_on_two_points_is_no_flip_unless_it_is_exact():
     problem = so.Problem([[4000], [3000]], [-1, 1], C=1e-6)  # w = −1e-3, and b from 3 to 4
     assert codes(so.check(problem, w=[0.95e-3], b=0)) == ["unknown"]

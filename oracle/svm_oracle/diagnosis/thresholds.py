@@ -37,6 +37,7 @@ JURY = 16  # wrong answers, and as many right ones, on which an explanation is t
 CLEARLY_BETTER = math.log10(3)  # in digits of error
 LEAST_SURPRISE = 3.0  # digits that must agree for each alteration: a chance of 1 in 1,000
 ENOUGH_FREEDOM = 8  # with fewer numbers, g alone is too easily matched, and b must fit too
+LEAST_UNPINNED = 3  # numbers of an exact fit that the rows on the margin leave open, to end a search
 MOST_FREEDOM = 4  # numbers that one answer counts for, since they are not independent
 NEARLY_THE_SAME_C = 0.9  # a factor between this and 1 is what stopping early looks like
 LEAST_ERROR_OF_SCORES = 1e-6  # below these, a closer fit is no further evidence
