@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.datasets import dump_svmlight_file
+from sklearn.svm import SVC
 
 import svm_oracle as so
 import timing
@@ -44,6 +45,26 @@ def report(seed: int) -> None:
     with TemporaryDirectory() as name:
         _report_growth(Path(name), seed)
         _report_start(Path(name))
+    _report_calls(seed)
+
+
+def _report_calls(seed: int) -> None:
+    header("Single calls", "Call", "Time")
+    proof = so.solve(
+        so.Problem(*overlapping(2000, FEATURES, seed), kernel="rbf", gamma=1 / FEATURES)
+    ).certificate()
+    row("`verify`, RBF on 2,000 rows", seconds(timed(partial(checker.verify, proof))[0]))
+    X, y = overlapping(270, 13, seed)
+    linear, rbf = so.Problem(X, y), so.Problem(X, y, kernel="rbf", gamma=0.1)
+    early = SVC(kernel="linear", tol=0.3).fit(X, y)
+    for fault, check in {
+        "stopped early": partial(so.check, linear, early),
+        "the same, from w and b alone": partial(so.check, linear, w=early.coef_[0], b=early.intercept_[0]),
+        "another C": partial(so.check, linear, SVC(kernel="linear", C=0.1).fit(X, y)),
+        "another gamma": partial(so.check, rbf, SVC(gamma=0.2).fit(X, y)),
+    }.items():
+        time, verdict = timed(check)
+        row(f"`check` with its diagnosis, 270 × 13: {fault} ({verdict.status})", seconds(time))
 
 
 def _report_growth(folder: Path, seed: int) -> None:

@@ -153,3 +153,14 @@ def test_the_number_of_threads_changes_no_bit(name, features, monkeypatch):
     settings = {"degree": 3, "coef0": 1.1} if name == "poly" else {}
     gram = pairwise_kernels(X, metric=name, gamma=0.3, **settings)
     assert np.allclose(shared[:-1], np.vstack([gram, gram @ beta, gram @ beta]), rtol=1e-9, atol=1e-9)
+
+
+def test_the_bounds_hold_where_an_array_of_mostly_zeros_is_taken_as_sparse():
+    rng = np.random.default_rng(6)
+    X, beta = rng.normal(size=(3000, 100)) * (rng.random((3000, 100)) < 0.05), rng.normal(size=40)
+    space, query = RbfSpace(X, 0.3, 192), rng.normal(size=(1, 100)) / 5
+    assert sparse.issparse(space.queries(None))
+    for x, given in ((X[0], None), (query[0], query)):
+        bounds = space.bounded_apply(np.arange(40), beta, given)
+        truth = sum(Fraction(b) * rbf(x, z) for b, z in zip(beta, X[:40], strict=True))
+        assert abs(Fraction(bounds.value[0]) - truth) <= bounds.radius[0]

@@ -139,3 +139,13 @@ def test_the_interior_point_method_takes_over_where_pivoting_fails():
     problem = noisy(700, kernel="rbf")
     with patch.object(pivoting, "_MOST_SETBACKS", 0):
         require_optimal(problem, guessed_from(np.zeros(700), problem))
+
+
+@pytest.mark.parametrize("task", ESTIMATORS)
+def test_from_nothing_equal_rows_are_seldom_free_together(task):
+    problem = noisy(640, task=task, kernel="rbf", C=0.7).of_rows(np.arange(1280) % 640)
+    dual = dual_of(problem)
+    alpha = guess(dual, space_of(problem))
+    free = dual.rows[(alpha > 0) & (alpha < dual.upper)]
+    assert len(free) < 1.1 * len(set(free % 640))
+    require_optimal(problem, alpha)

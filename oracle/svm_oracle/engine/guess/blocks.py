@@ -9,6 +9,7 @@ from scipy.linalg import lapack, solve_triangular
 from svm_oracle.engine.guess.interior_point import interior_point
 from svm_oracle.engine.guess.pivoting import by_pivoting
 from svm_oracle.engine.guess.program import Estimate, FloatDual, program_of, violations
+from svm_oracle.engine.guess.repeats import repeats_of
 from svm_oracle.engine.guess.tall import solve_tall, spread_over_signs
 from svm_oracle.engine.spaces.kernel import KernelSpace
 from svm_oracle.engine.spaces.space import Space
@@ -32,6 +33,8 @@ def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Es
     if start is None and count <= 1.5 * BLOCK:
         tick(f"interior point on {count:,} rows")
         return interior_point(_block(dual, space, program, np.arange(count), *np.zeros((2, count))))
+    if start is None and (repeats := repeats_of(dual, space)):
+        start = repeats.shared_out(solve_in_blocks(repeats.merged, space).alpha)
     found, scores = _first_estimate(dual, space, start)
     alpha, lengths = found.alpha, np.sqrt(space.diagonal()[dual.rows] + float(dual.constant))
     finished = np.empty(0, dtype=np.intp)  # the last block, if it was solved as well as floats allow

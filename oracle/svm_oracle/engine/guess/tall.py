@@ -8,6 +8,7 @@ import numpy as np
 from svm_oracle.engine.guess.interior_point import interior_point
 from svm_oracle.engine.guess.normal import is_very_sparse, suits_iteration
 from svm_oracle.engine.guess.program import Estimate, FloatDual
+from svm_oracle.engine.guess.repeats import alike
 from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
 from svm_oracle.problem.arrays import Floats, Indices, sums_by
 from svm_oracle.problem.clock import tick
@@ -53,12 +54,9 @@ def _with_working_set(program: FloatDual, alpha: Floats, working: Indices, size:
 
 
 def with_repeats_merged(program: FloatDual) -> Estimate:
-    """Equal rows act as one, with the sum of their bounds. A random projection tells which are equal."""
-    marks = program.F @ np.cos(np.arange(program.F.shape[1]) ** 2) + 1j * (
-        program.targets + 0.37 * program.signs
-    )
-    _, firsts, which = np.unique(marks, return_index=True, return_inverse=True)
-    if len(firsts) > 0.9 * len(marks) or not np.isfinite(program.upper[0]):
+    """Equal rows act as one, with the sum of their bounds."""
+    firsts, which = alike(program.F, slice(None), program.targets + 0.37 * program.signs)
+    if len(firsts) > 0.9 * len(which) or not np.isfinite(program.upper[0]):
         return interior_point(program)
     upper = sums_by(which, program.upper)
     found = interior_point(replace(program.only(firsts), F=program.F[firsts], upper=upper))

@@ -26,7 +26,7 @@ class RbfSpace(KernelSpace):
         super().__init__(X)
         self.gamma, self.bits = gamma, bits
         self.precision = (X.shape[0] + 2) * 2.0**-bits
-        self._center = None if sparse.issparse(X) else X.mean(axis=0)
+        self._center = None if sparse.issparse(X) or _is_better_sparse(X, gamma) else X.mean(axis=0)
         self._queries = self._augmented(X)
         self._spread = self._spread_of(None)
         # One matrix product then gives STEPS × γ(‖x‖² + ‖z‖² − 2x·z).
@@ -78,6 +78,13 @@ class RbfSpace(KernelSpace):
 
     def _spread_of(self, X: Matrix | None) -> Floats:
         return dense(self.queries(X)[:, [-2]])[:, 0]
+
+
+def _is_better_sparse(X: Floats, gamma: float) -> bool:
+    """Large, mostly zeros, and near enough to the origin to need no centering."""
+    return bool(
+        X.size > 2**18 and np.count_nonzero(X) < X.size / 12 and gamma * squared_lengths(X).max() < 30
+    )
 
 
 def _exact_lengths(X: Matrix) -> Rationals:
