@@ -13,6 +13,7 @@ COMMANDS = {  # by module and attribute. The help is here, so that listing the c
     "verify:verify": "Check a certificate, with no solver involved.",
     "check:check": "Grade one saved model.",
     "grade:app": "Grade an implementation against proved solutions.",
+    "init:init": "Write an adapter and a configuration for a file that holds a solver.",
     "crosscheck:crosscheck": "Solve the textbook formulations, and show that they agree.",
     "hunt:app": "Find a small problem that a solver gets wrong.",
     "compare:compare": "Show what changed between two runs or baselines.",

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,7 +19,7 @@ WRAP_IT = "Wrap it in a function fit(X, y, C)."
 
 
 class Adapter:
-    def __init__(self, candidate: Any) -> None:
+    def __init__(self, candidate: Any, settings: Mapping[str, Any] | None = None) -> None:
         self._candidate = candidate
         inner = candidate.func if isinstance(candidate, partial) else candidate
         if not hasattr(inner, "fit"):
@@ -27,6 +27,10 @@ class Adapter:
         else:
             example = _instance_of(candidate) if inspect.isclass(inner) else _rebuildable(candidate)
             self._calling = _calling_an_estimator(example, is_class=inspect.isclass(inner))
+            own = {name: value for name, value in (settings or {}).items() if name in self._calling.settings}
+            if own and hasattr(example, "set_params"):  # a setting such as loss changes what it declares
+                example = copy.deepcopy(example)
+                final_step(example).set_params(**own)
         declaration = declaration_of(candidate if hasattr(candidate, "declaration") else example)
         if declaration.task == DEFAULT_TASK and not declaration.needs_separable_data:
             declaration = replace(declaration, task=self._calling.implied_task)
@@ -101,7 +105,9 @@ def _calling_a_function(function: Any) -> Calling:
     parameter = next((name for name in ("C", "c", *third) if name in named), None)
     if unknown := [name for name in list(named)[2:] if named[name] and name not in {parameter, *OFFERED}]:
         raise InputError(f"It requires {unknown[0]}, which no case states. Give that parameter a default.")
-    return Calling(kind="function", settings=named, data=named, parameter=parameter)
+    return Calling(
+        kind="function", settings=named, data=named, parameter=parameter, takes_any=_takes_any(function)
+    )
 
 
 def _calling_an_estimator(estimator: Any, *, is_class: bool) -> Calling:
@@ -115,6 +121,7 @@ def _calling_an_estimator(estimator: Any, *, is_class: bool) -> Calling:
         settings=settings,
         data=_named(step.fit),
         parameter=next((name for name in names if name in settings), None),
+        takes_any=_takes_any(type(step)),
     )
 
 
@@ -144,6 +151,10 @@ def _named(function: Any) -> dict[str, bool]:
         raise InputError(f"Its kernel is a function, and a case gives the name of one. {WRAP_IT}")
     variadic = {inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD}
     return {each.name: each.default is each.empty for each in parameters if each.kind not in variadic}
+
+
+def _takes_any(function: Any) -> bool:
+    return any(each.kind is each.VAR_KEYWORD for each in inspect.signature(function).parameters.values())
 
 
 def _versions(owner: Any) -> dict[str, str]:

@@ -25,6 +25,7 @@ class Calling:
     settings: Mapping[str, bool]  # of the function, or of the constructor
     data: Mapping[str, bool]  # of the function, or of fit
     parameter: str | None  # the one that takes C
+    takes_any: bool = False  # it has **kwargs
 
     @property
     def takes_y(self) -> bool:

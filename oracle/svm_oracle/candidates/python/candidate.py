@@ -13,6 +13,7 @@ import cloudpickle
 
 from svm_oracle.candidates.interface import Candidate, Session
 from svm_oracle.candidates.python.loading import locate
+from svm_oracle.candidates.python.opening import Opening, is_file
 from svm_oracle.candidates.python.worker import WorkerSession
 from svm_oracle.problem.errors import InputError
 
@@ -39,13 +40,14 @@ class PythonCandidate:
         return (self.source,) if isinstance(self.source, str) else ()
 
     def start(self, time_limit: float) -> Session:
-        if isinstance(self.source, str):
+        if isinstance(self.source, str) and not is_file(self.source):
             locate(self.source)
+        opening = Opening(self.source, dict(self.settings), dict(self.declared))
         if self.isolate:
-            return WorkerSession(self.name, _pickled(self.source), time_limit)
-        from svm_oracle.candidates.python.local import LocalSession
+            return WorkerSession(self.name, _pickled(replace(opening, seconds=time_limit)), time_limit)
+        from svm_oracle.candidates.finding.starting import open_session
 
-        return LocalSession(self.source)
+        return open_session(opening)
 
 
 def as_candidate(given: Any, *, isolate: bool = True) -> Candidate:

@@ -5,7 +5,7 @@ import sys
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +16,8 @@ import numpy as np
 from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.python.adapter import Adapter
 from svm_oracle.candidates.python.inputs import Inputs, as_queries
-from svm_oracle.candidates.python.loading import load
 from svm_oracle.candidates.python.multiclass import MulticlassModel
+from svm_oracle.candidates.python.opening import WrittenAdapter
 from svm_oracle.candidates.python.readout import model_of
 from svm_oracle.candidates.slips import is_slip
 from svm_oracle.problem.answer import Answer, Malformed
@@ -31,15 +31,19 @@ LONGEST_MESSAGE = 500
 class LocalSession:
     """It has no time limit, and does not capture what is printed."""
 
-    def __init__(self, source: Any) -> None:
-        self._adapter = Adapter(load(source) if isinstance(source, str) else source)
+    def __init__(
+        self, candidate: Any, settings: Mapping[str, Any] | None = None, written: WrittenAdapter | None = None
+    ) -> None:
+        self._adapter, self._written = Adapter(candidate, settings), written
 
     def profile(self) -> Profile:
+        if written := self._written:
+            return replace(self._adapter.profile, adapter=written.source, worked_out=written.worked_out)
         return self._adapter.profile
 
     def fit(self, request: Request) -> Outcome:
         started = time.perf_counter()
-        with warnings.catch_warnings(record=True) as caught, _seeded(request.seed):
+        with warnings.catch_warnings(record=True) as caught, seeded(request.seed):
             warnings.simplefilter("default")
             outcome = self._attempt(request)
         texts = dict.fromkeys(describe(warning.message) for warning in caught)
@@ -128,7 +132,7 @@ def _batched(function: Callable[[Matrix], Any] | None, size: int) -> Callable[[M
 
 
 @contextmanager
-def _seeded(seed: int) -> Iterator[None]:
+def seeded(seed: int) -> Iterator[None]:
     python_state, numpy_state = random.getstate(), np.random.get_state()
     random.seed(seed)
     np.random.seed(seed)

@@ -10,8 +10,11 @@ from typing import IO, Any, cast
 from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.process.child import Process, end_family, show_stack_on_request
 from svm_oracle.candidates.process.supervised import LOADING_SECONDS, SupervisedSession
+from svm_oracle.candidates.python.opening import Opening, WrittenAdapter
 from svm_oracle.problem.errors import InputError
 
+TRIAL_SECONDS, TRIAL_LIMITS = 60.0, 10  # for all trial fits together, whichever is longer
+TRIAL_FITS = "trial fits"  # the reply of a worker that has loaded a file, and must yet find the solver in it
 BOOT = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 # Threads only slow small problems down, and a fixed hash seed keeps the order of sets from run to run.
 DEFAULT_ENVIRONMENT = {
@@ -23,7 +26,7 @@ DEFAULT_ENVIRONMENT = {
 
 
 class WorkerSession(SupervisedSession):
-    """`source` is the pickle of a candidate, or of its name."""
+    """`source` is the pickle of an Opening."""
 
     def __init__(self, name: str, source: bytes, time_limit: float) -> None:
         self._source = source
@@ -35,6 +38,18 @@ class WorkerSession(SupervisedSession):
         return Process(command, DEFAULT_ENVIRONMENT | dict(os.environ))
 
     def _greet(self) -> Profile | str:
+        if (reply := self._loaded()) != TRIAL_FITS:
+            return reply
+        seconds = max(TRIAL_SECONDS, TRIAL_LIMITS * self._time_limit)
+        try:
+            reply = self._ask(None, seconds)
+        except TimeoutError:
+            return f"its trial fits did not end in {seconds:g} s. Raise --time-limit, or --set a budget."
+        if isinstance(reply, Profile) and reply.adapter:  # a worker that replaces this one runs the same text
+            self._source = pickle.dumps(Opening(WrittenAdapter(reply.adapter, reply.worked_out)))
+        return reply
+
+    def _loaded(self) -> Profile | str:
         seconds = max(LOADING_SECONDS, self._time_limit)
         try:
             return cast(Profile | str, self._ask(self._source, seconds))
@@ -75,10 +90,15 @@ def serve() -> None:
         pickle.dump(value, replies)
         replies.flush()
 
-    from svm_oracle.candidates.python.local import LocalSession, describe, own_traceback
+    def before_trials() -> None:
+        reply(TRIAL_FITS)
+        pickle.load(requests)
+
+    from svm_oracle.candidates.finding.starting import open_session
+    from svm_oracle.candidates.python.local import describe, own_traceback
 
     try:
-        session = LocalSession(pickle.loads(pickle.load(requests)))
+        session = open_session(pickle.loads(pickle.load(requests)), before_trials)
         reply(session.profile())
     except InputError as error:
         return reply(str(error))

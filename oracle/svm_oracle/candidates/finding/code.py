@@ -1,0 +1,125 @@
+"""What can be read from a definition without running it."""
+
+import ast
+import dis
+import inspect
+import keyword
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from svm_oracle.candidates.finding.names import suggests
+
+LIBRARIES = {"builtins", "sklearn", "torch", "numpy", "scipy", "abc", "typing", "pandas", "cvxopt", "cvxpy"}
+
+
+@dataclass(frozen=True)
+class Code:
+    """A function or class, with the functions and classes of its module that it uses."""
+
+    definition: Any
+    module: ModuleType
+
+    @cached_property
+    def functions(self) -> list[FunctionType]:
+        found = functions_of(self.definition)
+        for function in found:  # it grows
+            used = (vars(self.module).get(name) for name in _globals_read(function))
+            found += {each: None for one in used for each in functions_of(one) if each not in found}
+        return found
+
+    @cached_property
+    def globals(self) -> list[str]:
+        return [*{name: None for function in self.functions for name in _globals_read(function)}]
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Of globals and of attributes."""
+        return {name for each in self.functions for code in _codes(each.__code__) for name in code.co_names}
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(map(source_of, self.functions))
+
+    def uses(self, other: "Code") -> bool:
+        mine, theirs = set(self.functions), set(functions_of(other.definition))
+        return self.definition is not other.definition and bool(mine & theirs)
+
+
+def is_authors(definition: Any) -> bool:
+    is_code = inspect.isfunction(definition) or inspect.isclass(definition)
+    return is_code and str(definition.__module__).partition(".")[0] not in LIBRARIES
+
+
+def is_name(text: Any) -> bool:
+    """Whether it may stand in source as it is."""
+    return isinstance(text, str) and text.isidentifier() and not keyword.iskeyword(text)
+
+
+def methods_of(owner: type) -> dict[str, FunctionType]:
+    members = {
+        name: getattr(member, "__func__", member)
+        for base in reversed(owner.__mro__)
+        if is_authors(base)
+        for name, member in vars(base).items()
+    }
+    return {name: each for name, each in members.items() if inspect.isfunction(each) and is_name(name)}
+
+
+def functions_of(definition: Any) -> list[FunctionType]:
+    if not is_authors(definition):
+        return []
+    if inspect.isclass(definition):
+        return [each for name, each in methods_of(definition).items() if not suggests("plot|visual", name)]
+    return [definition]
+
+
+def source_of(function: Any) -> str:
+    try:
+        return textwrap.dedent(inspect.getsource(function))
+    except (OSError, TypeError):
+        return ""
+
+
+def returned_by(function: Any) -> list[ast.expr] | None:
+    """The values of its own return statements. None if its source cannot be read."""
+
+    def returns(node: ast.AST) -> Iterator[ast.expr]:
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.Return) and child.value:
+                yield child.value
+            elif not isinstance(child, ast.FunctionDef | ast.ClassDef):
+                yield from returns(child)
+
+    try:
+        [definition] = ast.parse(source_of(function)).body
+    except (SyntaxError, ValueError):
+        return None
+    return list(returns(definition)) if isinstance(definition, ast.FunctionDef) else None
+
+
+def name_in(value: ast.expr) -> str:
+    """The w of `w`, `self.w`, `w[:, 0]`, `w.ravel()` and `float(w)`."""
+    match value:
+        case ast.Name(id=name) | ast.Attribute(value=ast.Name(id="self"), attr=name):
+            return name
+        case ast.Subscript(value=inner, slice=ast.Tuple()):
+            return name_in(inner)
+        case ast.Call(args=[inner]) | ast.Call(func=ast.Attribute(value=inner)) | ast.Attribute(value=inner):
+            return name_in(inner)
+    return ""
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _codes(inner)
+
+
+def _globals_read(function: FunctionType) -> list[str]:
+    steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
+    return [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]

@@ -1,0 +1,114 @@
+"""Experiments on what a solver minimizes, where its names do not say.
+
+Where every row lies inside the margin, each α is C, so g = C Σ yᵢK(xᵢ, ·). That shows the C which a
+parameter stands for, whatever the algorithm, and no optimum has to be known.
+"""
+
+import math
+import re
+from dataclasses import replace
+from itertools import product
+from typing import Any, get_args
+
+import numpy as np
+
+from svm_oracle.candidates.finding.names import ADDS_ONES
+from svm_oracle.candidates.finding.readings import Reading
+from svm_oracle.candidates.finding.state import parts_of
+from svm_oracle.candidates.finding.trials import FitFailed, Toy, TrialFit, toys
+from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.declaration import Declaration, Parameter
+
+LAWS = [
+    Declaration(parameter=parameter, parameter_factor=factor)
+    for parameter, factor in product(get_args(Parameter), (1, 0.5, 2))
+]
+CLOSE = 0.12  # of a logarithm. Two laws differ by a factor of 2 or more, which is 0.69
+PARAMETERS = (4.0, 32.0, 0.5, 1 / 32)  # one of them puts all rows inside the margin, and converges quickly
+ROWS, LENGTH = 6, 0.4
+DIRECTION = np.array([0.8, 0.6])
+INSIDE = 0.7  # the largest |f| at which a row counts as inside the margin
+
+
+class Experiments:
+    def __init__(self, reading: Reading, seconds: float | None, *, is_regression: bool) -> None:
+        self._reading, self._seconds = reading, seconds
+        self._target = 5.0 if is_regression else 1.0  # far outside any tube
+        self._is_slow = False
+
+    def law(self) -> Declaration | None:
+        """The one that holds as the parameter, the number of rows and their length each change."""
+        for effort, parameter in product((1, 10), PARAMETERS if self._reading.f else ()):
+            laws = LAWS
+            for value, n in ((parameter, ROWS), (2 * parameter, ROWS), (parameter, 2 * ROWS)):
+                # A run that stops short gives another C with another budget.
+                C = self._shown_C(value, n, LENGTH, effort * n // ROWS) if laws else math.nan
+                laws = [each for each in laws if _is_close(C, each.C_for(value, n))]
+            if laws:  # a squared hinge would give way as the rows near the margin
+                C = laws[0].C_for(parameter, ROWS)
+                if _is_close(self._shown_C(parameter, ROWS, math.sqrt(INSIDE / (C * ROWS)), effort), C):
+                    return laws[0]
+        return LAWS[0] if self._bounds_multipliers() else None
+
+    def penalizes_b(self, law: Declaration) -> bool:
+        """With more positive rows, a free b goes to the margin, and a penalized one stays at C Σ yᵢ."""
+        reading, toy, C = self._reading, self._mirrored(9, 3, LENGTH), 0.03
+        if not (reading.b_is_a_weight or re.search(ADDS_ONES, reading.call.entry.code.text)):
+            return False  # a penalty on a b of its own is a fault, and is left to be found
+        if (f := self._scores(toy, law.parameter_for(C, len(toy.y)), 10)) is None:
+            return False
+        b, penalized = (f[toy.y > 0].mean() + f[toy.y < 0].mean()) / 2, C * np.sign(toy.y).sum()
+        return _is_close(b, penalized) or bool(reading.b_is_a_weight and b < 2 * penalized)
+
+    def has_hard_margin(self) -> bool:
+        """Such a solver keeps every row out of the margin, however close together the classes lie."""
+        toy = toys(is_regression=False)[0]
+        close = replace(toy, X=toy.X / 50)
+        f = self._scores(close, 1.0, 1)
+        return f is not None and bool(0.9 < np.min(close.y * f) < 1.5)
+
+    def _shown_C(self, parameter: float, n: int, length: float, effort: int) -> float:
+        toy = self._mirrored(n // 2, n // 2, length)
+        if (f := self._scores(toy, parameter, effort)) is None:
+            return math.nan
+        signs = np.sign(toy.y)
+        return float(signs @ f / (signs @ self._last.kernel(toy.X, toy.X) @ signs))
+
+    def _bounds_multipliers(self) -> bool:
+        """A dual solver may have no b where no row is on the margin, but its α show the bound."""
+        toy, bounds = toys(is_regression=self._target > 1)[0], (0.011, 0.023)
+        try:
+            fits = [TrialFit(self._reading.call, toy, self._seconds, parameter=each) for each in bounds]
+        except FitFailed:
+            return False
+        vectors = ([each.numbers for each in parts_of(fit) if each.size > 3] for fit in fits)
+        return all(
+            any(np.sum(np.isclose(np.abs(each), bound, rtol=1e-3)) > 2 for each in found if each is not None)
+            for found, bound in zip(vectors, bounds, strict=True)
+        )
+
+    def _mirrored(self, positives: int, negatives: int, length: float) -> Toy:
+        """Each yᵢxᵢ is nearly the same, so it hardly matters which rows a stochastic solver draws."""
+        signs = np.array([1.0, -1.0] * negatives + [1.0] * (positives - negatives))
+        jitter = np.random.default_rng(0).uniform(-0.02, 0.02, (len(signs), 2))
+        return Toy(length * signs[:, None] * (DIRECTION + jitter), self._target * signs)
+
+    def _scores(self, toy: Toy, parameter: float, effort: int) -> Floats | None:
+        if self._is_slow:  # each further try would cost a time limit
+            return None
+        call = self._reading.call
+        changes: dict[str, Any] = {call.variable: parameter}
+        for each in call.entry.arguments:
+            value = call.settings.get(each.name)
+            if isinstance(value, int | float) and each.role in {"budget", "tolerance"}:
+                changes[each.name] = value * effort if each.role == "budget" else value / effort**4
+        try:
+            self._last = TrialFit(call, toy, self._seconds, **changes)
+        except FitFailed as failure:
+            self._is_slow = failure.is_slow
+            return None
+        return self._last.numbers(self._reading.f, toy.X)
+
+
+def _is_close(found: float, expected: float) -> bool:
+    return found > 0 and abs(math.log(found / expected)) < CLOSE
