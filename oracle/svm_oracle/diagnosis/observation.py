@@ -25,6 +25,7 @@ from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.work import Budget, Exhausted
 
 LEAST_STRETCH = 1e-6
+FEW_ROWS = 100  # on fewer, a solve from nothing is as quick
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,7 @@ class Observation:
     error: float
     budget: Budget
     _optima: dict[object, RivalOptimum | None] = field(default_factory=dict)
+    _last: Floats | None = None  # α/C of the last rival that was solved
 
     @classmethod
     def of(cls, trial: Trial, budget: Budget) -> "Observation | None":
@@ -187,6 +189,15 @@ class Observation:
         norm = 1 / reference.margin
         return RivalOptimum(self.problem, self.expected, reference.b, reference.alpha, norm, is_proved=True)
 
+    def _start(self, problem: Problem) -> Floats | None:
+        """The α of the last rival, since they differ little from one to the next, or else the stated α."""
+        if problem.n < FEW_ROWS or problem.is_hard_margin or self.problem.is_hard_margin:
+            return None
+        last = self._last
+        if last is None:
+            last = self.trial.posed.reference.dual_coef * self.problem.directions / self.problem.C
+        return last * problem.C
+
     def _solved(self, rival: Rival) -> RivalOptimum | None:
         problem = rival.problem
         # Under another kernel, one rival could take what all the others need.
@@ -194,10 +205,11 @@ class Observation:
         if is_too_dear or cost_of(problem) > self.budget.left:
             return None
         with spending(self.budget, problem):
-            solved = approximate(problem)
+            solved = approximate(problem, self._start(problem))
             values, g = solved.decision_function(rival.points), solved.decision_function(problem.X) - solved.b
         if not np.isfinite(values).all():
             return None
+        self._last = solved.dual_coef * problem.directions / problem.C
         alpha, reaches = np.abs(solved.dual_coef), _reaches(problem, solved.dual_coef, g)
         reach, is_flat = float(np.mean(reaches)), bool(np.ptp(values) < 1e-9)
         has_sides = problem.task_type.divides_by_rho

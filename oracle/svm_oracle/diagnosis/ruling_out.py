@@ -1,5 +1,7 @@
 """What an answer's own α and f rule out, with no solve."""
 
+import math
+
 import numpy as np
 
 from svm_oracle.diagnosis import thresholds
@@ -29,6 +31,9 @@ def ruled_out(trial: Trial) -> frozenset[str]:
     is_met = residual <= thresholds.CLOSE_FIT * expected.scale
     cannot_be_met = gives_f and residual <= thresholds.UNAVOIDABLE * disorder(own, scores)
     slots = KERNEL_SLOTS if gives_f else frozenset()
+    if gives_f and is_feasible and not own.has_room.all():  # some stop at the stated bound
+        total = float(sum(map(abs, own.dual.totals)))  # in ν-SVR a smaller ν is feasible too
+        slots |= {"C", "loss", "intercept", *["nu"] * math.isclose(own.variables.sum(), total, rel_tol=1e-6)}
     return slots | CONSTRAINT_SLOTS if is_feasible and (is_met or cannot_be_met) else slots
 
 
