@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from svm_oracle.checking import check as check
     from svm_oracle.checking_file import check_file as check_file
     from svm_oracle.corpus.case import Case as Case
+    from svm_oracle.course.gradebook import Gradebook as Gradebook
     from svm_oracle.engine.reference import Reference as Reference
     from svm_oracle.engine.solve import solve as solve
     from svm_oracle.formulations.crosscheck import crosscheck as crosscheck
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from svm_oracle.grading.results import Diagnosis as Diagnosis
     from svm_oracle.grading.results import Results as Results
     from svm_oracle.grading.results import Verdict as Verdict
+    from svm_oracle.grading_all import grade_all as grade_all
     from svm_oracle.hunting.search import hunt as hunt
     from svm_oracle.problem.declaration import Declaration as Declaration
     from svm_oracle.problem.declaration import declare as declare
@@ -37,6 +39,7 @@ _HOMES = {
     "CaseResult": "grading.results",
     "Declaration": "problem.declaration",
     "Diagnosis": "grading.results",
+    "Gradebook": "course.gradebook",
     "InputError": "problem.errors",
     "LiblinearProgram": "candidates.programs.trainer",
     "LibsvmProgram": "candidates.programs.trainer",
@@ -52,6 +55,7 @@ _HOMES = {
     "crosscheck": "formulations.crosscheck",
     "declare": "problem.declaration",
     "grade": "api",
+    "grade_all": "grading_all",
     "hunt": "hunting.search",
     "load_definitions": "candidates.python.definitions",
     "solve": "engine.solve",

@@ -55,7 +55,7 @@ class Run:
     options: RunOptions
     diagnose: Diagnoser
     replay: Callable[[Case], str]
-    progress: RunProgress
+    progress: RunProgress = lambda *_: None
 
     def __post_init__(self) -> None:
         fit = passing_on(self.options.settings, self.pool.fit)

@@ -1,5 +1,6 @@
 """`svm-oracle grade`."""
 
+import os
 import signal
 import sys
 import threading
@@ -14,6 +15,7 @@ from svm_oracle.candidates.pool import Pool
 from svm_oracle.candidates.python.candidate import informed
 from svm_oracle.cli.exit_code import ExitCode
 from svm_oracle.cli.options.configured import OWN_FILE, PROJECT_FILE, apply_config, no_config_words
+from svm_oracle.cli.options.course import NO_COURSE, CourseOptions
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
@@ -23,9 +25,11 @@ from svm_oracle.cli.options.views import NO_VIEWS, File, ViewOptions, write_view
 from svm_oracle.cli.progress import progress_line
 from svm_oracle.corpus.case import Case
 from svm_oracle.formats.output import check_outputs, write_json
+from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.replay import command
 from svm_oracle.grading.settings import parsed
+from svm_oracle.problem.errors import InputError
 
 SECONDS_FOR_DATA = 300.0
 EXIT_CODES = {"pass": ExitCode.PASSED, "undecided": ExitCode.UNDECIDED, "interrupted": ExitCode.INTERRUPTED}
@@ -36,7 +40,7 @@ app = App(name="grade", config=apply_config)
 @app.default
 def grade(
     candidate: CandidateName = None,
-    *,
+    *others: str,
     settings: Settings = (),
     level: LevelOption = RunOptions.level,
     json: File = None,
@@ -53,17 +57,20 @@ def grade(
     declaration: DeclarationOptions = AS_IT_DECLARES,
     options: ProblemOptions = NO_OPTIONS,
     views: ViewOptions = NO_VIEWS,
+    course: CourseOptions = NO_COURSE,
 ) -> ExitCode:
-    """Grade an implementation against proved solutions.
+    """Grade an implementation against proved solutions, or score a folder of them.
 
     Parameters
     ----------
+    others
+        More candidates. Each gets a row of scores.
     json
         Write the results; - is standard output.
     time_limit
         Seconds for each fit. Default: 10, or 300 with --data.
     jobs
-        How many fits to run at once.
+        How many fits to run at once, or how many submissions.
     seed
         For the probes, and the candidate's global random generators.
     repeats
@@ -89,6 +96,17 @@ def grade(
     )
     solver = informed(program.candidate(candidate), run_options.settings, declared)
     selection.require_coherent(options)
+    if others or course != NO_COURSE or (candidate and os.path.isdir(candidate)):  # noqa: PTH112 (never raises)
+        for_one = vars(views) | vars(program) | {"json": json, "update_baseline": update_baseline}
+        for_one |= {"baseline": not no_baseline and baseline, "html": None}
+        if stray := [name for name, value in for_one.items() if value]:
+            raise InputError(
+                f"{option_for(stray[0])} is for one candidate. Submissions have --csv and --html."
+            )
+        from svm_oracle.cli.course import grade_course
+
+        with _ending_gently():
+            return grade_course([solver.name, *others], run_options, selection, options, course, views.html)
     inputs = [selection.data, options.sample_weight, *files_of(solver), OWN_FILE, PROJECT_FILE]
     inputs += [file for folder in selection.cases for file in folder.glob("*.json")]
     is_piped = check_outputs([json, *views.paths, baseline if update_baseline else None], inputs=inputs)

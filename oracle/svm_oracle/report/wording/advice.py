@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from svm_oracle.candidates.pool import UNTRIED
 from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.results import CaseResult, Results
@@ -29,7 +30,9 @@ def _ways_to_pass(results: Results) -> Iterator[Step]:
     if results.counts["timeout"]:
         limit = number(results.time_limit)
         yield Step(f"If the solver is slow and not stuck, raise --time-limit from {limit} seconds.")
-    if undecided := [case for case in results.cases if case.status == "undecided"]:
+    if undecided := [
+        case for case in results.cases if case.status == "undecided" and case.message != UNTRIED.message
+    ]:
         hint = " Try a looser --level." if any(case.error is not None for case in undecided) else ""
         yield Step(f"An undecided case is no evidence against the solver.{hint}")
     if not results.complete:

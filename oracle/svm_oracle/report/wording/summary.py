@@ -140,6 +140,12 @@ def smallest_failure(results: Results) -> CaseResult | None:
     return min((case for case in in_focus(results) if case.status in FAILURES), key=size, default=None)
 
 
+def failure_to_show(results: Results) -> CaseResult | None:
+    """Where there is room for only one."""
+    clearest = clearest_failure(results)
+    return smallest_failure(results) if clearest is None else clearest
+
+
 def clearest_failure(results: Results) -> CaseResult | None:
     """To draw first: the worst of those with few points in the plane, and boundaries that differ."""
 

@@ -1,0 +1,1 @@
+"""Many submissions, scored on the same cases."""
