@@ -24,6 +24,18 @@ def fit(X, y, C, stretch=1, mode="plain", epsilon=0.001):
     ref = so.solve(so.Problem(X, y, C))
     return [stretch * each for each in ref.w], stretch * ref.b
 """
+ANOTHER_SHAPE = """
+import numpy as np
+import svm_oracle as so
+class SVM:
+    def __init__(self, C=1.0, stretch=1):
+        self.C, self.stretch = C, stretch
+    def train(self, X, y):
+        ref = so.solve(so.Problem(X, y, self.C))
+        self.w, self.b = self.stretch * np.array(ref.w), self.stretch * ref.b
+    def classify(self, X):
+        return np.sign(X @ self.w + self.b)
+"""
 ONE_CASE = ["mine.py:fit", "--case", "five-point"]
 
 
@@ -79,6 +91,26 @@ def test_a_typed_setting_overrides_only_its_own_key(key, capsys):
     Path("svm-oracle.toml").write_text(f"set = {key}")
     code, results = graded(capsys, "grade", *ONE_CASE, "--set", "stretch=1")
     assert (code, results["settings"]) == (0, {"stretch": 1, "mode": "1"})
+
+
+def test_a_solver_with_kwargs_takes_any_name():
+    def fit(X, y, C, **settings):
+        return [-0.5 * settings["stretch"], 1], -0.5
+
+    assert so.grade(fit, cases=["five-point"], settings={"stretch": 1}, isolate=False).counts["crash"] == 0
+
+
+def test_a_setting_that_changes_the_problem_changes_the_declaration():
+    results = so.grade("sklearn-linearsvc", cases=["five-point"], settings={"loss": "hinge"}, isolate=False)
+    assert results.declaration.loss == "hinge"
+
+
+def test_the_script_of_a_hunt_holds_the_adapter_that_was_worked_out(capsys):
+    Path("found.py").write_text(ANOTHER_SHAPE)
+    code, hunt = graded(capsys, "hunt", "found.py", "--set", "stretch=2", "--budget", "20")
+    assert (code, bool(hunt["worked_out"])) == (1, True)
+    script = subprocess.run([sys.executable, hunt["finding"]["files"][1]], capture_output=True, text=True)
+    assert script.stdout.split()[-1:] == ["WRONG"], script.stderr
 
 
 def test_the_script_of_a_hunt_passes_the_settings(capsys):

@@ -108,7 +108,7 @@ class Coursework:
         """Its own declaration is overruled, and it gets those of the settings that it takes."""
         own = asdict(profile.declaration)
         declared = {name: value for name, value in fixed.items() if own[name] != value}
-        taken = settable(profile, replace(profile.declaration, **declared))
+        taken = settable(profile, replace(profile.declaration, **declared), self.options.settings)
         settings = {name: value for name, value in self.options.settings.items() if name in taken}
         return replace(
             self.options, jobs=1, declared=declared | dict(self.options.declared), settings=settings

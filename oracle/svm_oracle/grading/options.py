@@ -54,7 +54,7 @@ class RunOptions:
                 "If it takes a λ instead, pass that on, and declare it with --parameter 1/nC. If it has no "
                 "such setting, declare --form hard-margin or max-r."
             )
-        known = settable(profile, declaration)
+        known = settable(profile, declaration, self.settings)
         for setting in (each for each in self.settings if each not in known):
             if profile.calling is None:
                 raise InputError(f"A program takes its settings in its command. Give {setting} there.")

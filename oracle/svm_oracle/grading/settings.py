@@ -47,13 +47,14 @@ def checked(settings: Mapping[str, Any]) -> dict[str, SettingValue]:
     return {name: _plain(name, settings[name]) for name in sorted(settings)}
 
 
-def settable(profile: Profile, declaration: Declaration) -> list[str]:
-    """The keywords that the candidate names, less those that each case fills."""
+def settable(profile: Profile, declaration: Declaration, wanted: Iterable[str]) -> list[str]:
+    """The keywords that it names, and with **kwargs the wanted ones, less those that each case fills."""
     if (calling := profile.calling) is None:
         return []
-    names = list(calling.settings)[2 if calling.kind == "function" else 0 :]
+    names = list(dict.fromkeys([*calling.settings, *(wanted if calling.takes_any else ())]))
+    names = names[2 if calling.kind == "function" else 0 :]
     stated = {calling.parameter, "task", "sample_weight", "class_weight", *TASKS[declaration.task].parameters}
-    if "kernel" in names or calling.settings.get("gamma"):
+    if "kernel" in calling.settings or calling.settings.get("gamma"):
         stated |= {"kernel", *KERNEL_PARAMETERS}
     return [name for name in names if name not in stated]
 
