@@ -3,6 +3,7 @@
 from statistics import median
 
 from svm_oracle.course.gradebook import POINTS_FOR_BOUNDARIES, POINTS_FOR_F, Gradebook, GradebookRow
+from svm_oracle.diagnosis.catalogue import UNKNOWN
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.report.wording import summary
 from svm_oracle.report.wording.evidence import STATUS_WORDS, ShownStatus
@@ -49,7 +50,9 @@ def result(row: GradebookRow) -> str:
 
 
 def codes(row: GradebookRow) -> list[str]:
-    return [] if row.results is None else list(dict.fromkeys(each.code for each in row.results.diagnoses))
+    """Of the causes that were found."""
+    diagnoses = () if row.results is None else row.results.diagnoses
+    return list(dict.fromkeys(each.code for each in diagnoses if each.code != UNKNOWN.code))
 
 
 def every_result(gradebook: Gradebook) -> list[str]:
