@@ -17,6 +17,7 @@ from svm_oracle.engine.proofs.point import Point
 from svm_oracle.engine.proofs.start import balanced
 from svm_oracle.engine.solve import prove_digits
 from svm_oracle.engine.spaces.choose import space_of
+from svm_oracle.engine.spaces.polynomial import PolynomialSpace
 from svm_oracle.engine.spaces.rbf import RbfSpace
 from svm_oracle.problem.clock import OutOfTime, watching
 from svm_oracle.proof.checker import verify
@@ -88,6 +89,16 @@ def test_floats_alone_prove_a_verdicts_digits_and_refining_adds_more(model):
         finer = cheap.refined(14).scores(queries)
     assert finer.radius.max() < 1e-11 < scores.radius.max() < 1e-5
     assert (np.abs(scores.value - finer.value) <= scores.radius + finer.radius).all()
+
+
+def test_an_outlier_is_bounded_beside_its_own_score_and_needs_no_slow_arithmetic():
+    problem = noisy(200, task="one-class", kernel="poly", degree=2, nu=0.3)
+    problem = replace(problem, X=np.vstack([problem.X[:-1], np.full(4, 1e4)]))
+    with patch.object(PolynomialSpace, "exact_values", side_effect=AssertionError):
+        cheap = prove_digits(problem, 4)
+    scores, optimal = cheap.scores(None, 1e-4), solve(problem).scores().value
+    assert (np.abs(scores.value - optimal) <= scores.radius).all()
+    assert (scores.radius < 1e-4 * np.maximum(np.abs(optimal), cheap.unit)).all()
 
 
 def test_the_certificate_of_a_cheap_proof_states_the_radius_that_the_checker_can_verify():

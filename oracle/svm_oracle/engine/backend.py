@@ -86,6 +86,12 @@ def mean(numbers: Sequence[Fraction]) -> Fraction:
     return numbers[0] if len(numbers) == 1 else Fraction(sum(numbers)) / len(numbers)
 
 
+def farthest_miss(offsets: Sequence[Fraction], ends: Sequence[Ends]) -> Fraction:
+    """Each offset is this close to an optimal one."""
+    pairs = zip(offsets, (each.inner for each in ends), strict=False)  # with no λ there is nothing to miss
+    return max([Fraction(0), *(max(low - at, at - high) for at, (low, high) in pairs)])
+
+
 def scaled_intercepts(positive: Interval, negative: Interval) -> Interval | None:
     """The range of b/ρ, given those of b − ρ and b + ρ. None if ρ can be 0."""
     if positive[1] >= negative[0]:

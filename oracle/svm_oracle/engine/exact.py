@@ -11,7 +11,15 @@ from typing import Any
 import numpy as np
 from flint import fmpz
 
-from svm_oracle.engine.backend import Fractions, Interval, Solution, digits_between, mean, scaled_intercepts
+from svm_oracle.engine.backend import (
+    Fractions,
+    Interval,
+    Solution,
+    digits_between,
+    farthest_miss,
+    mean,
+    scaled_intercepts,
+)
 from svm_oracle.engine.spaces.linear import LinearFunction
 from svm_oracle.problem.dual import dual_of
 from svm_oracle.problem.problem import Problem
@@ -69,7 +77,7 @@ class Proved:
             return True
         if self.solution.is_lost_in_ridge:
             return False
-        return (self.rho or 0) > 10 * float(self.solution.drift(None)[self.problem.weights > 0].max())
+        return (self.rho or 0) > 10 * farthest_miss(self.solution.centers, self.solution.ends())
 
     @cached_property
     def scale(self) -> Fraction:

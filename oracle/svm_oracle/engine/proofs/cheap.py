@@ -87,14 +87,14 @@ def _beyond_floats(
 
 
 def _reaches(found: EnclosedSolution, digits: float) -> bool:
-    dual = found.point.dual
+    dual, unit = found.point.dual, 0.0
     if dual.is_divided_by_margin:  # ρ must be told from 0, or else be shown to be lost
-        return found.score_digits >= max(digits, 1) or found.is_lost_in_ridge
-    if not sum(dual.totals):
-        return found.score_digits >= digits
-    # With one class, f may be 0 at every row. Its unit is ρ or, where w is 0, what a row adds to g.
-    unit = found.natural_size if found.is_lost_in_ridge else abs(float(found.shifts[0]))
-    return found.digits_beside(unit) >= digits
+        if found.is_lost_in_ridge:
+            return True
+        digits = max(digits, 1)
+    elif sum(dual.totals):  # with one class, f may be 0 at every row: its unit is ρ, or what a row adds to g
+        unit = found.natural_size if found.is_lost_in_ridge else abs(float(found.shifts[0]))
+    return found.score_digits >= digits or found.digits_by_row(unit) >= digits
 
 
 def _tightened(found: EnclosedSolution | None, digits: float) -> EnclosedSolution | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svm_oracle.engine.backend import Ends, Interval, digits_between, mean
+from svm_oracle.engine.backend import Ends, Interval, digits_between, farthest_miss, mean
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.rationals import float_above
 from svm_oracle.engine.proofs.ends import enclosed_ends, reach
@@ -113,9 +113,7 @@ class EnclosedSolution(DualSolution):
         The others are at a bound, which their gradient presses on at some optimal λ, and so in every optimum.
         """
         point, dual = self.point, self.point.dual
-        pairs = zip(self.shifts, (each.inner for each in self._ends), strict=False)
-        misses = [max(low - at, at - high) for at, (low, high) in pairs]
-        miss = float_above(max([Fraction(0), *misses]))
+        miss = float_above(farthest_miss(self.shifts, self._ends))
         value, radius = self.optimal_gradient()
         is_held = (np.abs(value) > Bounds.above(radius + miss)) & ~point.wants_to_move(value)
         rows = np.unique(dual.rows[~is_held])
@@ -137,16 +135,23 @@ class EnclosedSolution(DualSolution):
     @cached_property
     def score_digits(self) -> float:
         """Of the scores at the training rows, beside the largest of them, the largest target, or ρ."""
-        return self.digits_beside(0.0)
+        return _digits(4 * float(self.drift(None).max()) / self._sizes[1])
 
-    def digits_beside(self, least_size: float) -> float:
+    def digits_by_row(self, least_size: float) -> float:
+        """As a verdict counts them: a larger score, as at an outlier, may be off by more."""
+        sizes, common = self._sizes
+        common, miss = max(common, least_size), float(farthest_miss(self.shifts, self._ends))
+        return _digits(2 * (float((self.drift(None) / np.maximum(sizes, common)).max()) + miss / common))
+
+    @cached_property
+    def _sizes(self) -> tuple[Floats, float]:
+        """Of each score, and what they are all measured by."""
         dual, natural = self.point.dual, self.natural_size
-        size = np.abs(self.point.scores.value + float(mean(self.shifts or (self.point.offset,)))).max()
+        sizes = np.abs(self.point.scores.value + float(mean(self.shifts or (self.point.offset,))))
         if dual.is_divided_by_margin:  # a ρ that is smaller still counts as 0
-            size = max(float(self.shifts[1] - self.shifts[0]) / 2, 1e-30 * natural, 1e-150)
-        else:
-            size = max(min(size, natural) if dual.targets.any() else size, 1e-6 * natural, 1e-150)
-        return -math.log10(max(4 * float(self.drift(None).max()) / max(size, least_size), 1e-300))
+            return sizes, max(float(self.shifts[1] - self.shifts[0]) / 2, 1e-30 * natural, 1e-150)
+        size = min(sizes.max(), natural) if dual.targets.any() else sizes.max()
+        return sizes, max(size, 1e-6 * natural, 1e-150)
 
     @property
     def is_settled(self) -> bool:
@@ -158,6 +163,10 @@ class EnclosedSolution(DualSolution):
     @property
     def objective_digits(self) -> float:
         return digits_between(*self.objective)
+
+
+def _digits(share: float) -> float:
+    return -math.log10(max(share, 1e-300))
 
 
 def enclosed(point: Point, shifts: Shifts, precise: bool) -> EnclosedSolution:
