@@ -246,6 +246,17 @@ def test_a_documented_form_keeps_its_meaning():
     assert (profile.declaration, profile.adapter) == (so.Declaration(), "")
 
 
+def test_a_named_class_that_takes_nu_is_called_as_documented():
+    source = """
+        class SVM:
+            def __init__(self, nu): ...
+            def fit(self, X, y): ...
+            def predict(self, X): ...
+        """
+    profile = profile_of(f"{saved(source)}:SVM")
+    assert (profile.declaration.task, profile.adapter) == ("nu-svc", "")
+
+
 def test_a_notebook_is_a_candidate():
     cells = [CORE, "%matplotlib inline", dedent(SHAPES["a global C, in a script"])]
     cells = [

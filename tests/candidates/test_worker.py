@@ -134,7 +134,7 @@ def test_a_file_in_a_package_can_import_its_neighbours(tmp_path):
     [
         ("sklearn-svm", "sklearn-svc"),
         ("sklearn", "mean sklearn-svc"),
-        ("mine.py", "mine.py:fit"),
+        ("mine.py", "no file mine.py"),
         ("mine.py::train", "mean mine.py:train"),
         ("train:mine.py", "mean mine.py:train"),
         ("absent.py:fit", "no file"),

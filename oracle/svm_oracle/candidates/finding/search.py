@@ -24,6 +24,7 @@ from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import LINEAR, POLYNOMIAL, RBF
 from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR, TASKS, TaskType
 
+NARROWEST_TUBE = 0.05
 WRITE_ONE = "write a function fit(X, y, C) that calls it: docs/adapters.md shows how."
 
 
@@ -100,13 +101,15 @@ class Finder:
 
     def _regresses(self, entry: EntryPoint) -> bool:
         """An epsilon is as often a tolerance. But a classifier's f does not follow real targets."""
+        if not (epsilon := entry.having("epsilon")):
+            return False
         try:
-            return (
-                bool(entry.having("epsilon"))
-                and self._readings(entry, EPSILON_SVR, first_only=True)[0].separates
-            )
+            [reading] = self._readings(entry, EPSILON_SVR, first_only=True)
         except InputError:
             return False
+        # One that stops far short still predicts real numbers, and has an epsilon too wide for a tolerance.
+        is_wide = epsilon.is_number and epsilon.default >= NARROWEST_TUBE
+        return reading.separates or (is_wide and reading.witness == "predict")
 
     def _with_parameter(self, entry: EntryPoint) -> Iterator[EntryPoint]:
         """Where no name says which number stands for C, it is the one that follows a law."""

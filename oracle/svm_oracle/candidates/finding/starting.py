@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from svm_oracle.candidates.finding.code import Code
 from svm_oracle.candidates.finding.documented import is_documented
@@ -36,7 +37,9 @@ def _resolved(name: str, opening: Opening, before_trials: Callable[[], None]) ->
         return search(name)
     (home, attribute), definition = locate(name), load(name)
     module = sys.modules.get(getattr(definition, "__module__", ""))
-    is_plain = home.endswith(SUFFIXES) and "." not in attribute and "multiclass" not in opening.declared
+    is_plain = (
+        home.lower().endswith(SUFFIXES) and "." not in attribute and "multiclass" not in opening.declared
+    )
     if not (is_plain and module):
         return definition
     adapter = None
@@ -49,6 +52,7 @@ def _resolved(name: str, opening: Opening, before_trials: Callable[[], None]) ->
     try:
         return search(home, attribute)
     except InputError:
-        if adapter and (adapter.profile.takes_C or "form" in opening.declared):
+        profile = adapter and adapter.profile
+        if profile and (profile.takes_C or not replace(profile.declaration, **opening.declared).needs_C):
             return definition
         raise

@@ -78,7 +78,8 @@ def _body(reading: Reading) -> list[str]:
     ]
     lines = reading.call.lines()
     if not re.search(r"\bresult\b", " ".join(items)):
-        lines[-1] = lines[-1].removeprefix("result = ")
+        last = lines.pop().removeprefix("result = ")
+        lines += [last] * (reading.witness != reading.call.entry.name)  # else each prediction trains anew
     return [*lines, "return {", *_indented(items), "}"]
 
 
@@ -118,7 +119,7 @@ def _how_it_is_read(reading: Reading) -> str:
     if plain.get("decision_function", "").startswith("kernel_function"):
         state.append("its support vectors")
     if not reading.witness:
-        return f"Read {', '.join(state)} by name, since it has no predictor to confirm them."
+        return f"Read {', '.join(state)} by name: no predictor answered, to confirm them."
     if state:
         return f"Read {reading.witness}, and what it confirms: {', '.join(state)}."
     return f"Read only {reading.witness}: nothing else that it keeps gives the same predictions."

@@ -38,6 +38,8 @@ def locate(name: str) -> tuple[str, str]:
     if name in _being_loaded:  # each worker would start another
         raise InputError('It grades itself when it is imported. Do that under `if __name__ == "__main__":`.')
     home, _, attribute = BUILT_IN.get(name, name).rpartition(":")
+    if _is_file(name) and not home and not Path(name).is_file():
+        raise InputError(f"There is no file {name}. Give its path from {Path.cwd()}.")
     is_name = all(part.isidentifier() for part in attribute.split(".")) and not attribute.endswith(SUFFIXES)
     if not (home and is_name) or home.endswith(":"):
         raise InputError(

@@ -30,4 +30,4 @@ class WrittenAdapter:
 
 def is_file(name: str) -> bool:
     """Whether it names a file alone, in which the solver has to be found."""
-    return name.endswith(SUFFIXES) and Path(name).is_file()
+    return name.lower().endswith(SUFFIXES) and Path(name).is_file()
