@@ -26,15 +26,15 @@ _SAMPLING = 4
 class PrecomputedSpace(KernelSpace):
     value_length = 1
 
-    def __init__(self, gram: Floats, kept: Indices, ridge: float | None = None) -> None:
+    def __init__(self, gram: Floats, kept: Indices, *, is_semidefinite: bool = False) -> None:
         super().__init__(gram)
         self.kept = kept
-        self.ridge = _sufficient_ridge(_among(gram, kept)) if ridge is None else ridge
+        self.ridge, self._spare = (0.0, 0.0) if is_semidefinite else _sufficient_ridge(_among(gram, kept))
 
     def without_ridge(self) -> "PrecomputedSpace":
         if not (self.ridge and _is_singular_semidefinite(_distinct(_among(self.X, self.kept)), _MOST_WORK)):
             return self
-        return PrecomputedSpace(self.X, self.kept, ridge=0.0)
+        return PrecomputedSpace(self.X, self.kept, is_semidefinite=True)
 
     def diagonal(self, X: Matrix | None = None) -> Floats:
         """A new row does not give K(x, x), so nothing bounds it. `decomposed` serves in its place."""
@@ -72,7 +72,7 @@ class PrecomputedSpace(KernelSpace):
             shift = self.ridge - share * np.maximum(cholesky_errors(gram), self.ridge)
             if is_definite(gram, shift):
                 return np.asarray(self.ridge - shift)
-        return np.zeros(len(gram))
+        return np.full(len(gram), self._spare)
 
     def queries(self, X: Matrix | None) -> Matrix:
         return self.X if X is None else dense(X)
@@ -138,26 +138,29 @@ def _pivoted(gram: Floats) -> tuple[Indices, Floats]:
     return order[:rank] - 1, np.tril(factor[:, :rank])[np.argsort(order)] * roots[:, None]
 
 
-def _sufficient_ridge(gram: Floats) -> float:
-    """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough."""
+def _sufficient_ridge(gram: Floats) -> tuple[float, float]:
+    """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough.
+
+    With it comes a part of it that is known to be spare, and so bounds the least eigenvalue.
+    """
     tick("proving the kernel positive semidefinite")
     distinct = _distinct(gram)
     if is_definite(distinct) or _is_singular_semidefinite(distinct, _QUICK_WORK):
-        return 0.0
+        return 0.0, 0.0
     del distinct
     used = np.flatnonzero(gram.any(axis=0))
     ridge = _power_of_two_above(2 * np.median(cholesky_errors(gram)[used]))
     # Rounding moves Kᵢⱼ by a share of √(KᵢᵢKⱼⱼ), and n such shares of the diagonal make up for that.
     explained = 2 * len(used) * rounding_of(gram) * np.abs(gram.diagonal()[used])
-    if (distance := _distance_from_low_rank(gram)) < min(ridge, explained.min()):
-        return _power_of_two_above(distance)
+    if 2 * (distance := _distance_from_low_rank(gram)) < min(ridge, explained.min()):
+        return 2 * _power_of_two_above(distance), distance
     is_enough = is_definite(gram, ridge)
     if not (is_enough and ridge <= explained.min()):
         _require_semidefinite(_among(gram, used), explained)
     while not is_enough:
         ridge *= 4
         is_enough = is_definite(gram, ridge)
-    return ridge
+    return ridge, 0.0
 
 
 def _power_of_two_above(number: float) -> float:
