@@ -19,7 +19,7 @@ from svm_oracle.candidates.python.selection import (
     names_to_fit,
     needed_statements,
 )
-from svm_oracle.candidates.python.sources import Statement, read_statements
+from svm_oracle.candidates.python.sources import SourceStatement, read_statements
 from svm_oracle.problem.errors import InputError
 
 PYTHON_2_NAMES = {"xrange", "raw_input", "unicode", "basestring"}
@@ -76,7 +76,7 @@ def load_for(file: Path, name: str) -> ModuleType:
     return module
 
 
-def _module_of(file: Path, statements: list[Statement], kept: list[Statement]) -> ModuleType:
+def _module_of(file: Path, statements: list[SourceStatement], kept: list[SourceStatement]) -> ModuleType:
     module = new_module(file, statements)
     namespace = vars(module)
     defined: dict[str, Any] = {}
@@ -99,7 +99,7 @@ def _module_of(file: Path, statements: list[Statement], kept: list[Statement]) -
     return module
 
 
-def _run(statement: Statement, namespace: dict[str, Any]) -> None:
+def _run(statement: SourceStatement, namespace: dict[str, Any]) -> None:
     tree = ast.Module([statement.node], [])
     # An annotation is no reason to fail, whatever it names.
     exec(compile(tree, statement.origin, "exec", __future__.annotations.compiler_flag), namespace)

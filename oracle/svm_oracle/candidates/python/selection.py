@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 
-from svm_oracle.candidates.python.sources import Statement
+from svm_oracle.candidates.python.sources import SourceStatement
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
-Assignment = ast.Assign | ast.AnnAssign | ast.AugAssign
+AssigningNode = ast.Assign | ast.AnnAssign | ast.AugAssign
 
 # Calls are told apart by the words of their names. docs/loading.md lists them.
 WORK = re.compile(
@@ -24,7 +24,9 @@ FITTING = {"__init__", "__call__", "fit", "train", "predict", "decision_function
 ALWAYS_NEEDED = {"*", "sys", "os", "warnings"}  # for `import *`, sys.path, os.environ and filters
 
 
-def needed_statements(statements: list[Statement], wanted: Collection[str] = ()) -> list[Statement]:
+def needed_statements(
+    statements: list[SourceStatement], wanted: Collection[str] = ()
+) -> list[SourceStatement]:
     """In their order: the definitions, and what sets a name that they read, or that is wanted."""
     outside, guarded = _split_at_main_guard(statements)
     # A method counts as the author's own function too, since the type of `model` is unknown.
@@ -39,12 +41,14 @@ def needed_statements(statements: list[Statement], wanted: Collection[str] = ())
     return [each for each in harmless if names_set(each.node) & needed]
 
 
-def names_to_fit(statements: list[Statement], name: str) -> set[str]:
+def names_to_fit(statements: list[SourceStatement], name: str) -> set[str]:
     """The global names that fitting with this function or class reads, directly or through others."""
     return _closure(statements, {name}, _read_in_fitting)
 
 
-def _closure(statements: list[Statement], names: set[str], read: Callable[[ast.AST], set[str]]) -> set[str]:
+def _closure(
+    statements: list[SourceStatement], names: set[str], read: Callable[[ast.AST], set[str]]
+) -> set[str]:
     waiting, names = set(statements), set(names)
     while found := {each for each in waiting if names_set(each.node) & names}:
         waiting -= found
@@ -72,7 +76,7 @@ def names_set(statement: ast.AST) -> set[str]:
             names.add(node.name)
         elif isinstance(node, Import):
             names.update((alias.asname or alias.name).partition(".")[0] for alias in node.names)
-        elif isinstance(node, Assignment):
+        elif isinstance(node, AssigningNode):
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 names.update(each.id for each in ast.walk(target) if isinstance(each, ast.Name))
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
@@ -108,7 +112,9 @@ def _parts(node: ast.AST) -> Iterator[ast.AST]:
         yield node
 
 
-def _split_at_main_guard(statements: list[Statement]) -> tuple[list[Statement], list[Statement]]:
+def _split_at_main_guard(
+    statements: list[SourceStatement],
+) -> tuple[list[SourceStatement], list[SourceStatement]]:
     """What stands under the guard supplies only the names that nothing outside it sets."""
     outside, guarded = [], []
     for each in statements:
@@ -144,7 +150,7 @@ def _without_work(node: ast.stmt, own: Mapping[str, ast.AST]) -> list[ast.stmt]:
         ]
     is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
     is_setup = is_call and SETUP.search(_dotted(node.value.func))  # type: ignore[attr-defined]
-    is_harmless = (is_setup or isinstance(node, Assignment)) and not _does_work(node, own)
+    is_harmless = (is_setup or isinstance(node, AssigningNode)) and not _does_work(node, own)
     return [node] if is_harmless or isinstance(node, Definition) else []
 
 

@@ -22,7 +22,7 @@ DEFINITION = re.compile(r"^(def|class) ", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Statement:
+class SourceStatement:
     node: ast.stmt
     origin: str  # the file name that a traceback shows: `svm.py`, or `svm.ipynb, cell 3`
 
@@ -35,7 +35,7 @@ def is_notebook(file: Path) -> bool:
     return file.suffix.lower() == ".ipynb"
 
 
-def read_statements(file: Path) -> list[Statement]:
+def read_statements(file: Path) -> list[SourceStatement]:
     try:
         pieces = _cells(file) if is_notebook(file) else {str(file): decode_source(file.read_bytes())}
     except OSError as error:
@@ -53,7 +53,7 @@ def read_statements(file: Path) -> list[Statement]:
             if is_cell and not DEFINITION.search(text) and not PYTHON_2.match(error.text or ""):
                 continue  # notes, or a line left half typed: it did not run for its author either
             raise InputError(_explain(error, origin)) from None
-        statements += [Statement(node, origin) for node in nodes]
+        statements += [SourceStatement(node, origin) for node in nodes]
     return statements
 
 
