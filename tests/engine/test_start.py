@@ -119,7 +119,7 @@ def require_optimal(problem, alpha):
         assert slopes[own & (beta > low)].max() < slopes[own & (beta < high)].min() + 1e-8
 
 
-@pytest.mark.parametrize("gamma", [1, 10], ids=["until the block has grown", "to the end"])
+@pytest.mark.parametrize("gamma", [1, 10])
 def test_more_free_rows_than_a_block_holds_take_turns(gamma):
     problem = replace(noisy(1200, kernel="rbf", C=100), gamma=gamma)
     with patch.object(blocks, "_MOST_FREE", 500):

@@ -19,7 +19,7 @@ from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.errors import require_memory
 
 BLOCK = 400
-_MOST_FREE = 4400  # in a block, which then takes about 450 MB
+_MOST_FREE = 5000  # in a block, which then takes up to 500 MB
 _MOST_RANK = 150
 _ROUGHNESS = 0.03  # while many rows want to move, a block is solved to this share of the worst violation
 
@@ -47,8 +47,8 @@ def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Es
         if not is_wrong.any():
             return found
         is_free = (alpha > 0) & (alpha < dual.upper)
-        if len(finished) and np.count_nonzero(is_free) > most_free and violation.max() > 0.7 * worst:
-            most_free += most_free // 4  # taking turns saves memory, but here it would never end
+        if len(finished) and np.count_nonzero(is_free) > most_free and violation.max() > worst / 30:
+            most_free += most_free // 2  # taking turns saves memory, but here it would crawl
         working, worst = _next_block(dual, alpha, violation, most_free), violation.max()
         tick(f"solving for {len(working):,} rows, with {np.count_nonzero(alpha):,} support vectors")
         is_rough = np.count_nonzero(is_wrong & ~is_free) > BLOCK // 8 + np.count_nonzero(is_free) // 8
