@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
 from sklearn.decomposition import PCA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.kernel_approximation import RBFSampler
 from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
@@ -254,3 +255,11 @@ def test_the_verdict_does_not_depend_on_the_start(many_rows, C):
     model = SVC(C=C, gamma=0.3).fit(X, y)
     started, solved = (so.check(each, model, diagnose=False) for each in (problem, so.solve(problem)))
     assert (started.status, started.error) == (solved.status, pytest.approx(solved.error, abs=1e-7))
+
+
+def test_a_multiclass_model_that_stopped_early_is_told_so(many_rows):
+    X, y = many_rows[0][:150], many_rows[1][:150]
+    with pytest.warns(ConvergenceWarning):
+        model = SVC(max_iter=8).fit(X, y)
+    with pytest.raises(AssertionError, match="not-converged"):
+        so.assert_optimal(model, X, y)

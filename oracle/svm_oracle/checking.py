@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -179,8 +180,8 @@ def _tried(
 
 
 def _explained(trial: Trial, examiner: Examiner) -> Verdict:
-    try:
-        (diagnosed,), _ = diagnose([illustrated(trial, examiner)])
+    try:  # with no experiments to run, a subproblem is like any other problem
+        (diagnosed,), _ = diagnose([replace(illustrated(trial, examiner), subproblem="")])
     except Undecided:  # the time ran out, which takes nothing from the verdict
         return trial.amended(notes=(*trial.verdict.notes, "The time limit ended the diagnosis.")).verdict
     return diagnosed.verdict

@@ -22,7 +22,7 @@ from svm_oracle.problem.work import Exhausted
 ALTERATIONS = (*objectives.ALTERATIONS, *data.ALTERATIONS, *kernels.ALTERATIONS, *models.ALTERATIONS)
 
 
-class Finding(NamedTuple):
+class Explained(NamedTuple):
     explanation: Explanation
     ties: list[Explanation]  # rivals for its next term that fit equally well, so that none was named
     is_thorough: bool  # every single alteration was tried or ruled out
@@ -30,7 +30,7 @@ class Finding(NamedTuple):
 
 def explain(
     group: Sequence[Observation], known: Sequence[Term], tolerance: float, *, is_lone: bool
-) -> Finding:
+) -> Explained:
     """`known` terms were found on other kinds of case, and are kept where they hold on these too."""
     base: Explanation = ()
     budget, is_thorough = group[0].budget, False
@@ -44,9 +44,9 @@ def explain(
             best = search.best() if search.suspects else []
             is_thorough |= search.is_thorough
             if len(best) != 1:
-                return Finding(base, best, is_thorough)
+                return Explained(base, best, is_thorough)
             base, budget.left = best[0], max(budget.left, thresholds.SOLVES_TO_FOLLOW_UP)
-    return Finding(base, [], is_thorough)
+    return Explained(base, [], is_thorough)
 
 
 class Search:

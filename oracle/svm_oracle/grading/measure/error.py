@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svm_oracle.grading.measure.expected import HUGE, Expected
+from svm_oracle.grading.measure.expected import HUGE, UNIT_ROUNDOFF, Expected
 from svm_oracle.grading.results import Status
 from svm_oracle.problem.arrays import Floats
 
@@ -67,7 +67,8 @@ def _error(
         return shift, np.maximum(low - shift, shift - high)
 
     def largest(distances: Floats, units: Floats) -> float:
-        return float(finite(distances / units).max(initial=0))
+        error = float(finite(distances / units).max(initial=0))
+        return error if error > 2 * UNIT_ROUNDOFF else 0.0  # the last bit of a score is no error
 
     shift, distances = nearest(0.0, expected.units)
     # An error in ρ scales f, where one in b only shifts it.
