@@ -257,6 +257,15 @@ def test_a_named_class_that_takes_nu_is_called_as_documented():
     assert (profile.declaration.task, profile.adapter) == ("nu-svc", "")
 
 
+def test_a_helper_does_not_stand_in_for_the_class_that_calls_it():
+    source = """
+        class SVM:
+            def fit(self, X, y):
+                self.alpha, self.b = solve_dual(X @ X.T, y, 1e6)
+        """
+    assert profile_of(saved(SHAPES["a kernel matrix"] + source)).worked_out[0].startswith("Found SVM.fit")
+
+
 def test_a_notebook_is_a_candidate():
     cells = [CORE, "%matplotlib inline", dedent(SHAPES["a global C, in a script"])]
     cells = [

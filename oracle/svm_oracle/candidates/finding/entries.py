@@ -81,6 +81,9 @@ def entries_of(module: ModuleType, only: str = "") -> list[EntryPoint]:
     entries = _entries_among(own, module) or _entries_among(defined, module)
     for is_better in (_is_original, _is_named_to_train):
         entries = [each for each in entries if is_better(each)] or entries
+    # A function that a class calls is a part of that solver, and must not stand in for it.
+    classes = [each.code for each in entries if each.is_class]
+    entries = [each for each in entries if each.is_class or not any(one.uses(each.code) for one in classes)]
 
     def rank(entry: EntryPoint) -> tuple[bool, ...]:
         is_used = any(other.code.uses(entry.code) for other in entries if other.parameter)

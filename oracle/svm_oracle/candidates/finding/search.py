@@ -40,10 +40,7 @@ class Finder:
         found: dict[EntryPoint, WrittenAdapter] = {}
         questions: dict[EntryPoint, InputError] = {}
         for entry in entries_of(self.module, self.name):
-            is_a_part = any(
-                each.is_class and each.code.uses(entry.code) and not entry.is_class for each in questions
-            )
-            if not is_a_part and all(_is_rival(entry, each) for each in found):
+            if all(_is_rival(entry, each) for each in found):
                 try:
                     found[entry] = self._adapter_for(entry)
                 except InputError as question:
