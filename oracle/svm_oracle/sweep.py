@@ -38,7 +38,6 @@ def sweep(reference: Reference, most_work: int = MOST_WORK) -> Sweep | None:
     center = _least_hard_C(reference) if problem.is_hard_margin else problem.C
     solutions = [] if problem.is_hard_margin else [reference]
     for factor in (1, *FACTORS) if problem.is_hard_margin else FACTORS:
-        tick()  # outside the block, which would swallow the caller's time limit
         with (
             suppress(Exhausted, Undecided, InputError),
             budget.solving(int(entries)),
