@@ -9,10 +9,10 @@ from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
-from svm_oracle.candidates.python.sources import Statement
+from svm_oracle.candidates.python.sources import SourceStatement
 
 
-def new_module(file: Path, statements: list[Statement]) -> ModuleType:
+def new_module(file: Path, statements: list[SourceStatement]) -> ModuleType:
     """It is empty. Its name is never one that the file's package may import."""
     package, uses_package = _enter(file, statements)
     name = ".".join([*package, file.stem.replace(".", "_")])
@@ -23,7 +23,7 @@ def new_module(file: Path, statements: list[Statement]) -> ModuleType:
     return module
 
 
-def import_file(file: Path, statements: list[Statement]) -> ModuleType:
+def import_file(file: Path, statements: list[SourceStatement]) -> ModuleType:
     """Runs all of it."""
     package, uses_package = _enter(file, statements)
     if uses_package:  # then `__init__.py` comes first, as in any import, and may import the file itself
@@ -36,7 +36,7 @@ def import_file(file: Path, statements: list[Statement]) -> ModuleType:
     return module
 
 
-def _enter(file: Path, statements: list[Statement]) -> tuple[list[str], bool]:
+def _enter(file: Path, statements: list[SourceStatement]) -> tuple[list[str], bool]:
     """Extends sys.path. Gives the packages around the file, and whether the file imports from them."""
     nodes = [node for each in statements for node in ast.walk(each.node)]
     froms = [node for node in nodes if isinstance(node, ast.ImportFrom)]
