@@ -8,7 +8,8 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from svm_oracle import Problem, Undecided, solve
+from svm_oracle import Problem, Undecided, check, solve
+from svm_oracle.engine.audit import audited
 from svm_oracle.engine.numbers.definite import is_definite
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.correct import corrected
@@ -130,6 +131,31 @@ def test_a_margin_that_only_the_ridge_makes_is_none():
     problem = noisy(200, task="nu-svc", nu=0.1)
     assert solve(problem).exact.rho == 0
     assert not prove_digits(replace(problem, X=problem.X @ problem.X.T, kernel="precomputed"), 4).has_scores
+
+
+@pytest.mark.parametrize(("apart", "status"), [(0, "pass"), (4e-7, "undecided")])
+def test_only_a_w_that_the_ridge_explains_is_taken_for_0(apart, status):
+    """Every α is C, so w = nC × apart, along the first feature. With it, f = 0 has no digit right."""
+    X, y = np.random.default_rng(0).normal(size=(200, 3)), np.tile([1.0, -1.0], 100)
+    for side in (1, -1):
+        X[y == side] += [side * apart, 0, 0] - X[y == side].mean(axis=0)
+    problem = Problem(X @ X.T, y, kernel="precomputed", C=1e-6)
+    assert check(problem, decision_function=lambda K: np.zeros(len(K)), diagnose=False).status == status
+
+
+def test_one_class_around_the_origin_has_a_w_of_0_in_spite_of_the_ridge():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    problem = Problem(X @ X.T, None, task="one-class", kernel="precomputed", nu=0.3)
+    assert check(problem, decision_function=lambda K: np.zeros(len(K)), diagnose=False).status == "pass"
+
+
+def test_the_audit_allows_a_corrected_point_the_gap_at_its_own_w():
+    ref = solve(noisy(16, 3, kernel="rbf", C=100))
+    frame, values = ref.found.point.frame, ref.found.point.values
+    point = balanced(Point(frame, values + Rationals.of(1e-7 * (-1.0) ** np.arange(len(frame.basis)))))
+    better = corrected(enclosed(point, ref.found.shifts, False))
+    assert better.gap < better.uncorrected.gap / 1000
+    assert audited(replace(ref, found=better)).objective == pytest.approx(ref.objective)
 
 
 def test_refining_drops_a_ridge_that_an_exact_rank_shows_to_be_needless():

@@ -88,7 +88,8 @@ def _check_scores(ref: Reference, beta: Floats, g: Bounds) -> None:
 def _objective_range(ref: Reference, beta: Floats, g: Bounds, b: float) -> tuple[float, float]:
     """From the dual value to the primal value, which must be as close as the proof says."""
     problem, alpha, prices = ref.problem, np.abs(beta), _prices(ref.problem)
-    budget, gap = problem.nu * prices.sum(), ref.proved.found.radius**2 / 2
+    budget = problem.nu * prices.sum()
+    gap = ref.enclosure.found.expanded.radius**2 / 2 if ref.enclosure else 0.0  # at the point's own w
     half_norm = float(beta @ g.value) / 2
     doubt = alpha @ (g.radius + SHARE * np.abs(g.value))
     primal, dual = [half_norm], [-half_norm]

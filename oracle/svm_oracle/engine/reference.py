@@ -266,15 +266,16 @@ class Reference(Displayed):
         """Whether the terms of w* = Σβᵢφ(xᵢ) cancel but for the rounding of the data, and whether they may.
 
         Kernel values are products, so their rounding hides half the digits of w. That is all that a
-        precomputed kernel states, and all that a solver which works with kernel values can see.
+        precomputed kernel states, and all that a solver which works with kernel values can see. A ridge τ
+        adds τ‖β‖² to ‖w‖², and the rounding that it makes up for about as much.
         """
         lengths = self.lengths()
         terms = np.abs(self.dual_coef) @ lengths or self.flat_unit / lengths.max()
         radius = float(self.enclosure.radius / self.proved.scale) if self.enclosure else 0.0
         norm, in_kernel = 1 / self.margin, math.sqrt(DATA_ROUNDING) * terms
-        in_kernel += RIDGE_REACH * math.sqrt(self.ridge) * np.linalg.norm(self.dual_coef)
-        in_data = DATA_ROUNDING * terms if self.problem.kernel_type.has_features else in_kernel
-        return bool(norm + 2 * radius <= in_data), bool(norm - radius <= in_kernel)
+        of_ridge = math.sqrt(self.ridge) * np.linalg.norm(self.dual_coef)
+        in_data = DATA_ROUNDING * terms if self.problem.kernel_type.has_features else in_kernel + 2 * of_ridge
+        return bool(norm + 2 * radius <= in_data), bool(norm - radius <= in_kernel + RIDGE_REACH * of_ridge)
 
     def lengths(self, points: Matrix | None = None) -> Floats:
         """Upper bounds on √K(x, x), at the points or at the training rows."""
