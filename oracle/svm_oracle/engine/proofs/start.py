@@ -25,10 +25,24 @@ def starting_point(dual: Dual, space: Space, alpha: Floats, *, with_basis: bool 
     basis = independent(dual, space, free, clearance[free]) if with_basis else free[:0]
     for group in range(len(dual.totals)):  # each group needs a member to take up its equality
         if group not in dual.groups[basis]:
-            basis = np.append(basis, np.argmax(np.where(dual.groups == group, clearance, -np.inf)))
-    values = Rationals.of(levels[basis]) * dual.unit
-    levels[basis] = 0
-    return Point(Frame(dual, space, levels, basis), values)
+            basis = np.append(basis, _cheapest_to_move(_point_at(dual, space, levels, basis), group))
+    return _point_at(dual, space, levels, basis)
+
+
+def _point_at(dual: Dual, space: Space, levels: Floats, basis: Indices) -> Point:
+    frame = Frame(dual, space, levels, basis[:0]).with_levels(basis, 0, basis)
+    return Point(frame, Rationals.of(levels[basis]) * dual.unit)
+
+
+def _cheapest_to_move(point: Point, group: int) -> int:
+    """However little a variable takes up, it becomes free and fixes λ. So it must be next to the margin."""
+    dual, lack = point.dual, point.imbalances()[group]
+    if not lack:
+        return int(np.argmax(dual.groups == group))
+    rises, gradient = (dual.signs > 0) == (lack > 0), point.gradient((Fraction(0),) * len(dual.totals)).value
+    costs = np.nan_to_num(np.where(rises, gradient, -gradient))
+    can_move = np.where(rises, point.can_rise, point.can_fall)
+    return int(np.lexsort((costs, ~can_move, dual.groups != group))[0])
 
 
 def balanced(point: Point) -> Point:
