@@ -39,6 +39,7 @@ def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Es
     alpha, lengths = found.alpha, np.sqrt(space.diagonal()[dual.rows] + float(dual.constant))
     finished = np.empty(0, dtype=np.intp)  # the last block, if it was solved as well as floats allow
     most_free, worst = _MOST_FREE, np.inf
+    pairs = dual.rows if len(dual.totals) < 2 else np.arange(count)  # two totals may need both of a row's α
     for _ in range(60 + 20 * count // BLOCK):
         violation = violations(alpha, dual.upper, gradient_of(dual, scores, found))
         violation[finished] = np.minimum(violation[finished], 0)
@@ -54,7 +55,9 @@ def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Es
         is_rough = np.count_nonzero(is_wrong & ~is_free) > BLOCK // 8 + np.count_nonzero(is_free) // 8
         enough = _ROUGHNESS * violation.max() * is_rough + 1e-14 * np.ptp(scores)
         before = found._replace(alpha=alpha[working])
-        found = _solved(_block(dual, space, program, working, alpha, scores), before, noise[working], enough)
+        block = _block(dual, space, program, working, alpha, scores)
+        found = _solved(block, before, noise[working], enough, pairs[working])
+        del block  # so that two are never held at once
         alpha[working], finished = found.alpha, working[:0] if is_rough else working
         found = found._replace(alpha=alpha)
         if dual.kind == "hard" and not found.converged:
@@ -85,10 +88,10 @@ def _first_estimate(dual: Dual, space: Space, start: Floats | None) -> tuple[Est
     return given or at(np.zeros(len(dual.rows)))
 
 
-def _solved(block: FloatDual, start: Estimate, noise: Floats, enough: float) -> Estimate:
+def _solved(block: FloatDual, start: Estimate, noise: Floats, enough: float, pairs: Indices) -> Estimate:
     if np.isinf(block.upper[0]) and not block.delta[0]:  # a hard margin may have no optimum to pivot to
         return interior_point(block)
-    if (pivoted := by_pivoting(block, start, noise, enough)).converged:
+    if (pivoted := by_pivoting(block, start, noise, enough, pairs)).converged:
         return pivoted
     return min(pivoted, interior_point(block), key=lambda each: block.violations(each).max())
 

@@ -21,9 +21,14 @@ _PANEL = 512
 _FIRST_CAUTION, _AFTER_SUCCESS, _AFTER_FAILURE = 1e-2, 0.2, 30
 
 
-def by_pivoting(program: FloatDual, start: Estimate, noise: Floats, enough: float) -> Estimate:
-    """It has converged if no violation is above `enough`, once the `noise` of rounding is taken off."""
-    pivots, (alpha, shifts, _) = _Pivots(program, noise / 4), start
+def by_pivoting(
+    program: FloatDual, start: Estimate, noise: Floats, enough: float, pairs: Indices
+) -> Estimate:
+    """It has converged if no violation is above `enough`, once the `noise` of rounding is taken off.
+
+    Two variables with one number in `pairs` cancel, so one stays at 0 while the other is in use.
+    """
+    pivots, (alpha, shifts, _) = _Pivots(program, noise / 4, pairs), start
     caution, is_feasible, before = _FIRST_CAUTION, False, np.inf
     usual_size = min(program.upper.mean(), 1 / pivots.diagonal.mean())
     for _ in range(_MOST_RUNS):
@@ -42,9 +47,9 @@ def by_pivoting(program: FloatDual, start: Estimate, noise: Floats, enough: floa
 
 
 class _Pivots:
-    def __init__(self, program: FloatDual, noise: Floats) -> None:
+    def __init__(self, program: FloatDual, noise: Floats, pairs: Indices) -> None:
         assert program.gram is not None
-        self.program, self.gram, self.noise = program, program.gram, noise
+        self.program, self.gram, self.noise, self.pairs = program, program.gram, noise, pairs
         self.diagonal = np.maximum(self.gram.diagonal(), 1e-100) + program.delta
         self.damp(0)
 
@@ -57,7 +62,7 @@ class _Pivots:
         upper, alpha, fewest, setbacks = self.program.upper, center, np.inf, 0
         is_free, slight = (alpha > 0) & (alpha < upper), 1e-14 * alpha.max()
         gradient = self.program.gradient(alpha, shifts)
-        is_free |= violations(alpha, upper, gradient) > self.noise
+        is_free |= self._wants_to_move(alpha, gradient)
         while setbacks < _MOST_SETBACKS:
             tick()
             try:
@@ -66,7 +71,7 @@ class _Pivots:
                 break
             leaves = (alpha < -slight) | (alpha > upper + slight)
             gradient = self.program.gradient(alpha, shifts) + self.damping * (alpha - center)
-            enters = ~is_free & (violations(alpha, upper, gradient) > self.noise)
+            enters = ~is_free & self._wants_to_move(alpha, gradient)
             alpha = np.where(alpha > upper - slight, upper, alpha * (alpha > slight))
             changes = int(np.count_nonzero(leaves | enters))
             if not changes:
@@ -75,6 +80,10 @@ class _Pivots:
             is_free = (is_free | enters) & ~leaves
             gradient = self.program.gradient(alpha, shifts) + self.damping * (alpha - center)
         return None
+
+    def _wants_to_move(self, alpha: Floats, gradient: Floats) -> Mask:
+        must_wait: Mask = (alpha == 0) & (np.bincount(self.pairs, alpha > 0)[self.pairs] > 0)
+        return (violations(alpha, self.program.upper, gradient) > self.noise) & ~must_wait
 
     def _solved(
         self, alpha: Floats, shifts: Floats, is_free: Mask, gradient: Floats

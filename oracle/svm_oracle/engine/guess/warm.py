@@ -8,8 +8,9 @@ from scipy.linalg import lapack
 
 from svm_oracle.engine.guess.blocks import gradient_of, scores_of, solve_in_blocks
 from svm_oracle.engine.guess.program import Estimate
+from svm_oracle.engine.guess.repeats import repeats_of
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import Floats, sums_by
 from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.kkt import AT_BOUND, Multipliers
 
@@ -29,7 +30,11 @@ def _without_tube(dual: Dual, space: Space, alpha: Floats) -> Floats:
 
     What is to spare goes to both variables of as few rows as can hold it, where it cancels.
     """
-    both = solve_in_blocks(replace(dual, totals=(Fraction(0),)), space, alpha).alpha.reshape(2, -1)
+    tubeless = replace(dual, totals=(Fraction(0),))
+    if repeats := repeats_of(tubeless, space):
+        merged = solve_in_blocks(repeats.merged, space, sums_by(repeats.which, alpha))
+        alpha = repeats.shared_out(merged.alpha)
+    both = solve_in_blocks(tubeless, space, alpha).alpha.reshape(2, -1)
     both -= both.min(axis=0)
     room, spare = dual.upper[: both.shape[1]] - both.max(axis=0), float(dual.totals[0]) - both[0].sum()
     added = np.clip(spare - (np.cumsum(room) - room), 0, room)
