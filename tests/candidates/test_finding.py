@@ -240,6 +240,55 @@ def test_what_cannot_be_worked_out_is_one_question(source, question):
         profile_of(saved(source), seconds=1)
 
 
+@pytest.mark.parametrize(
+    "predictors",
+    [
+        "def predict(self, X): return X @ self.absent",
+        "def predict(self, X): return X @ self.w * np.nan",
+        "def predict(self, X): return self.absent\n    def project(self, X): return X @ self.w + self.b",
+        "def predict(self, X): return X @ self.w + self.b if self.kernel == 'linear' else self.absent",
+    ],
+)
+def test_a_broken_predictor_is_not_passed_over(predictors):
+    source = f"""
+class SVM:
+    def train(self, X, y, C, kernel="linear", gamma=1):
+        self.alpha, self.b = _exact((X @ X.T, y, C))
+        self.w, self.kernel = (self.alpha * y) @ X, {{"linear": "linear", "rbf": "rbf"}}[kernel]
+    {predictors}
+"""
+    with pytest.raises(so.InputError, match=r"predict.* (raised AttributeError|gave no number)"):
+        profile_of(saved(source))
+
+
+def test_a_squared_hinge_is_asked_about():
+    source = """
+        def train(X, y, C):
+            cost = lambda v: v[1:] @ v[1:] / 2 + C * np.sum(np.maximum(0, 1 - y * (X @ v[1:] + v[0])) ** 2)
+            v = minimize(cost, np.zeros(X.shape[1] + 1)).x
+            return lambda points: points @ v[1:] + v[0]
+        """
+    with pytest.raises(so.InputError, match="--loss squared_hinge"):
+        profile_of(saved(source))
+    for loss in ("hinge", "squared_hinge"):
+        assert profile_of("solver.py", loss=loss).declaration.loss == loss
+
+
+def test_a_class_with_an_optional_nu_and_no_labels_is_one_class():
+    source = """
+        class SVM:
+            def __init__(self, nu=0.5): self.nu = nu
+            def fit(self, X): ...
+            def decision_function(self, X): ...
+        """
+    assert profile_of(f"{saved(source)}:SVM").declaration.task == "one-class"
+
+
+def test_an_import_that_is_looked_up_by_its_name_is_loaded():
+    name = saved("from math import sqrt\ndef root(x):\n    return globals()['sq' + 'rt'](x)")
+    assert so.load_definitions(name).root(9) == 3
+
+
 def test_a_documented_form_keeps_its_meaning():
     name = saved("def fit(X, y, lam):\n    a, b = _exact((X @ X.T, y, 1 / lam))\n    return (a * y) @ X, b")
     profile = profile_of(f"{name}:fit")

@@ -50,6 +50,13 @@ class Experiments:
                     return laws[0]
         return LAWS[0] if self._bounds_multipliers() else None
 
+    def squares_the_hinge(self) -> bool:
+        """Then each α is 2C(1 − yf), and not C. Here C is 1, and yf is α times `size`."""
+        return bool(self._reading.f) and all(
+            _is_close(self._shown_C(1.0, ROWS, math.sqrt(size / ROWS), 1), 2 / (1 + 2 * size))
+            for size in (0.25, 1, 4)
+        )
+
     def penalizes_b(self, law: Declaration) -> bool:
         """With more positive rows, a free b goes to the margin, and a penalized one stays at C Σ yᵢ."""
         reading, toy, C = self._reading, self._mirrored(9, 3, LENGTH), 0.03

@@ -46,6 +46,7 @@ PREDICTS = (
     r"pred|decision|decide|project|score|classif|forward|transform|output|hypoth|discrimin|infer|eval|"
     r"b\w*nd\w*ry|hyperplane|^(call|f|g|h|u|fx|test)$"
 )
+SURELY_PREDICTS = r"pred|decision|decide|classify|project|forward|^call$"
 ASSISTS = (
     r"plot|visual|draw|show|print|load|save|read_|split|accura|cross|grid|tune|search|predict|decision|"
     r"objective|loss|cost|grad(ient)?s?$|classify|step$|update|examine|generate|scaler|logistic|perceptron|knn|bayes"

@@ -19,6 +19,14 @@ from svm_oracle.problem.arrays import Floats
 MOST_WAYS = 12  # to fill in the arguments of one function
 
 
+class Unread(Exception):
+    """Why nothing can be attributed to the candidate."""
+
+
+class BrokenPredictor(Unread):
+    """To read the model some other way would hide this."""
+
+
 @dataclass(frozen=True, eq=False)
 class Predictor:
     name: str
@@ -31,12 +39,22 @@ class Predictor:
 
 
 def predictors_of(fit: TrialFit, parts: list[Leftover]) -> list[Predictor]:
-    """Those under the documented names come first."""
-    found = []
+    """Those under the documented names come first. Raises BrokenPredictor."""
+    found, silent = [], []
     if fit.call.entry.having("queries") and not fit.call.entry.is_class:  # it trains and predicts at once
         found += _outputs(fit, fit.call.entry.name, [(fit.call.training("Q"), "{}")])
     for name, callee, function in _callees(fit, parts):
-        found += _outputs(fit, name, _ways(fit, callee, function, parts))
+        ways = list(_ways(fit, callee, function, parts))
+        found += (outputs := _outputs(fit, name, ways))
+        if not outputs and (suggests(names.SURELY_PREDICTS, name) or "." not in callee):
+            silent.append((name, [around.format(call) for call, around in ways]))
+    for name, calls in silent:
+        # Beside one that answers, the others may be helpers that take something else than points.
+        is_needed = not found or (name == "predict" and all(each.name != name for each in found))
+        if is_needed and calls and all(failures := [fit.failure(each) for each in calls]):
+            raise BrokenPredictor(f"gave a model, but {calls[0]} {failures[0]}")
+    if silent and not found:
+        raise BrokenPredictor(f"gave a model, but {silent[0][0]} gave no number for each point")
     return sorted(
         found, key=lambda each: (each.name not in {"decision_function", "predict"}, each.name[0] == "_")
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from svm_oracle.candidates.finding.calls import ONES_FIRST, ONES_LAST, ZERO_ONE, Call
 from svm_oracle.candidates.finding.names import PROGRESS, suggests
-from svm_oracle.candidates.finding.predictors import Predictor, predictors_of
+from svm_oracle.candidates.finding.predictors import Predictor, Unread, predictors_of
 from svm_oracle.candidates.finding.state import (
     Leftover,
     Weights,
@@ -27,10 +27,6 @@ AGREEMENT = 1e-4
 IN_SPAN = 1e-6  # closer, since a kernel of nearly the right width spans nearly the same functions
 BISECTIONS, CROSSINGS = 26, 8
 NO_INTERCEPT = "0.0"
-
-
-class Unread(Exception):
-    """Why nothing can be attributed to the candidate."""
 
 
 @dataclass(frozen=True, kw_only=True)

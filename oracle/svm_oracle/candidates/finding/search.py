@@ -13,7 +13,8 @@ from svm_oracle.candidates.finding.documented import is_documented, states_its_o
 from svm_oracle.candidates.finding.entries import EntryPoint, entries_of, in_context
 from svm_oracle.candidates.finding.laws import Experiments
 from svm_oracle.candidates.finding.names import suggests
-from svm_oracle.candidates.finding.readings import Reading, Unread, read
+from svm_oracle.candidates.finding.predictors import BrokenPredictor, Unread
+from svm_oracle.candidates.finding.readings import Reading, read
 from svm_oracle.candidates.finding.trials import FitFailed, Overtime, TrialFit, toys
 from svm_oracle.candidates.finding.writing import adapter_for, as_documented
 from svm_oracle.candidates.python.adapter import Adapter
@@ -137,6 +138,10 @@ class Finder:
             layouts = [readings[0].call.layout] if readings else calls[0].layouts(self._text)
             if reading := self._best(calls, layouts, task, failures):
                 readings.append(reading)
+            else:
+                for call, error in failures:  # to leave this kernel out would hide the crash
+                    if call.kernel is kernel and call.is_explicit and isinstance(error, BrokenPredictor):
+                        raise _question(call, error)
             if readings and first_only:
                 break
         if not readings:
@@ -203,6 +208,11 @@ class Finder:
                 f"the trial fits of {entry.title} do not show how {entry.parameter.name} stands for C. What "
                 "does it minimize? Pass --parameter 1/nC for λ/2 ‖w‖² + mean hinge loss, and also "
                 "--parameter-factor 0.5 for λ‖w‖². docs/declarations.md has the other laws, and --loss."
+            )
+        elif entry.having("C") and "loss" not in self.declared and experiments.squares_the_hinge():
+            raise InputError(
+                f"the trial fits of {entry.title} show a squared hinge loss. Is that meant? Then pass "
+                "--loss squared_hinge. Otherwise pass --loss hinge."
             )
         assert law
         declaration = replace(law, **{"task": task.name, "feature_scaling": reading.scaling, **self.declared})

@@ -87,6 +87,15 @@ class TrialFit:
             return eval(expression, self.variables | variables)
         return None
 
+    def failure(self, expression: str) -> FitFailed | None:
+        """What an expression in Q raises at the points of the toy."""
+        try:
+            with _contained(self._seconds):
+                eval(expression, self.variables | {"Q": self.toy.points})
+        except (Exception, SystemExit, Overtime) as error:
+            return FitFailed(error)
+        return None
+
     def numbers(self, expression: str, points: Floats) -> Floats | None:
         """An expression in Q, if it gives one finite number for each of these points."""
         found = self.value(f"flat({expression})", Q=points.copy())

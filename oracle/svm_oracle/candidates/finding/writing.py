@@ -119,7 +119,7 @@ def _how_it_is_read(reading: Reading) -> str:
     if plain.get("decision_function", "").startswith("kernel_function"):
         state.append("its support vectors")
     if not reading.witness:
-        return f"Read {', '.join(state)} by name: no predictor answered, to confirm them."
+        return f"Read {', '.join(state)} by name: no predictor was found, to confirm them."
     if state:
         return f"Read {reading.witness}, and what it confirms: {', '.join(state)}."
     return f"Read only {reading.witness}: nothing else that it keeps gives the same predictions."

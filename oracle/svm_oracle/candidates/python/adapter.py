@@ -32,7 +32,8 @@ class Adapter:
                 example = copy.deepcopy(example)
                 final_step(example).set_params(**own)
         declaration = declaration_of(candidate if hasattr(candidate, "declaration") else example)
-        if declaration.task == DEFAULT_TASK and not declaration.needs_separable_data:
+        is_open = declaration.task == DEFAULT_TASK or self._calling.implied_task == "one-class"
+        if is_open and not declaration.needs_separable_data:
             declaration = replace(declaration, task=self._calling.implied_task)
         self.profile = Profile(
             declaration=declaration,

@@ -35,8 +35,10 @@ class Calling:
     @property
     def implied_task(self) -> TaskName:
         """By the keywords that it requires. An optional epsilon is as likely to be a tolerance."""
+        if "nu" in self.settings and self.data and not self.takes_y:
+            return "one-class"
         if self.settings.get("nu"):
-            return "nu-svr" if self.parameter else "nu-svc" if self.takes_y else "one-class"
+            return "nu-svr" if self.parameter else "nu-svc"
         return "epsilon-svr" if self.settings.get("epsilon") else "c-svc"
 
     def keywords(self, problem: "Problem", parameter: float) -> dict[str, Any]:

@@ -38,6 +38,8 @@ def needed_statements(
     names = {*wanted, *ALWAYS_NEEDED}
     names.update(*(names_set(node) for each in outside for node in _parts(each.node) if _is_offered(node)))
     needed = _closure(harmless, names, names_read)
+    if needed & {"globals", "eval"}:  # these may read any name
+        return harmless
     return [each for each in harmless if names_set(each.node) & needed]
 
 
