@@ -195,6 +195,22 @@ def test_the_meaning_of_a_width_is_settled_by_its_predictions(width):
     assert verdict_of(name, case).status == "pass"
 
 
+def test_our_kernel_does_not_stand_in_for_a_faulty_one_of_its_own():
+    source = KERNELS.format(width="2 * sigma**2").replace("np.sum((u - v) ** 2)", "np.linalg.norm(u - v)")
+    assert "solver.gaussian" in profile_of(saved(source.replace("np.sign", "np.array"))).adapter
+
+
+def test_multipliers_on_a_librarys_kernel_are_not_read_as_linear():
+    source = """
+        from sklearn.metrics.pairwise import rbf_kernel
+        def train(X, y, C):
+            alpha, b = _exact((rbf_kernel(X), y, C))
+            return alpha, b
+        """
+    with pytest.raises(so.InputError, match="not that of the linear kernel"):
+        profile_of(saved(source))
+
+
 def test_an_epsilon_is_a_tube_only_where_the_fit_follows_real_targets():
     regression = """
         class Model:

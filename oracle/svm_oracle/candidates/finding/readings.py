@@ -1,6 +1,5 @@
 """Which outputs a fit offers. Each is confirmed by the candidate's own predictions, never by the optimum."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
@@ -253,7 +252,9 @@ def _by_names(
         raise Unread("has no predictor to tell whether f is w·x + b or w·x − b")
     if weights.kind == "w" and (alpha := _confirmed(_known(fits, reading.f), dual, [b])):
         reading = _with(reading, *alpha)
-    has_other_kernels = call.entry.having("kernel") or re.search(r"\bexp\b", call.entry.code.text)
+    has_other_kernels = call.entry.having("kernel") or any(
+        suggests("^exp$|rbf|gauss|poly", name) for name in call.entry.code.names
+    )
     is_linear = weights.kind == "w" or (call.kernel.has_w and not has_other_kernels)
     return replace(reading, shows_kernel=is_linear, separates=accuracy(reading.f) > 0.7)
 

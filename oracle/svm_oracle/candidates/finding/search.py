@@ -172,8 +172,11 @@ class Finder:
         self, calls: list[Call], task: TaskType, failures: list[tuple[Call, Exception]]
     ) -> Reading | None:
         """A kernel that was asked for by name is graded even if f does not show it: that may be its fault."""
-        named = None
+        named = belied = None
         for call in calls:
+            selected = call.selection.get("kernel", "")
+            if belied and selected == call.kernel_function:
+                return belied  # ours must not stand in for a faulty one of its own
             if any(getattr(error, "is_slow", False) and one.kernel is call.kernel for one, error in failures):
                 break  # each further try would cost a time limit
             try:
@@ -185,6 +188,9 @@ class Finder:
             if reading.shows_kernel:
                 return reading
             named = named or (reading if call.is_explicit else None)
+            has_plain_scores = reading.witness and reading.f and reading.scaling == "none"
+            if call.kernel.is_radial and selected.startswith("partial(") and has_plain_scores:
+                belied = belied or reading
             failures.append((call, Unread(f"gave an f that is not that of the {call.kernel.name} kernel")))
         return named
 
@@ -259,6 +265,8 @@ def _question(call: Call, failure: Exception) -> InputError:
     remedy = "If it is only slow, raise --time-limit, or lower its budget with --set." * isinstance(
         cause, Overtime
     )
+    if call.settings and not remedy:
+        remedy = f"To change {', '.join(call.settings)}, pass --set NAME=VALUE."
     lines = "".join(f"\n    {line}" for line in call.lines())
     return InputError(
         f"on a tiny problem, {call.entry.title} {failure}. It was called so:{lines}\nIs that the right call? "
