@@ -6,17 +6,29 @@ import numpy as np
 
 from svm_oracle.engine.guess.normal import Cholesky, ConjugateGradients, normal_matrices, suits_iteration
 from svm_oracle.engine.guess.program import Estimate, Features, FloatDual
-from svm_oracle.problem.arrays import Floats, Indices, Mask
+from svm_oracle.problem.arrays import Floats, Indices, Mask, squared_lengths
 from svm_oracle.problem.clock import tick
 
 _STRIDE = 8
+_WIDEST_BAND = 1e6
 _MOST_TAKEN = 2**20  # entries
 
 
 def solve_squared(program: FloatDual) -> Estimate:
-    """The squared hinge is smooth as it stands."""
-    newton = _Newton(program, np.zeros(program.F.shape[1]), 1 / program.delta)
-    return Estimate(newton.run(np.zeros(len(program.signs)), 1.0, 100, unsettled=0.0), newton.theta, True)
+    """The squared hinge is smooth as it stands. A band wider than 1 is the same as a smaller C.
+
+    Where few rows keep a loss, Newton's steps at a large C are short, so C is raised by stages.
+    """
+    (count, width), X = program.F.shape, program.F.X
+    newton, center = _Newton(program, np.zeros(width), 1 / program.delta), np.zeros(count)
+    stiffness = float(squared_lengths(X[:: 1 + count // 200]).mean() / program.delta.mean())
+    band = 1.0 if suits_iteration(X, program.delta) else min(stiffness / 3, _WIDEST_BAND)
+    while band > 5:
+        newton.run(center, band, most_steps=6, unsettled=0.3)
+        before, count, band = count, int(np.count_nonzero(newton.excess < 0)), band / 5
+        if count > max(0.9 * before, 3 * width):  # so many rows keep a loss that C has little say
+            break
+    return Estimate(newton.run(center, 1.0, 100, unsettled=0.0), newton.theta, True)
 
 
 def near_margin(program: FloatDual, size: int) -> tuple[Floats, Indices]:
