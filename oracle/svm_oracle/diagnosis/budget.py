@@ -14,7 +14,10 @@ def cost_of(problem: Problem) -> float:
     if problem.kernel_type.has_w and d < n:  # passes over X, and equations in w
         return max(1, n * d / 1e5 + d**3 / 2e6)
     width = 40 if not problem.kernel_type.has_features else problem.X.size / n
-    return 1 + n / 60 + n**2 * (1 + width / 40) / 3e5
+    cost = 1 + n / 60 + n**2 * (1 + width / 40) / 3e5
+    if problem.loss == "squared_hinge" and not problem.kernel_type.has_w:  # each row with a loss is free
+        return max(cost, n**3 / 6e7)
+    return cost
 
 
 def is_large(problem: Problem) -> bool:

@@ -186,7 +186,8 @@ class Observation:
     @cached_property
     def _proved(self) -> RivalOptimum:
         reference = self.trial.posed.reference
-        norm = 1 / reference.margin
+        g = reference.scores(tolerance=1e-6).value - reference.b  # a proved ‖w‖ can cost many solves
+        norm = 0 if self.expected.is_flat else _norm(reference.dual_coef, g)
         return RivalOptimum(self.problem, self.expected, reference.b, reference.alpha, norm, is_proved=True)
 
     def _start(self, problem: Problem) -> Floats | None:
@@ -216,11 +217,14 @@ class Observation:
         sides = ((-reaches[0], reaches[0]), (-reaches[-1], reaches[-1])) if has_sides else None
         expected = replace(self.expected, values=values, shifts=(-reach, reach), is_flat=is_flat, sides=sides)
         without_data = replace(problem, X=np.zeros((problem.n, 1)), kernel=LINEAR.name)
-        norm = math.sqrt(max(float(solved.dual_coef @ g), 0))
-        return RivalOptimum(without_data, expected, solved.b, alpha, norm)
+        return RivalOptimum(without_data, expected, solved.b, alpha, _norm(solved.dual_coef, g))
 
 
 Matches = dict[Observation, Match]
+
+
+def _norm(dual_coef: Floats, g: Floats) -> float:
+    return math.sqrt(max(float(dual_coef @ g), 0))
 
 
 def _shift_for_labels(values: Floats, labels: Floats) -> float:
