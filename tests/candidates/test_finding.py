@@ -305,6 +305,11 @@ def test_an_import_that_is_looked_up_by_its_name_is_loaded():
     assert so.load_definitions(name).root(9) == 3
 
 
+def test_kernels_that_only_the_script_uses_are_loaded():
+    Path("my_kernels.py").write_text("def dot(u, v):\n    return u * v")
+    assert so.load_definitions(saved("from my_kernels import dot")).dot(2, 3) == 6
+
+
 def test_a_documented_form_keeps_its_meaning():
     name = saved("def fit(X, y, lam):\n    a, b = _exact((X @ X.T, y, 1 / lam))\n    return (a * y) @ X, b")
     profile = profile_of(f"{name}:fit")

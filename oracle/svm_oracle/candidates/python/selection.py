@@ -178,7 +178,9 @@ def _run_by_calling(node: ast.AST | None) -> list[ast.stmt]:
 
 
 def _is_offered(node: ast.AST) -> bool:
-    """Definitions and plain constants are loaded whether or not anything reads them."""
+    """Definitions, plain constants and imported kernels are loaded whether or not anything reads them."""
+    if isinstance(node, ast.ImportFrom):
+        return "kernel" in ast.unparse(node).lower()
     value = node.value if isinstance(node, ast.Assign | ast.AnnAssign) else None
     is_plain = value is not None and (isinstance(value, ast.Lambda) or not names_read(value))
     return is_plain or isinstance(node, Definition)
