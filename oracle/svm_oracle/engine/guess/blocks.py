@@ -57,8 +57,9 @@ def solve_in_blocks(dual: Dual, space: Space, start: Floats | None = None) -> Es
         before = found._replace(alpha=alpha[working])
         block = _block(dual, space, program, working, alpha, scores)
         found = _solved(block, before, noise[working], enough, pairs[working])
+        is_gaining = not found.converged and block.violations(found).max() < worst / 2
         del block  # so that two are never held at once
-        alpha[working], finished = found.alpha, working[:0] if is_rough else working
+        alpha[working], finished = found.alpha, working[:0] if is_rough or is_gaining else working
         found = found._replace(alpha=alpha)
         if dual.kind == "hard" and not found.converged:
             break
