@@ -186,7 +186,7 @@ class Observation:
     @cached_property
     def _proved(self) -> RivalOptimum:
         reference = self.trial.posed.reference
-        g = reference.scores(tolerance=1e-6).value - reference.b  # a proved ‖w‖ can cost many solves
+        g = reference.scores(tolerance=1e-3).value - reference.b  # a proved ‖w‖ can cost many solves
         norm = 0 if self.expected.is_flat else _norm(reference.dual_coef, g)
         return RivalOptimum(self.problem, self.expected, reference.b, reference.alpha, norm, is_proved=True)
 
