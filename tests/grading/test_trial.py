@@ -186,6 +186,16 @@ def test_a_failure_carries_both_functions_on_a_grid(outputs):
     assert plot.support == (False, True, True, True, True)
 
 
+def test_a_proof_that_cannot_be_narrowed_leaves_the_verdict_undecided(monkeypatch):
+    def refuse(*_):
+        raise so.Undecided("too ill-conditioned")
+
+    X = np.random.default_rng(0).normal(size=(120, 10))
+    coarse = so.solve(so.Problem(X, X[:, 1] > 0, kernel="rbf"), digits=2)
+    monkeypatch.setattr(so.Reference, "refined", refuse)
+    assert so.check(coarse, alpha=coarse.alpha, b=coarse.b, level="precise").status == "undecided"
+
+
 def test_an_enclosure_is_narrowed_as_far_as_the_level_needs():
     X = np.random.default_rng(0).normal(size=(120, 10))
     problem = so.Problem(X, np.sin(9 * X[:, 0]) + X[:, 1] > 0, kernel="rbf")

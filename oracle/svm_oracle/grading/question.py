@@ -20,7 +20,9 @@ from svm_oracle.grading.measure.expected import (
 )
 from svm_oracle.grading.posing import NotPosed, Posed, content_hash, pose
 from svm_oracle.problem.arrays import Matrix
+from svm_oracle.problem.clock import tick
 from svm_oracle.problem.declaration import Declaration
+from svm_oracle.problem.errors import Undecided
 
 SPARE_DIGITS = 2
 LEAST_SHARE = 1e-16  # of the unit: enough to show that w* is 0 but for rounding
@@ -62,12 +64,16 @@ class Question:
         return replace(usual, **self.asking)
 
     def sharpened(self, tolerance: float) -> "Question | None":
-        """The same queries against a narrower enclosure. None where the reference is exact."""
+        """The same queries against a narrower enclosure. None where there is none to be had."""
         reference, expected = self.posed.reference, self.expected
         if expected is None or reference.enclosure is None:
             return None
         share = max(expected.least_units.min() / max(expected.unit, expected.flat_unit), LEAST_SHARE)
-        finer = reference.refined(digits_for(tolerance * min(share, 1)) + 2)
+        try:
+            finer = reference.refined(digits_for(tolerance * min(share, 1)) + 2)
+        except Undecided:
+            tick()  # a time limit that has passed ends the whole job
+            return None
         posed = replace(self.posed, reference=finer)
         narrower = replace(expected_at(posed, expected.queries, tolerance), gauged=expected.gauged)
         return replace(self, posed=posed, expected=narrower)
