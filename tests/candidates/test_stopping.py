@@ -12,12 +12,11 @@ from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.pool import MOST_LOST_FITS, Pool
 from svm_oracle.candidates.process import supervised
 from svm_oracle.candidates.python.candidate import as_candidate
-from svm_oracle.candidates.python.local import LocalSession
 
 
 def losing(is_lost, ending="timeout"):
     """A right solver, but for the requests that it loses."""
-    right = LocalSession("sklearn-svc")
+    right = as_candidate("sklearn-svc", isolate=False).start(1)
     session = SimpleNamespace(
         profile=right.profile,
         fit=lambda request: Outcome(ending=ending) if is_lost(request) else right.fit(request),
