@@ -13,7 +13,7 @@ from svm_oracle.candidates.python.calling import OFFERED, Calling
 from svm_oracle.candidates.python.inputs import Inputs
 from svm_oracle.candidates.scikit.parameters import claims_scikit, declaration_of, final_step, is_a, is_sgd
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.tasks import DEFAULT_TASK
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS
 
 WRAP_IT = "Wrap it in a function fit(X, y, C)."
 
@@ -32,7 +32,7 @@ class Adapter:
                 example = copy.deepcopy(example)
                 final_step(example).set_params(**own)
         declaration = declaration_of(candidate if hasattr(candidate, "declaration") else example)
-        is_open = declaration.task == DEFAULT_TASK or self._calling.implied_task == "one-class"
+        is_open = declaration.task == DEFAULT_TASK or not TASKS[self._calling.implied_task].has_y
         if is_open and not declaration.needs_separable_data:
             declaration = replace(declaration, task=self._calling.implied_task)
         self.profile = Profile(
