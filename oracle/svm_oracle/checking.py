@@ -65,9 +65,9 @@ def check(
     )
     stated = problem if isinstance(problem, Problem) else problem.problem
     require_fitted(model, stated.X)
-    _require_a_model(outputs if model is None else model, stated)
+    given = outputs if model is None else model
+    _require_a_model(given, stated)
     with _without_feature_names(), watching(time_limit, None):
-        given = outputs if model is None else model
         trial, examiner = _tried(problem, given, given, form, feature_scaling, level, seed)
         return _explained(trial, examiner) if diagnose else trial.verdict
 
@@ -162,12 +162,10 @@ def _tried(
         start, has_functions = given.as_start(problem), bool(given.decision_function or given.predict)
 
     def answer(request: Request) -> Outcome:
-        classes = problem.classes if problem.is_classification else (-1, 1)
         try:
             queries = as_fitted(estimator, request.queries)
-            return Outcome(
-                ending="answered", answer=model_of(given, problem).answer(problem, queries, classes)
-            )
+            found = model_of(given, problem).answer(problem, queries, problem.predicted_labels)
+            return Outcome(ending="answered", answer=found)
         except Malformed as error:
             return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
 

@@ -44,49 +44,37 @@ def check_file(
     if unknown := options.keys() - {*OF_PROBLEM, *OF_LAYOUT}:
         raise InputError(f"There is no option {min(unknown)!r}. Use {', '.join(OF_PROBLEM + OF_LAYOUT)}.")
     with watching(time_limit, None):
-        return _checked(data, model_file, options, level, seed, diagnose, progress)
+        layout = Layout(**{name: options.pop(name, None) for name in OF_LAYOUT})
+        options = {name: value for name, value in options.items() if value is not None}
+        saved = read_model(model_file)
+        chosen = {**saved.keywords, **options}
+        read, case = rows_of(data, layout, chosen)
+        given = _stated_by(case, chosen.get("task", DEFAULT_TASK)) | as_keywords(options, layout, read.y)
 
+        def graded(**tried: Any) -> FileVerdict:
+            verdicts = []
+            progress("working out the problem")
+            for part in parts_of(saved, read, given | tried, TOLERANCES[level]):
+                refuse_idle(options, part.problem)
+                progress(f"solving and grading {part.name}")
+                verdict = check(part.problem, part.model, level=level, seed=seed, diagnose=diagnose)
+                verdicts.append((part, part.doubted(verdict)))
+            worst, verdict = max(verdicts, key=lambda each: severity(each[1]))
+            return FileVerdict(
+                **vars(verdict),
+                model=saved.kind,
+                inferred=worst.inferred | tried,
+                parts=tuple(PartSummary(p.name, v.status, v.error, p.inferred | tried) for p, v in verdicts),
+                data=read.description,
+                part=worst.name,
+                hints=() if verdict.passed else worst.hints,
+            )
 
-def _checked(
-    data: GivenData,
-    model_file: str | os.PathLike[str],
-    options: dict[str, Any],
-    level: Level,
-    seed: int,
-    diagnose: bool,
-    progress: Callable[[str], None],
-) -> FileVerdict:
-    layout = Layout(**{name: options.pop(name, None) for name in OF_LAYOUT})
-    options = {name: value for name, value in options.items() if value is not None}
-    saved = read_model(model_file)
-    chosen = {**saved.keywords, **options}
-    read, case = rows_of(data, layout, chosen)
-    given = _stated_by(case, chosen.get("task", DEFAULT_TASK)) | as_keywords(options, layout, read.y)
-
-    def graded(**tried: Any) -> FileVerdict:
-        verdicts = []
-        progress("working out the problem")
-        for part in parts_of(saved, read, given | tried, TOLERANCES[level]):
-            refuse_idle(options, part.problem)
-            progress(f"solving and grading {part.name}")
-            verdict = check(part.problem, part.model, level=level, seed=seed, diagnose=diagnose)
-            verdicts.append((part, part.doubted(verdict)))
-        worst, verdict = max(verdicts, key=lambda each: severity(each[1]))
-        return FileVerdict(
-            **vars(verdict),
-            model=saved.kind,
-            inferred=worst.inferred | tried,
-            parts=tuple(PartSummary(p.name, v.status, v.error, p.inferred | tried) for p, v in verdicts),
-            data=read.description,
-            part=worst.name,
-            hints=() if verdict.passed else worst.hints,
-        )
-
-    verdict = graded()
-    if saved.may_free_intercept and "intercept" not in options and not verdict.passed:
-        # It fails only if it fails either way.
-        return min(verdict, graded(intercept="free"), key=lambda each: severity(each)[0])
-    return verdict
+        verdict = graded()
+        if saved.may_free_intercept and "intercept" not in options and not verdict.passed:
+            # It fails only if it fails either way.
+            return min(verdict, graded(intercept="free"), key=lambda each: severity(each)[0])
+        return verdict
 
 
 def _stated_by(case: Problem | None, task: str) -> dict[str, Any]:

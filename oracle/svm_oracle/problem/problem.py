@@ -116,6 +116,11 @@ class Problem:
             raise InputError(f"The task {self.task!r} has no classes. Use 'c-svc' or 'nu-svc' for labels.")
         return two_classes(self.y)
 
+    @property
+    def predicted_labels(self) -> tuple[Any, Any]:
+        """What a fitted model's predict calls the two sides of f: the classes, or −1 and +1 without any."""
+        return self.classes if self.is_classification else (-1, 1)
+
     @cached_property
     def signs(self) -> Floats:
         """The labels as -1.0 and +1.0."""

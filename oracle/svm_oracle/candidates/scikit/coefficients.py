@@ -28,8 +28,7 @@ def by_coefficients(model: Model, estimator: Any, problem: Problem, tolerance: f
     """Without its functions if they follow from its coefficients. Otherwise as it is. Raises Malformed."""
     starts, ends = np.random.default_rng(0).integers(problem.n, size=(2, POINTS))
     points = (problem.X[starts] + problem.X[ends]) / 2
-    classes = problem.classes if problem.is_classification else (-1, 1)
-    answer = model.answer(problem, as_fitted(estimator, points), classes)
+    answer = model.answer(problem, as_fitted(estimator, points), problem.predicted_labels)
     if answer.alpha is None or answer.b is None or answer.scores is None:
         return model
     support = np.flatnonzero(answer.alpha)

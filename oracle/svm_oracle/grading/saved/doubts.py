@@ -14,7 +14,7 @@ from svm_oracle.grading.saved.inference import class_bounds, shown_bound
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 
-FLAT = 100 * SMALLEST_SCALE  # scores that vary less, in the model's unit, are too near the error's floor
+FLAT = 100 * SMALLEST_SCALE  # scores that vary less, in the model's unit, are too near a constant
 
 
 def doubted(
