@@ -18,6 +18,13 @@ MOST_DIGITS = 16.0
 Numbers = tuple[float, ...]
 
 
+@dataclass(frozen=True)
+class SourceLine:
+    file: str  # in a notebook, with the cell: `svm.ipynb, cell 3`
+    line: int
+    text: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Diagnosis:
     code: str
@@ -25,6 +32,7 @@ class Diagnosis:
     evidence: tuple[str, ...] = ()
     constant: float | None = None  # fitted, such as the factor on C
     remedy: str = ""
+    lines: tuple[SourceLine, ...] = ()  # up to three, the likeliest first
 
 
 @dataclass(frozen=True, kw_only=True)
