@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from svm_oracle.candidates.effort import Effort
 from svm_oracle.candidates.python.calling import Calling
 from svm_oracle.problem.declaration import Declaration
 
@@ -98,6 +99,7 @@ class Profile:
     claims_scikit: bool = False  # and only one of scikit-learn's kind must get them right
     takes_C: bool = True
     calling: Calling | None = None  # for Python candidates
+    efforts: tuple[Effort, ...] = ()  # with the values that the user's settings give them
     worked_out: tuple[str, ...] = ()  # how it is called and read, where it did not say so itself
     adapter: str = ""  # the source of the adapter that does so
 

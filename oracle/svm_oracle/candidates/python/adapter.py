@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from svm_oracle.candidates.effort import efforts_in
 from svm_oracle.candidates.interface import Profile, Request, class_weights
 from svm_oracle.candidates.python.calling import OFFERED, Calling
 from svm_oracle.candidates.python.inputs import Inputs
@@ -35,6 +36,7 @@ class Adapter:
         is_open = declaration.task == DEFAULT_TASK or not TASKS[self._calling.implied_task].has_y
         if is_open and not declaration.needs_separable_data:
             declaration = replace(declaration, task=self._calling.implied_task)
+        values = _present_settings(candidate, self._calling) | dict(settings or {})
         self.profile = Profile(
             declaration=declaration,
             versions=_versions(final_step(example)),
@@ -42,6 +44,7 @@ class Adapter:
             claims_scikit=claims_scikit(example),
             takes_C=self._calling.parameter is not None,
             calling=self._calling,
+            efforts=efforts_in(values, is_regression=TASKS[declaration.task].is_regression),
         )
 
     def trainer(self, request: Request) -> Callable[[Inputs], Any]:
@@ -124,6 +127,14 @@ def _calling_an_estimator(estimator: Any, *, is_class: bool) -> Calling:
         parameter=next((name for name in names if name in settings), None),
         takes_any=_takes_any(type(step)),
     )
+
+
+def _present_settings(candidate: Any, calling: Calling) -> dict[str, Any]:
+    if calling.kind == "instance":
+        step = final_step(candidate)
+        values = step.get_params() if hasattr(step, "get_params") else {}
+        return {name: values.get(name, getattr(step, name, None)) for name in calling.settings}
+    return {name: each.default for name, each in inspect.signature(candidate).parameters.items()}
 
 
 def _instance_of(estimator_class: Any) -> Any:
