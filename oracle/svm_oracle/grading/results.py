@@ -33,6 +33,7 @@ class Diagnosis:
     constant: float | None = None  # fitted, such as the factor on C
     remedy: str = ""
     lines: tuple[SourceLine, ...] = ()  # up to three, the likeliest first
+    is_guess: bool = False  # it fits what was seen, but was not shown. The message then says "perhaps"
 
 
 @dataclass(frozen=True, kw_only=True)
