@@ -126,6 +126,8 @@ class LimitedSession:
         return getattr(self._session, name)
 
     def fit(self, request):
+        if getattr(request, "study", None):  # tracing bounds its own work
+            return self._session.fit(request)
         try:
             with limited(self._seconds):
                 return self._session.fit(request)
@@ -282,7 +284,9 @@ def examine(file, change, key, seconds, tally):
     elif kind == "wrong":
         print("    MISSED")
     for diagnosis in results.diagnoses:
-        print(f"    {diagnosis.code}: {diagnosis.message}")
+        print(
+            f"    {diagnosis.code}{' (a guess)' * getattr(diagnosis, 'is_guess', False)}: {diagnosis.message}"
+        )
 
 
 def share(part, whole):
