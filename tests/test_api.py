@@ -92,7 +92,7 @@ def test_an_svc_that_was_fitted_to_dense_rows_is_checked_against_sparse_ones():
 
 
 def test_a_linearsvc_that_ran_out_of_iterations_is_told_so():
-    with pytest.raises(AssertionError, match="says itself that it did not converge"):
+    with pytest.raises(AssertionError, match="Fit the LinearSVC with tol=1e-08, max_iter="):
         so.assert_optimal(LinearSVC(C=100, dual=True, max_iter=3, random_state=0).fit(X, y), X, y)
 
 
@@ -108,7 +108,7 @@ def test_the_alpha_of_sgd_stands_for_C():
         (lambda: so.assert_optimal(SVC(), X, y), "not fitted"),
         (lambda: so.check(so.Problem(X, y), SVC()), "not fitted"),
         (lambda: so.assert_optimal(SVC, X, y), "is a class"),
-        (lambda: so.assert_optimal(SVC(kernel=np.inner).fit(X, y), X, y), "precomputed"),
+        (lambda: so.assert_optimal(SVC(kernel=np.inner).fit(X, y), X[:, :1], y), "kernel"),
         (lambda: so.assert_optimal(SVC().fit(X, y), X), "y is missing"),
         (lambda: so.assert_optimal(SVC().fit(X, y), X, y == y[0]), "has the classes"),
         (lambda: so.assert_optimal(SVC().fit(X, y), X[:, :3].tolist(), y), "4 features, and X has 3"),

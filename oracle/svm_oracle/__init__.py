@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from svm_oracle.candidates.programs.trainer import LiblinearProgram as LiblinearProgram
     from svm_oracle.candidates.programs.trainer import LibsvmProgram as LibsvmProgram
     from svm_oracle.candidates.python.definitions import load_definitions as load_definitions
-    from svm_oracle.checking import assert_optimal as assert_optimal
-    from svm_oracle.checking import check as check
-    from svm_oracle.checking_file import check_file as check_file
+    from svm_oracle.checking.answer import check as check
+    from svm_oracle.checking.estimator import assert_optimal as assert_optimal
+    from svm_oracle.checking.file import check_file as check_file
     from svm_oracle.corpus.case import Case as Case
     from svm_oracle.course.gradebook import Gradebook as Gradebook
     from svm_oracle.engine.reference import Reference as Reference
@@ -49,9 +49,9 @@ _HOMES = {
     "Results": "grading.results",
     "Undecided": "problem.errors",
     "Verdict": "grading.results",
-    "assert_optimal": "checking",
-    "check": "checking",
-    "check_file": "checking_file",
+    "assert_optimal": "checking.estimator",
+    "check": "checking.answer",
+    "check_file": "checking.file",
     "crosscheck": "formulations.crosscheck",
     "declare": "problem.declaration",
     "grade": "api",

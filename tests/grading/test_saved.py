@@ -11,7 +11,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 from svm_oracle import InputError, Problem, solve
-from svm_oracle.checking_file import check_file
+from svm_oracle.checking.file import check_file
 from svm_oracle.cli import run
 from svm_oracle.formats.data import read_data
 from svm_oracle.formats.models.read import read_model

@@ -9,6 +9,7 @@ class Fault:
     meaning: str  # follows "The solver"
     remedy: str = ""  # the usual one. Empty where each way of finding the fault brings its own
     _: KW_ONLY
+    users_remedy: str = ""  # for someone who cannot change the solver
     constant: str = ""  # what the fitted constant of a diagnosis stands for
     declared_by: tuple[str, ...] = ()  # the fields of a Declaration under which it is a choice
     supersedes: tuple["Fault", ...] = ()  # what it can pass for, so that these are not inferred beside it
@@ -19,7 +20,8 @@ class Fault:
 # fmt: off
 UNKNOWN = Fault("unknown", "is wrong, and no other code fits")
 NOT_CONVERGED = Fault("not-converged", "stops short of the optimum, and no altered problem fits",
-    "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.")
+    "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.",
+    users_remedy="Fit it with a tighter tolerance and more iterations, or on standardized features.")
 
 # It solves another problem.
 C_RESCALED = Fault("c-rescaled", "uses k·C, k·C/n, k·n·C, k/C, k/(n·C) or another such law",
@@ -74,6 +76,7 @@ WRONG_INTERCEPT = Fault("wrong-intercept", "has the right g, and a wrong b; the 
 # It loses digits.
 SINGLE_PRECISION = Fault("single-precision", "rounds the kernel or the data to float32",
     "Compute and cache kernel values in float64. Until then, center the features and keep C modest.",
+    users_remedy="Center and scale the features before the fit, and keep C modest.",
     changes_alpha=True)
 ABSOLUTE_THRESHOLD = Fault("absolute-threshold", "loses multipliers below a constant",
     "Compare α with a share of the largest α, or with 0 exactly, never with a constant such as 1e-5.",

@@ -16,6 +16,7 @@ Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "undecided"]
 FAILURES: frozenset[Status] = frozenset({"fail", "crash", "timeout"})
 MOST_DIGITS = 16.0
 Numbers = tuple[float, ...]
+RowsKind = Literal["training", "test"]
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,16 @@ class Measures:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Consequence:
+    """What a failure does to the predictions on some rows."""
+
+    on: RowsKind
+    rows: int
+    changed: int | None = None  # labels that the optimum gives otherwise
+    moves: tuple[float, float] | None = None  # of a regression: the median and the largest, in units of y
+
+
+@dataclass(frozen=True, kw_only=True)
 class Plot:
     """A sample of the training rows, and in one or two dimensions both decision functions on a grid.
 
@@ -118,6 +129,7 @@ class Verdict(Displayed):
     proof: Proof | None = None
     diagnoses: tuple[Diagnosis, ...] = ()
     converged: bool | None = None  # what the candidate itself reported
+    consequences: tuple[Consequence, ...] = ()  # only of a failure
     measures: Measures = Measures()
     candidate: AnswerSummary | None = None
     reference: AnswerSummary | None = None

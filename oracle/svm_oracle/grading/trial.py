@@ -8,6 +8,7 @@ import numpy as np
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.measure import outputs
+from svm_oracle.grading.measure.consequence import at_the_rows
 from svm_oracle.grading.measure.error import Error, label_error, score_error, with_best_b
 from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.measure.margin import with_nearest_margin
@@ -153,7 +154,7 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
     if status == "undecided":
         cause = NEARLY_FLAT if expected.flat_unit and not expected.is_flat else TOO_COARSE
         note = f"The error lies between {error.least:.2g} and {error.most:.2g}: {cause}"
-    candidate, reference = solutions(posed, answer, measures)
+    candidate, reference = solutions(posed, expected, answer, measures)
     verdict = replace(
         trial.verdict,
         status=status,
@@ -163,6 +164,7 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
         notes=(outputs.ZERO_AS_LABEL,) * outputs.has_textbook_zeros(expected, answer, error.shift, tolerance),
         graded_on="scores" if stated else "labels",
         diagnoses=faults,
+        consequences=(at_the_rows(posed, expected, found, error.shift),) if status == "fail" else (),
         measures=measures,
         candidate=candidate,
         reference=reference,

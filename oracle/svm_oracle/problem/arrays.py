@@ -49,6 +49,11 @@ def as_vector(values: Any, name: str, length: int) -> Floats:
     return vector
 
 
+def length(rows: Any) -> int:
+    """A sparse matrix has no len, and a list no shape."""
+    return int(rows.shape[0]) if hasattr(rows, "shape") else len(rows)
+
+
 def dense(matrix: Matrix) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray())
 

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.results import Results
 from svm_oracle.report.plots.answer import chart_for
-from svm_oracle.report.wording import advice, changes, evidence, groups, scores, summary, text
+from svm_oracle.report.wording import advice, changes, consequence, evidence, groups, scores, summary, text
 
 COLORS = {"pass": "#1a7f55", "fail": "#c2361b", "undecided": "#8a6100", "interrupted": "#8a6100"}
 MOST_ROWS = 15  # keeps a summary far below the 65,536 characters that GitHub allows a comment
@@ -77,6 +77,7 @@ def environment() -> Environment:
     )
     jinja.filters.update({each.__name__: each for each in filters})
     jinja.tests["failed_another_check"] = evidence.failed_another_check
+    jinja.globals.update(consequence=consequence.in_words)
     jinja.globals.update(advice=advice, changes=changes, evidence=evidence, summary=summary, groups=groups)
     jinja.globals.update(chart_for=chart_for, scores=scores, tolerances=TOLERANCES)
     return jinja

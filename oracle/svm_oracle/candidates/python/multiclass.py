@@ -19,7 +19,7 @@ from svm_oracle.problem.answer import (
     as_array,
     require_finite,
 )
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, row_keys
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, length, row_keys
 from svm_oracle.problem.multiclass import Column, MulticlassProblem, Subproblem, kernel_type_in
 
 
@@ -68,7 +68,7 @@ class MulticlassModel:
         def score(X: Matrix) -> Floats:
             if not kernel_type_in(self.problem.keywords).has_features:
                 return self._scores(subproblem.widened(X))[:, at]
-            has_rows = X.shape[0] >= len(subproblem.rows) and _length(self.queries) >= len(self.problem.y)
+            has_rows = X.shape[0] >= len(subproblem.rows) and length(self.queries) >= len(self.problem.y)
             if not has_rows or (self.outputs.w is not None and self._support is None):  # or w makes it quick
                 return self._scores(X)[:, at]
             # The training rows are scored already, and each call works out every column.
@@ -141,8 +141,8 @@ class MulticlassModel:
         if self.outputs.predict is None:
             return None
         labels = np.ravel(self.outputs.predict(copy.deepcopy(self.queries))).tolist()
-        if len(labels) != _length(self.queries):
-            raise Malformed(f"predict gives {len(labels)} labels for {_length(self.queries)} rows.")
+        if len(labels) != length(self.queries):
+            raise Malformed(f"predict gives {len(labels)} labels for {length(self.queries)} rows.")
         indices = {label: index for index, label in enumerate(self.problem.classes)}
         return np.array([indices.get(label, -1) for label in labels])
 
@@ -153,7 +153,7 @@ class MulticlassModel:
             values = function(copy.deepcopy(self.queries))
         except (AttributeError, NotImplementedError):  # how a model says that it was fitted without them
             return None
-        return _table(name, values, _length(self.queries), len(self.problem.classes))
+        return _table(name, values, length(self.queries), len(self.problem.classes))
 
     @property
     def _has_every_class(self) -> bool:
@@ -167,7 +167,7 @@ class MulticlassModel:
 
     def _scores(self, X: Matrix) -> Floats:
         if (score := self.outputs.decision_function) is not None:
-            scores = _table("The result of decision_function", score(copy.deepcopy(X)), _length(X))
+            scores = _table("The result of decision_function", score(copy.deepcopy(X)), length(X))
         elif self.outputs.w is not None:
             w = _table("w", self.outputs.w, -1, X.shape[1])
             scores = np.asarray(X @ w.T + self._intercepts(len(w)))
@@ -180,10 +180,6 @@ class MulticlassModel:
     def _intercepts(self, count: int) -> Floats:
         """A model without them may hold a single 0."""
         return _table("b", self.outputs.b, count, 1)[:, 0] if np.any(self.outputs.b) else np.zeros(count)
-
-
-def _length(X: Any) -> int:
-    return int(X.shape[0]) if hasattr(X, "shape") else len(X)
 
 
 def _keys(X: Matrix) -> list[bytes]:

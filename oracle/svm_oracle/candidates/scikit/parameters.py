@@ -129,7 +129,7 @@ def require_fitted(estimator: Any, X: Any) -> None:
 def require_svm(estimator: Any) -> None:
     name = type(estimator).__name__
     if is_scikits_own(estimator) and name not in SVMS:
-        raise InputError(f"{name} is no SVM. Pass one of {', '.join(SVMS)}, or a Pipeline that ends in one.")
+        raise InputError(f"{name} is no SVM. Pass one of {', '.join(SVMS)}, or a wrapper around one.")
     if not is_estimator(estimator):
         raise InputError(
             f"This {name} is no model: it has no decision_function, predict or coef_. Pass a fitted "
@@ -160,8 +160,6 @@ def keywords_of(
             )
     if "C" in stated:
         stated["C"] = declaration.C_for(stated["C"], n)
-    if callable(stated.get("kernel")):
-        raise InputError("A kernel that is a function cannot be read. Fit with kernel='precomputed' instead.")
     is_balanced = stated.get("class_weight") == "balanced"
     if is_balanced and is_a(estimator, "LinearSVC") and sample_weight is not None:
         # It balances the classes' total weights, where SVC and SGDClassifier count rows.

@@ -44,7 +44,7 @@ def check(
     """
     is_piped = check_outputs([json], inputs=[data, model, options.sample_weight])
     with progress_line("reading the model") as progress:
-        from svm_oracle.checking_file import check_file
+        from svm_oracle.checking.file import check_file
         from svm_oracle.grading.stored import to_document
         from svm_oracle.report.terminal.saved import print_file_verdict
 

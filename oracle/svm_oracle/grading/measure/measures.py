@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from svm_oracle.grading.measure.consequence import at_the_rows
 from svm_oracle.grading.measure.expected import HUGE, WEIGHT_SLACK, Expected
 from svm_oracle.grading.measure.outputs import intercept
 from svm_oracle.grading.posing import Posed
@@ -19,10 +20,7 @@ def measures_of(
     """`scores` are in margin units, or are labels where the answer has nothing else."""
     problem, reference = posed.problem, posed.reference
     rows = slice(problem.n)
-    optimal = expected.values[rows] + shift
-    is_clear = np.abs(optimal) > expected.radius[rows] + expected.rounding[rows]
-    is_changed = is_clear & (optimal * scores[rows] <= 0)
-    changed = None if problem.is_regression else int(is_changed.sum())
+    changed = at_the_rows(posed, expected, scores, shift).changed
     if answer.has_only_labels:
         return Measures(changed_predictions=changed)
 
@@ -61,14 +59,16 @@ def measures_of(
     return Measures(changed_predictions=changed, **{name: bounded(value) for name, value in found.items()})
 
 
-def solutions(posed: Posed, answer: Answer, measures: Measures) -> tuple[AnswerSummary, AnswerSummary]:
+def solutions(
+    posed: Posed, expected: Expected, answer: Answer, measures: Measures
+) -> tuple[AnswerSummary, AnswerSummary]:
     """The candidate's and the optimal one, both in the candidate's own terms."""
     reference, scaling, unit = posed.reference, posed.scaling, posed.unit
     w = None if reference.w is None else reference.w / scaling.spread
     offset = 0.0 if w is None else float(np.sum(w * scaling.center))
-    low, b, high = (
-        unit * (b - offset) for b in (reference.b_interval[0], reference.b, reference.b_interval[1])
-    )
+    # An enclosure's own interval is a bound on b, and most of it is not optimal.
+    ends = [reference.b + shift for shift in expected.shifts] if reference.enclosure else reference.b_interval
+    low, high, b = (float(unit * (b - offset)) for b in (*ends, reference.b))
     excess = measures.suboptimality
     objective = None if excess is None else bounded(reference.objective + abs(reference.objective) * excess)
     return (

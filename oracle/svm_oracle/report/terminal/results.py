@@ -7,7 +7,7 @@ from rich.text import Text
 from svm_oracle.grading.baseline.changes import Comparison
 from svm_oracle.grading.results import CaseResult, Diagnosis, Results, Verdict
 from svm_oracle.report.terminal.lines import columns, indented, plain, section
-from svm_oracle.report.wording import advice, changes, evidence, summary
+from svm_oracle.report.wording import advice, changes, consequence, evidence, summary
 from svm_oracle.report.wording.evidence import STATUS_WORDS, ShownStatus
 from svm_oracle.report.wording.groups import Group
 from svm_oracle.report.wording.text import counted, duration, number, one_line, visible
@@ -60,6 +60,7 @@ def verdict_lines(verdict: Verdict) -> Iterator[Text]:
     yield status_line(
         verdict.status, ": ".join(filter(None, [one_line(name), evidence.error_against_level(verdict)]))
     )
+    yield from indented(consequence.in_words(verdict))
     if all(verdict.message != each.message for each in verdict.diagnoses):
         yield from indented(verdict.message)
     yield from _notes(verdict.notes)

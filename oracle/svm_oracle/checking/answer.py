@@ -1,4 +1,4 @@
-"""Grading one answer, or one fitted estimator."""
+"""Grading one answer."""
 
 import warnings
 from collections.abc import Callable, Iterator, Mapping
@@ -10,21 +10,22 @@ from typing import Any
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.python.readout import model_of
 from svm_oracle.candidates.scikit.coefficients import by_coefficients, is_slow_to_ask
-from svm_oracle.candidates.scikit.fitted import Fitted, read_fitted
 from svm_oracle.candidates.scikit.parameters import as_fitted, is_estimator, require_fitted
 from svm_oracle.diagnosis.diagnose import diagnose
 from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import prove_digits
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.multiclass import as_subproblem
+from svm_oracle.grading.measure.consequence import of_function
+from svm_oracle.grading.measure.outputs import statements
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import as_stated
 from svm_oracle.grading.question import Question, digits_for
-from svm_oracle.grading.results import Verdict, severity
+from svm_oracle.grading.results import Consequence, RowsKind, Verdict
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.answer import Malformed, Model
+from svm_oracle.problem.arrays import as_matrix
 from svm_oracle.problem.clock import watching
 from svm_oracle.problem.declaration import FeatureScaling, Form
 from svm_oracle.problem.errors import InputError, Undecided
@@ -41,6 +42,7 @@ def check(
     decision_function: Callable[[Any], Any] | None = None,
     predict: Callable[[Any], Any] | None = None,
     converged: bool | None = None,
+    X_test: Any = None,
     level: Level = "standard",
     seed: int = 0,
     form: Form | None = None,
@@ -52,6 +54,7 @@ def check(
 
     Give its outputs by keyword, or give as `model` whatever a candidate may return, such as a fitted
     estimator. `predict` answers in the problem's own labels. form="max-r" is for an answer with ‖w‖ = 1.
+    A failure counts the predictions that it changes, on `X_test` too.
     diagnose=False measures the answer, and does not look for the cause of a failure.
     Raises Undecided if there is no verdict within `time_limit` seconds.
     """
@@ -67,56 +70,10 @@ def check(
     require_fitted(model, stated.X)
     given = outputs if model is None else model
     _require_a_model(given, stated)
-    with _without_feature_names(), watching(time_limit, None):
-        trial, examiner = _tried(problem, given, given, form, feature_scaling, level, seed)
-        return _explained(trial, examiner) if diagnose else trial.verdict
-
-
-def assert_optimal(
-    estimator: Any,
-    X: Any,
-    y: Any = None,
-    sample_weight: Any = None,
-    *,
-    level: Level = "standard",
-    seed: int = 0,
-    diagnose: bool = True,
-    time_limit: float | None = None,
-    **declared: Any,
-) -> Verdict:
-    """Raise AssertionError unless the estimator, fitted to this data, solves the problem that it states.
-
-    It may be a Pipeline that ends in an SVM. Keywords of Declaration override what its parameters say.
-    With more than two classes, each binary problem is graded, and the verdict is the worst.
-    diagnose=False does not look for the cause of a failure. Raises Undecided where the oracle cannot tell,
-    or has no verdict within `time_limit` seconds.
-    """
-    __tracebackhide__ = True
-    RunOptions(level=level, seed=seed, declared=declared)
-
-    def tried(fitted: Fitted) -> tuple[Trial, Examiner]:
-        stated = fitted.declaration
-        form = stated.form if stated.needs_separable_data else None
-        estimator = fitted.estimator or fitted.model
-        trial, examiner = _tried(
-            fitted.problem, fitted.model, estimator, form, stated.feature_scaling, level, seed
-        )
-        if fitted.subproblem:
-            trial = as_subproblem(trial, fitted.subproblem, fitted.answer)
-        return trial, examiner
-
-    with _without_feature_names(), watching(time_limit, None):
-        try:
-            trials = map(tried, read_fitted(estimator, X, y, sample_weight, declared))
-            trial, examiner = max(trials, key=lambda each: severity(each[0].verdict))
-            verdict = _explained(trial, examiner) if diagnose else trial.verdict
-        except Malformed as error:
-            verdict = Verdict(status="fail", level=level, message=str(error))
-    if verdict.passed:
-        return verdict
-    from svm_oracle.report.terminal.results import verdict_text
-
-    raise (Undecided if verdict.status == "undecided" else AssertionError)(verdict_text(verdict))
+    with without_feature_names(), watching(time_limit, None):
+        trial, examiner = tried(problem, given, given, form, feature_scaling, level, seed)
+        verdict = explained(illustrated(trial, examiner)) if diagnose else trial.verdict
+        return with_test_rows(verdict, X_test, partial(consequence_at, trial, examiner))
 
 
 def _require_a_model(given: Any, problem: Problem) -> None:
@@ -136,14 +93,14 @@ def _require_a_model(given: Any, problem: Problem) -> None:
 
 
 @contextmanager
-def _without_feature_names() -> Iterator[None]:
+def without_feature_names() -> Iterator[None]:
     """Probes have none, which scikit-learn would warn of."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "X does not have valid feature names")
         yield
 
 
-def _tried(
+def tried(
     stated: Problem | Reference,
     given: Any,
     estimator: Any,
@@ -177,9 +134,37 @@ def _tried(
     return examiner.ask(question), examiner
 
 
-def _explained(trial: Trial, examiner: Examiner) -> Verdict:
+def explained(trial: Trial) -> Verdict:
     try:  # with no experiments to run, a subproblem is like any other problem
-        (diagnosed,), _ = diagnose([replace(illustrated(trial, examiner), subproblem="")])
+        (diagnosed,), _ = diagnose([replace(trial, subproblem="")])
     except Undecided:  # the time ran out, which takes nothing from the verdict
         return trial.amended(notes=(*trial.verdict.notes, "The time limit ended the diagnosis.")).verdict
     return diagnosed.verdict
+
+
+def with_test_rows(
+    verdict: Verdict, X_test: Any, consequence: Callable[[Any, RowsKind], Consequence | None]
+) -> Verdict:
+    """Whatever goes wrong with those rows takes nothing from the verdict."""
+    if X_test is None or verdict.status != "fail":
+        return verdict
+    try:
+        found = consequence(X_test, "test")
+    except Exception as error:
+        return replace(verdict, notes=(*verdict.notes, f"The test rows could not be predicted: {error}"))
+    return replace(verdict, consequences=(*verdict.consequences, found)) if found else verdict
+
+
+def consequence_at(trial: Trial, examiner: Examiner, rows: Any, on: RowsKind) -> Consequence | None:
+    """None where the answer does not say what it predicts."""
+    if trial.error is None:
+        return None
+    posed, points = trial.posed, as_matrix(rows, copy=False)
+    optimal, doubt = posed.reference.scores(posed.scaling.apply(points), trial.verdict.tolerance / 100)
+    outcome = examiner.fit(replace(trial.request, queries=points))
+    if (answer := outcome.answer) is None:
+        raise Malformed(outcome.message)
+    stated = (each.scores for each in statements(posed, answer, points) if each.has_intercept)
+    if (found := next(stated, answer.labels)) is None:
+        return None
+    return of_function(posed.problem, found, optimal + trial.error.shift, doubt, on)

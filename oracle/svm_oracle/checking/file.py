@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from svm_oracle.checking import check
+from svm_oracle.checking.answer import check
 from svm_oracle.corpus.stated import GivenData, as_keywords, refuse_idle, rows_of
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.models.read import read_model
