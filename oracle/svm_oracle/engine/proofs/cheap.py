@@ -8,7 +8,7 @@ import numpy as np
 from svm_oracle.engine.backend import Overlap, Solution
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.proofs.correct import corrected
-from svm_oracle.engine.proofs.effort import Effort, is_tiny
+from svm_oracle.engine.proofs.effort import ProofCosts, is_tiny
 from svm_oracle.engine.proofs.enclose import EnclosedSolution, enclosed
 from svm_oracle.engine.proofs.point import Point
 from svm_oracle.engine.proofs.prove import (
@@ -45,7 +45,7 @@ def prove_cheaply(
             if best and _reaches(best, digits - SPARE_DIGITS):
                 return best
         start = start_of(dual, space, alpha)
-        effort = Effort(problem, start.frame)
+        effort = ProofCosts(problem, start.frame)
         if effort.is_exact_at_once:
             return repair(start)
         best = best or _tightened(refined(start, effort, False, lambda found: found.is_settled), digits)
@@ -62,12 +62,12 @@ def refine(problem: Problem, found: Solution, digits: float) -> Solution:
     if (best := _tightened(found, digits)) and _reaches(best, digits):
         return best
     start = starting_point(found.point.dual, found.point.frame.space, found.point.alpha)
-    finer = _beyond_floats(start, Effort(problem, start.frame), digits, best, insist=True)
+    finer = _beyond_floats(start, ProofCosts(problem, start.frame), digits, best, insist=True)
     return found if isinstance(finer, Ray) else finer
 
 
 def _beyond_floats(
-    start: Point, effort: Effort, digits: float, best: EnclosedSolution | None, *, insist: bool
+    start: Point, effort: ProofCosts, digits: float, best: EnclosedSolution | None, *, insist: bool
 ) -> DualSolution | Ray:
     """Newton steps on residuals to many bits, and then exact steps."""
     if effort.can_refine_precisely or (insist and effort.can_refine_slowly):

@@ -13,7 +13,7 @@ SCORE_DIGITS = 13  # by default, where that is quick
 OBJECTIVE_DIGITS = 10  # elsewhere
 
 
-class Effort:
+class ProofCosts:
     def __init__(self, problem: Problem, frame: Frame) -> None:
         kernel, work, basic = problem.kernel_type, _exact_work(problem, frame), len(frame.basis)
         support = basic + len(frame.support)

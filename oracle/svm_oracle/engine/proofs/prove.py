@@ -13,7 +13,7 @@ from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.guess.zoom import magnified
 from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.numbers.rationals import Rationals
-from svm_oracle.engine.proofs.effort import OBJECTIVE_DIGITS, SCORE_DIGITS, Effort
+from svm_oracle.engine.proofs.effort import OBJECTIVE_DIGITS, SCORE_DIGITS, ProofCosts
 from svm_oracle.engine.proofs.enclose import EnclosedSolution, enclosed, with_margins_met
 from svm_oracle.engine.proofs.ends import reach
 from svm_oracle.engine.proofs.point import Point, Shifts
@@ -43,7 +43,7 @@ def prove(
 
     def from_guess(dual: Dual, alpha: Floats) -> DualSolution | Ray:
         start = start_of(dual, space, alpha)
-        effort = Effort(problem, start.frame)
+        effort = ProofCosts(problem, start.frame)
         if proof == "enclosure" or (proof is None and not effort.can_be_exact):
             return _enclosure(start, effort, digits)
         return (prove_split(start) if effort.is_worth_deferring else None) or repair(start)
@@ -109,7 +109,7 @@ def start_of(dual: Dual, space: Space, alpha: Floats) -> Point:
     return Point(replace(start.frame, space=space), start.values)
 
 
-def _enclosure(start: Point, effort: Effort, digits: float | None) -> EnclosedSolution | Ray:
+def _enclosure(start: Point, effort: ProofCosts, digits: float | None) -> EnclosedSolution | Ray:
     """Each way costs more than the one before, and is taken only if that one fell short."""
     wanted = digits or (SCORE_DIGITS if effort.refines_quickly else None)
     best = _refined_to(start, effort, wanted)
@@ -144,13 +144,13 @@ def _says_something(solution: EnclosedSolution) -> bool:
     return solution.score_digits >= 1 or (solution.objective_digits >= 1 and not is_scaled)
 
 
-def _refined_to(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | None:
+def _refined_to(start: Point, effort: ProofCosts, wanted: float | None) -> EnclosedSolution | None:
     return refined(start, effort, wanted is not None, partial(_is_enough, wanted=wanted), wanted or 0)
 
 
 def refined(
     start: Point,
-    effort: Effort,
+    effort: ProofCosts,
     precise: bool,
     is_enough: Callable[[EnclosedSolution], bool],
     digits: float = 0,
@@ -173,7 +173,9 @@ def refined(
     return best
 
 
-def around_exact_optimum(start: Point, effort: Effort, wanted: float | None) -> EnclosedSolution | Ray | None:
+def around_exact_optimum(
+    start: Point, effort: ProofCosts, wanted: float | None
+) -> EnclosedSolution | Ray | None:
     """Where floats cannot refine, exact steps can: for RBF, on kernel values that are rounded ever less."""
     best = None
     for bits in (None,) if effort.problem.kernel_type.is_rational else (192, 400, 1000):
@@ -189,7 +191,9 @@ def around_exact_optimum(start: Point, effort: Effort, wanted: float | None) -> 
     return best
 
 
-def bounded(state: EnclosedSolution, precise: bool, effort: Effort | None = None) -> EnclosedSolution | None:
+def bounded(
+    state: EnclosedSolution, precise: bool, effort: ProofCosts | None = None
+) -> EnclosedSolution | None:
     """The solution with each λ in the middle of its interval, unless the gap is infinite."""
     if (shifts := _centered(state)) != state.shifts:
         state = enclosed(state.point, shifts, precise)
