@@ -1,6 +1,6 @@
 """What grading needs of a solver, wherever it runs. Importable without NumPy, so that it can start first."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, Protocol
@@ -48,6 +48,9 @@ class Request:
     earlier: "Problem | None" = None  # fit the same instance to this data first
     by_class: bool = False  # give the weights as class_weight
 
+    # A Python candidate's process calls this in place of the fit, with its way to fit. It limits its work.
+    study: "Callable[[Callable[[Request], Outcome]], Any] | None" = None
+
     @cached_property
     def binary(self) -> "Problem":
         """The problem or one of its subproblems, which all have the same task, kernel and parameters."""
@@ -65,6 +68,8 @@ class Request:
     ) -> None:
         """Raises NotImplementedError for what a program cannot be asked."""
         problem = self.binary
+        if self.study:
+            raise NotImplementedError("Only Python code can be traced.")
         if problem.task not in tasks:
             raise NotImplementedError(f"It does not offer the task {problem.task}.")
         if problem.kernel not in kernels:
@@ -87,6 +92,7 @@ class Outcome:
     output: str = ""  # the end of what it printed, with any traceback
     mutated: tuple[str, ...] = ()  # the inputs that the fit changed: "X", "y", "sample_weight"
     nan_in: str = ""  # the name of the output that made it malformed by holding NaN
+    studied: Any = None  # what the request's study returned, which ends as "untried"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -52,7 +52,7 @@ class Pool:
                 self._idle.put(session)
                 raise
         try:
-            return UNTRIED if self._has_stopped else self._ask(session, request)
+            return UNTRIED if self._has_stopped and not request.study else self._ask(session, request)
         finally:
             self._idle.put(session)
 

@@ -19,6 +19,8 @@ class Fault:
 
 # fmt: off
 UNKNOWN = Fault("unknown", "is wrong, and no other code fits")
+WRONG_LINE = Fault("wrong-line", "fits no other code, and [tracing](tracing.md) says where it goes wrong",
+    "Check the lines that are named, the first one first.")
 NOT_CONVERGED = Fault("not-converged", "stops short of the optimum, and no altered problem fits",
     "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.",
     users_remedy="Fit it with a tighter tolerance and more iterations, or on standardized features.")

@@ -12,6 +12,7 @@ from svm_oracle.diagnosis.experiments import paired, precision
 from svm_oracle.diagnosis.facts import Facts, named, reported
 from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.diagnosis.resolver import investigated, merged
+from svm_oracle.diagnosis.tracing.locating import located
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.results import FAILURES, Diagnosis
 from svm_oracle.grading.trial import Trial
@@ -71,4 +72,5 @@ def diagnose(
         own = merged(each for each in causes if trial in each.cases)
         return replace(trial, verdict=replace(trial.verdict, diagnoses=own))
 
-    return [explained(trial) if trial in failed else trial for trial in trials], diagnoses
+    trials = [explained(trial) if trial in failed else trial for trial in trials]
+    return located(trials, diagnoses, examiner) if examiner else (trials, diagnoses)

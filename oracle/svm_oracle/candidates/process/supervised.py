@@ -13,6 +13,7 @@ from svm_oracle.candidates.process.timer import Starved, Timer
 from svm_oracle.problem.errors import InputError
 
 LOADING_SECONDS = 20.0  # or the time limit, if that is more
+STUDY_SECONDS = 20.0  # likewise. Only code that hangs inside a library needs the clock
 # What a first fit may spend on imports and compiling. A solver that hangs costs the lesser amount, once.
 WARM_UP_LIMITS, UNEXPLAINED_WARM_UP_SECONDS, MOST_WARM_UP_SECONDS = 10, 5.0, 60.0
 IMPORTS_OR_COMPILES = re.compile(r'File "<frozen importlib|line \d+ in \w*compile')
@@ -70,6 +71,8 @@ class SupervisedSession(ABC):
             return self._lost(Outcome(ending="died", message=str(error)))
         started = time.perf_counter()
         try:
+            if request.study:  # it runs altered code, so no later fit may meet what it leaves behind
+                return self._lost(self._converse(request, max(STUDY_SECONDS, self._time_limit)))
             outcome = self._once_warm(request)
         except TimeoutError as error:
             return self._lost(out_of_time(error, self._time_limit))

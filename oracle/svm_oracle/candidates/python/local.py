@@ -42,6 +42,9 @@ class LocalSession:
         return self._adapter.profile
 
     def fit(self, request: Request) -> Outcome:
+        if study := request.study:
+            found = study(lambda each: self.fit(replace(each, settings=request.settings)))
+            return Outcome(ending="untried", studied=found)
         started = time.perf_counter()
         with warnings.catch_warnings(record=True) as caught, seeded(request.seed):
             warnings.simplefilter("default")

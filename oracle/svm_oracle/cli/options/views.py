@@ -1,5 +1,7 @@
 """The options that write views of results, shared by every command that has some."""
 
+import os
+import sys
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -40,6 +42,12 @@ NO_VIEWS = ViewOptions()
 
 def write_views(runs: Sequence["Results"], views: ViewOptions) -> None:
     """Several runs give a comparison page."""
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from svm_oracle.report.annotations import annotations
+
+        for results in runs:  # the runner reads both streams, and standard output may be carrying a view
+            for command in annotations(results, Path(os.environ.get("GITHUB_WORKSPACE", "."))):
+                print(command, file=sys.stderr)
     if not views.paths:
         return
     from svm_oracle.report.comparison import render_comparison

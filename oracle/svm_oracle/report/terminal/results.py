@@ -124,6 +124,10 @@ def _groups(groups: Sequence[Group]) -> Iterator[Text]:
 def _diagnoses(diagnoses: Iterable[Diagnosis]) -> Iterator[Text]:
     for diagnosis in diagnoses:
         yield Text.assemble("  ", (one_line(diagnosis.code), "bold"), ": ", one_line(diagnosis.message, 1000))
+        for source in diagnosis.lines:
+            yield Text.assemble(
+                "    ", (one_line(evidence.place(source)), "cyan"), " | ", one_line(source.text, 200)
+            )
         for line in diagnosis.evidence[:MOST_ROWS]:
             yield Text(f"    {one_line(line)}", "dim")
 

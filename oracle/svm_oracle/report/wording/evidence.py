@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.results import AnswerSummary, CaseResult, Status, Verdict
+from svm_oracle.grading.results import AnswerSummary, CaseResult, SourceLine, Status, Verdict
 from svm_oracle.report.wording.text import MISSING, number, tenths, vector
 
 ShownStatus = Status | Literal["interrupted"]
@@ -38,6 +38,11 @@ def required_digits(level: Level) -> int:
 def anchor(case: CaseResult) -> str:
     """A name for links that stays the same from run to run."""
     return "case-" + quote(case.id, safe="", errors="replace")
+
+
+def place(source: SourceLine) -> str:
+    """In the form that editors and terminals link to."""
+    return f"{source.file}:{source.line}"
 
 
 def detail(case: CaseResult) -> str:
