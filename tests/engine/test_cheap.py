@@ -1,6 +1,7 @@
 """The proofs that verdicts rest on, held to far finer ones."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 from fractions import Fraction
 from unittest.mock import patch
@@ -10,17 +11,21 @@ import pytest
 
 from svm_oracle import Problem, Undecided, check, solve
 from svm_oracle.engine.audit import audited
+from svm_oracle.engine.guess.guess import by_clarabel, guess
+from svm_oracle.engine.guess.program import program_of
 from svm_oracle.engine.numbers.definite import is_definite
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.correct import corrected
 from svm_oracle.engine.proofs.enclose import enclosed
 from svm_oracle.engine.proofs.point import Point
-from svm_oracle.engine.proofs.start import balanced
+from svm_oracle.engine.proofs.singular import anchored, at_zero, within_ridge
+from svm_oracle.engine.proofs.start import balanced, starting_point
 from svm_oracle.engine.solve import prove_digits
 from svm_oracle.engine.spaces.choose import space_of
 from svm_oracle.engine.spaces.polynomial import PolynomialSpace
 from svm_oracle.engine.spaces.rbf import RbfSpace
 from svm_oracle.problem.clock import OutOfTime, watching
+from svm_oracle.problem.dual import dual_of
 from svm_oracle.proof.checker import verify
 
 MODELS = {
@@ -125,6 +130,86 @@ def test_the_ridge_of_a_matrix_of_low_rank_is_enough_for_the_checker():
     ref = solve(Problem(X @ X.T, np.sign(X[:, 0]), kernel="precomputed"))
     assert 0 < ref.ridge < 60**2 * 2.0**-53 * np.median((X * X).sum(axis=1))  # below what Cholesky needs
     assert verify(ref.certificate()).status == "optimal"
+
+
+def rare_class(rows, **keywords):
+    """A few positive rows in the midst of the others, so that w is 0."""
+    X = np.random.default_rng(0).normal(size=(rows, 2))
+    X[:3] /= 5
+    return Problem(X, np.where(np.arange(rows) < 3, 1, -1), **keywords)
+
+
+SINGULAR = {name: noisy(32, 2, **keywords) for name, keywords in MODELS.items()} | {
+    "rare class": rare_class(32, C=100),
+    "around the origin": rare_class(32, task="one-class"),
+    "no margin": rare_class(32, task="nu-svc", nu=0.1),
+    "tube around all": rare_class(32, task="epsilon-svr", C=100, epsilon=0.3),
+}
+
+
+@pytest.mark.parametrize("name", SINGULAR)
+def test_each_bound_for_a_singular_kernel_holds_the_exact_optimum_however_rough_the_point(name):
+    X = SINGULAR[name].X
+    problem = replace(SINGULAR[name], X=X @ X.T, kernel="precomputed")
+    exact, random = solve(problem, proof="exact"), np.random.default_rng(1)
+    optimum, dual, space = exact.found.point, exact.found.point.dual, exact.space
+    alpha, queries = guess(dual, space, any_optimum=True), problem.X[:8] * 1.5 - problem.X[8:16] / 2
+    gains = Counter()
+    for size in (0, 1e-13, 1e-9, 1e-5, 1e-1):
+        rough = alpha + size * np.minimum(alpha, dual.upper - alpha) * random.uniform(-1, 1, len(alpha))
+        point = balanced(starting_point(dual, space, rough, with_basis=False))
+        plain = enclosed(point, exact.found.shifts, False)
+        for tighten in (at_zero, within_ridge, anchored):
+            better = tighten(plain)
+            assert exact.exact.objective <= better.objective[1]
+            assert distance(point, optimum) <= better.radius
+            for at, rows in ((None, np.arange(32)), (queries, np.arange(8))):
+                apart = point.function.exact(rows, at) - optimum.function.exact(rows, at)
+                assert (np.abs(apart.floats()) <= better.drift(at)).all()
+            gains[tighten] = max(gains[tighten], plain.drift(None).max() / better.drift(None).max())
+    if name not in MODELS:
+        assert gains[at_zero] > 1
+        assert gains[within_ridge] > 1
+        assert gains[anchored] > 1000
+
+
+@pytest.mark.parametrize(("b", "status"), [(-1.005, "pass"), (-1.02, "fail")])
+def test_a_rare_class_at_a_large_c_is_graded_on_its_gram_matrix_without_exact_steps(b, status):
+    """w is 0, so every negative row is on the margin, and f = −1."""
+    rare = rare_class(400, C=1e4)
+    problem = replace(rare, X=rare.X @ rare.X.T, kernel="precomputed")
+    with patch("svm_oracle.engine.proofs.cheap.repair", side_effect=AssertionError):
+        verdict = check(problem, decision_function=lambda K: np.full(len(K), b), diagnose=False)
+    assert verdict.status == status
+
+
+def test_a_w_that_is_all_rounding_ends_the_search_for_a_margin():
+    """Twenty rows occur under both labels. They can hold all of α, so w and ρ are 0."""
+    base = noisy(160, kernel="rbf", task="nu-svc", nu=0.1)
+    twins = replace(base, X=np.vstack([base.X, base.X[:20]]), y=np.append(base.y, -base.y[:20]))
+    with patch.object(RbfSpace, "exact_values", side_effect=AssertionError):
+        assert not prove_digits(twins, 4).has_scores
+
+
+def test_many_exact_scores_of_a_gram_matrix_are_those_of_its_exact_values():
+    X, rows = noisy(90).X, np.arange(90)
+    space = space_of(Problem(X @ X.T, np.sign(X[:, 0]), kernel="precomputed"))
+    beta, values = Rationals.of(X[:, 1]) * Fraction(1, 3), space.exact_values(rows, rows, None)
+    assert space.ridge
+    expected = tuple(values[row] @ beta for row in rows)
+    assert space.exact_apply(rows, rows, beta, None).fractions() == expected
+
+
+def test_clarabel_stops_when_the_time_is_up():
+    problem = noisy(40)
+    program = program_of(dual_of(problem), problem.X).part(np.arange(40))
+    readings = iter(range(1000))  # each iteration reads the clock, which moves only then
+    with (
+        patch("svm_oracle.problem.clock.monotonic", side_effect=lambda: next(readings) / 100),
+        watching(0.075, None),
+        pytest.raises(OutOfTime),
+    ):
+        by_clarabel(program)
 
 
 def test_a_margin_that_only_the_ridge_makes_is_none():

@@ -7,12 +7,12 @@ import numpy as np
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds, rounded
 from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.spaces.space import Space
-from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, most_terms
+from svm_oracle.problem.arrays import LARGEST, Floats, Matrix, absolute_product, most_terms
 
 
 def affine(points: Matrix, w: Floats, b: float, wanted: Floats | float) -> Bounds:
     """points @ w + b. Values that floats leave wider than `wanted` are worked out exactly."""
-    sizes = abs(points) @ np.abs(w) + abs(b)
+    sizes = absolute_product(points, np.abs(w)) + abs(b)
     bounds = Bounds(points @ w + b, (most_terms(points) + 1) * ROUNDING * sizes + TINY)
     is_loose = (bounds.radius > wanted) & (sizes < LARGEST**2)
     return bounds.sharpened(is_loose, lambda loose: rounded(product(points[loose], w) + Fraction(b)))

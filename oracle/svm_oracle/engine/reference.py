@@ -204,8 +204,9 @@ class Reference(Displayed):
         """
         proved, X = self._near, None if X is None else self._queries(X)
         if not self.has_scores:
+            is_rounded = bool(self.ridge or self.enclosure)
             raise InputError(
-                f"At nu = {self.problem.nu:g} the margin rho is 0{' but for rounding' * bool(self.ridge)}, "
+                f"At nu = {self.problem.nu:g} the margin rho is 0{' but for rounding' * is_rounded}, "
                 "so f = (g + b)/rho is undefined. Raise nu."
             )
         g = proved.solution.g
@@ -275,7 +276,8 @@ class Reference(Displayed):
         norm, in_kernel = 1 / self.margin, math.sqrt(DATA_ROUNDING) * terms
         of_ridge = math.sqrt(self.ridge) * np.linalg.norm(self.dual_coef)
         in_data = DATA_ROUNDING * terms if self.problem.kernel_type.has_features else in_kernel + 2 * of_ridge
-        return bool(norm + 2 * radius <= in_data), bool(norm - radius <= in_kernel + RIDGE_REACH * of_ridge)
+        longest = (norm or radius) + radius  # a norm that is within the radius was given as 0
+        return bool(longest <= in_data), bool(norm - radius <= in_kernel + RIDGE_REACH * of_ridge)
 
     def lengths(self, points: Matrix | None = None) -> Floats:
         """Upper bounds on √K(x, x), at the points or at the training rows."""

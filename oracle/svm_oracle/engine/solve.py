@@ -8,7 +8,9 @@ from typing import Any, get_args
 import numpy as np
 
 from svm_oracle.engine.audit import audited
+from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.guess.guess import guess
+from svm_oracle.engine.numbers.bounds import Bounds
 from svm_oracle.engine.proofs.cheap import prove_cheaply, refine
 from svm_oracle.engine.proofs.prove import prove
 from svm_oracle.engine.reference import Reference
@@ -74,6 +76,14 @@ def prove_digits(problem: Problem, digits: float, start: Any = None) -> Referenc
 def _cheaply(problem: Problem, space: Space, digits: float, start: Any) -> Reference:
     given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
     return audited(Reference(problem, space, prove_cheaply(problem, space, digits, given), prove_digits))
+
+
+def evaluate(problem: Problem, beta: Floats, b: float) -> Bounds:
+    """Someone's Σβᵢ K(xᵢ, x) + b at the training rows, in floats. It needs no optimum."""
+    with one_thread():
+        if problem.kernel_type.has_features:
+            return expansion(space_of(problem), problem.X, beta, b, np.inf)
+        return affine(problem.X, beta, b, np.inf)
 
 
 @contextmanager

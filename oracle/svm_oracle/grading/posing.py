@@ -145,7 +145,7 @@ def _proved(problem: Problem, prove: Prove) -> Reference:
 
 
 def _with_margin(reference: Reference) -> Reference:
-    if reference.problem.task_type.divides_by_rho:
+    if reference.problem.task_type.divides_by_rho and not reference.has_scores:
         reference.scores()  # it refuses ρ = 0, where there is no f to grade
     return reference
 

@@ -118,6 +118,11 @@ def row_blocks(matrix: Matrix, count: int) -> list[slice]:
     return [slice(start, start + height) for start in range(0, max(1, count), height)]
 
 
+def absolute_product(matrix: Matrix, vector: Floats) -> Floats:
+    """|matrix| @ vector, with no copy of the whole matrix."""
+    return np.concatenate([abs(matrix[rows]) @ vector for rows in row_blocks(matrix, matrix.shape[0])])
+
+
 def _as_floats(values: Any, name: str) -> Floats:
     try:
         given = np.asarray(values)

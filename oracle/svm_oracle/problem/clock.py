@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Progress = Callable[[str], object]
 Item = TypeVar("Item")
 
+_GRACE = 0.5  # seconds by which a step may be expected to pass the time limit
+
 
 class OutOfTime(Undecided):
     """A time limit has passed."""
@@ -29,11 +31,17 @@ class _Watch:
     limit: float = math.inf  # the seconds that set the deadline
     listeners: tuple[Progress, ...] = ()
     outer: "_Watch | None" = None
+    ration: float = math.inf  # seconds of estimated work, after which `when_slow` is called
+    when_slow: Callable[[], object] = lambda: None
 
-    def check(self, ahead: float) -> None:
+    def check(self, cost: float) -> None:
         if self.outer:
-            self.outer.check(ahead)
-        if monotonic() + ahead > self.deadline:
+            self.outer.check(cost)
+        self.ration -= cost
+        if self.ration < 0:
+            self.ration = math.inf
+            self.when_slow()
+        if monotonic() + max(0.0, cost - _GRACE) > self.deadline:
             raise OutOfTime(f"The work was not finished within {self.limit:g} s. Allow more time.")
 
 
@@ -55,13 +63,25 @@ def watching(time_limit: float | None, progress: Progress | None) -> Iterator[No
         _watch.reset(token)
 
 
-def tick(stage: str | None = None, *, ahead: float = 0.0) -> None:
+@contextmanager
+def rationed(seconds: float, when_slow: Callable[[], object]) -> Iterator[None]:
+    """Calls `when_slow` once, before the costs that `tick` is told pass so many seconds. It may raise.
+
+    Costs are estimates from sizes, so this happens at the same step however busy the machine is.
+    """
+    with watching(None, None):
+        watch = _watch.get()
+        watch.ration, watch.when_slow = seconds, when_slow
+        yield
+
+
+def tick(stage: str | None = None, *, cost: float = 0.0) -> None:
     """Called between steps: raises OutOfTime once the time is up, and reports the stage.
 
-    Before a step that cannot be interrupted, the time must last for so many seconds `ahead`.
+    `cost` is the estimated seconds of a heavy step that comes next. It is not begun if they cannot be had.
     """
     watch = _watch.get()
-    watch.check(ahead)
+    watch.check(cost)
     if stage:
         for progress in watch.listeners:
             progress(stage)

@@ -30,29 +30,29 @@ def rounding_of(gram: Floats) -> float:
 
 
 def symmetric_gram(matrix: Any) -> Floats:
-    """The matrix averaged with its transpose, which may differ from it by rounding only."""
+    """Averages the matrix in place with its transpose, which may differ from it by rounding only."""
     if matrix.shape[0] != matrix.shape[1]:
         raise InputError(
             f"A precomputed kernel must be square, but its shape is {matrix.shape}. "
             "Pass the kernel values between all pairs of training rows."
         )
     require_memory(24 * matrix.shape[0] ** 2, f"A precomputed kernel of {matrix.shape[0]:,} rows")
-    given = dense(matrix)
-    roots, gram, rounding = np.sqrt(np.abs(given.diagonal())), given, rounding_of(given)
-    for first in range(0, len(given), _STRIP):  # whole transposes would be slow, and large
+    gram = dense(matrix)
+    gram.flags.writeable = True
+    roots, rounding = np.sqrt(np.abs(gram.diagonal())), rounding_of(gram)
+    for first in range(0, len(gram), _STRIP):  # whole transposes would be slow, and large
         strip, rest = slice(first, first + _STRIP), slice(first, None)
-        upper, lower = given[strip, rest], given[rest, strip].T
+        upper, lower = gram[strip, rest], gram[rest, strip].T
         if np.array_equal(upper, lower):
             continue
         is_skew = np.abs(upper - lower) > np.outer(rounding * roots[strip], roots[rest])
         if is_skew.any():
             i, j = first + np.argwhere(is_skew)[0]
             raise InputError(
-                f"The precomputed kernel is not symmetric: K[{i}, {j}] = {given[i, j]} but K[{j}, {i}] = "
-                f"{given[j, i]}. It holds no inner products, {NOT_CONVEX}. "
+                f"The precomputed kernel is not symmetric: K[{i}, {j}] = {gram[i, j]} but K[{j}, {i}] = "
+                f"{gram[j, i]}. It holds no inner products, {NOT_CONVEX}. "
                 "Pass (K + K.T) / 2 if you mean that."
             )
-        gram = given.copy() if gram is given else gram
         gram[strip, rest] = gram[rest, strip].T[:] = (upper + lower) / 2
     gram.flags.writeable = False
     return gram

@@ -6,17 +6,19 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle.engine.guess.blocks import solve_in_blocks
-from svm_oracle.engine.guess.normal import suits_iteration
+from svm_oracle.engine.guess.normal import factoring_seconds, suits_iteration
 from svm_oracle.engine.guess.program import FloatDual, program_of
-from svm_oracle.engine.guess.tall import solve_tall
+from svm_oracle.engine.guess.tall import polished, solve_tall
 from svm_oracle.engine.guess.warm import from_start
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.space import Space
 from svm_oracle.problem.arrays import Floats, Matrix, dense
+from svm_oracle.problem.clock import OutOfTime, tick, worker_threads
 from svm_oracle.problem.dual import Dual
 from svm_oracle.problem.kkt import Multipliers
 
 MOST_FEATURES = 4000  # for equations in w
+MOST_RANK = 400  # of a kernel matrix whose factor serves as features
 MOST_FOR_CLARABEL = 10**6  # entries
 
 
@@ -27,10 +29,14 @@ def guess(dual: Dual, space: Space, start: Multipliers | None = None, *, any_opt
     """
     count = len(dual.rows)
     X = space.X if isinstance(space, LinearSpace) and _is_solved_for_w(dual, space.X) else None
+    if any_optimum and space.features is not None and space.features.shape[1] <= MOST_RANK:
+        X = space.features  # they leave out the ridge, which is of the size of rounding
     if start and X is None and (alpha := from_start(space, start, any_optimum=any_optimum)) is not None:
         return alpha
     program = program_of(dual, X)
     found = solve_in_blocks(dual, space) if X is None else solve_tall(program)
+    if found.converged and X is not None and X is space.features:
+        found = polished(program, found)
     alpha = np.nan_to_num(found.alpha, posinf=0)
     if found.converged:
         return alpha
@@ -67,20 +73,33 @@ def by_clarabel(program: FloatDual) -> Floats | None:
     settings = clarabel.DefaultSettings()
     settings.verbose = False
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-12
-    solution = clarabel.DefaultSolver(
+    solver = clarabel.DefaultSolver(
         sparse.csc_matrix(sparse.triu(sparse.block_diag([curvature, sparse.eye_array(width)]))),
         np.append(-program.signs * program.targets, np.zeros(width)),
         sparse.csc_matrix(sparse.vstack([links, *(matrix for matrix, _ in bounds)])),
         np.concatenate([program.pull, *(limit for _, limit in bounds)]),
         [clarabel.ZeroConeT(F.shape[1]), clarabel.NonnegativeConeT(count * len(bounds))],
         settings,
-    ).solve()
+    )
+    solver.set_termination_callback(_is_out_of_time)
+    tick(cost=10 * factoring_seconds(count) * (program.gram is not None))
+    with worker_threads(1) as pool:  # this thread stays free to take Ctrl-C, which ends the other's time
+        solution = pool.submit(solver.solve).result()
+    tick()
     if solution.status not in (clarabel.SolverStatus.Solved, clarabel.SolverStatus.AlmostSolved):
         return None
     alpha = np.array(solution.x[:count])
     distances, prices = (np.reshape(v[F.shape[1] :], (-1, count)) for v in (solution.s, solution.z))
     active = distances / np.abs(alpha).max() < prices / max(1.0, prices.max())
     return np.where(active[0], 0, np.where(active[-1], program.upper, alpha))
+
+
+def _is_out_of_time(_: object) -> bool:
+    try:
+        tick()
+    except OutOfTime:
+        return True
+    return False
 
 
 def _by_overlap(program: FloatDual) -> Floats:

@@ -58,12 +58,18 @@ def _pair_products(F: Matrix) -> Matrix:
     )
 
 
+def factoring_seconds(size: int) -> float:
+    """About what it takes to gather a matrix, factor it and solve with it a few times."""
+    return size**2 * (1e-8 + 1e-11 * size)
+
+
 class Cholesky:
     """Solves with lower + diag(diagonal): positive definite, or left just short of it by rounding."""
 
     def __init__(self, lower: Floats, diagonal: Floats | float = 0.0) -> None:
         wanted = lower.diagonal() + diagonal
         for lift in (0, 1e-15, 1e-13, 1e-11, 1e-8):
+            tick(cost=factoring_seconds(len(lower)))
             lifted = lower.copy(order="F")
             lifted.T.flat[:: len(lower) + 1] = wanted * (1 + lift) if lift else wanted
             self.factor, failure = lapack.dpotrf(lifted, lower=True, overwrite_a=True, clean=False)

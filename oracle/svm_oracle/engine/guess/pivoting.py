@@ -8,7 +8,7 @@ violations. A run that does not is repeated with a larger ρ.
 import numpy as np
 from scipy.linalg import blas, lapack
 
-from svm_oracle.engine.guess.normal import Cholesky
+from svm_oracle.engine.guess.normal import Cholesky, factoring_seconds
 from svm_oracle.engine.guess.program import Estimate, FloatDual, violations
 from svm_oracle.engine.spaces.tiles import slices
 from svm_oracle.problem.arrays import Floats, Indices, Mask
@@ -148,6 +148,7 @@ class _Equations:
 
     def _factorize(self, variables: Indices) -> None:
         self.base, self.factor = variables[:0], np.empty((0, 0))  # so that two are never held at once
+        tick(cost=factoring_seconds(len(variables)))
         matrix = np.zeros((len(variables), len(variables)))
         for some in slices(len(variables), 64):
             matrix[some, some.start :] = self.gram[variables[some]].take(variables[some.start :], axis=1)

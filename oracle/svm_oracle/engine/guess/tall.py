@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.engine.guess.interior_point import interior_point
+from svm_oracle.engine.guess.interior_point import interior_point, newton_systems
 from svm_oracle.engine.guess.normal import is_very_sparse, suits_iteration
 from svm_oracle.engine.guess.program import Estimate, FloatDual
 from svm_oracle.engine.guess.repeats import alike
 from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
-from svm_oracle.problem.arrays import Floats, Indices, sums_by
+from svm_oracle.problem.arrays import Floats, Indices, squared_lengths, sums_by
 from svm_oracle.problem.clock import tick
 
 
@@ -28,6 +28,28 @@ def solve_tall(program: FloatDual) -> Estimate:
             else:
                 alpha, working = near_margin(program, size)
     return _with_working_set(program, alpha, working, size)
+
+
+def polished(program: FloatDual, found: Estimate) -> Estimate:
+    """Damped Newton steps on the free variables, however many more they are than the features.
+
+    They make up for what snapping the others to their bounds took from w. Each moves as its room allows.
+    """
+    alpha, theta = found.alpha.copy(), found.theta
+    for _ in range(4):
+        clearance = np.minimum(alpha, program.upper - alpha)
+        if not len(free := np.flatnonzero(clearance > 0)):
+            break
+        part = program.part(free, alpha)
+        damping = 1e-9 * squared_lengths(part.F).mean() * clearance.max() / clearance[free]
+        descent = part.signs * (part.targets - part.F @ theta) - part.delta * alpha[free]
+        imbalance = (part.signs * alpha[free]) @ part.F + part.pull - part.penalty * theta
+        try:
+            d_alpha, d_theta = newton_systems(part)(part.delta + damping)(descent, imbalance)
+        except FloatingPointError:  # as where a group has no free variable
+            break
+        alpha[free], theta = np.clip(alpha[free] + d_alpha, 0, part.upper), theta + d_theta
+    return Estimate(alpha, theta, found.converged)
 
 
 def spread_over_signs(signs: Floats, count: int) -> Indices:

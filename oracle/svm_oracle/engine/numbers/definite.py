@@ -7,7 +7,7 @@ from svm_oracle.engine.numbers.bounds import ROUNDING, TINY
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.clock import tick
 
-_STRIP = 512
+_STRIP = 256
 
 
 def cholesky_errors(matrix: Floats, shift: Floats | float = 0.0) -> Floats:

@@ -20,6 +20,7 @@ from svm_oracle.engine.proofs.prove import (
     start_of,
 )
 from svm_oracle.engine.proofs.repair import Ray, repair
+from svm_oracle.engine.proofs.singular import anchored, at_zero, within_ridge
 from svm_oracle.engine.proofs.solution import DualSolution
 from svm_oracle.engine.proofs.start import balanced, starting_point
 from svm_oracle.engine.spaces.space import Space
@@ -41,9 +42,12 @@ def prove_cheaply(
         if not is_tiny(problem):
             point = balanced(starting_point(dual, space, alpha, with_basis=False))
             state = bounded(_with_fitted_shifts(point), precise=False)
-            best = _tightened(state, digits) if state and state.is_settled else None
+            best = _tightened(state, digits) if state and (state.is_settled or space.ridge) else None
             if best and _reaches(best, digits - SPARE_DIGITS):
                 return best
+            if state and _is_lost_in_rounding(state):
+                return state
+            best = best if state and state.is_settled else None
         start = start_of(dual, space, alpha)
         effort = ProofCosts(problem, start.frame)
         if effort.is_exact_at_once:
@@ -98,7 +102,22 @@ def _reaches(found: EnclosedSolution, digits: float) -> bool:
 
 
 def _tightened(found: EnclosedSolution | None, digits: float) -> EnclosedSolution | None:
-    return corrected(found) if found and not (found.uncorrected or _reaches(found, digits)) else found
+    if found is None or found.uncorrected:
+        return found
+    for tighten in (
+        (at_zero, within_ridge, anchored, corrected) if found.point.frame.space.ridge else (corrected,)
+    ):
+        if not _reaches(found, digits):
+            found = tighten(found)
+    return found
+
+
+def _is_lost_in_rounding(found: EnclosedSolution) -> bool:
+    """Whether ν-SVC's ‖w‖² may be all rounding. Its dual minimizes that, so the optimal w is shorter yet."""
+    if not found.point.dual.is_divided_by_margin:
+        return False
+    norm_squared, error = found.point.function.norm_squared(precise=False)
+    return norm_squared < error
 
 
 def _narrower(*found: EnclosedSolution | None) -> EnclosedSolution | None:

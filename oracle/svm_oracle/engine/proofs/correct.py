@@ -15,7 +15,6 @@ multipliers are at a bound in the optimum: a row that may cross its margin pays 
 """
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -46,7 +45,7 @@ def corrected(state: EnclosedSolution) -> EnclosedSolution:
         if not terms[~is_pinned].sum() > length**2:
             break
         is_pinned = is_pinned | (terms > 0)
-    return replace(state, gap=gap, uncorrected=state) if gap < state.gap else state
+    return state.with_gap(gap)
 
 
 def _after_correction(state: EnclosedSolution, is_off: Mask, is_wanted: Mask) -> tuple[float, Bounds] | None:

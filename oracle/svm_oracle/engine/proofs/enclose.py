@@ -28,11 +28,16 @@ class EnclosedSolution(DualSolution):
     gap: float  # infinite where nothing is proved
     objective_digits_worth: float = 0  # below so many from floats, ‖w‖² is worth working out to many bits
     uncorrected: "EnclosedSolution | None" = None  # with the gap at the point's own w; see correct.py
+    tighter_drift: Floats | float = math.inf  # of each training score; see singular.py
     is_exact = False
 
     @property
     def expanded(self) -> DualSolution:
         return self.uncorrected or self
+
+    def with_gap(self, gap: float) -> "EnclosedSolution":
+        """That at another primal point, if it is smaller."""
+        return replace(self, gap=gap, uncorrected=self.uncorrected or self) if gap < self.gap else self
 
     @property
     def radius(self) -> float:
@@ -85,9 +90,13 @@ class EnclosedSolution(DualSolution):
         return Bounds.above(self.radius * np.sqrt(diagonal + float(self.point.dual.constant)))
 
     @cached_property
+    def _kept_drift(self) -> Floats:
+        """At the training rows. With a precomputed kernel it holds only for those that have weight."""
+        return np.fmin(self._drift_of(self.point.frame.space.diagonal()), self.tighter_drift)
+
+    @cached_property
     def _training_drift(self) -> Floats:
-        space = self.point.frame.space
-        drift = self._drift_of(space.diagonal())
+        space, drift = self.point.frame.space, self._kept_drift.copy()
         if isinstance(space, PrecomputedSpace) and len(space.kept) < len(drift):
             left_out = np.setdiff1d(np.arange(len(drift)), space.kept)  # not proved to hold inner products
             drift[left_out] = self._drift_at(space.X[left_out])
@@ -99,8 +108,8 @@ class EnclosedSolution(DualSolution):
             return self._drift_of(space.diagonal(X))
         rows, moves = self._coefficient_moves
         with np.errstate(all="ignore"):
-            squared_lengths, remainders = space.decomposed(X, rows)
-            drift = self._drift_of(squared_lengths)
+            squared_lengths, carried, remainders = space.decomposed(X, rows, self._kept_drift)
+            drift = np.fmin(self._drift_of(squared_lengths), carried)
             if not (remainders @ moves <= drift).all():  # only then is a factorization worth its time
                 moves = np.minimum(moves, self.radius / np.sqrt(space.least_curvatures(rows)))
             drift += Bounds.above(remainders @ moves)
@@ -130,7 +139,7 @@ class EnclosedSolution(DualSolution):
 
     def optimal_gradient(self) -> Bounds:
         value, radius = self.gradient
-        return Bounds(value, radius + self._drift_of(self.point.frame.space.diagonal()[self.point.dual.rows]))
+        return Bounds(value, radius + self._kept_drift[self.point.dual.rows])
 
     @cached_property
     def score_digits(self) -> float:

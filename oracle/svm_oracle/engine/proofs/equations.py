@@ -87,7 +87,7 @@ def _solve_integers(matrix: np.ndarray, right: Rationals) -> Rationals:
         return right
     bits = max(map(int.bit_length, map(int, matrix.flat)))
     seconds = len(right) ** 3 * bits * (1e-10 + 2e-12 * bits)  # fitted to FLINT's times on one core
-    tick(ahead=max(0.0, seconds - 0.5))
+    tick(cost=seconds)
     try:
         top, bottom = (
             fmpz_mat(matrix.tolist()).solve(fmpz_mat(len(right), 1, right.top.tolist())).numer_denom()

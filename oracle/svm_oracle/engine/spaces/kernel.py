@@ -1,7 +1,7 @@
 """What the kernels other than the linear one share: functions are held as their coefficients."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
@@ -164,11 +164,13 @@ class KernelSpace(Space, ABC):
         self._known = all_rows, all_columns, block
         return block[np.ix_(_places(rows, all_rows), _places(columns, all_columns))]
 
-    def exact_rows(self, rows: Indices, columns: Indices, X: Matrix | None) -> Iterable[Rationals]:
-        """Exact values in blocks of rows. Where they are too many to keep, one block is held at a time."""
-        if not len(rows) * len(columns) or (X is None and self._can_keep(rows, columns)):
-            return [self.exact_gram(rows, columns)]
-        return self._exact_blocks(rows, columns, X)
+    def exact_apply(self, rows: Indices, columns: Indices, beta: Rationals, X: Matrix | None) -> Rationals:
+        """Where the values are too many to keep, one block of rows is held at a time."""
+        is_kept = not len(rows) * len(columns) or (X is None and self._can_keep(rows, columns))
+        blocks = [self.exact_gram(rows, columns)] if is_kept else self._exact_blocks(rows, columns, X)
+        return Rationals.joined(
+            [Rationals(each.top @ beta.top, each.bottom * beta.bottom) for each in blocks]
+        )
 
     def _can_keep(self, rows: Indices, columns: Indices) -> bool:
         old_rows, old_columns = self._known[:2] if self._known else (rows, columns)
@@ -176,7 +178,7 @@ class KernelSpace(Space, ABC):
 
     def _exact_blocks(self, rows: Indices, columns: Indices, X: Matrix | None) -> Iterator[Rationals]:
         for block in slices(len(rows), max(8, _EXACT_BLOCK // len(columns))):
-            tick()
+            tick(cost=3e-6 * len(rows[block]) * len(columns))
             yield self.exact_values(rows[block], columns, X)
 
 
@@ -202,9 +204,7 @@ class _Term:
         return self.training_bounds if X is None else self.space.bounded_apply(self.rows, self.floats, X)
 
     def exact(self, rows: Indices, X: Matrix | None) -> Rationals:
-        top, bottom = self.coefficients.top, self.coefficients.bottom
-        blocks = self.space.exact_rows(rows, self.rows, X)
-        return Rationals.joined([Rationals(each.top @ top, each.bottom * bottom) for each in blocks])
+        return self.space.exact_apply(rows, self.rows, self.coefficients, X)
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,11 +228,17 @@ class KernelFunction:
         return total(term.exact(rows, X) for term in self.terms)
 
     def norm_squared(self, precise: bool = True) -> tuple[Fraction, float]:
-        if precise:
-            # K is symmetric, so each cross term is taken from the side with the shorter coefficients.
-            pairs = ((a, b) for i, b in enumerate(self.terms) for a in self.terms[: i + 1])
-            value = sum((b.coefficients @ a.exact(b.rows, None)) * (1 if a is b else 2) for a, b in pairs)
-            return Fraction(value), self.error * sum(term.mass for term in self.terms)
+        return self._precise_norm_squared if precise else self._quick_norm_squared
+
+    @cached_property
+    def _precise_norm_squared(self) -> tuple[Fraction, float]:
+        # K is symmetric, so each cross term is taken from the side with the shorter coefficients.
+        pairs = ((a, b) for i, b in enumerate(self.terms) for a in self.terms[: i + 1])
+        value = sum((b.coefficients @ a.exact(b.rows, None)) * (1 if a is b else 2) for a, b in pairs)
+        return Fraction(value), self.error * sum(term.mass for term in self.terms)
+
+    @cached_property
+    def _quick_norm_squared(self) -> tuple[Fraction, float]:
         scores, radius = self.bounds()
         value = sum(term.coefficients @ Rationals.of(scores[term.rows]) for term in self.terms)
         error = sum(float(np.abs(term.floats) @ radius[term.rows]) for term in self.terms)

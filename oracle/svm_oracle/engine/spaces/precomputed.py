@@ -3,6 +3,7 @@
 import math
 import zlib
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpz_mat
@@ -11,6 +12,7 @@ from scipy.linalg import eigh, lapack
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.definite import cholesky_errors, is_definite
+from svm_oracle.engine.numbers.products import product
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.spaces.kernel import KernelSpace
 from svm_oracle.engine.spaces.tiles import HEIGHT, Tiles, slices
@@ -20,7 +22,14 @@ from svm_oracle.problem.errors import InputError, require_memory_for_gram
 from svm_oracle.problem.gram import NOT_CONVEX, rounding_of
 
 _QUICK_WORK, _MOST_WORK = 10**5, 2 * 10**7  # for an exact rank: rows² × (rank + 20)
-_SAMPLING = 4
+_FEW_VALUES = 5000  # which are multiplied as Python's integers
+_SAMPLING, _CORNER = 4, 512
+
+
+class _Ridge(NamedTuple):
+    size: float = 0.0
+    spare: float = 0.0  # the matrix would be semidefinite with so much less
+    factor: Floats | None = None  # where the rank is low, L such that LL' is the matrix but for rounding
 
 
 class PrecomputedSpace(KernelSpace):
@@ -29,10 +38,16 @@ class PrecomputedSpace(KernelSpace):
     def __init__(self, gram: Floats, kept: Indices, *, is_semidefinite: bool = False) -> None:
         super().__init__(gram)
         self.kept = kept
-        self.ridge, self._spare = (0.0, 0.0) if is_semidefinite else _sufficient_ridge(_among(gram, kept))
+        self.ridge, self.spare, factor = (
+            _Ridge() if is_semidefinite else _sufficient_ridge(_among(gram, kept))
+        )
+        if factor is not None:
+            self.features = np.zeros((len(gram), factor.shape[1]))
+            self.features[kept] = factor
 
     def without_ridge(self) -> "PrecomputedSpace":
-        if not (self.ridge and _is_singular_semidefinite(_distinct(_among(self.X, self.kept)), _MOST_WORK)):
+        gram = _among(self.X, self.kept)
+        if not (self.ridge and _is_singular_semidefinite(gram, _distinct(gram), _MOST_WORK)):
             return self
         return PrecomputedSpace(self.X, self.kept, is_semidefinite=True)
 
@@ -42,16 +57,17 @@ class PrecomputedSpace(KernelSpace):
             return np.full(X.shape[0], np.inf)
         return np.asarray(np.abs(self.X.diagonal() + self.ridge) * (1 + 4 * ROUNDING) + TINY)
 
-    def decomposed(self, X: Matrix, rows: Indices) -> tuple[Floats, Matrix]:
-        """Each query as Kc + e over these rows, with the ridge in K: upper bounds on c'Kc and on |e|.
+    def decomposed(self, X: Matrix, rows: Indices, drift: Floats) -> tuple[Floats, Floats, Matrix]:
+        """Each query as Kc + e over these rows, with the ridge in K: bounds on c'Kc, |c|·drift and |e|.
 
-        If β moves by a Δ on these rows alone, the query's score moves by at most √(c'Kc) √(Δ'KΔ) + |e|·|Δ|.
+        If β moves by a Δ on these rows alone, the query's score moves by c'KΔ + e·Δ. The first part is at
+        most √(c'Kc) √(Δ'KΔ), and at most |c|·drift if no training score moves by more than its drift.
         """
         X, diagonal = dense(X), self.diagonal()
         # A training row, in its usual place, is its own c.
         own = np.array([i for i in self.kept[self.kept < len(X)] if np.array_equal(X[i], self.X[i])], np.intp)
         new = np.setdiff1d(np.arange(len(X)), own)
-        squared_lengths, remainders = np.zeros(len(new)), np.zeros((len(new), len(rows)))
+        (squared_lengths, carried), remainders = np.zeros((2, len(new))), np.zeros((len(new), len(rows)))
         if remainders.size:
             queries, gram = X[np.ix_(new, rows)], self.gram(rows, rows)
             # No entry of a semidefinite matrix is above √(KᵢᵢKⱼⱼ).
@@ -59,11 +75,16 @@ class PrecomputedSpace(KernelSpace):
             c = _combinations(gram, queries)
             products, sizes = c @ gram, np.abs(c) @ roots
             squared_lengths = np.abs((c * products).sum(axis=1)) + 3 * slip * sizes**2 + TINY
+            carried = Bounds.above(np.abs(c) @ drift[rows]) + TINY
             remainders = np.abs(queries - products) + slip * np.outer(sizes, roots) + TINY
         of_own = self.ridge * sparse.eye_array(len(self.X), format="csr")[own][:, rows]
         order = np.argsort(np.append(own, new))
         stacked = sparse.vstack([of_own, sparse.csr_array(remainders)], format="csr")
-        return np.append(diagonal[own], squared_lengths)[order], stacked[order]
+        return (
+            np.append(diagonal[own], squared_lengths)[order],
+            np.append(drift[own], carried)[order],
+            stacked[order],
+        )
 
     def least_curvatures(self, rows: Indices) -> Floats:
         """μ for each of these rows, such that Δ'KΔ ≥ Σ μᵢΔᵢ² on them. It is 0 where K may be singular."""
@@ -72,7 +93,7 @@ class PrecomputedSpace(KernelSpace):
             shift = self.ridge - share * np.maximum(cholesky_errors(gram), self.ridge)
             if is_definite(gram, shift):
                 return np.asarray(self.ridge - shift)
-        return np.full(len(gram), self._spare)
+        return np.full(len(gram), self.spare)
 
     def queries(self, X: Matrix | None) -> Matrix:
         return self.X if X is None else dense(X)
@@ -109,6 +130,16 @@ class PrecomputedSpace(KernelSpace):
     def value_errors(self, X: Matrix | None, columns: Indices, sizes: Floats, masses: Floats) -> Floats:
         return np.zeros(masses.shape[1])
 
+    def exact_apply(self, rows: Indices, columns: Indices, beta: Rationals, X: Matrix | None) -> Rationals:
+        if len(rows) * len(columns) <= _FEW_VALUES:
+            return super().exact_apply(rows, columns, beta, X)
+        queries, scores = self.queries(X), []
+        for some in (rows[block] for block in slices(len(rows), HEIGHT)):
+            scores.append(product(queries[some].take(columns, axis=1), beta))
+            if X is None and self.ridge:
+                scores[-1] += product(self.ridge * sparse.csr_array(some[:, None] == columns), beta)
+        return Rationals.joined(scores)
+
     def exact_values(self, rows: Indices, columns: Indices, X: Matrix | None) -> Rationals:
         values = Rationals.of(dense((self.X if X is None else X)[rows])[:, columns])
         if X is None and self.ridge:
@@ -129,62 +160,79 @@ def _combinations(gram: Floats, queries: Floats) -> Floats:
     return np.zeros_like(queries) if failure else np.asarray(c.T)
 
 
-def _pivoted(gram: Floats) -> tuple[Indices, Floats]:
-    """Independent rows, and L with a column for each, such that LL' is nearly the matrix."""
+def _independent(gram: Floats) -> Indices:
     roots = np.sqrt(np.abs(gram.diagonal()) + TINY)
-    cosines = gram / roots
-    cosines /= roots[:, None]
-    factor, order, rank, _ = lapack.dpstrf(cosines.T, lower=True, overwrite_a=True)
-    return order[:rank] - 1, np.tril(factor[:, :rank])[np.argsort(order)] * roots[:, None]
+    _, order, rank, _ = lapack.dpstrf((gram / roots / roots[:, None]).T, lower=True, overwrite_a=True)
+    return np.asarray(order[:rank] - 1)
 
 
-def _sufficient_ridge(gram: Floats) -> tuple[float, float]:
-    """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough.
+def _narrow_factor(gram: Floats) -> Floats | None:
+    """L such that LL' is nearly the matrix, or None if the rank is high. It is not trusted.
 
-    With it comes a part of it that is known to be spare, and so bounds the least eigenvalue.
+    This is Cholesky's method with pivoting, which reads only the pivots' rows. LAPACK's would copy them all.
     """
+    sample = gram[::_SAMPLING, ::_SAMPLING]
+    if 4 * len(_independent(sample)) > 3 * len(sample):
+        return None
+    columns, left, sizes = (
+        np.empty((len(gram) // 2, len(gram))),
+        gram.diagonal(),
+        np.abs(gram.diagonal()) + TINY,
+    )
+    for rank in range(len(columns)):
+        tick()
+        pivot = np.argmax(left / sizes)
+        if not left[pivot] > len(gram) * ROUNDING * sizes[pivot]:
+            return columns[:rank].T.copy()
+        columns[rank] = (gram[pivot] - columns[:rank, pivot] @ columns[:rank]) / np.sqrt(left[pivot])
+        left = left - columns[rank] ** 2
+    return None
+
+
+def _sufficient_ridge(gram: Floats) -> _Ridge:
+    """0 where the matrix is seen to be semidefinite, and otherwise a small power of two that is enough."""
     tick("proving the kernel positive semidefinite")
     distinct = _distinct(gram)
-    if is_definite(distinct) or _is_singular_semidefinite(distinct, _QUICK_WORK):
-        return 0.0, 0.0
-    del distinct
+    may_be_definite = len(distinct) <= _CORNER or is_definite(_among(gram, distinct[:_CORNER]))
+    if may_be_definite and is_definite(_among(gram, distinct)):
+        return _Ridge()
+    if _is_singular_semidefinite(gram, distinct, _QUICK_WORK):
+        return _Ridge()
     used = np.flatnonzero(gram.any(axis=0))
     ridge = _power_of_two_above(2 * np.median(cholesky_errors(gram)[used]))
     # Rounding moves Kᵢⱼ by a share of √(KᵢᵢKⱼⱼ), and n such shares of the diagonal make up for that.
     explained = 2 * len(used) * rounding_of(gram) * np.abs(gram.diagonal()[used])
-    if 2 * (distance := _distance_from_low_rank(gram)) < min(ridge, explained.min()):
-        return 2 * _power_of_two_above(distance), distance
-    is_enough = is_definite(gram, ridge)
+    factor = _narrow_factor(gram)
+    if factor is not None and 2 * (distance := _distance(gram, factor)) < min(ridge, explained.min()):
+        return _Ridge(2 * _power_of_two_above(distance), _power_of_two_above(distance), factor)
+    is_enough = is_definite(gram, 0.75 * ridge)
     if not (is_enough and ridge <= explained.min()):
         _require_semidefinite(_among(gram, used), explained)
     while not is_enough:
         ridge *= 4
-        is_enough = is_definite(gram, ridge)
-    return ridge, 0.0
+        is_enough = is_definite(gram, 0.75 * ridge)
+    return _Ridge(ridge, ridge / 4, factor)
 
 
 def _power_of_two_above(number: float) -> float:
     return float(2.0 ** math.ceil(math.log2(number)))
 
 
-def _distinct(gram: Floats) -> Floats:
+def _distinct(gram: Floats) -> Indices:
     """The matrix is semidefinite if it is so without repeated rows and rows of zeros."""
     first: dict[int, int] = {}
     twins = (first.setdefault(zlib.crc32(row.tobytes()), i) for i, row in enumerate(gram))
     is_new = [i == twin or not np.array_equal(gram[i], gram[twin]) for i, twin in enumerate(twins)]
-    return _among(gram, np.flatnonzero(np.array(is_new) & gram.any(axis=0)))
+    return np.flatnonzero(np.array(is_new) & gram.any(axis=0))
 
 
-def _distance_from_low_rank(gram: Floats) -> float:
-    """A bound on ‖K − LL'‖ for a narrow L, in n² × rank steps. Infinite where a sample has a high rank."""
-    sample = gram[::_SAMPLING, ::_SAMPLING]
-    if 4 * len(_pivoted(sample)[0]) > 3 * len(sample):
-        return math.inf
-    factor, squares = _pivoted(gram)[1], 0.0
+def _distance(gram: Floats, factor: Floats) -> float:
+    """A bound on ‖K − LL'‖, from the upper triangle, in n² × rank steps."""
+    squares = 0.0
     for block in slices(len(gram), HEIGHT):
         tick()
-        rest = gram[block] - factor[block] @ factor.T
-        squares += float(np.vdot(rest, rest))
+        rest = gram[block, block.start :] - factor[block] @ factor[block.start :].T
+        squares += 2 * float(np.vdot(rest, rest))
     # The product errs by so many roundings of |L||L'|, whose norm is at most ‖L‖² in Frobenius's.
     slip = (factor.shape[1] + 1) * ROUNDING * float(np.vdot(factor, factor))
     return float(Bounds.above(math.sqrt(squares + gram.size * TINY) + slip))
@@ -200,11 +248,12 @@ def _require_semidefinite(gram: Floats, shift: Floats) -> None:
         )
 
 
-def _is_singular_semidefinite(gram: Floats, most_work: int) -> bool:
-    """Whether a definite block has the exact rank of the matrix, as with whole numbers."""
-    if 20 * len(gram) ** 2 > most_work:
+def _is_singular_semidefinite(gram: Floats, rows: Indices, most_work: int) -> bool:
+    """Whether a definite block has the exact rank of the matrix on these rows, as with whole numbers."""
+    if 20 * len(rows) ** 2 > most_work:
         return False
-    chosen, _ = _pivoted(gram)
+    gram = _among(gram, rows)
+    chosen = _independent(gram)
     if len(gram) ** 2 * (len(chosen) + 20) > most_work:
         return False
     # A slightly larger block is quick to test, and nearly always shows a rank that is only rounded.

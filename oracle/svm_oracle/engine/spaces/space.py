@@ -29,6 +29,8 @@ class Function(Protocol):
 class Space(Protocol):
     X: Matrix
     ridge: float = 0.0  # what was added to the diagonal of a precomputed kernel
+    spare: float = 0.0  # a part of that, which no eigenvalue is below
+    features: Floats | None = None  # that give the kernel but for rounding, where a guess may use them
     value_length: int  # an exact kernel value has about so many times the bits of an entry of X
     separates_distinct_rows: bool = False  # whatever their labels
 

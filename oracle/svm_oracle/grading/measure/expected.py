@@ -9,7 +9,7 @@ from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure.probes import boundary_probes, probes, stacked
 from svm_oracle.grading.posing import Posed
-from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Matrix, is_usual, row_blocks
+from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Matrix, absolute_product, is_usual
 from svm_oracle.problem.tasks import TaskType
 
 SMALLEST_SCALE = 1e-6  # of the unit: only an f* that varies by less can count as constant
@@ -193,7 +193,7 @@ def midrange(values: Floats) -> float:
 def expansion_size(posed: Posed, alpha: Floats, points: Matrix) -> Floats:
     """An upper bound on Σ αᵢ|K(xᵢ, x)|, by Cauchy-Schwarz."""
     if not posed.problem.kernel_type.has_features:
-        return np.concatenate([abs(points[rows]) @ alpha for rows in row_blocks(points, points.shape[0])])
+        return absolute_product(points, alpha)
     return np.asarray(posed.reference.lengths(points) * (alpha @ posed.reference.lengths()))
 
 
