@@ -155,7 +155,7 @@ def test_it_says_how_it_read_the_file(read):
         (f"1 1:{2**53}\n-1 1:{2**53 + 1}\n", "line 2: float64 cannot hold"),
         (f"{2**53} 1:1\n{2**53 + 1} 1:2\n", "line 2: float64 cannot hold"),
         (gzip.compress(CSV.encode(), mtime=0)[:-9], "cannot be read"),
-        (npz(X=np.array([{}], object), y=[1]), "not an .npz"),
+        (npz(X=np.array([{}], object), y=[1]), "cannot be read as arrays"),
         (npz(a=X, b=X, y=Y), "unclear"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",

@@ -19,6 +19,8 @@ class Layout:
         Columns to keep although they look like identifiers: names or positions, with commas between them.
     exact_labels
         Labels that differ only in case, such as hid and hId, are two classes.
+    sheet
+        The sheet that holds the data, where a workbook has several.
     header
         Whether a table's first row names the columns.
     delimiter
@@ -33,6 +35,7 @@ class Layout:
     ignore_columns: str | None = None
     keep_columns: str | None = None
     exact_labels: bool | None = None
+    sheet: str | None = None
     header: bool | None = None
     delimiter: str | None = None
     decimal: Literal["point", "comma"] | None = None

@@ -20,6 +20,7 @@ _BLOCK = 2**22  # bytes or characters between two looks at the clock
 class Source:
     content: bytes  # decompressed
     encoding: str | None = None
+    forms: str = ""  # what else would have been read, as a sentence
 
     @cached_property
     def lines(self) -> list[str]:
@@ -30,8 +31,8 @@ class Source:
                 raise UnicodeError("it holds a NUL byte")
         except (UnicodeError, LookupError) as error:
             raise InputError(
-                f"it is not {self.encoding or 'UTF-8'} text ({error}). Save it as UTF-8, or name its "
-                "encoding with --encoding: Windows often writes cp1252 or utf-16."
+                f"it is not {self.encoding or 'UTF-8'} text ({error}). {self.forms}If it is text, save it as "
+                "UTF-8, or name its encoding with --encoding: Windows often writes cp1252 or utf-16."
             ) from None
         text, lines = text.replace("\r\n", "\n").replace("\r", "\n"), [""]
         for start in range(0, len(text), _BLOCK):
@@ -41,10 +42,10 @@ class Source:
 
 
 @contextmanager
-def reading(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Source]:
+def reading(path: str | os.PathLike[str], encoding: str | None = None, forms: str = "") -> Iterator[Source]:
     """An InputError raised inside the block gets the file's name."""
     with about(os.fspath(path)):
-        yield Source(_content(path), encoding)
+        yield Source(_content(path), encoding, forms and f"The forms that are read are {forms}. ")
 
 
 def quoted(text: str) -> str:

@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-
-import clevercsv
+from typing import ClassVar
 
 from svm_oracle.formats.layout import Layout
 from svm_oracle.problem.clock import paced
@@ -23,14 +22,12 @@ _CONTENT = re.compile(r'[^\s,;|"\x1a]')
 
 
 @dataclass(frozen=True)
-class Cells:
-    lines: dict[int, str]  # the rows of data, by line number
-    delimiter: str
+class Heading:
+    """What the columns and rows of a table are called."""
+
     width: int
     header: tuple[str, ...]  # empty if there is none
-
-    def rows(self) -> Iterator[tuple[int, list[str]]]:
-        return _split(self.lines, self.delimiter)
+    row_word: ClassVar[str] = "row"
 
     def name(self, column: int) -> str:
         return self.header[column] if self.header else ""
@@ -40,7 +37,17 @@ class Cells:
         return f"column {column + 1}" + (f" ({name[:40]!r})" if name else "")
 
     def place(self, line: int, column: int) -> str:
-        return f"line {line}, {self.column_name(column)}"
+        return f"{self.row_word} {line}, {self.column_name(column)}"
+
+
+@dataclass(frozen=True)
+class Cells(Heading):
+    lines: dict[int, str]  # the rows of data, by line number
+    delimiter: str
+    row_word = "line"
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        return _split(self.lines, self.delimiter)
 
 
 def is_number(cell: str) -> bool:
@@ -75,7 +82,7 @@ def read_cells(all_lines: Sequence[str], layout: Layout) -> Cells:
     header, start = _header(top, width, layout.header)
     if not header and delimiter != " ":  # a header that is wider than the data names empty columns
         width = max([width, *(len(cells) for number, cells in top if number < start)])
-    return Cells({n: line for n, line in paced(lines.items()) if n >= start}, delimiter, width, header)
+    return Cells(width, header, {n: line for n, line in paced(lines.items()) if n >= start}, delimiter)
 
 
 def _is_comment(number: int, line: str) -> bool:
@@ -89,6 +96,8 @@ def _delimiter(lines: list[str], layout: Layout) -> str:
         if len(given) != 1 or given in '"\r\n':
             raise InputError(f"--delimiter takes one character, or one of {', '.join(DELIMITERS)}.")
         return given
+    import clevercsv
+
     below_titles = lines[-min(TOP, len(lines) // 2 + 1) :]
     sample = "\n".join(line[:2000].strip() for line in below_titles)
     allowed = [
