@@ -18,6 +18,7 @@ from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.measure.consequence import of_function
 from svm_oracle.grading.measure.outputs import statements
+from svm_oracle.grading.measure.refutation import Refuted, refuting
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import as_stated
@@ -71,7 +72,10 @@ def check(
     given = outputs if model is None else model
     _require_a_model(given, stated)
     with without_feature_names(), watching(time_limit, None):
-        trial, examiner = tried(problem, given, given, form, feature_scaling, level, seed)
+        try:
+            trial, examiner = tried(problem, given, given, form, feature_scaling, level, seed, diagnose)
+        except Refuted as refuted:
+            return refuted.verdict
         verdict = explained(illustrated(trial, examiner)) if diagnose else trial.verdict
         return with_test_rows(verdict, X_test, partial(consequence_at, trial, examiner))
 
@@ -108,6 +112,7 @@ def tried(
     scaling: FeatureScaling,
     level: Level,
     seed: int,
+    diagnose: bool,
 ) -> tuple[Trial, Examiner]:
     """With the way to ask the model again. `estimator` is what `given` was read from."""
     problem, tolerance = stated if isinstance(stated, Problem) else stated.problem, TOLERANCES[level]
@@ -127,7 +132,8 @@ def tried(
             return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
 
     prove = partial(prove_digits, digits=digits_for(tolerance), start=start)
-    posed = as_stated(stated, form=form, scaling=scaling, prove=prove)
+    with refuting(problem, given if start is not None and scaling == "none" else None, level, diagnose):
+        posed = as_stated(stated, form=form, scaling=scaling, prove=prove)
     needs_probes = has_functions or problem.kernel_type.has_features
     question = (Question.of if needs_probes else Question.at_the_rows)(posed, seed, tolerance)
     examiner = Examiner(answer, level, shuffles=has_functions)

@@ -14,6 +14,7 @@ from svm_oracle.checking.remedy import by_refit, for_its_user
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.measure.consequence import Coefficients, of_vote
+from svm_oracle.grading.measure.refutation import Refuted
 from svm_oracle.grading.multiclass import as_subproblem
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import Consequence, RowsKind, Verdict, severity
@@ -69,7 +70,10 @@ class _Inspection:
     optima: dict[tuple[tuple[str, ...], Column], Coefficients] = field(default_factory=dict)  # for a vote
 
     def verdict(self, X_test: Any, diagnose: bool) -> Verdict:
-        fitted, trial, examiner = max(self._trials(), key=lambda each: severity(each[1].verdict))
+        try:
+            fitted, trial, examiner = max(self._trials(diagnose), key=lambda each: severity(each[1].verdict))
+        except Refuted as refuted:
+            return refuted.verdict
         verdict = trial.verdict
         if verdict.status != "fail":
             return verdict
@@ -93,12 +97,12 @@ class _Inspection:
     def _functions(self, member: Member) -> Iterator[Fitted]:
         return read_fitted(member, self.declared, TOLERANCES[self.level])
 
-    def _trials(self) -> Iterator[tuple[Fitted, Trial, Examiner]]:
+    def _trials(self, diagnose: bool) -> Iterator[tuple[Fitted, Trial, Examiner]]:
         for fitted in self._functions(self.outermost):
             stated, place = fitted.declaration, fitted.svm.place
             form = stated.form if stated.needs_separable_data else None
             arguments = fitted.svm.estimator, form, stated.feature_scaling, self.level, self.seed
-            trial, examiner = tried(fitted.problem, fitted.model, *arguments)
+            trial, examiner = tried(fitted.problem, fitted.model, *arguments, diagnose)
             if fitted.subproblem:
                 trial = as_subproblem(trial, fitted.subproblem, fitted.answer)
             if fitted.subproblem and trial.error:

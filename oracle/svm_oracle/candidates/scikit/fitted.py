@@ -71,7 +71,7 @@ def read_fitted(outermost: Member, declared: Mapping[str, Any], tolerance: float
 def _read_svm(
     member: Member, declaration: Declaration, confirm: Callable[[Member, Matrix], Any]
 ) -> Iterator[Fitted]:
-    X, y, sample_weight, matrix = member.X, member.y, member.sample_weight, as_matrix(member.X)
+    X, y, sample_weight, matrix = member.X, member.y, member.sample_weight, as_matrix(member.X, copy=False)
     require_fitted(member.estimator, matrix)  # a list of rows has a shape only now
     n = matrix.shape[0]
     if y is None and TASKS[declaration.task].has_y:
