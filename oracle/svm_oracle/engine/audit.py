@@ -8,7 +8,6 @@ What overflows floats is not tested.
 
 import math
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 
 SAMPLED_ROWS = 16
+_SMALL = 2**16  # entries, which are sooner filled in than handled as sparse
 SHARE = 1e-9  # of the terms of a sum: more than the rounding of a million of them
 FLOOR = 1e-200  # more than any C can make of an underflow
 
@@ -40,7 +40,8 @@ def audited(ref: Reference) -> Reference:
             _check_scores(ref, beta, g)
         else:
             _check_w(problem, beta, g, ref.w * scale)
-        ref = replace(ref, objective_range=_objective_range(ref, beta, g, ref.b * scale))
+        # It is set in place, since a copy would have to work out its floats again.
+        object.__setattr__(ref, "objective_range", _objective_range(ref, beta, g, ref.b * scale))
         if problem.kernel_type.has_w:  # with a kernel the objective is costly, and is tested on first use
             float(ref.objective)
     return ref
@@ -52,10 +53,11 @@ def _sample(problem: Problem) -> Indices:
 
 
 def _check_w(problem: Problem, beta: Floats, g: Bounds, w: Floats) -> None:
-    X, rows = problem.X, _sample(problem)
+    X, rows = dense(problem.X) if problem.n * problem.d <= _SMALL else problem.X, _sample(problem)
     largest = max(entries(X).max(initial=0), -entries(X).min(initial=0))
     _require_near("w", w, X.T @ beta, largest * np.abs(beta).sum())
-    _require_near("the scores", g.value[rows], X[rows] @ w, abs(X[rows]) @ np.abs(w), g.radius[rows])
+    some = X[rows]
+    _require_near("the scores", g.value[rows], some @ w, abs(some) @ np.abs(w), g.radius[rows])
 
 
 def _check_multipliers(problem: Problem, beta: Floats) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from svm_oracle.engine.guess.normal import Cholesky, ConjugateGradients, normal_matrices
+from svm_oracle.engine.guess.normal import Cholesky, ConjugateGradients, factoring_seconds, normal_matrices
 from svm_oracle.engine.guess.program import Estimate, FloatDual
 from svm_oracle.problem.arrays import Floats, squared_lengths
 from svm_oracle.problem.clock import tick
@@ -99,6 +99,7 @@ def newton_systems(program: FloatDual, *, iterative: bool = False) -> Callable[[
 
     def by_gram(diagonal: Floats) -> Newton:
         assert gram is not None
+        tick(cost=factoring_seconds(len(gram)))
         divide = Cholesky(gram.T, diagonal).solve
         divided = divide(F)
         schur = Cholesky(transposed @ divided)

@@ -69,7 +69,6 @@ class Cholesky:
     def __init__(self, lower: Floats, diagonal: Floats | float = 0.0) -> None:
         wanted = lower.diagonal() + diagonal
         for lift in (0, 1e-15, 1e-13, 1e-11, 1e-8):
-            tick(cost=factoring_seconds(len(lower)))
             lifted = lower.copy(order="F")
             lifted.T.flat[:: len(lower) + 1] = wanted * (1 + lift) if lift else wanted
             self.factor, failure = lapack.dpotrf(lifted, lower=True, overwrite_a=True, clean=False)

@@ -1,7 +1,9 @@
 """The dual in floats, as the solvers of this package take it."""
 
+import math
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +24,7 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """The matrix [X[rows], extra], which is written out only for some rows at a time."""
+    """The matrix [X[rows], extra]. Unless it is small or very sparse, few rows are written out at a time."""
 
     X: Matrix
     rows: Indices
@@ -33,16 +35,30 @@ class Features:
         return len(self.rows), self.X.shape[1] + self.extra.shape[1]
 
     def times(self, theta: Floats) -> Floats:
+        if self._whole is not None:
+            return np.asarray(self._whole @ theta)
         w, rest = np.split(theta, [self.X.shape[1]])
         return np.asarray((self.X @ w)[self.rows] + self.extra.dot(rest))
 
     def weighed_by(self, beta: Floats) -> Floats:
+        if self._whole is not None:
+            return np.asarray(self._whole.T @ beta)
         return np.append(sums_by(self.rows, beta, self.X.shape[0]) @ self.X, beta @ self.extra)
 
     def take(self, variables: Indices) -> Matrix:
-        X = self.X[self.rows[variables]]
-        is_filled = X.shape[0] * X.shape[1] <= _MOST_FILLED and not is_very_sparse(X)
-        return beside(dense(X) if is_filled else X, self.extra[variables])
+        if self._whole is not None:
+            return _filled(self._whole[variables])
+        return beside(_filled(self.X[self.rows[variables]]), self.extra[variables])
+
+    @cached_property
+    def _whole(self) -> Matrix | None:
+        if math.prod(self.shape) <= _MOST_FILLED // 2 or is_very_sparse(self.X):
+            return beside(_filled(self.X)[self.rows], self.extra)
+        return None
+
+
+def _filled(X: Matrix) -> Matrix:
+    return dense(X) if math.prod(X.shape) <= _MOST_FILLED and not is_very_sparse(X) else X
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,18 +100,13 @@ def _multiply(left: Matrix, factors: list[Matrix], is_matrix: bool) -> Rationals
 
 
 def _assemble(sums: NDArray[np.int64]) -> Integers:
-    """Σ sums[..., k] × 2^(16k). Every fourth entry starts a new 64-bit word, so those need no carry."""
-    integers = _words(sums[..., ::4])
-    for k in range(1, min(4, sums.shape[-1])):
-        integers = integers + (_words(sums[..., k::4]) << BITS * k)
-    return integers
-
-
-def _words(words: NDArray[np.int64]) -> Integers:
-    count = words.shape[-1]
-    if count == 1:
-        return words[..., 0].astype(object)
-    biased = np.ascontiguousarray(words.view(np.uint64) ^ np.uint64(2**63), dtype="<u8")
-    numbers = [int.from_bytes(raw, "little") for raw in biased.view(f"V{8 * count}").ravel().tolist()]
-    bias = int.from_bytes((2**63).to_bytes(8, "little") * count, "little")
-    return np.asarray(np.array(numbers, dtype=object).reshape(words.shape[:-1]) - bias)
+    """Σ sums[..., k] × 2^(16k). Once the carries are passed on, the digits are its two's complement."""
+    shape, carry = sums.shape[:-1], np.zeros(sums.shape[:-1], dtype=np.int64)
+    places = np.empty((*shape, sums.shape[-1] + 4), dtype="<u2")
+    for k in range(sums.shape[-1]):
+        carry += sums[..., k]
+        places[..., k] = carry  # which keeps the lowest 16 bits
+        carry >>= BITS
+    places[..., -4:] = carry.astype("<i8")[..., None].view("<u2")
+    rows = places.view(f"V{2 * places.shape[-1]}").ravel().tolist()
+    return np.array([int.from_bytes(raw, "little", signed=True) for raw in rows], dtype=object).reshape(shape)

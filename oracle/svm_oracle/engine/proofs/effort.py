@@ -46,7 +46,7 @@ def _exact_work(problem: Problem, frame: Frame) -> float:
     rows = frame.dual.rows[frame.basis]
     if len(rows) < 16:
         return 0
-    bits = BITS * len(digits(problem.X[rows[:16]])[0]) - BITS // 2
+    bits = BITS * len(digits(frame.space.X[rows[:16]])[0]) - BITS // 2
     bits *= frame.space.value_length
     if is_narrow(frame):
         return bits * max(problem.d**3, 200 * len(rows) * problem.d)

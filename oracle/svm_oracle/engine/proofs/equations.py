@@ -85,7 +85,7 @@ def _solve_for_w(frame: Frame, wanted: Rationals, lacks: Rationals) -> tuple[Rat
 def _solve_integers(matrix: np.ndarray, right: Rationals) -> Rationals:
     if not len(right):
         return right
-    bits = max(map(int.bit_length, map(int, matrix.flat)))
+    bits = max(map(int.bit_length, map(int, matrix.diagonal())))
     seconds = len(right) ** 3 * bits * (1e-10 + 2e-12 * bits)  # fitted to FLINT's times on one core
     tick(cost=seconds)
     try:

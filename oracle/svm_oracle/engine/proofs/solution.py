@@ -67,7 +67,7 @@ class DualSolution(Solution, ABC):
         point, dual = self.point, self.point.dual
         beta = float(dual.unit) * sums_by(dual.rows, dual.signs * point.frame.levels, rows)
         basic = np.unique(dual.rows[point.frame.basis])
-        variables = np.flatnonzero(np.isin(dual.rows, basic))
+        variables = np.flatnonzero(np.isin(dual.rows, basic, kind="table"))
         exact, sums = point.exact_alpha(variables).signed(dual.signs[variables]), np.zeros(len(basic), object)
         np.add.at(sums, np.searchsorted(basic, dual.rows[variables]), exact.top)
         beta[basic] = Rationals(sums, exact.bottom).floats()

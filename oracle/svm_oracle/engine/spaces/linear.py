@@ -26,7 +26,7 @@ class LinearSpace(Space):
     @staticmethod
     def of(X: Matrix) -> "LinearSpace":
         """Hashed features leave most columns empty."""
-        used = np.unique(X.indices) if sparse.issparse(X) else None
+        used = np.flatnonzero(np.bincount(X.indices)) if sparse.issparse(X) else None
         if used is not None and 0 < len(used) < X.shape[1]:
             return LinearSpace(X[:, used], used)
         return LinearSpace(X)
