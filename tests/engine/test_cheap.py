@@ -132,6 +132,13 @@ def test_the_ridge_of_a_matrix_of_low_rank_is_enough_for_the_checker():
     assert verify(ref.certificate()).status == "optimal"
 
 
+def test_one_long_row_does_not_make_the_ridge_of_a_low_rank_as_large_as_cholesky_needs():
+    X = noisy(60).X * np.append(1e4, np.ones(59))[:, None]
+    ref = solve(Problem(X @ X.T, np.sign(X[:, 0]), kernel="precomputed"))
+    assert 0 < ref.ridge < 60**2 * 2.0**-53 * (X[0] @ X[0]) / 10
+    assert verify(ref.certificate()).status == "optimal"
+
+
 def rare_class(rows, **keywords):
     """A few positive rows in the midst of the others, so that w is 0."""
     X = np.random.default_rng(0).normal(size=(rows, 2))

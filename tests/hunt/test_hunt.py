@@ -3,6 +3,8 @@ import io
 import runpy
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -13,6 +15,9 @@ from sklearn.svm import SVC
 
 import svm_oracle as so
 from hunt import quarry
+from svm_oracle.candidates.interface import Outcome
+from svm_oracle.candidates.pool import MOST_LOST_FITS
+from svm_oracle.candidates.python.candidate import as_candidate
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.load import find_case
 from svm_oracle.corpus.strategies import well_scaled_problems
@@ -118,6 +123,18 @@ def test_a_hang_is_shrunk_and_its_script_ends(tmp_path):
     ended = subprocess.run([sys.executable, finding.save(tmp_path)[1]], capture_output=True, text=True)
     assert ended.returncode == 1
     assert "hangs.py" in ended.stderr
+
+
+@pytest.mark.parametrize(("ending", "status"), [("timeout", "timeout"), ("died", "crash")])
+def test_a_solver_that_loses_every_fit_is_not_shrunk_at_length(ending, status):
+    fit = Mock(return_value=Outcome(ending=ending))
+    session = SimpleNamespace(profile=as_candidate("sklearn-svc", isolate=False).start(1).profile, fit=fit)
+    session.close = lambda: None
+    loser = SimpleNamespace(name="loser", arguments=(), start=lambda *_: session)
+    large = st.just(so.Problem(np.arange(60.0).reshape(20, 3), [1, -1] * 10))
+    finding = hunt(loser, "stress", problems=large).finding
+    assert (finding.verdict.status, finding.is_shrunk) == (status, False)
+    assert fit.call_count == MOST_LOST_FITS + 3  # the find, the easy problem, and a fresh process
 
 
 def test_a_fault_that_needs_earlier_fits_is_marked():

@@ -105,6 +105,8 @@ class Hunter:
         if case.suite == "core" and not question.posed.must_refuse and objection(question.posed.reference):
             return None
         trial = self._examiner.ask(question, case.id)
+        if trial.outcome.ending == "untried":  # it hangs or dies on everything, so no smaller problem helps
+            raise BudgetSpent
         if trial.outcome.ending == "starved":
             return None
         if trial.outcome.ending != "timeout":

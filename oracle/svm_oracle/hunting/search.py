@@ -15,6 +15,7 @@ import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from svm_oracle.candidates.interface import Candidate, Profile, Session
+from svm_oracle.candidates.pool import LOST, Pool
 from svm_oracle.candidates.python.candidate import as_candidate, informed
 from svm_oracle.candidates.python.loading import BUILT_IN
 from svm_oracle.corpus.case import Ground
@@ -155,11 +156,17 @@ def _refine(candidate: Candidate, hunter: Hunter) -> tuple[bool, bool]:
     """Shrink the failure. Returns whether that was finished, and whether a fresh process fails too."""
     assert hunter.failure
     first, limit = hunter.failure, hunter.options.time_limit
-    if first.trial.verdict.status != "timeout":
+    if first.trial.outcome.ending not in LOST:
         return hunter.shrink(), _repeats(candidate, hunter)
-    with closing(candidate.start(min(limit, max(SHORTEST_WAIT, 20 * hunter.slowest)))) as impatient:
-        hurried = replace(hunter, session=impatient)
+    hangs = first.trial.verdict.status == "timeout"
+    wait = min(limit, max(SHORTEST_WAIT, 20 * hunter.slowest)) if hangs else limit
+    # Each lost fit costs a process. A pool gives up on a solver that loses them all, as it does in `grade`.
+    with closing(candidate.start(wait) if hunter.solved else Pool(candidate, wait)) as session:
+        hurried = replace(hunter, session=session)
         is_shrunk = hurried.shrink()
+    if not hangs:
+        hunter.failure = hurried.failure
+        return is_shrunk, _repeats(candidate, hunter)
     if hurried.failure is first:
         return is_shrunk, True
     if not _repeats(candidate, hurried):  # the smaller problem was only slow

@@ -17,6 +17,7 @@ from svm_oracle.engine.proofs.prove import (
     meaningful,
     proved,
     refined,
+    require_slight_ridge,
     start_of,
 )
 from svm_oracle.engine.proofs.repair import Ray, repair
@@ -42,6 +43,8 @@ def prove_cheaply(
         if not is_tiny(problem):
             point = balanced(starting_point(dual, space, alpha, with_basis=False))
             state = bounded(_with_fitted_shifts(point), precise=False)
+            if state and space.ridge and dual.kind == "box":  # before any time is spent on the proof
+                require_slight_ridge(problem, state, space.ridge)
             best = _tightened(state, digits) if state and (state.is_settled or space.ridge) else None
             if best and _reaches(best, digits - SPARE_DIGITS):
                 return best

@@ -65,7 +65,7 @@ def proved(
     if isinstance(found, Ray):
         return _overlap(dual, found)
     if space.ridge:
-        _require_slight_ridge(problem, found, space.ridge)
+        require_slight_ridge(problem, found, space.ridge)
     return found
 
 
@@ -90,7 +90,7 @@ def _overlap(dual: Dual, ray: Ray) -> Overlap:
     return {row: weight for row, weight in sorted(pairs) if weight}
 
 
-def _require_slight_ridge(problem: Problem, found: DualSolution, ridge: float) -> None:
+def require_slight_ridge(problem: Problem, found: DualSolution, ridge: float) -> None:
     """The optimum of K + τI stands in for that of K only while τ barely shows in the scores."""
     dual = found.point.dual
     spread = np.ptp(dual.targets) / 2 if dual.totals else 0  # a free intercept takes up what targets share

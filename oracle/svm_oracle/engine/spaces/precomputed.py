@@ -203,15 +203,14 @@ def _sufficient_ridge(gram: Floats) -> _Ridge:
     # Rounding moves Kᵢⱼ by a share of √(KᵢᵢKⱼⱼ), and n such shares of the diagonal make up for that.
     explained = 2 * len(used) * rounding_of(gram) * np.abs(gram.diagonal()[used])
     factor = _narrow_factor(gram)
-    if factor is not None and 2 * (distance := _distance(gram, factor)) < min(ridge, explained.min()):
-        return _Ridge(2 * _power_of_two_above(distance), _power_of_two_above(distance), factor)
-    is_enough = is_definite(gram, 0.75 * ridge)
-    if not (is_enough and ridge <= explained.min()):
-        _require_semidefinite(_among(gram, used), explained)
-    while not is_enough:
-        ridge *= 4
+    spare = math.inf if factor is None else _power_of_two_above(_distance(gram, factor))
+    if 2 * spare > min(ridge, explained.min()):  # as where a few rows are far longer than the rest
         is_enough = is_definite(gram, 0.75 * ridge)
-    return _Ridge(ridge, ridge / 4, factor)
+        if not (is_enough and ridge <= explained.min()):
+            _require_semidefinite(_among(gram, used), explained)
+        while not is_enough and (ridge := 4 * ridge) < 2 * spare:
+            is_enough = is_definite(gram, 0.75 * ridge)
+    return _Ridge(ridge, ridge / 4, factor) if ridge < 2 * spare else _Ridge(2 * spare, spare, factor)
 
 
 def _power_of_two_above(number: float) -> float:
