@@ -179,14 +179,14 @@ def one_row_short_at_a_quarter_of_c(X, y, C):
     return {"decision_function": model.decision_function}
 
 
-@faulty("unknown")
+@faulty("unknown wrong-intercept", says="all rows")
 def least_squares_svm(X, y, C):
     system = np.block([[X @ X.T + np.eye(len(y)) / C, np.ones((len(y), 1))], [np.ones(len(y)), 0]])
     *beta, b = np.linalg.solve(system, np.append(y, 0))
     return X.T @ beta, b
 
 
-@faulty("unknown")
+@faulty("dropped-features")
 def last_feature_lost(X, y, C):
     kept = X * (np.arange(X.shape[1]) < max(1, X.shape[1] - 1))
     return use.linear(kept, y, C)[:2]

@@ -6,7 +6,7 @@ import pytest
 import svm_oracle as so
 from candidates.test_program import command
 from grading.test_multiclass import InOrderOfAppearance
-from solvers import formulations, held_out, numerics, readouts  # noqa: F401  (they fill FAULTY)
+from solvers import formulations, held_out, numerics, readouts, reported  # noqa: F401  (they fill FAULTY)
 from solvers.correct import CORRECT
 from solvers.registry import FAULTY
 from solvers.test_other_models import FAULTY_MODELS

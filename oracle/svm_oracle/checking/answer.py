@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from svm_oracle.candidates.effort import efforts_in
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.python.readout import model_of
 from svm_oracle.candidates.scikit.coefficients import by_coefficients, is_slow_to_ask
@@ -76,7 +77,7 @@ def check(
             trial, examiner = tried(problem, given, given, form, feature_scaling, level, seed, diagnose)
         except Refuted as refuted:
             return refuted.verdict
-        verdict = explained(illustrated(trial, examiner)) if diagnose else trial.verdict
+        verdict = explained(illustrated(trial, examiner), model) if diagnose else trial.verdict
         return with_test_rows(verdict, X_test, partial(consequence_at, trial, examiner))
 
 
@@ -140,9 +141,11 @@ def tried(
     return examiner.ask(question), examiner
 
 
-def explained(trial: Trial) -> Verdict:
+def explained(trial: Trial, estimator: Any) -> Verdict:
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    efforts = efforts_in(settings, is_regression=trial.posed.problem.is_regression)
     try:  # with no experiments to run, a subproblem is like any other problem
-        (diagnosed,), _ = diagnose([replace(trial, subproblem="")])
+        (diagnosed,), _ = diagnose([replace(trial, subproblem="")], efforts=efforts)
     except Undecided:  # the time ran out, which takes nothing from the verdict
         return trial.amended(notes=(*trial.verdict.notes, "The time limit ended the diagnosis.")).verdict
     return diagnosed.verdict

@@ -84,7 +84,7 @@ class _Inspection:
             return self._of_vote(fitted, fitted.voter, rows, on)
 
         def diagnosed() -> Verdict:
-            causes = explained(trial)
+            causes = explained(trial, fitted.svm.estimator)
             return for_its_user(causes) if is_scikits_own(fitted.svm.estimator) else causes
 
         if diagnose:

@@ -88,11 +88,11 @@ class Coursework:
         at_home = as_candidate(str(submission.home / source)) if submission.files else candidate
         cases, marks = {case.id: case for case in self.cases}, dict[str, Mark]()
 
-        def marked(trials: Sequence[Trial], core: Collection[str], examiner: Examiner) -> Any:
+        def marked(trials: Sequence[Trial], core: Collection[str], examiner: Examiner, efforts: Any) -> Any:
             for trial in trials:
                 question = question_for(cases[trial.id], trial.posed.declaration, options.seed)
                 marks[trial.id] = mark(trial, question, examiner)
-            return diagnose(trials, core, examiner)
+            return diagnose(trials, core, examiner, efforts)
 
         with closing(Pool(candidate, self.options.time_limit)) as pool:
             profile = pool.profile()

@@ -21,9 +21,11 @@ class Fault:
 UNKNOWN = Fault("unknown", "is wrong, and no other code fits")
 WRONG_LINE = Fault("wrong-line", "fits no other code, and [tracing](tracing.md) says where it goes wrong",
     "Check the lines that are named, the first one first.")
-NOT_CONVERGED = Fault("not-converged", "stops short of the optimum, and no altered problem fits",
+NOT_CONVERGED = Fault("not-converged", "stops short of the optimum, and more work would bring it nearer",
     "Stop on the KKT conditions or the duality gap, with a tighter tolerance and more iterations.",
     users_remedy="Fit it with a tighter tolerance and more iterations, or on standardized features.")
+STALLED = Fault("stalled", "ends at a point that is not optimal, however much work it is allowed",
+    "More iterations will not help. Check each update, which steps are skipped, and the test that stops it.")
 
 # It solves another problem.
 C_RESCALED = Fault("c-rescaled", "uses k·C, k·C/n, k·n·C, k/C, k/(n·C) or another such law",
@@ -39,7 +41,7 @@ NU_NORMALIZED = Fault("nu-normalized", "uses k·ν, 1 − ν or ν/n; bounds α 
     "Make the multipliers add up to ν·Σsᵢ, each at most sᵢ; in ν-SVR both are times C.", constant="k")
 PARAMETER_IGNORED = Fault("parameter-ignored", "uses one ε or ν, whatever it is given",
     constant="that value, unless it is ε = 0, ε = 0.1 or ν = 0.5")
-PARAMETERS_EXCHANGED = Fault("parameters-exchanged", "takes C for ε or ν, and that for C")
+PARAMETERS_EXCHANGED = Fault("parameters-exchanged", "takes ε or ν for C")
 TARGETS_RESCALED = Fault("targets-rescaled", "fits z-scores or min-max targets, whether or not it scales f "
     "back", "Fit the targets as they are given: C and ε are in their units.")
 SQUARED_HINGE = Fault("squared-hinge", "squares the loss",
@@ -64,10 +66,14 @@ WEIGHTS_MISAPPLIED = Fault("weights-misapplied", "normalizes, squares or misplac
     "weight of 0 unlike a deleted row", WEIGHTS_IGNORED.remedy, changes_alpha=True)
 DROPPED_ROWS = Fault("dropped-rows", "leaves out the first row, the last, or repeated ones",
     "Check the bounds of every loop and slice over the rows.")
+DROPPED_FEATURES = Fault("dropped-features", "leaves out some features",
+    "Check the bounds of every loop and slice over the features, and the tail of a loop over blocks.")
 
 # It reads its solution out wrongly.
 SCORE_SCALE = Fault("score-scale", "returns k·f, f/‖w‖ or the like, or a sign or a probability in place of f",
     "Return f in margin units, where the margin is at f = ±1.", constant="k", declared_by=("form",))
+WRONG_COEFFICIENTS = Fault("wrong-coefficients", "has the right w or α in the wrong places, or α without "
+    "their labels", "Keep each coefficient with its own feature or row: index both in the same way.")
 FLIPPED = Fault("flipped", "returns −f, always or by the first row's label",
     "Make f positive for the larger label, whichever comes first in y.")
 INTERCEPT_SIGN = Fault("intercept-sign", "has the right g, and −b", "Use f = w·x + b: LIBSVM's ρ is −b.")
@@ -80,6 +86,9 @@ SINGLE_PRECISION = Fault("single-precision", "rounds the kernel or the data to f
     "Compute and cache kernel values in float64. Until then, center the features and keep C modest.",
     users_remedy="Center and scale the features before the fit, and keep C modest.",
     changes_alpha=True)
+CANCELLATION = Fault("cancellation", "loses the digits of float64 on data far from the origin",
+    "Center the features before any product of them is formed.",
+    users_remedy="Center the features before the fit.", changes_alpha=True)
 ABSOLUTE_THRESHOLD = Fault("absolute-threshold", "loses multipliers below a constant",
     "Compare α with a share of the largest α, or with 0 exactly, never with a constant such as 1e-5.",
     changes_alpha=True)
@@ -93,7 +102,7 @@ CLASS_ORDER = Fault("class-order", "has a function of a multiclass model in anot
 LABEL_CODING = Fault("label-coding", "is a scikit-learn estimator that is right on ±1 only")
 STORAGE_DEPENDENT = Fault("storage-dependent", "depends on how X is stored")
 ORDER_DEPENDENT = Fault("order-dependent", "depends on the order of the rows or columns")
-_VAGUE = (WRONG_INTERCEPT, NOT_CONVERGED, ORDER_DEPENDENT, UNKNOWN)  # any disturbed answer looks like these
+_VAGUE = (WRONG_INTERCEPT, NOT_CONVERGED, STALLED, ORDER_DEPENDENT, UNKNOWN)  # as any disturbed answer looks
 BATCH_DEPENDENT = Fault("batch-dependent", "scores a query by the other queries too",
     "Score each row by the fitted model alone, whichever other rows are asked with it.",
     supersedes=_VAGUE, changes_outputs=True)

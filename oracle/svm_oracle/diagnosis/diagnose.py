@@ -5,10 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
+from svm_oracle.candidates.effort import Effort
 from svm_oracle.diagnosis import catalogue
 from svm_oracle.diagnosis.budget import for_one_answer
-from svm_oracle.diagnosis.detectors import altered, multipliers, outputs, patterns, unexplained
-from svm_oracle.diagnosis.experiments import paired, precision
+from svm_oracle.diagnosis.detectors import (
+    altered,
+    coefficients,
+    intercepts,
+    optimality,
+    outputs,
+    patterns,
+    stopping,
+    unexplained,
+)
+from svm_oracle.diagnosis.experiments import more_work, paired, precision
 from svm_oracle.diagnosis.facts import Facts, named, reported
 from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.diagnosis.resolver import investigated, merged
@@ -21,27 +31,36 @@ from svm_oracle.grading.trial import Trial
 DETECTORS = (
     precision.single_precision,
     paired.batch_dependent,
-    multipliers.by_their_bound,
-    multipliers.by_their_gamma,
-    multipliers.by_multipliers,
+    more_work.more_work,
+    stopping.at_its_start,
+    optimality.by_slope,
+    optimality.by_optimality,
+    coefficients.by_coefficients,
     altered.altered_problem,
+    precision.cancellation,
     paired.zero_weight,
     paired.absolute_threshold,
+    patterns.hard_margin,
     patterns.squashed_scores,
+    coefficients.kernel_of_prediction,
     patterns.other_weights,
     patterns.other_kernel,
     paired.stateful,
-    unexplained.infeasible_dual,
+    outputs.infeasible_dual,
     paired.c_ignored,
-    unexplained.not_converged,
+    stopping.stalled,
+    stopping.not_converged,
     paired.order_dependent,
-    unexplained.off_the_span,
     unexplained.unknown,
+    intercepts.own_formula,
 )
 
 
 def diagnose(
-    trials: Sequence[Trial], core: Collection[str] = (), examiner: Examiner | None = None
+    trials: Sequence[Trial],
+    core: Collection[str] = (),
+    examiner: Examiner | None = None,
+    efforts: tuple[Effort, ...] = (),
 ) -> tuple[list[Trial], tuple[Diagnosis, ...]]:
     """The trials, each with its own causes, and the causes of the whole run. `core` holds ids."""
     failed = [trial for trial in trials if trial.verdict.status in FAILURES]
@@ -57,6 +76,7 @@ def diagnose(
             wrong=tuple(trial for trial in failed if trial in binary and outputs.shows_a_wrong_f(trial)),
             tolerance=failed[0].verdict.tolerance,
             examiner=examiner,
+            efforts=efforts,
             causes=tuple(each for trial in failed for each in outputs.observed(trial)),
             lone=Observation.of(binary[0], for_one_answer(binary[0].posed.problem)) if is_lone else None,
         )

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
 
+from svm_oracle.candidates.effort import Effort
+from svm_oracle.diagnosis import thresholds
 from svm_oracle.diagnosis.catalogue import FAULTS, Fault
 from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.grading.examiner import Examiner
+from svm_oracle.grading.invariances.paired import Pair
 from svm_oracle.grading.results import Diagnosis
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats
@@ -38,6 +41,23 @@ class Residues:
     is_searched: bool = True  # whether the budget covered every single alteration
 
 
+@dataclass(frozen=True)
+class Retries:
+    """Wrong answers, each beside the answer to the same case under settings that buy more work."""
+
+    settings: Mapping[str, float]
+    pairs: tuple[Pair, ...]
+
+    def in_words(self) -> str:
+        return " and ".join(f"{name}={value:.10g}" for name, value in self.settings.items())
+
+    def outcome_in_words(self) -> str:
+        before = typical(pair.first.verdict.error or 0 for pair in self.pairs)
+        after = typical(pair.second.verdict.error or 0 for pair in self.pairs)
+        cases = named(pair.first for pair in self.pairs)
+        return f"On {cases} the typical error is {before}, and with {self.in_words()} it is {after}."
+
+
 @dataclass(frozen=True, eq=False)
 class Facts:
     trials: tuple[Trial, ...]
@@ -48,6 +68,8 @@ class Facts:
     causes: tuple[Cause, ...]  # found so far
     residues: Residues = Residues()
     lone: Observation | None = None  # that one answer: its detectors share a budget, and what it has solved
+    efforts: tuple[Effort, ...] = ()  # the solver's own budgets and tolerances
+    retries: Retries | None = None  # the most work that was tried
 
     @cached_property
     def open(self) -> tuple[Trial, ...]:
@@ -66,6 +88,14 @@ class Facts:
         return [trial for trial in self.open if trial.error]
 
     @property
+    def remaining(self) -> list[Trial]:
+        """Beside a known cause, badly scaled cases and a few ordinary ones are no sign of another fault."""
+        if not self.faults:
+            return self.measured
+        failed = sum(not trial.verdict.passed and trial.error is not None for trial in self.well_scaled)
+        return self.ordinary if len(self.ordinary) > thresholds.SMALL_SHARE * failed else []
+
+    @property
     def faults(self) -> set[Fault]:
         return {each.fault for each in self.causes}
 
@@ -76,6 +106,10 @@ class Facts:
     def error(self, trial: Trial) -> float:
         return self.residues.errors.get(trial, trial.verdict.error or 0.0)
 
+    def errors_in_words(self, wrong: list[Trial]) -> str:
+        error = "typical error" if len(wrong) > 1 else "error"
+        return f"The {error} is {typical(map(self.error, wrong))} on {named(wrong)}."
+
 
 def cause(
     fault: Fault, message: str, evidence: str | tuple[str, ...], cases: Iterable[Trial], remedy: str = ""
@@ -83,6 +117,19 @@ def cause(
     lines = (evidence,) if isinstance(evidence, str) else evidence
     diagnosis = Diagnosis(code=fault.code, message=message, evidence=lines, remedy=remedy or fault.remedy)
     return Cause(diagnosis, tuple(cases))
+
+
+def guess(
+    fault: Fault, message: str, evidence: str | tuple[str, ...], cases: Iterable[Trial], remedy: str = ""
+) -> Cause:
+    """A cause that fits what was seen, but was not shown. Its message says "perhaps"."""
+    found = cause(fault, message, evidence, cases, remedy)
+    return replace(found, diagnosis=replace(found.diagnosis, is_guess=True))
+
+
+def is_most(findings: Iterable[bool]) -> bool:
+    found = list(findings)
+    return sum(found) > len(found) / 2
 
 
 def reported(trial: Trial, *faults: Fault) -> list[Diagnosis]:

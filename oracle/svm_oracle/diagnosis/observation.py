@@ -43,11 +43,6 @@ class RivalOptimum:
     def is_free(self) -> Mask:
         return Multipliers(self.problem, np.abs(self.alpha)).is_free_row
 
-    @property
-    def pinned(self) -> int:
-        """How many rows it holds on the margin."""
-        return int(self.is_free.sum()) if self.problem.loss == "hinge" else 0
-
 
 @dataclass(frozen=True, eq=False)
 class Match:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from svm_oracle.diagnosis.facts import Cause, Facts, Residues
+from svm_oracle.diagnosis.facts import Cause, Facts, Residues, Retries
 from svm_oracle.grading.results import Diagnosis
 
-Detector = Callable[[Facts], Iterable[Cause | Residues]]
+Detector = Callable[[Facts], Iterable[Cause | Residues | Retries]]
 MOST_EVIDENCE = 5
 
 
@@ -16,6 +16,8 @@ def investigated(facts: Facts, detectors: Iterable[Detector]) -> Facts:
         for found in list(detect(facts)):
             if isinstance(found, Residues):
                 facts = replace(facts, residues=found)
+            elif isinstance(found, Retries):
+                facts = replace(facts, retries=found)
             else:
                 facts = replace(facts, causes=(*facts.causes, found))
     superseded = {lesser for fault in facts.faults for lesser in fault.supersedes}

@@ -37,6 +37,20 @@ def ruled_out(trial: Trial) -> frozenset[str]:
     return slots | CONSTRAINT_SLOTS if is_feasible and (is_met or cannot_be_met) else slots
 
 
+def kkt_violation(trial: Trial) -> float | None:
+    """By its own α and f. None unless those are feasible and agree."""
+    answer = trial.outcome.answer
+    if answer is None or answer.alpha is None or trial.scores is None or trial.verdict.diagnoses:
+        return None
+    return violation(Multipliers(trial.posed.problem, answer.alpha), trial.scores[: trial.posed.problem.n])
+
+
+def violation(own: Multipliers, scores: Floats) -> float:
+    """The largest by a pair of rows, which is what SMO stops on, or by one row where α has no equality."""
+    intervals = own.offset_intervals(own.rho * scores)
+    return max(0.0, *(low - high for low, high in intervals)) if intervals else own.complementarity(scores)
+
+
 def sample_of(scores: Floats) -> Indices:
     """Training rows and probes alike."""
     return np.unique(np.linspace(0, len(scores) - 1, SAMPLE, dtype=np.intp))

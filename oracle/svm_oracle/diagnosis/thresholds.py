@@ -28,8 +28,11 @@ STRAY_SHARE = 0.1  # so many may break a pattern
 SPOILED_SHARE = 0.2  # so many right answers may be wrong under an explanation
 FEW_CASES = 3  # fewer make no pattern
 MANY_CASES = 8  # so many make one even if each is rough: eight signs agree by a chance of 2⁻⁸
-NEAR_MISSES = 0.25  # of the cases with no loss: so many show an early stop, or twice that if errors are large
 TRIES = 3  # cases on which an experiment is run
+
+# Shares of an error that remain after ten times the work, or more.
+IMPROVED = 0.6  # one that falls as 1/√work leaves 0.32, and noise may double that
+STALLED = 0.8
 
 # Accepting an altered problem.
 PANEL = 8  # cases on which constants are estimated
@@ -37,7 +40,6 @@ JURY = 16  # wrong answers, and as many right ones, on which an explanation is t
 CLEARLY_BETTER = math.log10(3)  # in digits of error
 LEAST_SURPRISE = 3.0  # digits that must agree for each alteration: a chance of 1 in 1,000
 ENOUGH_FREEDOM = 8  # with fewer numbers, g alone is too easily matched, and b must fit too
-LEAST_UNPINNED = 3  # numbers of an exact fit that the rows on the margin leave open, to end a search
 MOST_FREEDOM = 4  # numbers that one answer counts for, since they are not independent
 NEARLY_THE_SAME_C = 0.9  # a factor between this and 1 is what stopping early looks like
 LEAST_ERROR_OF_SCORES = 1e-6  # below these, a closer fit is no further evidence

@@ -11,6 +11,7 @@ from functools import partial
 from importlib.metadata import version
 from itertools import groupby
 
+from svm_oracle.candidates.effort import Effort
 from svm_oracle.candidates.interface import Candidate, Outcome
 from svm_oracle.candidates.pool import Pool
 from svm_oracle.corpus.case import Case
@@ -30,7 +31,10 @@ from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, Undecided
 
 RunProgress = Callable[[str, int, int], None]  # what is going on, cases done, cases in all
-Diagnoser = Callable[[Sequence[Trial], Collection[str], Examiner], tuple[list[Trial], tuple[Diagnosis, ...]]]
+Diagnoser = Callable[
+    [Sequence[Trial], Collection[str], Examiner, tuple[Effort, ...]],
+    tuple[list[Trial], tuple[Diagnosis, ...]],
+]
 Pending = Callable[[], Trial | Verdict]  # waits for a case; a bare verdict is on one that was not posed
 Chooser = Callable[[Declaration], Sequence[Case]]  # the cases for a candidate that declares this
 
@@ -96,7 +100,7 @@ class Run:
             trials = [each for _, each in graded if isinstance(each, Trial)]
             core = {case.id for case in cases if case.suite == "core"}
             trials = with_invariances(trials, core, self._examiner, self.pool.profile())
-            trials, diagnoses = self.diagnose(trials, core, self._examiner)
+            trials, diagnoses = self.diagnose(trials, core, self._examiner, self.pool.profile().efforts)
             others = partial(self._left_out, core, declaration)
             in_order = iter(without_unfair_declines(trials, core, others))
             graded[:] = [(case, next(in_order) if isinstance(each, Trial) else each) for case, each in graded]

@@ -1,6 +1,7 @@
 """Alterations of the weights, the rows and the features."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -103,6 +104,12 @@ def _features() -> Iterator[Alteration]:
     def divided(sizes: Floats) -> Transform:
         return lambda X: X / np.where(sizes > 0, sizes, 1)
 
+    def without(column: int) -> Callable[[Problem], Transform]:
+        return lambda problem: lambda X: X * (np.arange(problem.d) != column % problem.d)
+
+    for which, column in (("first", 0), ("last", -1)):
+        dropping = _rescaling(f"leaves out the {which} feature", without(column))
+        yield replace(dropping, fault=catalogue.DROPPED_FEATURES)
     yield from _declarable("z-score", "z-scores of the features")
     yield from _declarable("z-score-sample", "z-scores of the features, by the sample variance")
     yield from _declarable("min-max", "features scaled to [0, 1]")

@@ -85,10 +85,17 @@ def _parameters() -> Iterator[Alteration]:
         words, remedy = f"takes C for {symbol}, and {symbol} for C", f"Pass C and {name} by keyword."
         fault = catalogue.PARAMETERS_EXCHANGED
         yield Alteration(fault, name, words, _exchanged(name), _has("C", name), remedy=remedy)
+        words = f"takes {symbol} for C, and uses {{law}} as {symbol}"
+        slipped = Alteration(fault, name, words, _slipped(name), _has("C", name), remedy=remedy)
+        yield replace(slipped, laws=(Law("{k}"),), guesses=(0.02, 0.1, 0.5))
 
 
 def _exchanged(name: str) -> RivalChange:
     return lambda rival, _: rival.stating(**{"C": getattr(rival.problem, name), name: rival.problem.C})
+
+
+def _slipped(name: str) -> RivalChange:
+    return lambda rival, value: rival.stating(**{"C": getattr(rival.problem, name), name: value})
 
 
 def _targets() -> Iterator[Alteration]:

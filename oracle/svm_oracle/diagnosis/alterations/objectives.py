@@ -108,11 +108,13 @@ def _scales() -> Iterator[Alteration]:
             Law("{times}C·f", lambda posed: posed.problem.C),
             Law("{times}f/n", lambda posed: 1 / posed.problem.n),
             Law("{times}n·f", lambda posed: posed.problem.n),
+            Law("{times}f/(n·C)", lambda posed: 1 / (posed.problem.n * posed.problem.C)),
             Law("{times}f/‖w‖", lambda posed: posed.reference.margin),
             Law("{times}f/‖w‖²", lambda posed: posed.reference.margin**2),
             Law("{times}‖w‖·f", lambda posed: 1 / posed.reference.margin),
         ),
         guesses=(0.03, 0.4, 3),
+        hints=lambda _, scores: [size] if (size := float(np.median(np.abs(scores)))) else [],
         rescale=lambda factor, _: factor,
     )
 

@@ -71,8 +71,6 @@ class Search:
         with suppress(Exhausted):
             for stage, level in enumerate(self._levels()):
                 for added in level:
-                    if self._is_settled(scores, added):
-                        continue
                     for found in filter(None, (self._plain(added), self._fitted(added))):
                         fitted.append(found)
                         if self._holds(found):
@@ -92,18 +90,6 @@ class Search:
         if len(best) == len(self.suspects) == 1 and not self._others:
             return self._with_lookalikes(next(iter(best.values())), fitted)
         return list(best.values())
-
-    def _is_settled(self, scores: dict[Explanation, float], added: tuple[Alteration, ...]) -> bool:
-        """Where one answer gives many numbers and all of them fit, only something simpler can do better.
-
-        Not so where the rows on the margin all but fix f: many problems share such an optimum.
-        """
-        seen, cost = self.suspects[0], complexity(joined(self._base, map(Term, added)))
-        if not self._is_lone or seen.is_labels or seen.rank < thresholds.ENOUGH_FREEDOM:
-            return False
-        exact = math.log10(thresholds.EXACT_FIT)
-        fits = (seen.match(each) for each in scores if scores[each] <= exact and complexity(each) <= cost)
-        return any(match and seen.rank - match.optimum.pinned >= thresholds.LEAST_UNPINNED for match in fits)
 
     def _with_lookalikes(self, best: Explanation, fitted: list[Explanation]) -> list[Explanation]:
         """Many problems share one optimum. A rival that one answer cannot establish still casts doubt."""

@@ -18,14 +18,21 @@ from svm_oracle.problem.declaration import Declaration
 def causes(explanation: Explanation, fitting: Matches, failed: int, *, can_declare: bool) -> Iterator[Cause]:
     trials = tuple(seen.trial for seen in fitting)
     noise = median(each.g_error for each in fitting.values())
-    # A solver that stops short biases a constant by more than it moves f.
-    doubt = min(5 * noise, thresholds.MOST_ROUNDING)
-    explanation = tuple(_rounded(term, doubt) for term in explanation)
-    stated = trials[0].posed.declaration
     before = typical(seen.error for seen in fitting)
     where = f"On {len(fitting)} of {failed} failed cases the typical error" if failed > 1 else "The error"
     after = f"{noise:.2g} against the altered one, b aside"
     evidence = f"{where} is {before} against the stated problem, and {after}."
+    return worded(explanation, trials, evidence, noise, can_declare=can_declare)
+
+
+def worded(
+    explanation: Explanation, trials: tuple[Trial, ...], evidence: str, noise: float, *, can_declare: bool
+) -> Iterator[Cause]:
+    """`noise` is what the explanation leaves of the error."""
+    # A solver that stops short biases a constant by more than it moves f.
+    doubt = min(5 * noise, thresholds.MOST_ROUNDING)
+    explanation = tuple(_rounded(term, doubt) for term in explanation)
+    stated, is_guess = trials[0].posed.declaration, noise > thresholds.USUAL_NOISE
     solved = replace(stated, **{k: v for term in explanation for k, v in _declared(term, stated).items()})
     for term in explanation:
         own = _declared(term, stated)
@@ -35,10 +42,11 @@ def causes(explanation: Explanation, fitting: Matches, failed: int, *, can_decla
         is_written_out = replace(stated, **own).objective() != stated.objective()
         diagnosis = Diagnosis(
             code=term.fault.code,
-            message=f"Your solver {_words(term)}.",
+            message=f"{'Perhaps your' if is_guess else 'Your'} solver {_words(term)}.",
             evidence=(evidence, *[f"It solves a different problem: {solved.objective()}."] * is_written_out),
             constant=term.constant if term.alteration.laws else None,
             remedy=remedy,
+            is_guess=is_guess,
         )
         yield Cause(diagnosis, trials, is_altered=True)
 

@@ -40,7 +40,7 @@ def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
     groups: dict[CaseKind, list[Observation]] = defaultdict(list)
     for seen in observations:
         if seen.trial in facts.well_scaled:
-            groups[_kind(seen.problem)].append(seen)
+            groups[kind_of(seen.problem)].append(seen)
 
     explanations: dict[CaseKind, Explanation] = {}
     samples: dict[CaseKind, list[Observation]] = {}
@@ -62,7 +62,7 @@ def altered_problem(facts: Facts) -> Iterator[Cause | Residues]:
     matches: Matches = {}
     for seen in observations:
         with suppress(Exhausted):
-            if match := seen.match(explanations.get(_kind(seen.problem), ())):
+            if match := seen.match(explanations.get(kind_of(seen.problem), ())):
                 matches[seen] = match
     yield from _causes(facts, matches, explanations, is_searched=is_searched)
     for kind, explanation in explanations.items():
@@ -106,7 +106,7 @@ def _by_samples(
         yield replace(found.with_evidence(*evidence), cases=tuple(trials))
 
 
-def _kind(problem: Problem) -> CaseKind:
+def kind_of(problem: Problem) -> CaseKind:
     return problem.kernel_type, problem.is_weighted
 
 
@@ -129,7 +129,7 @@ def _causes(
     causes = [replace(flip, is_altered=True)] if flip else []
     for explanation in dict.fromkeys(explanations.values()):
         kinds = [kind for kind in explanations if explanations[kind] == explanation]
-        own = {seen: match for seen, match in wrong.items() if _kind(seen.problem) in kinds}
+        own = {seen: match for seen, match in wrong.items() if kind_of(seen.problem) in kinds}
         if fitting := {seen: match for seen, match in own.items() if seen in with_right_g}:
             causes += wording.causes(explanation, fitting, len(own), can_declare=facts.examiner is not None)
     yield from (replace(each, closes=False) for each in causes)

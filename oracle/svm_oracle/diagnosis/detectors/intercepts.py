@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 import numpy as np
@@ -15,28 +15,46 @@ from svm_oracle.diagnosis.observation import Match, Matches, Observation
 from svm_oracle.diagnosis.thresholds import is_explained
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Mask
-from svm_oracle.problem.kkt import AT_BOUND
+from svm_oracle.problem.kkt import AT_BOUND, Multipliers
+from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.work import Budget, Exhausted
 
 NONE_FREE = "no support vector is free"
+MOST_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False)
 class InterceptInputs:
     """What a formula for b is made from."""
 
+    problem: Problem
     g: Floats
-    y: Floats
     alpha: Floats
     is_free: Mask
-    b: float
+    b: float  # the optimal one
     scale: float
 
     @classmethod
-    def of(cls, match: Match) -> "InterceptInputs":
+    def of(cls, seen: Observation, match: Match) -> "InterceptInputs":
         optimum = match.optimum
         g = optimum.expected.values[: optimum.problem.n] - optimum.b
-        return cls(g, optimum.problem.targets, optimum.alpha, optimum.is_free, optimum.b, match.scale)
+        return cls(seen.problem, g, optimum.alpha, optimum.is_free, optimum.b, match.scale)
+
+    @property
+    def y(self) -> Floats:
+        """Where the margin is: 0 with one class."""
+        return self.problem.task_type.margin * self.problem.directions
+
+    @property
+    def beta(self) -> Floats:
+        return self.alpha * self.problem.directions
+
+    def exchanged_midpoint(self) -> float:
+        """Each row at a bound limits b on one side. This takes the loosest limits for the tightest."""
+        is_floor, limits = self.is_support == (self.problem.directions < 0), self.y - self.g
+        if self.is_free.any() or is_floor.all() or not is_floor.any():
+            return self.b
+        return float(limits[is_floor].min() + limits[~is_floor].max()) / 2
 
     @property
     def is_support(self) -> Mask:
@@ -56,7 +74,7 @@ FORMULAS: dict[str, Callable[[InterceptInputs], float]] = {
     "0": lambda r: 0.0,
     "read off the first support vector, even one at its bound": lambda r: r.margin_bs[0],
     "read off the last support vector, even one at its bound": lambda r: r.margin_bs[-1],
-    "the mean over all support vectors, those at their bound included": lambda r: r.margin_bs.mean(),
+    "the mean over all support vectors, those at their bound included": lambda r: _mean(r.margin_bs),
     "the median over all support vectors, those at their bound included": lambda r: median(r.margin_bs),
     "read off the row with the largest α": lambda r: (r.y - r.g)[
         np.argmax(r.alpha > 0.999999 * r.alpha.max())
@@ -74,7 +92,62 @@ FORMULAS: dict[str, Callable[[InterceptInputs], float]] = {
     ),
     "that of centered features, not moved back": lambda r: r.b + r.g.mean(),
     "the sum over the free support vectors, not their mean": lambda r: r.b * r.is_free.sum(),
+    "Σy − mean(g) over the support vectors: only g is averaged": lambda r: (
+        r.y[r.is_support].sum() - _mean(r.g[r.is_support])
+    ),
+    "Σy − mean(g) over all rows: only g is averaged": lambda r: r.y.sum() - r.g.mean(),
+    "the mean of yᵢ − αᵢyᵢKᵢᵢ, which lacks the sum over the other rows": lambda r: _mean(
+        (r.y - r.beta * r.problem.kernel_values(r.problem.X).diagonal())[r.is_support]
+    ),
+    "computed from w = Σαᵢyᵢxᵢ, as if the kernel were linear": lambda r: _mean(
+        (r.y - r.problem.X @ (r.problem.X.T @ r.beta))[r.is_support]
+    ),
+    "the midpoint of its limits, with min and max exchanged": InterceptInputs.exchanged_midpoint,
 }
+
+
+def _formulas(problem: Problem) -> dict[str, Callable[[InterceptInputs], float]]:
+    """Most need two classes, and few enough rows for a kernel matrix."""
+    words = list(FORMULAS)
+    if not problem.is_classification or problem.n > MOST_ROWS:
+        words = words[:1] if problem.is_regression else [words[0], words[-1]]
+    return {each: FORMULAS[each] for each in words}
+
+
+def own_formula(facts: Facts) -> Iterator[Cause]:
+    """Where g is wrong too, b may still follow exactly from the solver's own g by a formula that is wrong."""
+    if facts.faults - {
+        catalogue.UNKNOWN,
+        catalogue.STALLED,
+        catalogue.NOT_CONVERGED,
+        catalogue.INFEASIBLE_DUAL,
+    }:
+        return
+    own = {t: each for t in facts.wrong if t in facts.well_scaled and (each := _own_inputs(t))}
+    if len(own) < thresholds.MANY_CASES:
+        return
+    for words, formula in _formulas(next(iter(own)).posed.problem).items():
+        with suppress(IndexError, ValueError):  # it needs an α that was not given
+            shown = [
+                t for t in own if abs(formula(replace(own[t], b=np.nan)) - own[t].b) < thresholds.REPEATED
+            ]
+            if len(shown) >= thresholds.LARGE_MAJORITY * len(own):
+                evidence = f"On {named(shown)} that gives its b from its own g, which is not optimal either."
+                yield cause(catalogue.WRONG_INTERCEPT, f"b is {words}.", evidence, shown)
+                return
+
+
+def _own_inputs(trial: Trial) -> InterceptInputs | None:
+    """With the solver's b in place of the optimal one."""
+    problem, answer = trial.posed.problem, trial.outcome.answer
+    if answer is None or answer.b is None or trial.scores is None or problem.intercept != "free":
+        return None
+    alpha = np.zeros(problem.n) if answer.alpha is None else answer.alpha
+    g, is_free = trial.scores[: problem.n] - answer.b, Multipliers(problem, alpha).is_free_row
+    may_be_right = abs(_mean((problem.targets - g)[is_free]) - answer.b) < thresholds.USUAL_NOISE
+    return (
+        InterceptInputs(problem, g, alpha, is_free, answer.b, 1.0) if np.ptp(g) and not may_be_right else None
+    )
 
 
 def wrong_intercept(
@@ -91,7 +164,7 @@ def wrong_intercept(
     is_clear = median(match.g_error / match.f_error for match in telling.values()) < thresholds.CLEAR_SHIFT
     if is_altered or next(iter(telling)).is_labels:  # a little of b's error may be our own
         is_clear = is_clear and median(match.f_error for match in telling.values()) > thresholds.FAR
-    known = _formula_behind(list(telling.values()))
+    known = _formula_behind(telling)
     if not ((is_most and is_clear) or (known and len(telling) >= thresholds.FEW_CASES)):
         return
     fault, message = known or (catalogue.WRONG_INTERCEPT, "f is right up to a shift, but b is not optimal.")
@@ -109,8 +182,9 @@ def wrong_intercept(
     yield cause(fault, message, evidence, (each.trial for each in shifted))
 
 
-def _formula_behind(matches: list[Match]) -> tuple[Fault, str] | None:
-    inputs = {match: InterceptInputs.of(match) for match in matches}
+def _formula_behind(telling: Matches) -> tuple[Fault, str] | None:
+    inputs = {match: InterceptInputs.of(seen, match) for seen, match in telling.items()}
+    matches = list(inputs)
 
     def fits(formula: Callable[[InterceptInputs], float], *, in_interval: bool = False) -> int:
         count = sum(_gives(match, formula(inputs[match]), in_interval=in_interval) for match in matches)
@@ -124,7 +198,7 @@ def _formula_behind(matches: list[Match]) -> tuple[Fault, str] | None:
         return catalogue.INTERCEPT_SIGN, "f is right up to a shift, but b has the wrong sign."
     if fits(lambda rows: rows.b / rows.scale, in_interval=True):
         return catalogue.SCORE_SCALE, "It rescales w, and leaves b as it was."
-    formulas = FORMULAS if matches[0].optimum.problem.is_classification else {"0": FORMULAS["0"]}
+    formulas = _formulas(max((seen.problem for seen in telling), key=lambda problem: problem.n))
     counts = {words: fits(formula) for words, formula in formulas.items()}
     words = max(counts, key=counts.__getitem__)
     message = f"f is right up to a shift, but b is {words}."

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.diagnosis import catalogue
+from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.catalogue import FAULTS
-from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, reported
+from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, named, reported
 from svm_oracle.grading.measure.error import score_error
-from svm_oracle.grading.measure.outputs import allowance, disagreements, statements
+from svm_oracle.grading.measure.outputs import NO_CLASS, allowance, disagreements, statements
 from svm_oracle.grading.results import Diagnosis
 from svm_oracle.grading.trial import Trial
+from svm_oracle.problem.kkt import Multipliers
 
 WITHIN_AN_ANSWER = (catalogue.INCONSISTENT_OUTPUTS, catalogue.INFEASIBLE_DUAL)
 UNSIGNED = "Return α itself, not yᵢαᵢ."
@@ -49,6 +50,42 @@ def _is_right_somewhere(trial: Trial) -> bool:
     )
 
 
+def infeasible_dual(facts: Facts) -> Iterator[Cause]:
+    """Multipliers that left their constraints are reason enough for a wrong f."""
+    found = [trial for trial in facts.measured if reported(trial, catalogue.INFEASIBLE_DUAL)]
+    if len(found) > len(facts.measured) / 2 and not facts.is_altered:
+        first = _broken_constraint(min(found, key=lambda trial: trial.posed.problem.n))
+        evidence = (*first.evidence, f"α is infeasible on {named(found)}, where f is wrong too.")
+        yield Cause(replace(first, evidence=evidence), tuple(found))
+
+
+def _broken_constraint(trial: Trial) -> Diagnosis:
+    """The one that is broken most, and by how much."""
+    (found,), problem, alpha = (
+        reported(trial, catalogue.INFEASIBLE_DUAL),
+        trial.posed.problem,
+        alpha_of(trial),
+    )
+    assert alpha is not None
+    own = Multipliers(problem, alpha / trial.posed.unit)
+    dual, where = own.dual, f"On {named([trial])}"
+    outside = np.maximum(-own.variables, own.variables - dual.upper)
+    total, wanted = own.rho * own.alpha @ problem.directions, float(sum(dual.totals))
+    off_the_sum = abs(total - wanted) / (np.abs(own.variables).sum() or 1) if dual.totals else 0.0
+    if outside[at := int(outside.argmax())] > off_the_sum * np.abs(own.variables).max():
+        value, row = own.variables[at], dual.rows[at]
+        side = "below 0" if value < 0 else f"above its bound of {dual.upper[at]:.6g}"
+        message = f"alpha leaves its box, {'below 0' if value < 0 else 'above its upper bound'}."
+        evidence = f"{where} the α of row {row} is {value:.6g}, which is {outside[at]:.3g} {side}."
+    elif off_the_sum > trial.verdict.tolerance:
+        name = "Σαᵢyᵢ" if problem.is_classification else "Σαᵢ"
+        message = f"alpha breaks the equality of the dual, on {name}."
+        evidence = f"{where} {name} is {total:.6g} and must be {wanted:.6g}."
+    else:
+        return found
+    return replace(found, message=message, evidence=(evidence,))
+
+
 def own_faults(facts: Facts, trial: Trial) -> Iterator[Cause]:
     """A cause that shows on ordinary cases acts on every case, even where f happens to come out right."""
     acting = {each.fault for each in facts.causes if {*each.cases} & {trial, *facts.well_scaled}}
@@ -61,9 +98,14 @@ def own_faults(facts: Facts, trial: Trial) -> Iterator[Cause]:
         found = [replace(each, remedy=UNSIGNED) for each in reported(trial, catalogue.INFEASIBLE_DUAL)]
     elif facts.is_altered or any(fault.changes_alpha for fault in acting):
         found = _without_alpha(trial)
+    if trial in facts.wrong and _has_only_textbook_zeros(trial):
+        found = [each for each in found if each.message != NO_CLASS]
     for each in found:
         evidence = tuple(f"{trial.id}: {line}" if trial.id else line for line in each.evidence)
-        yield Cause(replace(each, evidence=evidence), (trial,))
+        if each in reported(trial, catalogue.INFEASIBLE_DUAL):
+            yield Cause(_broken_constraint(trial), (trial,))
+        else:
+            yield Cause(replace(each, evidence=evidence), (trial,))
 
 
 def _without_alpha(trial: Trial) -> list[Diagnosis]:
@@ -73,6 +115,15 @@ def _without_alpha(trial: Trial) -> list[Diagnosis]:
     answer = replace(answer, alpha=None)
     stated = list(statements(trial.posed, answer, expected.queries))
     return list(disagreements(expected, answer, stated, trial.error.shift, trial.verdict.tolerance))
+
+
+def _has_only_textbook_zeros(trial: Trial) -> bool:
+    """np.sign gives 0 on the solver's own boundary. That is no further fault, where the boundary is wrong."""
+    answer = trial.outcome.answer
+    if answer is None or answer.labels is None or trial.scores is None or answer.claims_scikit:
+        return False
+    is_zero = answer.labels == 0
+    return bool(is_zero.any() and np.abs(trial.scores[is_zero]).max() < thresholds.REPEATED)
 
 
 def _is_signed(trial: Trial) -> bool:

@@ -1,14 +1,21 @@
 """Faults that show in the shape of f, or in which kinds of case fail."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from statistics import median
 
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue, thresholds
+from svm_oracle.diagnosis.alterations.alteration import Alteration, Term, stating
+from svm_oracle.diagnosis.detectors.coefficients import in_kernel_terms
 from svm_oracle.diagnosis.facts import Cause, Facts, cause, named
+from svm_oracle.diagnosis.observation import Observation
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.kernels import KERNELS
+from svm_oracle.problem.work import Budget, Exhausted
+
+UNBOUNDED = Alteration(catalogue.C_IGNORED, "C", "puts no upper bound on α", stating(C=np.inf))
 
 
 def squashed_scores(facts: Facts) -> Iterator[Cause]:
@@ -18,10 +25,10 @@ def squashed_scores(facts: Facts) -> Iterator[Cause]:
     if len(shown) >= max(thresholds.FEW_CASES, thresholds.MAJORITY * len(wrong)):
         yield cause(
             catalogue.SCORE_SCALE,
-            "Your solver's scores are not f, but a function of it, such as its sign or a probability.",
+            "Your solver's scores are not f, but a function of it, such as a multiple or a probability.",
             f"On {named(shown)} they put the points in the order of f*, and on its sides of the boundary.",
             facts.measured,
-            "Return f itself from decision_function, and give labels as predict.",
+            "Return f itself, with any running scale of w multiplied in. Give labels as predict.",
         )
 
 
@@ -33,7 +40,26 @@ def _is_squashed(trial: Trial) -> bool:
     lowest, highest = (values + shift for shift in trial.expected.shifts)
     middle = 0.5 if 0 <= scores.min() and scores.max() <= 1 else 0.0
     is_astray = np.where(scores > middle, highest < -noise, lowest > noise)
-    return bool(np.max(np.maximum.accumulate(scores) - scores) <= noise and not is_astray.any())
+    stretch = max(1, np.ptp(scores) / np.ptp(values))
+    return bool(np.max(np.maximum.accumulate(scores) - scores) <= noise * stretch and not is_astray.any())
+
+
+def hard_margin(facts: Facts) -> Iterator[Cause]:
+    """A search overlooks it where most cases are not separable, since their answers are then arbitrary."""
+    if facts.faults or not (facts.examiner and facts.trials[0].posed.declaration.needs_C):
+        return
+    budget, separable = Budget(thresholds.SOLVES_TO_FOLLOW_UP), {}
+    with suppress(Exhausted):
+        for seen in filter(None, (Observation.of(trial, budget) for trial in facts.ordinary)):
+            match = (
+                seen.match((Term(UNBOUNDED),)) if seen.problem.is_classification and seen.freedom else None
+            )
+            if match and min(match.optimum.expected.values[: seen.problem.n] * seen.problem.signs) > 0.99:
+                separable[seen.trial] = match.sign > 0 and match.g_error < facts.tolerance
+    shown = [trial for trial in separable if separable[trial]]
+    if len(shown) >= max(thresholds.FEW_CASES, thresholds.LARGE_MAJORITY * len(separable)):
+        evidence = f"On {named(shown)}, which a smaller C should soften, it has the hard margin's w."
+        yield cause(catalogue.C_IGNORED, f"Your solver {UNBOUNDED.words}.", evidence, facts.measured)
 
 
 def other_weights(facts: Facts) -> Iterator[Cause]:
@@ -54,10 +80,10 @@ def other_kernel(facts: Facts) -> Iterator[Cause]:
         if len(outside) > len(failed) / 3:
             yield cause(
                 catalogue.WRONG_KERNEL,
-                f"Your solver's {kernel} kernel is another function than the stated one.",
+                f"Your solver computes f with another function than the stated {kernel} kernel.",
                 f"On {named(outside)} no multipliers and no b give its f with the stated kernel.",
                 (trial for trial in facts.open if trial.posed.given.kernel == kernel),
-                "Compare its kernel matrix with sklearn.metrics.pairwise_kernels on a few rows.",
+                "Compare its kernel with sklearn.metrics.pairwise_kernels, in prediction and in training.",
             )
 
 
@@ -72,10 +98,4 @@ def _only_where(facts: Facts, kind: list[Trial]) -> list[Trial]:
 
 
 def _distance_from_span(trial: Trial) -> float:
-    posed, expected = trial.posed, trial.expected
-    if trial.scores is None or expected is None or posed.problem.n > 60:
-        return 0.0
-    columns = [posed.expansion(row, expected.points) for row in np.eye(posed.problem.n)]
-    basis = np.column_stack([*columns, np.ones(len(trial.scores))])
-    nearest = basis @ np.linalg.lstsq(basis, trial.scores, rcond=1e-10)[0]
-    return float(np.abs(trial.scores - nearest).max() / max(1, np.abs(trial.scores).max()))
+    return found[1] if (found := in_kernel_terms(trial)) else 0.0

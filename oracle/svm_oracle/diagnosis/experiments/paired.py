@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from svm_oracle.diagnosis import catalogue, thresholds
-from svm_oracle.diagnosis.detectors.unexplained import stopping_short
-from svm_oracle.diagnosis.facts import Cause, Facts, cause, named, typical
+from svm_oracle.diagnosis.detectors.stopping import FIND_OUT, rows_on_the_margin
+from svm_oracle.diagnosis.facts import Cause, Facts, cause, guess, is_most, named, typical
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances import twins
 from svm_oracle.grading.invariances.paired import Pair, breach, run_twin
@@ -105,11 +105,20 @@ def c_ignored(facts: Facts) -> Iterator[Cause]:
         pairs = (run_twin(trial, Twin(asking={"problem": each}), facts.examiner) for each in asked)
         if not all(pair and pair.second.error and pair.change < thresholds.UNCHANGED for pair in pairs):
             return
+        # One that never leaves its start ignores the labels as well.
+        turned = run_twin(trial, Twin(asking={"problem": twins.other_data(problem)}), facts.examiner)
+        if turned and turned.second.error and _has_the_same_g(turned):
+            return
     if shown:
         evidence = f"On {named(shown)} it is the same at C/1000, C and 30·C."
         remedy = "Pass C on to the loss. If the solver has no C, declare it: --form hard-margin"
         message = "The answer does not depend on C."
         yield cause(catalogue.C_IGNORED, message, evidence, [*rescaled, *facts.open], remedy)
+
+
+def _has_the_same_g(pair: Pair) -> bool:
+    first, second = pair.first.scores, pair.second.scores
+    return (pair.change if first is None or second is None else np.ptp(first - second)) < thresholds.UNCHANGED
 
 
 def order_dependent(facts: Facts) -> Iterator[Cause]:
@@ -122,24 +131,13 @@ def order_dependent(facts: Facts) -> Iterator[Cause]:
             breaches.append(found)
     if len(breaches) < 2:
         return
-    # Under any weights, the hinge's optimum seldom has fewer than two rows on the margin.
-    on_margin = dict(_rows_on_the_margin(_far_off(facts)))
-    adrift = [trial for trial, count in on_margin.items() if count < 2]
-    if len(adrift) > thresholds.MAJORITY * len(on_margin):
-        reason = (
-            f"Where it stops depends on the order of the rows, and on {named(adrift)} it leaves no two rows "
-            "on the margin, as an optimum would."
-        )
-        yield stopping_short(facts, facts.measured, reason)
-    else:
+    if is_most(rows_on_the_margin(trial) >= 2 for trial in _far_off(facts)):
         yield Cause(breaches[0], tuple(facts.open))
-
-
-def _rows_on_the_margin(trials: list[Trial]) -> Iterator[tuple[Trial, int]]:
-    for trial in trials:
-        problem = trial.posed.problem
-        if problem.is_classification and problem.loss == "hinge" and trial.scores is not None:
-            yield trial, int(np.sum(np.abs(trial.scores[: problem.n] - problem.signs) < thresholds.ON_MARGIN))
+    else:  # no optimum under other weights, then
+        message = (
+            "Perhaps your solver stops short of the optimum: where it ends depends on the order of the rows."
+        )
+        yield guess(catalogue.NOT_CONVERGED, message, breaches[0].evidence, facts.measured, FIND_OUT)
 
 
 def _is_cured(facts: Facts, trial: Trial, twin: Twin | None) -> bool:

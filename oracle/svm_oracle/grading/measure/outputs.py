@@ -15,6 +15,7 @@ from svm_oracle.problem.tasks import TaskType
 
 # LIBSVM finds its probabilities by an iteration that stops at 0.005, so they can dip by that much.
 PROBABILITY_NOISE = 0.01
+NO_CLASS = "predict returns something that is neither class, such as 0."
 ZERO_AS_LABEL = "predict returns 0 on the boundary, as np.sign does. scikit-learn would require a class."
 
 
@@ -91,7 +92,7 @@ def disagreements(
         answer.labels.all() or has_textbook_zeros(expected, answer, shift, tolerance)
     ):
         yield _inconsistent(
-            "predict returns something that is neither class, such as 0.",
+            NO_CLASS,
             f"It does so at {np.count_nonzero(answer.labels == 0)} of {len(answer.labels)} points.",
             "Return the labels of y, which are −1 and +1 here, and not 0 and 1."
             if answer.misnames_a_class and answer.labels.any()
