@@ -89,4 +89,6 @@ def test_a_rescaled_C_is_named_on_a_large_problem():
     problem = so.Problem(np.random.default_rng(0).standard_normal((20_000, 20)) + 0.3 * y[:, None] + 1, y)
     other = so.solve(replace(problem, C=0.37))
     (found,) = so.check(problem, w=other.w, b=other.b).diagnoses
-    assert (found.code, found.constant) == ("c-rescaled", pytest.approx(0.37, rel=0.02))
+    assert found.code == "c-rescaled"
+    # 21 rows on the margin fix w and b, so a range of C has this optimum.
+    assert so.check(replace(problem, C=found.constant), w=other.w, b=other.b, level="strict")

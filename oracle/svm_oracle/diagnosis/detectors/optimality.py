@@ -32,13 +32,15 @@ MOST_ON_THE_MARGIN, MOST_UNDETERMINED = 300, 50
 
 def by_optimality(facts: Facts) -> Iterator[Cause]:
     seen = facts.lone
-    if not seen or seen.is_labels or facts.faults or not (reading := Reading.of(seen)):
+    if not seen or seen.is_labels or facts.faults or not (own := OwnMultipliers.of(seen)):
         return
-    stated, misses = reading.miss(Rival(seen.problem, reading.points)), dict[Term, float]()
-    for each in _alterations(reading) if stated > thresholds.EXACT_FIT else ():
+    if not facts.open and seen.problem.n < thresholds.ENOUGH_FREEDOM:  # so few α fit other problems by chance
+        return
+    stated, misses = own.miss(Rival(seen.problem, own.points)), dict[Term, float]()
+    for each in _alterations(own) if stated > thresholds.EXACT_FIT else ():
         with suppress(InputError, ArithmeticError, ValueError):  # a constant that is out of range
-            term = Term(each, each.laws[0], reading.constant(each)) if each.laws else Term(each)
-            misses[term] = reading.miss(reading.rival(term))
+            term = Term(each, each.laws[0], own.constant(each)) if each.laws else Term(each)
+            misses[term] = own.miss(own.rival(term))
     fitting = [t for t in misses if misses[t] <= min(thresholds.CLOSE_FIT, stated / thresholds.FAR_BETTER)]
     fitting.sort(key=lambda term: (bool(term.alteration.laws), misses[term]))
     if not fitting:
@@ -46,7 +48,7 @@ def by_optimality(facts: Facts) -> Iterator[Cause]:
     best = fitting[0]
     # Many problems share an f, but few share α too. Within one slot, B → 0 is no intercept.
     rivals = [t for t in fitting if t.fault != best.fault and t.alteration.slot != best.alteration.slot]
-    if rivals := [t for t in rivals if reading.is_recovered or complexity((t,)) == complexity((best,))]:
+    if rivals := [t for t in rivals if own.is_recovered or complexity((t,)) == complexity((best,))]:
         yield replace(wording.tie([(term,) for term in (best, *rivals)], [seen.trial]), closes=True)
     else:
         evidence = f"Its answer meets the KKT conditions of that problem to within {misses[best]:.2g}."
@@ -73,10 +75,10 @@ def by_slope(facts: Facts) -> Iterator[Cause]:
             return
 
 
-def _alterations(reading: "Reading") -> Iterator[Alteration]:
+def _alterations(own: "OwnMultipliers") -> Iterator[Alteration]:
     """The rare ones only where they could fit as well: α may have few numbers, and the margin may fix f."""
-    seen = reading.seen
-    may_tie = not reading.is_recovered or len(reading.on_margin) >= seen.rank
+    seen = own.seen
+    may_tie = not own.is_recovered or len(own.on_margin) >= seen.rank
     takes_rare = may_tie and not is_dear(seen.problem)
     for each in ALTERATIONS:
         is_read = each.is_common and each.slot in {"C", "intercept", "gamma"}
@@ -86,7 +88,7 @@ def _alterations(reading: "Reading") -> Iterator[Alteration]:
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class OwnMultipliers:
     """An answer at its training rows, and at a sample of the queries."""
 
     seen: Observation
@@ -94,7 +96,7 @@ class Reading:
     on_margin: Indices  # the rows whose α has to be recovered: none if it is given
 
     @classmethod
-    def of(cls, seen: Observation) -> "Reading | None":
+    def of(cls, seen: Observation) -> "OwnMultipliers | None":
         """None where α cannot be recovered, where f has too few numbers, or where g is right."""
         problem = seen.problem
         if alpha_of(seen.trial) is not None:
