@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from svm_oracle.checking.answer import check as check
     from svm_oracle.checking.estimator import assert_optimal as assert_optimal
     from svm_oracle.checking.file import check_file as check_file
+    from svm_oracle.converging.results import Convergence as Convergence
+    from svm_oracle.converging.run import converge as converge
     from svm_oracle.corpus.case import Case as Case
     from svm_oracle.course.gradebook import Gradebook as Gradebook
     from svm_oracle.engine.reference import Reference as Reference
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Case": "corpus.case",
     "CaseResult": "grading.results",
+    "Convergence": "converging.results",
     "Declaration": "problem.declaration",
     "Diagnosis": "grading.results",
     "Gradebook": "course.gradebook",
@@ -52,6 +55,7 @@ _HOMES = {
     "assert_optimal": "checking.estimator",
     "check": "checking.answer",
     "check_file": "checking.file",
+    "converge": "converging.run",
     "crosscheck": "formulations.crosscheck",
     "declare": "problem.declaration",
     "grade": "api",

@@ -16,6 +16,7 @@ COMMANDS = {  # by module and attribute. The help is here, so that listing the c
     "init:init": "Write an adapter and a configuration for a file that holds a solver.",
     "crosscheck:crosscheck": "Solve the textbook formulations, and show that they agree.",
     "hunt:app": "Find a small problem that a solver gets wrong.",
+    "converge:app": "Give a solver more and more work, and see whether it converges.",
     "compare:compare": "Show what changed between two runs or baselines.",
     "report:report": "Render saved results as a page.",
     "cases:cases": "List, show and export the cases, or add your own.",

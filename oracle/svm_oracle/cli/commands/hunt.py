@@ -6,12 +6,12 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cyclopts import App, ArgumentCollection
+from cyclopts import App
 
 from svm_oracle.candidates.python.candidate import informed
-from svm_oracle.cli.commands import grade
+from svm_oracle.cli.as_grade import configured_as_grade
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options.configured import apply_config, no_config_words
+from svm_oracle.cli.options.configured import no_config_words
 from svm_oracle.cli.options.declared import AS_IT_DECLARES, DeclarationOptions
 from svm_oracle.cli.options.problem import ProblemOptions
 from svm_oracle.cli.options.program import NO_PROGRAM, ProgramOptions, files_of
@@ -26,16 +26,7 @@ from svm_oracle.grading.settings import parsed
 from svm_oracle.hunting import BUDGET
 from svm_oracle.problem.tasks import Intercept, Loss, TaskName
 
-
-def _configure(app: App, commands: tuple[str, ...], arguments: ArgumentCollection) -> None:
-    """The configuration is grade's. What it says of cases and reports goes to a copy of grade's options."""
-    shared = {argument.name: argument for argument in arguments if argument.name not in {"--suite", "--json"}}
-    options = grade.app.assemble_argument_collection()
-    options[:] = [shared.get(option.name, option) for option in options]
-    apply_config(app, commands, options)
-
-
-app = App(name="hunt", config=_configure)
+app = App(name="hunt", config=configured_as_grade(but={"--suite", "--json"}))
 
 
 @app.default

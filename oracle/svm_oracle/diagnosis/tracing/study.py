@@ -88,7 +88,8 @@ def _lead(runner: Runner, failure: LimitedFit, samples: Sequence[Sample]) -> Lea
     vocabulary = vocabulary_of(events)
     edits = {site: list(edits_of(site, vocabulary)) for site in odds}
     likeliest = sorted(
-        (edit for each in edits.values() for edit in each), key=lambda edit: -edit.odds * odds[edit.site] ** 0.5
+        (edit for each in edits.values() for edit in each),
+        key=lambda edit: -edit.odds * odds[edit.site] ** 0.5,
     )
     repairs = _repairs(runner, failure, likeliest, samples)
     suspects = ranked(odds, edits)

@@ -17,6 +17,7 @@ LARGEST = 1e300  # a wild answer is cut to this, so that differences do not over
 MOST_TICKS = 7
 Marker = Literal["positive", "negative", "support", "violation", "value"]
 Line = Literal["band", "difference", "margin", "optimal", "candidate", "candidate-margin", "guide", "curve"]
+SeriesLine = Literal["series-1", "series-2", "series-3", "series-4", "series-5", "series-6"]
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Layer:
-    style: Marker | Line
+    style: Marker | Line | SeriesLine
     label: str  # for the legend, if any
     path: str
     thickness: float  # of a marker's outline
@@ -84,7 +85,7 @@ class Chart:
         self.width = WIDTH - RIGHT - self.left
         self.height = round(self.width * self.aspect)
 
-    def lines(self, style: Line, label: str, lines: Iterable[Any]) -> None:
+    def lines(self, style: Line | SeriesLine, label: str, lines: Iterable[Any]) -> None:
         """Each line is a sequence of (x, y)."""
         path = "".join("M" + " ".join(self._pixels(_corners(self._shares(line)))) for line in lines)
         sample = "M-9-5h18v10h-18z" if style in {"band", "difference"} else "M-9 0h18"

@@ -45,7 +45,7 @@ def results_lines(results: Results) -> Iterator[Text]:
     yield from worked_out_lines(results.worked_out)
     if results.baseline and (results.baseline.changes or not results.baseline.updated):
         yield from section("Against the baseline", _changes(results.baseline, 2 * MOST_ROWS))
-    yield from section(summary.causes_title(results), _diagnoses(summary.causes(results)))
+    yield from section(summary.causes_title(results), diagnosis_lines(summary.causes(results)))
     if not results.passed:
         yield from section("Cases", _troubles(results))
     if len(results.cases) == 1 and results.failures:
@@ -67,7 +67,7 @@ def verdict_lines(verdict: Verdict) -> Iterator[Text]:
     if verdict.passed:
         yield from indented(verdict.problem)
         return
-    yield from _diagnoses(verdict.diagnoses)
+    yield from diagnosis_lines(verdict.diagnoses)
     for diagnosis in verdict.diagnoses:
         yield from indented(diagnosis.remedy)
     yield from _evidence(verdict)
@@ -121,7 +121,7 @@ def _groups(groups: Sequence[Group]) -> Iterator[Text]:
     yield from _rest(len(groups), "reason")
 
 
-def _diagnoses(diagnoses: Iterable[Diagnosis]) -> Iterator[Text]:
+def diagnosis_lines(diagnoses: Iterable[Diagnosis]) -> Iterator[Text]:
     for diagnosis in diagnoses:
         yield Text.assemble("  ", (one_line(diagnosis.code), "bold"), ": ", one_line(diagnosis.message, 1000))
         for source in diagnosis.lines:

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from dataclasses import asdict
 
+from svm_oracle.converging.results import Convergence
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.results import FAILURES, CaseResult, Diagnosis, Results
 from svm_oracle.grading.settings import words_for
@@ -19,7 +20,7 @@ def overall(results: Results) -> Group:
     return Group(results.candidate, results.cases)
 
 
-def label(run: Results | Hunt) -> str:
+def label(run: Results | Hunt | Convergence) -> str:
     """The candidate, with the settings that tell this run from others of it."""
     return f"{run.candidate} ({', '.join(words_for(run.settings))})" if run.settings else run.candidate
 
