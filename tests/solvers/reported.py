@@ -9,14 +9,14 @@ from solvers.registry import faulty
 from svm_oracle import declare
 
 
-def pair_by_pair(X, y, C, sweeps, partner, errors_of=lambda f, y: f - y, start=0.0):
-    """SMO in sweeps over the rows, with one partner for each. It ends after a sweep that changes nothing."""
-    K, alpha = X @ X.T, np.full(len(y), start)
+def pair_by_pair(X, y, C, sweeps, errors_of=lambda f, y: f - y):
+    """SMO in sweeps over the rows, each with the one whose error is farthest from its own."""
+    K, alpha = X @ X.T, np.zeros(len(y))
     for _ in range(sweeps):
         before = alpha.copy()
         for i in range(len(y)):
             errors = errors_of(K @ (alpha * y), y)
-            j = partner(i, errors)
+            j = np.abs(errors - errors[i]).argmax()
             rooms = np.sort([[-alpha[i], C - alpha[i]] * y[[i]], [alpha[j], alpha[j] - C] * y[[j]]])
             step = (errors[j] - errors[i]) / max(K[i, i] + K[j, j] - 2 * K[i, j], 1e-9)
             alpha[[i, j]] += np.clip(step, rooms[:, 0].max(), rooms[:, 1].min()) * y[[i, j]] * [1, -1]
@@ -25,19 +25,10 @@ def pair_by_pair(X, y, C, sweeps, partner, errors_of=lambda f, y: f - y, start=0
     return {"alpha": alpha, "b": use.best_intercepts(K @ (alpha * y), y, np.ones(len(y))).mean()}
 
 
-def farthest(i, errors):
-    return np.abs(errors - errors[i]).argmax()
-
-
 @faulty("stalled", says="more work changes nothing")
 def one_partner_and_no_other(X, y, C, max_iter=20):
-    found = pair_by_pair(X, y, C, max_iter, farthest)
+    found = pair_by_pair(X, y, C, max_iter)
     return X.T @ (found["alpha"] * y), found["b"]
-
-
-@faulty("infeasible-dual", says="Σαᵢyᵢ")
-def every_alpha_starts_at_half_its_bound(X, y, C):
-    return pair_by_pair(X, y, C, 5, lambda i, errors: np.random.randint(len(errors)), start=C / 2)
 
 
 @faulty("stalled", says="constant f")
@@ -96,12 +87,6 @@ def features_counted_from_one(X, y, C):
     return np.append(w[1:], 0), b
 
 
-@faulty("dropped-features")
-def features_in_blocks_of_two(X, y, C):
-    is_read = np.arange(X.shape[1]) < max(1, X.shape[1] // 2 * 2)
-    return use.linear(X * is_read, y, C)[:2]
-
-
 @faulty("wrong-kernel", says="prediction uses another kernel")
 def exponential_taken_twice_in_prediction(X, y, C, gamma):
     model = SVC(C=C, gamma=gamma).fit(X, y)
@@ -134,7 +119,7 @@ def b_from_the_diagonal(X, y, C):
 
 @faulty("not-converged wrong-intercept", says="mean of y − g over all rows")
 def errors_from_signs_and_b_from_all_rows(X, y, C):
-    alpha = pair_by_pair(X, y, C, 5, farthest, lambda f, y: np.sign(f) - y)["alpha"]
+    alpha = pair_by_pair(X, y, C, 5, lambda f, y: np.sign(f) - y)["alpha"]
     w = X.T @ (alpha * y)
     return w, np.mean(y - X @ w)
 

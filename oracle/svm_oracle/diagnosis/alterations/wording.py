@@ -31,8 +31,11 @@ def worded(
     """`noise` is what the explanation leaves of the error."""
     # A solver that stops short biases a constant by more than it moves f.
     doubt = min(5 * noise, thresholds.MOST_ROUNDING)
-    explanation = tuple(_rounded(term, doubt) for term in explanation)
-    stated, is_guess = trials[0].posed.declaration, noise > thresholds.USUAL_NOISE
+    explanation = tuple(term for each in explanation if not _is_idle(term := _rounded(each, doubt), trials))
+    stated = trials[0].posed.declaration
+    is_guess = noise > (
+        thresholds.USUAL_NOISE if len(trials) >= thresholds.MANY_CASES else thresholds.CLOSE_FIT
+    )
     solved = replace(stated, **{k: v for term in explanation for k, v in _declared(term, stated).items()})
     for term in explanation:
         own = _declared(term, stated)
@@ -62,6 +65,12 @@ def _rounded(term: Term, doubt: float) -> Term:
     """A user who declares 1.016 for a noisy solver's 1 is graded on the wrong problem."""
     usual = [each for each in (1.0, 0.5, 2.0) if abs(term.constant / each - 1) <= doubt]
     return replace(term, constant=usual[0]) if usual else term
+
+
+def _is_idle(term: Term, trials: Sequence[Trial]) -> bool:
+    """A factor of 1 only took up some noise. With B = 1, b is penalized all the same."""
+    is_a_factor = term.alteration.slot in {"C", "scale", "gamma"} and bool(term.alteration.laws)
+    return is_a_factor and all(term.factor(trial.posed) == 1 for trial in trials)
 
 
 def _words(term: Term) -> str:

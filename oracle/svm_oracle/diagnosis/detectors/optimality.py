@@ -129,16 +129,16 @@ class OwnMultipliers:
         """How far the answer is from being the optimum of the rival, in the units of an error."""
         problem = rival.problem
         alpha, differences = self._alpha(rival)
-        own, rows = Multipliers(problem, alpha), self.seen.found[: problem.n]
+        dual, rows = Multipliers(problem, alpha), self.seen.found[: problem.n]
         b = {"free": differences.mean(), "none": 0.0}.get(
             problem.intercept, problem.intercept_scaling**2 * (alpha @ problem.directions)
         )
         # Recovered α were fitted to f, so that only an exact fit is evidence.
         weight = thresholds.CLOSE_FIT / thresholds.UNCHANGED if self.is_recovered else 1
         in_f = (
-            max(weight * np.abs(differences - b).max(), own.complementarity(rows)) / self.seen.expected.scale
+            max(weight * np.abs(differences - b).max(), dual.complementarity(rows)) / self.seen.expected.scale
         )
-        return float(finite(np.array(max(in_f, own.infeasibility()))))
+        return float(finite(np.array(max(in_f, dual.infeasibility()))))
 
     def constant(self, alteration: Alteration) -> float:
         """The bound of α shows C, and b / Σαy is B². γ is the one under which α give f."""

@@ -118,7 +118,7 @@ def _improving(facts: Facts, rounds: list[Retries], cases: list[Trial], is_elsew
     errors = [list(map(_error, tried))]
     errors += [[_error(pair.second) for pair in each.pairs if pair.first in tried] for each in rounds]
     passed = sum(pair.second.verdict.passed for pair in last.pairs)
-    names, remedy = " and ".join(last.settings), f"Use {last.in_words()}, or more work still. {SWEEP}"
+    names, remedy = " or ".join(last.settings), f"Use {last.in_words()}, or more work still. {SWEEP}"
     if is_most(map(is_near_its_start, tried)):
         message = f"Your solver has barely left its start when {names} stops it."
         remedy = f"Take larger steps, or use {last.in_words()} at the least. {SWEEP}"
