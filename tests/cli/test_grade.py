@@ -64,6 +64,18 @@ def test_the_users_data_is_graded_over_a_range_of_C(capsys):
     assert [case["error"] for case in again["cases"]] == [results["cases"][-1]["error"]]
 
 
+def test_the_users_data_joins_a_suite_and_each_case_replays_alone(capsys):
+    Path("rows.csv").write_text("a,b\n1,2\n2,2\n2.5,2.5\n3,1\n3,3\n")
+    options = "sklearn-oneclass", "--suite", "real", "--data", "rows.csv", "--nu", "0.5"
+    _, results = graded(capsys, *options)
+    assert results["suite"] == "real"
+    assert [case["id"] for case in results["cases"]] == ["one-class-iris-rbf", "rows.csv-nu0.5"]
+    assert [("--case" in case["replay"], "--data" in case["replay"]) for case in results["cases"]] == [
+        (True, False),
+        (False, True),
+    ]
+
+
 @pytest.mark.parametrize(("file", "head"), [("svm-oracle.toml", ""), ("pyproject.toml", "[tool.svm-oracle]")])
 def test_a_bare_command_reads_the_configuration_and_options_win(capsys, file, head):
     settings = (

@@ -24,6 +24,11 @@ class Case:
     subproblem: "Subproblem | None" = None  # where the problem is split from one with more classes
 
     @property
+    def is_large(self) -> bool:
+        """Such a case is asked only of a solver that can afford it."""
+        return self.suite == "core" and "large" in self.tags
+
+    @property
     def family(self) -> str:
         """The task, or for a multiclass case its scheme."""
         return self.subproblem.multiclass.scheme if self.subproblem else self.problem.task

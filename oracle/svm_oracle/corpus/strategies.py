@@ -11,6 +11,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 from svm_oracle.corpus.case import Ground
+from svm_oracle.corpus.recipes.recipe import drifting
 from svm_oracle.corpus.recipes.shapes import clouds
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.kernels import KERNELS, KernelName
@@ -19,6 +20,7 @@ from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Intercept, Loss, TaskN
 
 Problems = st.SearchStrategy[Problem]
 
+MANY_ROWS = 270
 _USUAL_C = st.sampled_from([1.0, 10.0, 0.5, 2.0, 0.1, 100.0])
 _KERNEL_PARAMETERS: dict[str, list[float]] = {
     "gamma": [0.5, 0.25, 2.0, 0.1],
@@ -70,6 +72,14 @@ def cloud_problems(draw: st.DrawFn, *, max_rows: int = 60, max_features: int = 5
         step=4,
     )
     return replace(shape(Random(draw(st.integers(0, 2**32)))), C=draw(_USUAL_C))
+
+
+@st.composite
+def many_row_problems(draw: st.DrawFn) -> Problem:
+    """Enough rows to fill a cache, of which few are support vectors. The later rows lie elsewhere."""
+    shape = clouds(draw(st.integers(MANY_ROWS, 600)), draw(st.integers(2, 5)), apart=4, center=0, step=8)
+    problem = drifting(2, -1)(shape(Random(draw(st.integers(0, 2**32)))))
+    return replace(problem, C=draw(st.sampled_from([0.1, 0.05, 0.25])))
 
 
 # Linear problems that are degenerate or badly scaled
@@ -234,6 +244,7 @@ def hunting_problems(
     groups = [well_scaled_problems(), cloud_problems(), separable_problems(), awkward_problems(*degenerate)]
     if suite == "stress":
         groups += [awkward_problems("zero-w", "no-free-multiplier"), *map(awkward_problems, badly_scaled)]
+    groups = [*groups * 5, many_row_problems()]  # these cost the most
     problems = st.sampled_from(groups).flatmap(lambda group: group)  # one_of would flatten the groups
     textbook = partial(variants, problems, losses=["hinge"], intercepts=["free"])
     mixed = textbook(kernels=kernels[:1], weighted=False) | textbook(kernels=kernels, weighted=weighted)

@@ -35,13 +35,14 @@ Replayer = Callable[[Candidate, RunOptions, Case], str]
 
 
 def of_kinds(cases: Sequence[Case], require: Collection[str]) -> list[Case]:
-    """Those with a required kernel, which is the linear one unless others are named."""
+    """The small ones with a required kernel, which is the linear one unless others are named."""
     require_known(dict.fromkeys(require), [*KERNELS, WEIGHTS], "kernel or feature to require called")
     kernels = KERNELS.keys() & require or {name for name, kernel in KERNELS.items() if kernel.has_w}
     return [
         case
         for case in cases
         if case.problem.kernel in kernels and (WEIGHTS in require or not case.problem.is_weighted)
+        if not case.is_large
     ]
 
 

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
 from itertools import groupby
+from typing import Any
 
 from svm_oracle.candidates.effort import Effort
 from svm_oracle.candidates.interface import Candidate, Outcome
@@ -19,6 +20,7 @@ from svm_oracle.corpus.load import built_in_ids, select_cases
 from svm_oracle.grading.declines import without_unfair_declines
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.paired import with_invariances
+from svm_oracle.grading.large import Experience
 from svm_oracle.grading.multiclass import begin_together, examiner_for, require_scheme, source_of
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
@@ -93,16 +95,23 @@ class Run:
             )
 
         try:
-            for case, finish in self._ahead(cases, declaration):
+            for case, finish in self._ahead([case for case in cases if not case.is_large], declaration):
                 self.progress(case.id, len(graded), len(cases))
                 graded.append((case, finish()))
+            for case in sorted((case for case in cases if case.is_large), key=lambda case: case.problem.n):
+                self.progress(case.id, len(graded), len(cases))
+                earlier = [each for _, each in graded if isinstance(each, Trial)]
+                graded.append((case, self._if_affordable(case, declaration, earlier)))
             self.progress("diagnosing", len(cases), len(cases))
             trials = [each for _, each in graded if isinstance(each, Trial)]
             core = {case.id for case in cases if case.suite == "core"}
-            trials = with_invariances(trials, core, self._examiner, self.pool.profile())
+            pairs = (case for case in cases if case.family == "ovo")
+            of_pairs = {case.id: examiner_for(case, self._examiner) for case in pairs}
+            trials = with_invariances(trials, core, self._examiner, of_pairs, self.pool.profile())
             trials, diagnoses = self.diagnose(trials, core, self._examiner, self.pool.profile().efforts)
             others = partial(self._left_out, core, declaration)
-            in_order = iter(without_unfair_declines(trials, core, others))
+            required = core - {case.id for case in cases if case.is_large}
+            in_order = iter(without_unfair_declines(trials, required, others))
             graded[:] = [(case, next(in_order) if isinstance(each, Trial) else each) for case, each in graded]
             return results(diagnoses)
         except KeyboardInterrupt:
@@ -137,8 +146,7 @@ class Run:
                 questions[case] = question_for(case, declaration, self.options.seed)
             except (NotPosed, Undecided) as error:
                 status: Status = "undecided" if isinstance(error, Undecided) else "unsupported"
-                level, words = self.options.level, in_words(case.problem)
-                ungraded[case] = Verdict(status=status, level=level, message=str(error), problem=words)
+                ungraded[case] = self._ungraded(case, status, str(error))
         repeats = [
             begin_together(self._examiner, {case: reseeded(each, repeat) for case, each in questions.items()})
             for repeat in range(self.options.repeats)
@@ -156,9 +164,34 @@ class Run:
 
         return {case: partial(finish, case) for case in cases}
 
+    def _if_affordable(self, case: Case, declaration: Declaration, earlier: list[Trial]) -> Trial | Verdict:
+        experience = Experience.before(case.problem, earlier)
+        if experience and (reason := experience.reason_not_to_ask(self.options.time_limit)):
+            return self._ungraded(case, "unsupported", reason)
+        trial = self._begin([case], declaration)[case]()
+        if not (experience and isinstance(trial, Trial)):
+            return trial
+
+        def ask(settings: dict[str, Any]) -> Trial:
+            question = Question(
+                trial.posed, trial.expected, trial.request.seed, asking={"settings": settings}
+            )
+            return self._examiner.ask(question)
+
+        if reason := experience.excuse(trial, self.pool.profile().efforts, ask):
+            return replace(
+                trial, verdict=self._ungraded(case, "unsupported", reason), scores=None, error=None
+            )
+        return trial
+
+    def _ungraded(self, case: Case, status: Status, reason: str) -> Verdict:
+        return Verdict(
+            status=status, level=self.options.level, message=reason, problem=in_words(case.problem)
+        )
+
     def _left_out(self, graded: set[str], declaration: Declaration, kernel: str) -> Iterator[Trial]:
         for case in select_cases("core", None, (), declaration):
-            is_wanted = case.id not in graded and case.problem.kernel == kernel
+            is_wanted = case.id not in graded and case.problem.kernel == kernel and not case.is_large
             if is_wanted and isinstance(trial := self._begin([case], declaration)[case](), Trial):
                 yield trial
 

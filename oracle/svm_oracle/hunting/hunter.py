@@ -10,6 +10,7 @@ from svm_oracle.candidates.interface import Session
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.case import Case, Ground
 from svm_oracle.corpus.document import kind_tags, require_storable
+from svm_oracle.corpus.strategies import MANY_ROWS
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.posing import content_hash
@@ -107,7 +108,8 @@ class Hunter:
         trial = self._examiner.ask(question, case.id)
         if trial.outcome.ending == "untried":  # it hangs or dies on everything, so no smaller problem helps
             raise BudgetSpent
-        if trial.outcome.ending == "starved":
+        is_only_slow = trial.outcome.ending == "timeout" and case.problem.n >= MANY_ROWS
+        if trial.outcome.ending == "starved" or is_only_slow:
             return None
         if trial.outcome.ending != "timeout":
             self.slowest = max(self.slowest, trial.outcome.seconds)

@@ -49,7 +49,7 @@ class Adapter:
 
     def trainer(self, request: Request) -> Callable[[Inputs], Any]:
         """Each call of the result fits the same instance."""
-        keywords = {**request.settings, **self._calling.keywords(request.binary, request.parameter)}
+        keywords = {**self._calling.keywords(request.binary, request.parameter), **request.settings}
         weights = [problem.weights for problem in (request.problem, request.earlier) if problem]
         if request.by_class:
             keywords["class_weight"], weights = self._class_weight(request), []
@@ -72,8 +72,10 @@ class Adapter:
     def _class_weight(self, request: Request) -> dict[Any, float]:
         if "class_weight" not in self._calling.settings or self._calling.kind == "function":
             raise NotImplementedError("It takes no class_weight.")
-        weights = class_weights(request.problem.targets, request.problem.weights)
-        return dict(zip(request.classes, weights, strict=True))
+        problem = request.problem
+        if problem is not request.binary:
+            return dict(zip(problem.targets.tolist(), problem.weights.tolist(), strict=True))
+        return dict(zip(request.classes, class_weights(problem.targets, problem.weights), strict=True))
 
     def _build(self, keywords: dict[str, Any]) -> Any:
         if self._calling.kind == "class":

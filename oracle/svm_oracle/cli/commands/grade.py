@@ -141,7 +141,7 @@ def grade(
         except Interrupted as interruption:
             results = interruption.results
     if selection.data is not None:
-        print(f"Read {choose(results.declaration)[0].catches}", file=sys.stderr if is_piped else sys.stdout)
+        print(f"Read {choose(results.declaration)[-1].catches}", file=sys.stderr if is_piped else sys.stdout)
     try:
         if json:
             write_json(json, to_document(results), indent=None)

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from svm_oracle.problem.problem import Problem
 
 FEW_CLASSES = 12  # more than this, with under two rows each, are real targets or the wrong column
+OF_DATA = "your data"  # the tag of the cases that --data makes
 RANGES: dict[str, tuple[Any, ...]] = {"C": (0.01, 0.1, 1.0, 10.0, 100.0), "nu": (0.05, 0.1, 0.25, 0.5, 0.75)}
 
 
@@ -41,7 +41,8 @@ class SelectionOptions:
     cases
         A folder of your own cases, which join the suites; may be repeated.
     data
-        Your own data file, at each C from 0.01 to 100 or at -C alone. A task without C varies ν.
+        Your own data file, at each C from 0.01 to 100 or at -C alone. A task without C varies ν. It joins
+        --suite or --case, and without those stands alone.
     """
 
     suite: Selection | None = None
@@ -50,31 +51,27 @@ class SelectionOptions:
     data: str | None = None
 
     def require_coherent(self, options: ProblemOptions) -> None:
-        if self.data is not None and (self.suite or self.case):
-            raise InputError("--data takes the place of the cases. Leave out --suite and --case.")
         if self.data is None and (stray := _data_words(options)):
             option = stray[0].partition("=")[0]
             raise InputError(f"{option} needs --data FILE: a case states its own problem.")
 
     @property
     def name(self) -> str:
-        return "selected" if self.case else Path(self.data).name if self.data else self.suite or "core"
+        return "selected" if self.case else self.suite or (Path(self.data).name if self.data else "core")
 
     def chooser(self, options: ProblemOptions, declared: Callable[[], Declaration]) -> "Chooser":
         """How to read a file depends on what the candidate declares, which may take a while to learn."""
         from svm_oracle.corpus.load import find_case, load_cases
 
-        if self.data is not None:
-            cases = _cases_of(self.data, options, declared())
-        elif self.case:
-            cases = [find_case(id, self.cases) for id in dict.fromkeys(self.case)]
-        else:
-            return partial(load_cases, self.name, self.cases)
-        return lambda _: cases
+        named = [find_case(id, self.cases) for id in dict.fromkeys(self.case)]
+        of_data = [] if self.data is None else _cases_of(self.data, options, declared())
+        if named or (of_data and not self.suite):
+            return lambda _: [*named, *of_data]
+        return lambda declaration: [*load_cases(self.name, self.cases, declaration), *of_data]
 
     def words_for(self, case: Case, options: ProblemOptions) -> list[str]:
         """What selects this one case again."""
-        if self.data is None:
+        if self.data is None or OF_DATA not in case.tags:
             return ["--case", case.id, *(word for folder in self.cases for word in ("--cases", str(folder)))]
         return ["--data", self.data, *_data_words(replace(options, **_varied(case.problem)))]
 
@@ -94,7 +91,7 @@ def _cases_of(data: str, options: ProblemOptions, declaration: Declaration) -> l
             re.sub(r"[^\w.-]+", "-", Path(data).name + (f" {subproblem.name}" if subproblem else ""))
             + f"-{parameter.lower()}{value:g}",
             "real",
-            (f"{parameter} = {value:g}",),
+            (f"{parameter} = {value:g}", OF_DATA),
             description,
             replace(problem, **{parameter: value}),
             subproblem=subproblem,

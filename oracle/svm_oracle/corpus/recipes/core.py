@@ -5,6 +5,7 @@ from math import inf
 import numpy as np
 
 from svm_oracle.corpus.recipes.recipe import (
+    drifting,
     inner_products,
     mapped,
     precomputed,
@@ -17,6 +18,7 @@ from svm_oracle.corpus.recipes.recipe import (
     with_column,
     with_copies,
     with_row,
+    with_scale_gamma,
 )
 from svm_oracle.corpus.recipes.shapes import (
     FIVE_POINTS,
@@ -164,6 +166,34 @@ RECIPES = [
            "ill-conditioned", clouds(40, apart=3, step=4), mapped(lambda X: X[:, :1] + X * [0, 0.25]),
            C=5),
 
+    # Widths that leave a remainder after any block of 2ᵏ features
+    recipe("width-37", "A loop unrolled by 4 to 32 that loses the features left over.",
+           "wide last-feature-matters", clouds(14, 37, center=0, step=4), scaled(*[0.5] * 36, 2), C=0.1),
+    recipe("width-259", "A feature's index kept in one byte, or a last block of features left out.",
+           "wide sparse last-feature-matters", words(8, 258, density=0.03),
+           with_column(lambda X: X[:, :99].sum(axis=1)), C=0.1),
+    recipe("rbf-width-67", "A vectorized distance that loses the features left over after 64.",
+           "wide last-feature-matters", clouds(10, 67, center=0, step=4), scaled(*[0.25] * 66, 2),
+           kernel="rbf", gamma=0.06, C=2),
+    recipe("poly-width-19", "A vectorized inner product that loses the features left over after 16.",
+           "wide last-feature-matters", clouds(12, 19, center=0, step=4), scaled(*[0.5] * 18, 2),
+           kernel="poly", degree=2, gamma=0.1, coef0=1, C=0.5),
+
+    # Rows that leave a remainder after any block of 2ᵏ. C is small and most rows lie outside the margin, so
+    # that these take no more steps than the small cases do.
+    recipe("rows-301", "A row's index kept in one byte, or a kernel cache that serves a stale row after 256.",
+           "large tail-matters", clouds(301, 5, apart=3.5, center=0, step=8), drifting(1, -2), C=0.1),
+    recipe("rows-1100", "Shrinking that forgets a row, or a working set that holds only 1,024.",
+           "large tail-matters", clouds(1100, 3, apart=6, center=0, step=8), drifting(2, -2), C=0.05),
+    recipe("rows-4201", "A sample of the rows taken for all, or a last block of rows left out after 4,096.",
+           "large tail-matters", clouds(4201, 2, apart=8, center=0, step=8), drifting(2, -2), C=0.02),
+    recipe("rbf-rows-307", "A cache of kernel rows that evicts the wrong one, once it is full.",
+           "large tail-matters", clouds(307, 2, apart=4, step=8), drifting(2, -1), kernel="rbf", gamma=0.15,
+           C=0.5),
+    recipe("weights-rows-299", "Weights that stay behind when shrinking exchanges their rows.",
+           "large tail-matters weights-ignored", clouds(299, 2, apart=4, center=0, step=8), drifting(1, -2),
+           weighted(0.5, 3, 1), C=0.1),
+
     # Weights
     recipe("five-point-weighted", "Sample weights ignored, on an example small enough to follow by hand.",
            "weights-ignored", FIVE_POINTS, weighted(1, 3, 0.5, 2, 1.5)),
@@ -180,6 +210,9 @@ RECIPES = [
            class_weight={1: 5, -1: 0.5}),
     recipe("weights-balanced", "Balanced class weights, whose sums agree only up to rounding.",
            "weights-ignored unbalanced", clouds(28, positive=0.25), C=0.3, class_weight="balanced"),
+    recipe("weights-balanced-by-row", "Sample weights lost, or counted twice, beside balanced class weights.",
+           "weights-ignored unbalanced", clouds(24, positive=0.25), sorted_by_class(1),
+           weighted(0.25, 3, 1.25), class_weight="balanced", C=0.15),
     recipe("weights-one-heavy-row", "α clipped at C instead of at C times the row's weight.",
            "weights-ignored", clouds(12), weighted(10, *[1] * 11), C=0.5),
 
@@ -201,6 +234,12 @@ RECIPES = [
     recipe("rbf-weighted", "Weights honoured by the linear code path only.",
            "weights-ignored weights-misapplied", region(20, cubic, flipped=2), weighted(0.5, 4, 2),
            kernel="rbf", gamma=0.6, C=0.5),
+    recipe("rbf-gamma-scale", 'Another formula for gamma="scale", whose value this γ is.',
+           "gamma-convention", clouds(16, step=4), shifted(2, -2), with_scale_gamma),
+    recipe("rbf-sparse", "A sparse row taken to end at its last entry, when it is asked alone.",
+           "sparse integers", words(14, 6, density=0.3), with_row(3, [0] * 6, 1), kernel="rbf", gamma=0.4),
+    recipe("rbf-many-rows", "A kernel expansion that keeps only the first few dozen support vectors.",
+           "gamma-convention c-rescaled", region(90, disc), kernel="rbf", gamma=0.35, C=0.3),
     recipe("rbf-hard", "A hard margin that only exists in feature space.",
            "gamma-convention", region(12, quadrants), kernel="rbf", gamma=0.9, C=inf),
 

@@ -10,6 +10,7 @@ from svm_oracle.corpus.recipes import real
 from svm_oracle.corpus.recipes.recipe import (
     DataChange,
     Recipe,
+    drifting,
     inner_products,
     mapped,
     recipe,
@@ -18,6 +19,7 @@ from svm_oracle.corpus.recipes.recipe import (
     shifted,
     weighted,
     with_copies,
+    with_scale_gamma,
 )
 from svm_oracle.corpus.recipes.shapes import FIVE_POINTS, clouds, curve, points
 from svm_oracle.problem.problem import Problem
@@ -33,16 +35,24 @@ def _one(
 
 
 def _each(
-    id: str, catches: str, tags: str, n: int, d: int, *changes: DataChange, **keywords: Any
+    id: str,
+    catches: str,
+    tags: str,
+    n: int,
+    d: int,
+    *changes: DataChange,
+    apart: float = 2.5,
+    **keywords: Any,
 ) -> Iterator[Recipe]:
-    step = 4 if inner_products in changes else 100  # so that the products are exact
+    is_coarse = {inner_products, with_scale_gamma} & {*changes} or "large" in tags
+    step = 4 if is_coarse else 100  # so that products are exact, and files small
     for task in TASKS.values():
         if task.name == DEFAULT_TASK:  # it has recipes of its own
             continue
         if task.is_regression:
             shape = curve(n, d, bend=0.8 * ("kernel" in keywords), step=step)
         else:
-            shape = clouds(n, d, apart=2.5 if task.is_classification else 1, positive=0.45, step=step)
+            shape = clouds(n, d, apart=apart if task.is_classification else 1, positive=0.45, step=step)
         yield _one(task.name, id, catches, tags, shape, *changes, **keywords)
 
 
@@ -84,10 +94,37 @@ CORE = [
            C=0.4, epsilon=0.15, nu=0.75),
     *_each("rbf-weighted", "weights honoured by the linear code path only.", "weights-ignored", 21, 2,
            weighted(2, 0.5, 4), kernel="rbf", gamma=0.2, C=0.3, epsilon=0.2, nu=0.52),
+    *_each("rbf-few-rows", "a starting α that is right only where there are many rows.", "", 7, 2,
+           kernel="rbf", gamma=0.5, C=1.5, epsilon=0.1, nu=0.45),
+    *_each("rbf-five-features", "a distance that is averaged over the features.", "", 24, 5, kernel="rbf",
+           gamma=0.08, C=1.2, epsilon=0.5, nu=0.36),
+    *_each("rbf-repeated-rows", "a step between equal rows, along which there is no curvature.",
+           "duplicates", 12, 2, with_copies(6), kernel="rbf", gamma=0.25, C=0.6, epsilon=0.25, nu=0.63),
+    *_each("rbf-mostly-bounded", "b averaged over all support vectors, when few of them are free.", "", 41, 2,
+           kernel="rbf", gamma=0.12, C=0.2, epsilon=0.05, nu=0.83),
+    *_each("rbf-mostly-free", "a solver that stops once its bounded multipliers are right.", "", 22, 3,
+           apart=4, kernel="rbf", gamma=0.2, C=5, epsilon=0.35, nu=0.29),
+    *_each("rbf-gamma-scale", 'another formula for gamma="scale", whose value this γ is.', "", 16, 2,
+           shifted(2, -2), with_scale_gamma, C=0.7, epsilon=0.2, nu=0.54),
+    *_each("rbf-rows-290", "a cache of kernel rows that serves a stale one.", "large tail-matters", 290, 2,
+           drifting(3, -2), apart=6, kernel="rbf", gamma=0.1, C=0.2, epsilon=1, nu=0.31),
+    *_each("rows-310", "a row's index kept in one byte, or shrinking that forgets a row.",
+           "large tail-matters", 310, 2, drifting(2, -1), apart=5, C=0.03, epsilon=1, nu=0.41),
+    *_each("width-35", "a loop unrolled by 4 to 32 that loses the features left over.",
+           "wide last-feature-matters", 12, 35, scaled(*[0.25] * 34, 2), C=0.5, epsilon=0.3, nu=0.56),
+    *_each("poly-cubic", "γ applied outside the power, or a degree fixed at 2.", "", 16, 2, kernel="poly",
+           degree=3, gamma=0.15, coef0=0.5, C=0.4, epsilon=0.2, nu=0.47),
+    *_each("poly-homogeneous", "coef0 = 0 mistaken for a missing value.", "", 14, 3, kernel="poly", degree=2,
+           gamma=0.2, coef0=0, C=0.3, epsilon=0.6, nu=0.77),
     *_each("poly", "γ or coef0 dropped from a polynomial kernel.", "", 19, 2, kernel="poly", degree=2,
            gamma=0.3, coef0=2, C=0.1, epsilon=0.4, nu=0.68),
     *_each("precomputed", "a kernel matrix treated as rows of features.", "", 15, 2, inner_products,
            C=0.35, epsilon=0.55, nu=0.42),
+    *_each("precomputed-unequal-diagonal", "K(x, x) assumed to be 1, as it is for RBF.", "", 13, 3,
+           inner_products, mapped(lambda K: K + np.diag(np.arange(len(K)) % 3)), C=0.6, epsilon=0.15,
+           nu=0.66),
+    *_each("precomputed-weighted", "weights that lose their rows when the kernel matrix is indexed.",
+           "weights-ignored", 12, 2, inner_products, weighted(3, 0.5, 1), C=0.15, epsilon=0.3, nu=0.59),
     _one("epsilon-svr", "no-tube", "ε = 0 mistaken for a missing value.", "", curve(15, 2), C=0.4, epsilon=0),
     _one("epsilon-svr", "no-free-vector", "b = NaN from a mean over no free support vector.",
          "no-free-vector", curve(12), C=0.05, epsilon=0.2),
@@ -106,6 +143,10 @@ CORE = [
          clouds(30, apart=3, positive=0.25), nu=0.38),
     _one("one-class", "many-thresholds", "ρ = NaN from a mean over no free support vector.", "many-optima",
          clouds(16), nu=0.25),
+    _one("one-class", "rbf-many-thresholds", "ρ = NaN from a mean over no free vector, with a kernel.",
+         "many-optima", clouds(8), kernel="rbf", gamma=0.1, nu=0.75),
+    _one("one-class", "small-nu", "νn rounded down to no row at all.", "", clouds(15, center=3), nu=0.05),
+    _one("nu-svr", "small-nu", "νn rounded down to no row at all.", "", curve(15), C=2, nu=0.05),
 ]
 
 STRESS = [
@@ -126,6 +167,12 @@ STRESS = [
          curve(18, 2), _targets(0.001), C=0.001, epsilon=0.0002),
     _one("epsilon-svr", "distant-targets", "targets at 1e6, whose differences float32 loses.", "offset",
          curve(18, 2), _targets(1, 1e6), epsilon=0.25),
+    _one("one-class", "tiny-nu", "an absolute stopping tolerance, which ν = 1e-5 meets at the start.",
+         "scale", clouds(40), kernel="rbf", gamma=0.3, nu=1e-5),
+    _one("nu-svr", "tiny-nu", "an absolute threshold on multipliers, whose sum is 1e-5 of C·n.", "scale",
+         curve(20, 2), C=1e4, nu=1e-5),
+    _one("nu-svc", "tiny-nu", "a ρ that shrinks with ν, here 1e-5, far below the stopping tolerance.",
+         "scale", clouds(20, apart=6), nu=1e-5),
     _one("nu-svr", "exact-line", "a tube of width 0 that holds every point.", "degenerate-tube",
          _line([0, 1, 2, 4], [1, 3, 5, 9]), C=8, nu=0.5),
     _one("nu-svc", "class-weights", "class weights that have no effect.", "weights-ignored",

@@ -48,6 +48,9 @@ CORE = [
            crowds(36, 3, 1, 4, 2), 2, kernel="rbf", gamma=0.3, C=2),
     *_each("weighted", "weights that lose their rows when the classes are split.", crowds(30, 2, 1, 0), -1,
            lambda y: np.resize([0.5, 3, 1, 2], len(y)), C=0.2),
+    # One versus one only: libraries differ on whether "the rest" has class weights.
+    next(_each("weights-by-class", "class weights that are honoured for two classes only.",
+               crowds(33, 0, 1, 2), 1, lambda y: np.array([4, 1, 0.5])[y], C=0.1)),
 ]
 STRESS = [
     *_each("weightless-class", "labels that shift when the first class has weight 0.", crowds(24, 0, 1, 2),

@@ -87,6 +87,16 @@ def with_copies(count: int, *, label_factor: int = 1) -> DataChange:
     )
 
 
+def drifting(*total: float) -> DataChange:
+    """The rows move this far from first to last, in eight stages, so that no part stands for the whole."""
+    return mapped(lambda X: X + np.outer(8 * np.arange(len(X)) // len(X), np.resize(total, X.shape[1])) / 8)
+
+
+def with_scale_gamma(problem: Problem) -> Problem:
+    """scikit-learn's gamma="scale". It is the same everywhere if X is in quarters and has 2ᵏ entries."""
+    return replace(problem, kernel="rbf", gamma="scale")
+
+
 def weighted(*cycle: float) -> DataChange:
     return lambda problem: replace(problem, sample_weight=np.resize(cycle, problem.n))
 

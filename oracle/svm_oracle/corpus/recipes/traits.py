@@ -63,6 +63,13 @@ def _without(row: int) -> Callable[[Problem], list[dict[str, Any]]]:
     return lambda problem: [{"sample_weight": problem.weights * (np.arange(problem.n) != row % problem.n)}]
 
 
+def _without_the_tail(problem: Problem) -> list[dict[str, Any]]:
+    """The rows past the last power of two are left out, or replaced by the first, as in a stale cache."""
+    size = 2 ** (problem.n.bit_length() - 1)
+    rows = np.arange(problem.n)
+    return [{"sample_weight": problem.weights * (rows < size)}, {"X": problem.X[rows % size]}]
+
+
 def _without_repeats(problem: Problem) -> list[dict[str, Any]]:
     _, firsts = np.unique(problem.X, axis=0, return_index=True)
     return [{"sample_weight": np.isin(np.arange(problem.n), firsts)}]
@@ -113,6 +120,7 @@ TRAITS: dict[str, Callable[[Reference], bool]] = {
     "degenerate": _is_degenerate,
     "first-row-matters": _exposes(_without(0)),
     "large-slack": lambda ref: bool(_margins(ref).min() < -2),
+    "last-feature-matters": _exposes(lambda problem: [{"X": problem.X[:, :-1]}]),
     "last-row-matters": _exposes(_without(-1)),
     "many-optima": lambda ref: all(high - low > EXPOSED / 2 for low, high in ref.shift_ranges()),
     "negative-b": lambda ref: ref.b < -3,
@@ -123,6 +131,7 @@ TRAITS: dict[str, Callable[[Reference], bool]] = {
     "positive-b": lambda ref: ref.b > 3,
     "repeats-matter": _exposes(_without_repeats),
     "separable": lambda ref: solve(replace(ref.problem, C=np.inf)).status == "optimal",
+    "tail-matters": _exposes(_without_the_tail),
     "unbalanced": lambda ref: bool(abs(ref.problem.signs.mean()) >= 0.4),
     "wide": lambda ref: ref.problem.d >= ref.problem.n,
     "zero-w": lambda ref: ref.margin == np.inf,

@@ -149,6 +149,8 @@ class Rules:
         return _fall(was.digits, _best(now), self.required) >= LOSS_OF_A_FAILURE
 
     def _of_status(self, was: Entry, now: Entry) -> Kind:
+        if any(each.slow and each.status == "unsupported" for each in (was, now)):  # a large case, left out
+            return "borderline"
         if now.status == "unsupported":
             return "no longer graded"
         if was.status == "unsupported":

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import msgspec
 
 from svm_oracle.formats.spelling import in_tenths
+from svm_oracle.grading.large import TOO_EARLY, TOO_SLOW
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.results import MOST_DIGITS, CaseResult, Numbers, Results, Status
 from svm_oracle.grading.settings import SettingValue
@@ -119,6 +120,7 @@ def _entry(case: CaseResult, results: Results) -> Entry:
     if case.fingerprint and case.error and case.error > 1:
         digits = max(FEWEST_DIGITS, -math.log10(case.error))
     figures = 3 + int(case.digits or 0)  # those beyond the answer's own error would only be noise
+    is_left_out = case.status == "unsupported" and case.message in (TOO_SLOW, TOO_EARLY)
     return Entry(
         id=case.id,
         status=case.status,
@@ -126,7 +128,7 @@ def _entry(case: CaseResult, results: Results) -> Entry:
         best_digits=case.best_digits and in_tenths(case.best_digits),
         sometimes_passes=0 < (case.passed_repeats or 0) < results.repeats,
         causes=tuple(sorted(each.code for each in case.diagnoses)),
-        slow=case.status != "timeout" and case.seconds > SLOW * results.time_limit,
+        slow=is_left_out or (case.status != "timeout" and case.seconds > SLOW * results.time_limit),
         own=case.own,
         content=case.content_hash,
         fingerprint=tuple(float(f"{value:.{figures}g}") for value in case.fingerprint),

@@ -1,7 +1,7 @@
 """Paired runs: one case and its twin, each graded against a proved optimum."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -68,12 +68,14 @@ def breach(invariance: Invariance, trial: Trial, examiner: Examiner) -> Diagnosi
     pair = run_twin(trial, twin := invariance.twin(trial), examiner)
     if twin is None or pair is None or pair.second.verdict.status not in FAILURES:
         return None
+    if (control := run_twin(trial, invariance.provided, examiner)) and not control.second.verdict.passed:
+        return None
     outcome, verdict = pair.second.outcome, pair.second.verdict
     if outcome.answer is None:
         is_refusal = outcome.ending == "broken" or (invariance.may_refuse and outcome.ending == "raised")
         # A second run may well take a few times as long, as when it is two fits.
         is_only_slow = outcome.ending == "timeout" and outcome.seconds < ABOVE_NOISE * trial.outcome.seconds
-        if is_refusal or is_only_slow or not trial.verdict.passed:
+        if is_refusal or invariance.for_scikit or is_only_slow or not trial.verdict.passed:
             return None
         message, seen = f"It gives no answer when {invariance.when}.", outcome.message
     else:
@@ -90,9 +92,16 @@ def breach(invariance: Invariance, trial: Trial, examiner: Examiner) -> Diagnosi
 
 
 def with_invariances(
-    trials: Sequence[Trial], core: Collection[str], examiner: Examiner, profile: Profile
+    trials: Sequence[Trial],
+    core: Collection[str],
+    examiner: Examiner,
+    of_pairs: Mapping[str, Examiner],
+    profile: Profile,
 ) -> list[Trial]:
-    """The same trials, failed where an invariance breaks. Graded alone, a case gets every one that it has."""
+    """The same trials, failed where an invariance breaks. Graded alone, a case gets every one that it has.
+
+    `of_pairs` has, by id, the examiner for each pair of classes of a multiclass problem.
+    """
     by_id = {trial.id: trial for trial in trials}
     ordinary = sorted(filter(_is_ordinary, trials), key=lambda trial: _rank(trial, core))
     # A fault that fails ordinary cases would break the others too, and so be reported over and over.
@@ -100,10 +109,12 @@ def with_invariances(
     noted: set[str] = set()
     for invariance in INVARIANCES:
         is_due = profile.is_estimator or not invariance.for_estimators
+        is_due &= profile.claims_scikit or not invariance.for_scikit
         if not is_due or invariance.note in noted or not (invariance.is_same_problem or is_sound):
             continue
-        for trial in _chosen(invariance, ordinary, core):
-            if not (found := breach(invariance, trial, examiner)):
+        suited = [t for t in ordinary if (t.id in of_pairs if invariance.for_pairs else not t.subproblem)]
+        for trial in _chosen(invariance, suited, core):
+            if not (found := breach(invariance, trial, of_pairs.get(trial.id, examiner))):
                 continue
             if invariance.note and not profile.claims_scikit:
                 notes = (*by_id[trial.id].verdict.notes, invariance.note)
@@ -124,9 +135,7 @@ def with_invariances(
 def _is_ordinary(trial: Trial) -> bool:
     """Small, and far from the scales at which rounding alone tells two runs apart."""
     problem = trial.posed.given
-    if trial.subproblem:  # its twins would have two classes
-        return False
-    if trial.expected is None or trial.error is None or trial.expected.is_flat or max(problem.X.shape) > 300:
+    if trial.expected is None or trial.error is None or trial.expected.is_flat or max(problem.X.shape) > 250:
         return False
     return bool(0.1 <= abs(problem.X).max() <= 30 and 1e-3 <= trial.posed.reference.alpha.max() <= 100)
 
@@ -165,7 +174,7 @@ def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, examiner: Examiner
     rounds = 1 if pair.second.outcome.ending == "timeout" else CONTROLS  # each would take the time limit
     for run in range(1, rounds + 1):
         seed = trial.request.seed ^ run
-        plain = Twin() if invariance.code == ROW_ORDER.code else scrambled(trial, seed)
+        plain = Twin() if invariance.code == ROW_ORDER.code or trial.subproblem else scrambled(trial, seed)
         problem = plain.problem or trial.posed.given
         disturbed = replace(problem, X=problem.X * (1 + 2.0**-50 * run))
         plain = replace(plain, asking={"problem": disturbed, "seed": seed})

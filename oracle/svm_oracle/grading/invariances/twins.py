@@ -9,10 +9,12 @@ import numpy as np
 from svm_oracle.candidates.interface import Storage
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense
+from svm_oracle.problem.gram import named_gamma
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import TASKS
 
 WITH_CLASSES = [name for name, task in TASKS.items() if task.is_classification]
+WITH_COSTS = [name for name in WITH_CLASSES if TASKS[name].has_C]
 REGRESSIONS = [name for name, task in TASKS.items() if task.is_regression]
 
 
@@ -36,6 +38,9 @@ class Invariance:
     is_stress: bool = False  # asked only of built-in cases outside `core`
     may_refuse: bool = False  # by raising an error, which misleads nobody
     for_estimators: bool = False
+    for_scikit: bool = False  # it uses scikit-learn's words, and any error is taken to refuse them
+    for_pairs: bool = False  # of classes among many. Libraries differ on the class weight of "the rest"
+    provided: Twin | None = None  # it is broken only if the solver passes this one
     note: str = ""  # in place of a failure, for a class that does not claim to follow scikit-learn
     tasks: Collection[str] = tuple(TASKS)
 
@@ -190,6 +195,33 @@ def _by_class(trial: Trial) -> dict[str, bool]:
     return {"by_class": True} if is_by_class and np.ptp(problem.weights) else {}
 
 
+def _balanced(trial: Trial) -> dict[str, Any]:
+    """Where the classes weigh the same, so that it is all one whether "balanced" counts rows or weights."""
+    problem = trial.posed.given
+    by_row = problem.weights / replace(problem, sample_weight=None, class_weight="balanced").weights
+    if np.allclose(by_row, 1) or not np.isclose(problem.weights @ problem.signs, 0):
+        return {}
+    unbalanced = replace(problem, sample_weight=by_row, class_weight=None)
+    return {"problem": unbalanced, "settings": {"class_weight": "balanced"}}
+
+
+def _gamma_named(word: str, formula: str) -> Invariance:
+    def asking(trial: Trial) -> dict[str, Any]:
+        problem = trial.posed.problem
+        is_named = "gamma" in problem.kernel_parameters and problem.gamma == named_gamma(word, problem.X)
+        return {"settings": {"gamma": word}} if is_named else {}
+
+    remedy = f'Take "{word}" to mean {formula}, as scikit-learn does.'
+    return _asked(f'the same γ is given as "{word}"', "gamma-convention", remedy, asking, for_scikit=True)
+
+
+def _lone_sparse_queries(trial: Trial) -> dict[str, Any]:
+    """Where some rows end in zeros, and one has nothing else."""
+    problem = trial.posed.given
+    has_empty_row = problem.d > 2 and not dense(problem.X).any(axis=1).all()
+    return {"storage": "csr", "batch": 1} if has_empty_row else {}
+
+
 def _batched(words: str, size: Callable[[int], int]) -> Invariance:
     def asking(trial: Trial) -> dict[str, int]:
         answer = trial.outcome.answer
@@ -220,6 +252,16 @@ ZERO_WEIGHT = Invariance(
     _with_weightless_row,
     is_stress=True,
 )
+BY_CLASS = _asked(
+    "the same weights are given as class_weight",
+    "weights-ignored",
+    "Multiply each row's weight by that of its class, or refuse class_weight.",
+    _by_class,
+    is_stress=True,
+    may_refuse=True,
+    for_estimators=True,
+    tasks=WITH_CLASSES,
+)
 INVARIANCES = (
     REFIT,
     _batched("the queries are asked 16 at a time", lambda _: 16),
@@ -233,14 +275,25 @@ INVARIANCES = (
     _stored("csr-unsorted", "a CSR matrix with unsorted columns"),
     _stored("csr-repeated", "a CSR matrix that stores each entry as two halves"),
     _asked(
-        "the same weights are given as class_weight",
-        "weights-ignored",
-        "Multiply each row's weight by that of its class, or refuse class_weight.",
-        _by_class,
-        is_stress=True,
+        "each query is a sparse matrix of one row",
+        "batch-dependent",
+        "Take the number of features from the fitted model, and let a row have no entries.",
+        _lone_sparse_queries,
         may_refuse=True,
-        for_estimators=True,
-        tasks=WITH_CLASSES,
+        provided=Twin(asking={"storage": "csr"}),
+    ),
+    _gamma_named("scale", "1/(d · the variance of all of X)"),
+    _gamma_named("auto", "1/d"),
+    BY_CLASS,
+    replace(BY_CLASS, is_stress=False, for_scikit=True, tasks=WITH_COSTS),
+    replace(BY_CLASS, is_stress=False, for_scikit=True, for_pairs=True),
+    _asked(
+        'the same weights are given as class_weight="balanced" times sample_weight',
+        "weights-misapplied",
+        "Multiply each row's own weight by n / (2 · the size of its class).",
+        _balanced,
+        for_scikit=True,
+        tasks=WITH_COSTS,
     ),
     ROW_ORDER,
     Invariance(
