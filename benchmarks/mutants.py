@@ -126,7 +126,7 @@ class LimitedSession:
         return getattr(self._session, name)
 
     def fit(self, request):
-        if getattr(request, "study", None):  # tracing bounds its own work
+        if request.study:  # tracing bounds its own work
             return self._session.fit(request)
         try:
             with limited(self._seconds):
@@ -261,7 +261,7 @@ def truth(file, key, seconds):
 
 def named_lines(results, file):
     diagnoses = chain(results.diagnoses, *(case.diagnoses for case in results.cases))
-    lines = [line for diagnosis in diagnoses for line in getattr(diagnosis, "lines", ())]
+    lines = [line for diagnosis in diagnoses for line in diagnosis.lines]
     places = list(dict.fromkeys((Path(line.file).name, line.line) for line in lines))[:3]
     return [line for name, line in places if name == file.name]
 
@@ -284,9 +284,7 @@ def examine(file, change, key, seconds, tally):
     elif kind == "wrong":
         print("    MISSED")
     for diagnosis in results.diagnoses:
-        print(
-            f"    {diagnosis.code}{' (a guess)' * getattr(diagnosis, 'is_guess', False)}: {diagnosis.message}"
-        )
+        print(f"    {diagnosis.code}{' (a guess)' * diagnosis.is_guess}: {diagnosis.message}")
 
 
 def share(part, whole):
