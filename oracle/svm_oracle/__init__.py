@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from svm_oracle.checking.answer import check as check
     from svm_oracle.checking.estimator import assert_optimal as assert_optimal
     from svm_oracle.checking.file import check_file as check_file
+    from svm_oracle.checking.same import assert_same as assert_same
     from svm_oracle.converging.results import Convergence as Convergence
     from svm_oracle.converging.run import converge as converge
     from svm_oracle.corpus.case import Case as Case
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from svm_oracle.grading.results import Diagnosis as Diagnosis
     from svm_oracle.grading.results import Results as Results
     from svm_oracle.grading.results import Verdict as Verdict
+    from svm_oracle.grading.same.verdict import ExportVerdict as ExportVerdict
     from svm_oracle.grading_all import grade_all as grade_all
     from svm_oracle.hunting.search import hunt as hunt
     from svm_oracle.problem.declaration import Declaration as Declaration
@@ -42,6 +44,7 @@ _HOMES = {
     "Convergence": "converging.results",
     "Declaration": "problem.declaration",
     "Diagnosis": "grading.results",
+    "ExportVerdict": "grading.same.verdict",
     "Gradebook": "course.gradebook",
     "InputError": "problem.errors",
     "LiblinearProgram": "candidates.programs.trainer",
@@ -53,6 +56,7 @@ _HOMES = {
     "Undecided": "problem.errors",
     "Verdict": "grading.results",
     "assert_optimal": "checking.estimator",
+    "assert_same": "checking.same",
     "check": "checking.answer",
     "check_file": "checking.file",
     "converge": "converging.run",

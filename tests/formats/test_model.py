@@ -74,7 +74,7 @@ def test_json(read, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (THREE_CLASSES.replace("polynomial", "sigmoid"), "'sigmoid' is not semidefinite"),
+        (THREE_CLASSES.replace("polynomial", "laplacian"), "'laplacian' is unknown"),
         (THREE_CLASSES.replace("-31 -32\n", ""), "lists 3 support vectors"),
         (THREE_CLASSES.replace("rho 1 2 3", "rho 1 nan 3"), "'rho' must hold 3 finite"),
         (THREE_CLASSES.replace("7 5 6", "7 5 7"), "repeats a label"),

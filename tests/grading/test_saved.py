@@ -112,7 +112,7 @@ def test_with_no_multiplier_at_its_bound_the_largest_serves_as_c(capsys, folder)
 )
 def test_the_other_tasks_give_their_problem_and_its_optimum(folder, command, data, inferred):
     train(folder, f"{command} -e 1e-9", data)
-    (part,) = parts_of(read_model("model"), read_data("data"), {}, 1e-2)
+    (part,) = parts_of(read_model("model"), read_data("data"), {}, {}, 1e-2)
     assert part.inferred == inferred
     scores = X @ part.model.w + part.model.b if part.model.w is not None else part.model.decision_function(X)
     assert scores == pytest.approx(solve(part.problem).decision_function(X), abs=1e-4)

@@ -17,7 +17,7 @@ from svm_oracle.engine.reference import Reference
 from svm_oracle.engine.solve import prove_digits
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.measure.consequence import of_function
+from svm_oracle.grading.measure.consequence import Coefficients, of_function
 from svm_oracle.grading.measure.outputs import statements
 from svm_oracle.grading.measure.refutation import Refuted, refuting
 from svm_oracle.grading.options import RunOptions
@@ -133,7 +133,12 @@ def tried(
             return Outcome(ending="malformed", message=str(error), nan_in=error.nan_in)
 
     prove = partial(prove_digits, digits=digits_for(tolerance), start=start)
-    with refuting(problem, given if start is not None and scaling == "none" else None, level, diagnose):
+    with refuting(
+        problem,
+        given if start is not None and given.alpha is not None and scaling == "none" else None,
+        level,
+        diagnose,
+    ):
         posed = as_stated(stated, form=form, scaling=scaling, prove=prove)
     needs_probes = has_functions or problem.kernel_type.has_features
     question = (Question.of if needs_probes else Question.at_the_rows)(posed, seed, tolerance)
@@ -149,6 +154,12 @@ def explained(trial: Trial, estimator: Any) -> Verdict:
     except Undecided:  # the time ran out, which takes nothing from the verdict
         return trial.amended(notes=(*trial.verdict.notes, "The time limit ended the diagnosis.")).verdict
     return diagnosed.verdict
+
+
+def optimum_of(trial: Trial) -> Coefficients | None:
+    """With the optimal b that is nearest to the answer."""
+    optimum, error = trial.posed.reference, trial.error
+    return Coefficients(optimum.dual_coef, optimum.w, optimum.b + error.shift) if error else None
 
 
 def with_test_rows(

@@ -9,7 +9,14 @@ import numpy as np
 from svm_oracle.candidates.scikit.fitted import Fitted, read_fitted
 from svm_oracle.candidates.scikit.members import Member
 from svm_oracle.candidates.scikit.parameters import as_fitted, is_scikits_own
-from svm_oracle.checking.answer import consequence_at, explained, tried, with_test_rows, without_feature_names
+from svm_oracle.checking.answer import (
+    consequence_at,
+    explained,
+    optimum_of,
+    tried,
+    with_test_rows,
+    without_feature_names,
+)
 from svm_oracle.checking.remedy import by_refit, for_its_user
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import TOLERANCES, Level
@@ -105,10 +112,8 @@ class _Inspection:
             trial, examiner = tried(fitted.problem, fitted.model, *arguments, diagnose)
             if fitted.subproblem:
                 trial = as_subproblem(trial, fitted.subproblem, fitted.answer)
-            if fitted.subproblem and trial.error:
-                optimum = trial.posed.reference
-                coefficients = Coefficients(optimum.dual_coef, optimum.w, optimum.b + trial.error.shift)
-                self.optima[place, fitted.subproblem.column] = coefficients
+                if optimum := optimum_of(trial):
+                    self.optima[place, fitted.subproblem.column] = optimum
             if place:
                 note = f"This is about the SVM in {', '.join(place)}, and its own predictions."
                 trial = trial.amended(notes=(note, *trial.verdict.notes))

@@ -92,6 +92,7 @@ CANCELLATION = Fault("cancellation", "loses the digits of float64 on data far fr
 ABSOLUTE_THRESHOLD = Fault("absolute-threshold", "loses multipliers below a constant",
     "Compare α with a share of the largest α, or with 0 exactly, never with a constant such as 1e-5.",
     changes_alpha=True)
+QUANTIZED = Fault("quantized", "is an export whose numbers are rounded to a few digits or bits")
 
 # Grading reports these itself, from one answer or a pair of runs.
 INCONSISTENT_OUTPUTS = Fault("inconsistent-outputs", "gives w, α, support indices, scores or labels that "

@@ -82,6 +82,7 @@ class Model:
     converged: bool | None = None
     claims_scikit: bool = False
     rounding: Callable[[Matrix], Any] | None = None
+    likely_alpha: Floats | None = None  # not its own claim, but a start for the solve
 
     def widened(self, subproblem: Subproblem) -> "Model":
         """For queries of a precomputed kernel that hold values with the subproblem's own rows only."""
@@ -95,7 +96,11 @@ class Model:
 
     def as_start(self, problem: Problem) -> Floats | None:
         """Its alpha, for a solve to start from, unless that is wild. Raises Malformed."""
-        alpha = None if self.alpha is None else _numbers("alpha", self.alpha, problem.n, "training row")
+        alpha = (
+            self.likely_alpha
+            if self.alpha is None
+            else _numbers("alpha", self.alpha, problem.n, "training row")
+        )
         return alpha if alpha is not None and np.abs(alpha).max() <= LARGEST else None
 
     def answer(self, problem: Problem, queries: Matrix, classes: tuple[Any, Any] = (-1, 1)) -> Answer:

@@ -54,6 +54,33 @@ def length(rows: Any) -> int:
     return int(rows.shape[0]) if hasattr(rows, "shape") else len(rows)
 
 
+def taken(table: Any, rows: Indices) -> Any:
+    """Rows of an array, a data frame, a sparse matrix or a list. A single value holds for every row."""
+    if table is None or np.isscalar(table):
+        return table
+    if isinstance(table, list | tuple):
+        return [table[row] for row in rows]
+    return table.tocsr()[rows] if sparse.issparse(table) else getattr(table, "iloc", table)[rows]
+
+
+def with_columns(X: Matrix, count: int) -> Matrix:
+    """An svmlight file does not record columns of zeros at its end."""
+    if X.shape[1] == count:
+        return X
+    if abs(X[:, count:]).sum():
+        raise InputError(f"The model has {count:,} features, and the data has {X.shape[1]:,}.")
+    resized = sparse.csr_array(X, copy=True)
+    resized.resize((X.shape[0], count))
+    return resized if sparse.issparse(X) else dense(resized)
+
+
+def keys_of(X: Matrix) -> list[bytes]:
+    """One for each row, whether it is dense or sparse."""
+    rows = sparse.csr_array(X, dtype=float).sorted_indices()
+    rows.indices = rows.indices.astype(np.int64)
+    return row_keys(rows)
+
+
 def dense(matrix: Matrix) -> Floats:
     return matrix if isinstance(matrix, np.ndarray) else np.asarray(matrix.toarray())
 

@@ -6,8 +6,10 @@ from svm_oracle.converging.results import Convergence
 from svm_oracle.course.gradebook import Gradebook
 from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.results import Results, Verdict
+from svm_oracle.grading.same.verdict import ExportVerdict
 from svm_oracle.grading.saved.verdict import FileVerdict
 from svm_oracle.report.terminal.convergence import convergence_lines
+from svm_oracle.report.terminal.export import export_lines
 from svm_oracle.report.terminal.gradebook import gradebook_lines
 from svm_oracle.report.terminal.lines import plain
 from svm_oracle.report.terminal.results import results_lines, verdict_lines
@@ -16,7 +18,7 @@ from svm_oracle.report.terminal.solution import solution_lines
 from svm_oracle.report.wording import summary
 from svm_oracle.report.wording.text import printable
 
-Shown = Reference | Verdict | Results | Gradebook | Convergence
+Shown = Reference | Verdict | Results | Gradebook | Convergence | ExportVerdict
 
 
 def as_text(shown: Shown) -> str:
@@ -26,6 +28,8 @@ def as_text(shown: Shown) -> str:
         return printable(plain(gradebook_lines(shown)))
     if isinstance(shown, Convergence):
         return printable(plain(convergence_lines(shown)))
+    if isinstance(shown, ExportVerdict):
+        return printable(plain(export_lines(shown)))
     if isinstance(shown, FileVerdict):
         return printable(file_verdict_text(shown))
     return printable(plain(verdict_lines(shown) if isinstance(shown, Verdict) else results_lines(shown)))
@@ -36,7 +40,7 @@ def as_notebook_output(shown: Shown) -> dict[str, str]:
     from svm_oracle.report.plots.optimum import chart_of_optimum
     from svm_oracle.report.rendering import render
 
-    if isinstance(shown, Gradebook | Convergence):
+    if isinstance(shown, Gradebook | Convergence | ExportVerdict):
         return {"text/plain": as_text(shown)}
     if isinstance(shown, Results):
         case = summary.clearest_failure(shown)

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from svm_oracle.candidates.python.readout import outputs_of
 from svm_oracle.candidates.scikit.parameters import final_step, is_a
@@ -19,7 +18,7 @@ from svm_oracle.problem.answer import (
     as_array,
     require_finite,
 )
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, length, row_keys
+from svm_oracle.problem.arrays import Floats, Indices, Matrix, keys_of, length
 from svm_oracle.problem.multiclass import Column, MulticlassProblem, Subproblem, kernel_type_in
 
 
@@ -72,7 +71,7 @@ class MulticlassModel:
             if not has_rows or (self.outputs.w is not None and self._support is None):  # or w makes it quick
                 return self._scores(X)[:, at]
             # The training rows are scored already, and each call works out every column.
-            rows = np.array([self._row_of.get(key, -1) for key in _keys(X)])
+            rows = np.array([self._row_of.get(key, -1) for key in keys_of(X)])
             scores, new = self._query_scores[rows, at], np.flatnonzero(rows < 0)
             if len(new):
                 scores[new] = self._scores(X[new])[:, at]
@@ -131,7 +130,7 @@ class MulticlassModel:
 
     @cached_property
     def _row_of(self) -> dict[bytes, int]:
-        return {key: row for row, key in enumerate(_keys(self.problem.X))}
+        return {key: row for row, key in enumerate(keys_of(self.problem.X))}
 
     @cached_property
     def _query_scores(self) -> Floats:
@@ -180,13 +179,6 @@ class MulticlassModel:
     def _intercepts(self, count: int) -> Floats:
         """A model without them may hold a single 0."""
         return _table("b", self.outputs.b, count, 1)[:, 0] if np.any(self.outputs.b) else np.zeros(count)
-
-
-def _keys(X: Matrix) -> list[bytes]:
-    """One for each row, whether it is dense or sparse."""
-    rows = sparse.csr_array(X, dtype=float)
-    rows.indices = rows.indices.astype(np.int64)
-    return row_keys(rows)
 
 
 def _table(name: str, values: Any, rows: int, columns: int = -1) -> Floats:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from svm_oracle.candidates.scikit.parameters import is_a
-from svm_oracle.problem.arrays import Indices, length
+from svm_oracle.problem.arrays import Indices, length, taken
 
 COMPARED_ROWS = 200
 
@@ -70,12 +69,3 @@ class Member:
             return bool(np.abs(own - twins).max() <= tolerance / 10 * scale)
         except (AttributeError, TypeError, ValueError):
             return False
-
-
-def taken(table: Any, rows: Indices) -> Any:
-    """Rows of an array, a data frame, a sparse matrix or a list. A single value holds for every row."""
-    if table is None or np.isscalar(table):
-        return table
-    if isinstance(table, list | tuple):
-        return [table[row] for row in rows]
-    return table.tocsr()[rows] if sparse.issparse(table) else getattr(table, "iloc", table)[rows]

@@ -43,6 +43,7 @@ def read_liblinear(lines: list[str]) -> SavedModel:
     # `bias` is the value of a constant feature, whose weight is the last.
     intercept = {"intercept": "penalized", "intercept_scaling": bias} if bias > 0 else {"intercept": "none"}
     precision = Precision.of_printed(weights, 16)
+    may_free_intercept = bias > 0 and not header.word("solver_type").endswith("DUAL")  # by -R
     return SavedModel(
         kind=f"LIBLINEAR {header.word('solver_type')}",
         keywords={"task": task.name, "loss": loss, **intercept},
@@ -53,5 +54,5 @@ def read_liblinear(lines: list[str]) -> SavedModel:
         labels=labels,
         weight_precision=precision,
         scalar_precision=precision,
-        may_free_intercept=bias > 0 and not header.word("solver_type").endswith("DUAL"),
+        objectives=({}, {"intercept": "free"}) if may_free_intercept else ({},),
     )

@@ -2,17 +2,42 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
+from svm_oracle.formats.models.outputs import Outputs
 from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.kernels import KERNELS
 from svm_oracle.problem.precision import FLOAT64, Precision
+
+COMPARE = "Compare it with its source, by assert_same, and check the source with assert_optimal."
+SIGMOID = "sigmoid"  # a kernel that has no optimum to be graded against, but can be compared
+
+
+def parameters_of(kernel: Any) -> tuple[str, ...]:
+    return KERNELS[kernel].parameters if kernel in KERNELS else ("gamma", "coef0")
+
+
+class Runtime(Protocol):
+    """The program that a model is shipped with. What it returns is what counts, its rounding included."""
+
+    @property
+    def transforms(self) -> bool:
+        """Whether it changes the rows before the SVM gets them."""
+
+    def features(self, X: Any) -> Floats:
+        """What the SVM then gets."""
+
+    def values(self, features: Any) -> Floats:
+        """A column for each function."""
+
+    def outputs(self, X: Any) -> Outputs: ...
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class SavedFunction:
     """One decision function: f(x) = w·x + b, or Σ coefficientsⱼ K(vectorsⱼ, x) + b."""
 
-    labels: tuple[float, ...] = ()  # where f > 0, then where f < 0; one label stands against all the rest
+    labels: tuple[Any, ...] = ()  # where f > 0, then where f < 0; one label stands against all the rest
     b: float | None
     w: Floats | None = None
     coefficients: Floats | None = None
@@ -29,9 +54,12 @@ class SavedModel:
     kind: str  # such as "LIBSVM c_svc"
     keywords: Mapping[str, Any]  # those of Problem that the file states
     functions: tuple[SavedFunction, ...]  # several, for more than two classes
-    labels: tuple[float, ...] = ()
+    labels: tuple[Any, ...] = ()
     weight_precision: Precision = FLOAT64  # of w, or the coefficients
     vector_precision: Precision = FLOAT64
     scalar_precision: Precision = FLOAT64  # of b, gamma and coef0
     has_known_trainer: bool = True  # without one, the options' defaults state its loss, intercept and weights
-    may_free_intercept: bool = False  # LIBLINEAR's -R leaves no trace in the file
+    objectives: tuple[Mapping[str, Any], ...] = (
+        {},
+    )  # keywords for each way that leaves no trace in the file
+    runtime: Runtime | None = None

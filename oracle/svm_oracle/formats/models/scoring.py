@@ -10,7 +10,16 @@ from scipy import sparse
 from svm_oracle.formats.data.dataset import Dataset
 from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.problem.answer import Model
-from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, row_keys, squared_lengths
+from svm_oracle.problem.arrays import (
+    Floats,
+    Indices,
+    Matrix,
+    dense,
+    keys_of,
+    squared_distances,
+    squared_lengths,
+    sums_by,
+)
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import DEFAULT_KERNEL, KERNELS
 from svm_oracle.problem.problem import Problem
@@ -18,6 +27,7 @@ from svm_oracle.problem.tasks import ONE_CLASS
 
 OTHER_DATA = "Name the data that it was trained on."
 ROUNDING = 1.01 * 2.0**-53
+NEAR = 1e-4  # of the length of a row
 BLOCK = 2**20  # kernel values at a time
 
 
@@ -69,6 +79,20 @@ class Scorer:
             rounding=lambda X: reach * _lengths(support, X) + b_error,
         ), unmatched
 
+    def likely_alpha(self, function: SavedFunction, problem: Problem) -> tuple[Floats | None, int]:
+        """With each support vector at its nearest row; and how many are too far for float32 to explain."""
+        if function.vectors is None or not self.kernel.has_features:
+            return None, 0
+        X, vectors = problem.X, self._aligned(function.vectors)
+        vectors, count = vectors if sparse.issparse(X) else dense(vectors), vectors.shape[0]
+        blocks = np.array_split(np.arange(count), 1 + count * X.shape[0] // BLOCK)
+        rows = np.concatenate([squared_distances(vectors[each], X).argmin(axis=1) for each in blocks])
+        misses, lengths = squared_lengths(X[rows] - vectors), squared_lengths(vectors)
+        beta = sums_by(rows, function.sign * np.asarray(function.coefficients), problem.n)
+        return beta if problem.is_regression else np.abs(beta), int(
+            (misses > NEAR**2 * (lengths + lengths.sum() / max(count, 1))).sum()
+        )
+
     def _drifts(self, support: Problem, moves: Floats) -> Floats:
         """How far each K(x, z) can be off, over √K(x, x), where z is off by a distance of `moves`."""
         in_scalars, root = self.saved.scalar_precision, math.sqrt(support.gamma)
@@ -105,7 +129,7 @@ class Scorer:
 
     def _restored(self, vectors: Matrix) -> tuple[Matrix, Indices]:
         """Where just one row of the data is stored as a vector is, it takes its place. Also how many are."""
-        matches, n = [self._stored_as.get(key, {}) for key in _keys(vectors)], self._rows.shape[0]
+        matches, n = [self._stored_as.get(key, {}) for key in keys_of(vectors)], self._rows.shape[0]
         places = [min(rows.values()) if len(rows) == 1 else n + j for j, rows in enumerate(matches)]
         both = sparse.vstack([self._rows, vectors], format="csr")
         return both[np.array(places, dtype=np.intp)], np.array(list(map(len, matches)), dtype=np.intp)
@@ -117,15 +141,9 @@ class Scorer:
         stored.data = self.saved.vector_precision.rounded(stored.data)
         stored.eliminate_zeros()
         rows: dict[bytes, dict[bytes, int]] = {}
-        for row, (key, exact) in enumerate(zip(_keys(stored), _keys(self._rows), strict=True)):
+        for row, (key, exact) in enumerate(zip(keys_of(stored), keys_of(self._rows), strict=True)):
             rows.setdefault(key, {})[exact] = row
         return rows
-
-
-def _keys(matrix: Matrix) -> list[bytes]:
-    matrix = matrix.sorted_indices()
-    matrix.indices = matrix.indices.astype(np.int64)
-    return row_keys(matrix)
 
 
 def _combination(vectors: Matrix, coefficients: Floats) -> Floats:

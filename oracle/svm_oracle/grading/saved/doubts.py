@@ -9,9 +9,10 @@ import numpy as np
 from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.grading.measure.expected import SMALLEST_SCALE
+from svm_oracle.grading.question import MOST_DENSE_ENTRIES
 from svm_oracle.grading.results import Verdict
 from svm_oracle.grading.saved.inference import class_bounds, shown_bound
-from svm_oracle.problem.arrays import Floats
+from svm_oracle.problem.arrays import Floats, dense
 from svm_oracle.problem.problem import Problem
 
 FLAT = 100 * SMALLEST_SCALE  # scores that vary less, in the model's unit, are too near a constant
@@ -30,6 +31,7 @@ def doubted(
     has_stated_weights = "class_weight" in stated or "sample_weight" in stated
     may_weigh_classes = problem.is_classification and problem.task_type.has_C and not has_stated_weights
     unknown = inferred + ["class_weight"] * (may_weigh_classes and saved.has_known_trainer)
+    unknown += [name for name in saved.objectives[0] if name not in stated]
     if function.coefficients is not None:
         shown = _shown_by_coefficients(saved.functions, function, problem, stated)
         is_untrained = not function.coefficients.any() or _is_flat(problem, scores)
@@ -58,6 +60,35 @@ def doubted(
     options = (option_for(name) + ' ("none" if there were none)' * (name == "class_weight") for name in names)
     message = f"{reason} Say what it was trained with: pass {' and '.join(options)}."
     return replace(verdict, status="undecided", message=message, diagnoses=(), least_error=None)
+
+
+def other_rows(function: SavedFunction, problem: Problem, unmatched: int) -> str:
+    """Why the model seems to have been trained on other rows than these. Empty if it does not."""
+    if unmatched:
+        return (
+            f"The data has no row for {unmatched:,} support vector{'s' * (unmatched > 1)}. "
+            "Was the model trained on other rows, or on scaled ones?"
+        )
+    if function.w is None or not problem.task_type.has_y or problem.n * problem.d > MOST_DENSE_ENTRIES:
+        return ""
+    X, w = dense(problem.X), function.sign * np.pad(function.w, (0, problem.d))[: problem.d]
+    low, width = X.min(axis=0), np.where(np.ptp(X, axis=0), np.ptp(X, axis=0), np.inf)
+
+    def loss(center: Floats | float, spread: Floats | float) -> float:
+        f = X @ (w / spread) - np.sum(center * w / spread) + function.sign * (function.b or 0)
+        losses = np.abs(f - problem.y) if problem.is_regression else np.maximum(0, 1 - problem.signs * f)
+        return float(problem.weights @ losses)
+
+    losses = {
+        "z-scores": loss(X.mean(axis=0), np.where(width < np.inf, X.std(axis=0), np.inf)),
+        "features scaled to [0, 1]": loss(low, width),
+        "features scaled to [−1, 1]": loss(low + np.ptp(X, axis=0) / 2, width / 2),
+    }
+    if losses[best := min(losses, key=losses.__getitem__)] < loss(0, 1) / 2:
+        return (
+            f"On {best} the model has under half the loss that it has on this data. Was it trained on those?"
+        )
+    return ""
 
 
 def _shown_by_coefficients(

@@ -14,11 +14,12 @@ from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.formats.models.scoring import OTHER_DATA, Scorer
 from svm_oracle.grading.results import Verdict
 from svm_oracle.grading.saved import inference
-from svm_oracle.grading.saved.doubts import doubted
+from svm_oracle.grading.saved.doubts import doubted, other_rows
 from svm_oracle.problem.answer import Model
+from svm_oracle.problem.arrays import Floats, Matrix, keys_of
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import named_gamma
-from svm_oracle.problem.multiclass import MulticlassProblem
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
 from svm_oracle.problem.precision import FLOAT64
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import TASKS
@@ -31,11 +32,18 @@ class Part:
     model: Model
     inferred: dict[str, Any]
     doubted: Callable[[Verdict], Verdict]
-    hints: tuple[str, ...]  # signs that it was trained on another problem
+    hints: tuple[str, ...]  # signs that it was trained with other parameters
+    other_rows: Callable[[], str]  # a sign that it was trained on other rows, if there is one
+    subproblem: Subproblem | None
 
 
-def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], tolerance: float) -> Iterator[Part]:
-    """`given` are keywords of Problem. They override the file's, and what neither states is inferred."""
+def parts_of(
+    saved: SavedModel, data: Dataset, given: Mapping[str, Any], assumed: dict[str, Any], tolerance: float
+) -> Iterator[Part]:
+    """`given` are keywords of Problem. They override the file's, and what neither states is inferred.
+
+    `assumed` is one of the model's objectives.
+    """
     _require_labels(saved, data)
     saved = _with_full_gamma(saved, data, given.get("gamma", "auto"))
     scorer, stated = Scorer(saved, data), {**saved.keywords, **given}
@@ -45,15 +53,22 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
             zip(multiclass.classes, multiclass.class_weights("balanced"), strict=True)
         )
     shared = _from_bounds(saved, stated)
-    known = stated | shared
-    for function in saved.functions:
-        subproblem = multiclass and multiclass.subproblem_of(function.labels)
+    known = stated | shared | assumed
+    values = _values_at(saved, data.X)
+    for index, function in enumerate(saved.functions):
+        subproblem = multiclass.subproblem_of(function.labels) if multiclass else None
         problem = subproblem.problem(**known) if subproblem else Problem(data.X, data.y, **known)
         if function.w is not None and not problem.kernel_type.has_w:
             raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
         if function.b is None and problem.intercept != "none":
             raise InputError('The model has no key "b". Add it, or pass --intercept none.')
-        model, unmatched = scorer.model(function)
+        stored, unmatched = scorer.model(function)
+        likely_alpha, strays = scorer.likely_alpha(function, problem)
+        model, unmatched = replace(stored, likely_alpha=likely_alpha), strays if saved.runtime else unmatched
+        if values:
+            model = replace(
+                model, w=None, b=None, rounding=None, decision_function=partial(values, index, function.sign)
+            )
         if subproblem and not problem.kernel_type.has_features:
             model = model.widened(subproblem)
         score = model.decision_function
@@ -65,24 +80,37 @@ def parts_of(saved: SavedModel, data: Dataset, given: Mapping[str, Any], toleran
         if "epsilon" in missing:
             own["epsilon"] = inference.epsilon_of(function, problem, scores, tolerance)
         if "C" in missing:  # the file has no coefficients to show it
-            own["C"] = inference.fitted_C(problem, model, scores, tolerance)
+            own["C"] = inference.fitted_C(problem, stored, scores, tolerance)
         name = " against ".join(map(str, (*function.labels, "the rest")[:2])) * (len(saved.functions) > 1)
         yield Part(
             name,
             replace(problem, **own),
             model,
-            shared | own,
+            shared | own | assumed,
             partial(doubted, saved, function, problem, scores, stated, tolerance),
-            tuple(_hints(function, problem, unmatched)),
+            tuple(_hints(function, problem)),
+            partial(other_rows, function, problem, unmatched),
+            subproblem if len(saved.functions) > 1 else None,
         )
 
 
-def _hints(function: SavedFunction, problem: Problem, unmatched: int) -> Iterator[str]:
-    if unmatched:
-        yield (
-            f"The data has no row for {unmatched:,} support vector{'s' * (unmatched > 1)}. "
-            "Was the model trained on other rows, or on scaled ones?"
-        )
+def _values_at(saved: SavedModel, rows: Matrix) -> Callable[[int, int, Matrix], Floats] | None:
+    """A function's values as the model's runtime gives them. It works out every function at each call."""
+    if (runtime := saved.runtime) is None:
+        return None
+    at_rows, places = runtime.values(rows), {key: row for row, key in enumerate(keys_of(rows))}
+
+    def values(index: int, sign: int, X: Matrix) -> Floats:
+        known = np.array([places.get(key, -1) for key in keys_of(X)])
+        found, new = at_rows[known, index], np.flatnonzero(known < 0)
+        if len(new):
+            found[new] = runtime.values(X[new])[:, index]
+        return np.asarray(sign * found)
+
+    return values
+
+
+def _hints(function: SavedFunction, problem: Problem) -> Iterator[str]:
     if function.coefficients is not None and "C" in problem.parameters and not problem.is_weighted:
         C = inference.shown_bound(function.coefficients)
         if C and not math.isclose(C, problem.C, rel_tol=1e-5):

@@ -1,0 +1,256 @@
+"""Real exports: is each the optimum, and is it the same model as its source?"""
+
+import ctypes
+import json
+import shutil
+import subprocess
+
+import m2cgen
+import numpy as np
+import onnx
+import pandas as pd
+import pytest
+from micromlgen import port
+from skl2onnx import to_onnx
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression, SGDClassifier
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
+
+import svm_oracle as so
+from svm_oracle.cli import run
+
+RANDOM = np.random.default_rng(0)
+X, X_TEST = RANDOM.normal(size=(2, 80, 4)) * [1, 2, 3, 1] + 1
+REAL = X[:, 0] + X[:, 1] / 2 + RANDOM.normal(size=80) / 2
+TWO, THREE = (REAL > 1.8).astype(int), np.digitize(REAL, [0.8, 2.2])
+NAMES = np.array(["low", "middle", "high"])[THREE]
+
+
+def scaled(svm):
+    return make_pipeline(StandardScaler(), svm)
+
+
+@pytest.fixture
+def exported(tmp_path):
+    def exported(model, rows=X, name="model.onnx"):
+        sample = rows[:1] if isinstance(rows, pd.DataFrame) else rows[:1].astype(np.float32)
+        onnx.save(to_onnx(model, sample), tmp_path / name)
+        return tmp_path / name
+
+    return exported
+
+
+MODELS = {
+    "rbf": (scaled(SVC(C=3)), TWO, {"C": 3}),
+    "named classes": (make_pipeline(PCA(3), SVC(kernel="poly", coef0=1, degree=2)), NAMES, {"C": 1}),
+    "pairs": (SVC(kernel="linear", decision_function_shape="ovo", tol=1e-5), THREE, {"C": 1}),
+    "nu": (make_pipeline(MinMaxScaler(), NuSVC()), TWO, {}),
+    "regression": (scaled(SVR(C=2, epsilon=0.3)), REAL, {"C": 2, "epsilon": 0.3}),
+    "nu regression": (NuSVR(), REAL, {"C": 1}),
+    "one class": (OneClassSVM(nu=0.25), None, {"nu": 0.25}),
+    "linear": (LinearSVC(tol=1e-8), TWO, {"C": 1, "loss": "squared_hinge"}),
+    "linear classes": (LinearSVC(C=0.1, tol=1e-8), THREE, {"C": 0.1}),
+    "linear regression": (scaled(LinearSVR(epsilon=0.1, tol=1e-8, max_iter=10**6)), REAL, {"loss": "hinge"}),
+}
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_an_onnx_export_is_optimal_and_the_same_as_its_source(exported, name):
+    model, y, inferred = MODELS[name]
+    path = exported(model.fit(X, y))
+    verdict = so.check_file((X, y), path)
+    assert verdict.passed
+    for key, value in inferred.items():
+        assert verdict.inferred[key] == (value if isinstance(value, str) else pytest.approx(value, rel=1e-3))
+    assert so.assert_same(model, path, X).error < 1e-4
+    assert so.assert_same(path, model, X).error < 1e-4
+
+
+@pytest.mark.parametrize("y", [TWO, NAMES], ids=["two", "three"])
+def test_an_export_of_a_rough_fit_fails_and_counts_what_changes(exported, y):
+    rough, converged = (scaled(SVC(C=30, tol=tol)).fit(X, y) for tol in (1.9, 1e-9))
+    verdict = so.check_file((X, y), exported(rough), C=30, class_weight={}, X_test=X_TEST)
+    changed = [(rough.predict(rows) != converged.predict(rows)).sum() for rows in (X, X_TEST)]
+    assert any(changed)
+    assert (verdict.status, [each.changed for each in verdict.consequences]) == ("fail", changed)
+    assert so.assert_same(rough, exported(rough), X)
+
+
+def test_a_linear_graph_fails_only_under_a_stated_objective(exported):
+    path = exported(SGDClassifier(alpha=1 / 80, random_state=0).fit(X, TWO))
+    stated = {"C": 1, "class_weight": {}}
+    assert "--loss and --intercept" in so.check_file((X, TWO), path, **stated).message
+    assert so.check_file((X, TWO), path, loss="hinge", intercept="free", **stated).status == "fail"
+
+
+def edited(path, **changes):
+    model = onnx.load(path)
+    node = next(node for node in model.graph.node if node.op_type.startswith("SVM"))
+    for attribute in node.attribute:
+        if attribute.name in changes:
+            values = attribute.floats or attribute.ints
+            values[:] = changes[attribute.name](np.array(values)).tolist()
+    onnx.save(model, path)
+    return path
+
+
+@pytest.mark.parametrize("y", [TWO, THREE, REAL], ids=["two", "three", "real"])
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"rho": np.negative}, "intercept-sign"),
+        ({"rho": np.zeros_like}, "wrong-intercept"),
+        ({"kernel_params": lambda stated: stated * [0.6, 1, 1]}, "gamma = 0.15 in place of 0.25"),
+        ({"support_vectors": lambda vectors: vectors.round(1)}, "support vectors to 1 decimals"),
+    ],
+)
+def test_a_slip_in_the_graph_is_named(exported, y, changes, words):
+    model = scaled(SVR() if y is REAL else SVC()).fit(X, y)
+    with pytest.raises(AssertionError, match=words):
+        so.assert_same(model, edited(exported(model), **changes), X)
+
+
+def test_a_lost_scaler_and_the_order_of_classes_are_named(exported):
+    model = scaled(SVC()).fit(X, THREE)
+    with pytest.raises(AssertionError, match="features-rescaled: The export lacks"):
+        so.assert_same(model, exported(model[-1]), X)
+    with pytest.raises(AssertionError, match="class-order: The export answers 2 for 0, 0 for 2"):
+        so.assert_same(model, path := edited(exported(model), classlabels_ints=np.flip), X)
+    with pytest.raises(AssertionError, match="columns in the order 1, 0, 2"):
+        so.assert_same(model, lambda rows: model.decision_function(rows)[:, [1, 0, 2]], X)
+    assert not so.check_file((X, THREE), path)
+    assert "trained on other rows" in str(so.check_file((X, THREE), exported(model[-1]))).splitlines()[1]
+
+
+def test_float32_is_named_where_it_matters(exported):
+    model = SVC(gamma=0.3).fit(X + 1e6, TWO)
+    with pytest.raises(AssertionError, match="single-precision"):
+        so.assert_same(model, exported(model), X + 1e6)
+
+
+def test_the_order_of_two_score_columns_is_reported(exported):
+    """skl2onnx puts SVC's f first and LinearSVC's second, and its one-vs-rest takes the second of each."""
+    notes = [so.assert_same(m.fit(X, TWO), exported(m), X).notes for m in (SVC(), LinearSVC())]
+    assert [len(each) for each in notes] == [1, 0]
+    with pytest.raises(AssertionError, match=r"It changes \d+ of"):
+        so.assert_same(model := OneVsRestClassifier(SVC()).fit(X, THREE), exported(model), X)
+    with pytest.raises(AssertionError, match="normalizes the scores"):
+        so.assert_same(model := OneVsRestClassifier(LinearSVC()).fit(X, THREE), exported(model), X)
+
+
+@pytest.mark.parametrize(
+    ("model", "y"),
+    [
+        (CalibratedClassifierCV(SVC(), cv=2), TWO),
+        (LogisticRegression(), TWO),
+        (SVC(kernel="sigmoid"), THREE),
+    ],
+    ids=repr,
+)
+def test_what_has_no_optimum_to_check_is_refused_and_can_still_be_compared(exported, model, y):
+    path = exported(model.fit(X, y))
+    with pytest.raises(so.InputError, match=r"assert_same|not convex"):
+        so.check_file((X, y), path)
+    assert so.assert_same(model, path, X)
+
+
+def test_a_data_frame_with_categories_is_compared_at_its_rows(exported):
+    frame = pd.DataFrame({"size": X[:, 0].astype(np.float32), "kind": NAMES.astype(object)})
+    encoded = make_column_transformer((OneHotEncoder(), ["kind"]), (StandardScaler(), ["size"]))
+    model = make_pipeline(encoded, SVC()).fit(frame, TWO)
+    verdict = so.assert_same(model, exported(model, frame), frame[["kind", "size"]])
+    assert (verdict.probes, verdict.changed) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("model", "y"),
+    [(SVC(), THREE), (SVC(kernel="sigmoid"), THREE), (NuSVR(), REAL), (LinearSVC(), TWO)],
+    ids=repr,
+)
+def test_m2cgen_gives_the_same_model(model, y):
+    exec(m2cgen.export_to_python(model.fit(X, y)), namespace := {})
+    assert so.assert_same(
+        model, lambda rows: np.array(list(map(namespace["score"], rows))), X, level="strict"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler")
+def test_micromlgens_intercept_has_the_wrong_sign(tmp_path):
+    model = SVC(gamma=0.2).fit(X, TWO)
+    call = 'extern "C" int predict(float *x) { return Eloquent::ML::Port::SVM().predict(x); }'
+    (tmp_path / "svm.cpp").write_text(f"#include <cmath>\n#include <cstdint>\n{port(model)}\n{call}")
+    subprocess.run(["g++", "-w", "-shared", "-fPIC", "svm.cpp", "-o", "svm.so"], cwd=tmp_path, check=True)
+    predict = ctypes.CDLL(str(tmp_path / "svm.so")).predict
+    with pytest.raises(AssertionError, match="intercept-sign: The export has the wrong sign on b"):
+        so.assert_same(
+            model, lambda rows: [predict(row.ctypes) for row in np.ascontiguousarray(rows, np.float32)], X
+        )
+
+
+def test_labels_that_agree_on_every_row_can_differ_at_the_boundary():
+    model = SVC(kernel="linear").fit(X, TWO)
+    shift = np.abs(model.decision_function(X)).min() * 0.9
+    assert shift > 0.02
+    with pytest.raises(AssertionError, match="changes none of the 80 predictions"):
+        so.assert_same(model, lambda rows: (model.decision_function(rows) > shift).astype(int), X)
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [(lambda c: np.roll(c, 1), "one place too late"), (lambda c: c.round(1), "quantized")],
+)
+def test_a_port_with_other_coefficients_is_named(change, words):
+    model = SVC(gamma=0.3).fit(X, TWO)
+
+    def ported(rows):
+        kernel = np.exp(-0.3 * ((rows[:, None] - model.support_vectors_) ** 2).sum(axis=2))
+        return kernel @ change(model.dual_coef_[0]) + model.intercept_
+
+    with pytest.raises(AssertionError, match=words):
+        so.assert_same(model, ported, X)
+
+
+@pytest.mark.parametrize(
+    ("export", "words"),
+    [
+        (3, "no fitted estimator"),
+        (SVC(), "cannot be asked"),
+        (lambda rows: np.ones((len(rows), 5)) / 3, r"shape \(80, 5\)"),
+        (lambda rows: np.ones(3) / 3, "for 80 rows"),
+        ("absent.onnx", "cannot be read"),
+    ],
+)
+def test_a_slip_of_the_caller_is_no_verdict(export, words):
+    with pytest.raises(so.InputError, match=words):
+        so.assert_same(SVC().fit(X, TWO), export, X)
+
+
+def test_nan_is_not_the_same():
+    model = SVR().fit(X, REAL)
+    with pytest.raises(AssertionError, match="nan"):
+        so.assert_same(model, lambda rows: np.where(rows[:, 0] > 2, np.nan, model.predict(rows)), X)
+
+
+def test_the_command_compares_two_files(exported, tmp_path, capsys):
+    model, data = LinearSVC().fit(X, TWO), tmp_path / "data.csv"
+    np.savetxt(data, np.column_stack([X, TWO]), delimiter=",")
+    for sign, code in ((1, 0), (-1, 1)):
+        (tmp_path / "own.json").write_text(
+            json.dumps({"w": model.coef_.tolist(), "b": sign * model.intercept_[0]})
+        )
+        arguments = ["check", data, tmp_path / "own.json", "--against", exported(model), "--json", "-"]
+        assert run(list(map(str, arguments))) == code
+        assert [each["code"] for each in json.loads(capsys.readouterr().out)["diagnoses"]] == [
+            "intercept-sign"
+        ] * code
+
+
+def test_a_linear_model_of_scaled_rows_is_told_so_first(tmp_path):
+    model = LinearSVC().fit(StandardScaler().fit_transform(X), TWO)
+    (tmp_path / "own.json").write_text(json.dumps({"w": model.coef_.tolist(), "b": model.intercept_[0]}))
+    assert "On z-scores" in str(so.check_file((X, TWO), tmp_path / "own.json", C=1)).splitlines()[1]
