@@ -137,6 +137,9 @@ def test_the_order_of_two_score_columns_is_reported(exported):
     """skl2onnx puts SVC's f first and LinearSVC's second, and its one-vs-rest takes the second of each."""
     notes = [so.assert_same(m.fit(X, TWO), exported(m), X).notes for m in (SVC(), LinearSVC())]
     assert [len(each) for each in notes] == [1, 0]
+    for label in (0, 1):  # also where the rows show only one class
+        model = SVC().fit(X, TWO)
+        assert so.assert_same(model, exported(model), X[model.predict(X) == label][:1])
     with pytest.raises(AssertionError, match=r"It changes \d+ of"):
         so.assert_same(model := OneVsRestClassifier(SVC()).fit(X, THREE), exported(model), X)
     with pytest.raises(AssertionError, match="normalizes the scores"):

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from svm_oracle.formats.models.libsvm import pairs_of
 from svm_oracle.formats.models.outputs import Outputs
-from svm_oracle.formats.models.runtime import Graph
+from svm_oracle.formats.models.runtime import Graph, attributes_of, labels_in
 from svm_oracle.formats.models.saved import COMPARE, SIGMOID, SavedFunction, SavedModel, parameters_of
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
@@ -101,18 +101,9 @@ def read_graph(graph: Graph) -> SavedModel:
     )
 
 
-def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
-    return {each.name: helper.get_attribute_value(each) for each in node.attribute}
-
-
-def _labels(stated: dict[str, Any]) -> tuple[Any, ...]:
-    labels = next((labels for name, labels in stated.items() if name.startswith("classlabels")), ())
-    return tuple(label.decode() if isinstance(label, bytes) else label for label in labels)
-
-
 def _of_node(graph: Graph, node: onnx.NodeProto) -> SavedModel:
-    stated, kind = _attributes(node), f"ONNX {node.op_type}"
-    labels, coefficients = _labels(stated), np.array(stated["coefficients"])
+    stated, kind = attributes_of(node), f"ONNX {node.op_type}"
+    labels, coefficients = labels_in(stated), np.array(stated["coefficients"])
     if stated.get("post_transform", b"NONE") != b"NONE":
         raise InputError(
             f"its scores go through {stated['post_transform'].decode()}, so it is no SVM. {COMPARE}"
@@ -156,7 +147,7 @@ def _affine(graph: Graph) -> tuple[onnx.NodeProto, str, SavedModel]:
     chosen = (stored.get(node.input[0]) for node in nodes if node.op_type == "ArrayFeatureExtractor")
     classes: list[Any] = next((each.tolist() for each in chosen if each is not None), [])
     w = stored[weights].astype(float).reshape(-1, len(offsets)).T
-    return sums[-1], start, _linear("ONNX MatMul", w, offsets, _labels({"classlabels": classes}))
+    return sums[-1], start, _linear("ONNX MatMul", w, offsets, labels_in({"classlabels": classes}))
 
 
 def _linear(kind: str, w: Floats, b: Floats, labels: tuple[Any, ...]) -> SavedModel:

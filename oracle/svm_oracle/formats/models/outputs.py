@@ -25,7 +25,7 @@ class Outputs:
     is_reversed: bool = False  # of two columns of scores, the first was f
 
     @staticmethod
-    def returned(table: Any, labels: Any = None) -> "Outputs":
+    def returned(table: Any, labels: Any = None, classes: Sequence[Any] = ()) -> "Outputs":
         """From a table that does not say what it holds."""
         labels = None if labels is None else np.ravel(labels)
         if table is None:
@@ -36,8 +36,9 @@ class Outputs:
         if table.shape[1] != 2 or not np.array_equal(table[:, 0], -table[:, 1], equal_nan=True):
             return Outputs(labels=labels, scores=table)
         # Which of f and −f comes first is settled by the model's own labels.
-        ranks = np.zeros(1) if labels is None else np.unique(labels, return_inverse=True)[1]
-        is_reversed = bool(ranks.any() and np.mean((table[:, 0] > 0) == ranks) > 0.5)
+        is_reversed = bool(
+            classes and labels is not None and np.mean((table[:, 0] > 0) == (labels == max(classes))) > 0.5
+        )
         return Outputs(labels=labels, scores=table[:, [1 - is_reversed]], is_reversed=is_reversed)
 
     @staticmethod

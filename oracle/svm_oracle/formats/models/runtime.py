@@ -47,7 +47,12 @@ class Graph:
     def outputs(self, X: Any) -> Outputs:
         returned = self._run(X)
         labels = next((each for each in returned if each.dtype.kind != "f"), None)
-        return Outputs.returned(next((each for each in returned if each.dtype.kind == "f"), None), labels)
+        table = next((each for each in returned if each.dtype.kind == "f"), None)
+        return Outputs.returned(table, labels, self._classes)
+
+    @cached_property
+    def _classes(self) -> tuple[Any, ...]:
+        return next(filter(None, (labels_in(attributes_of(node)) for node in self.model.graph.node)), ())
 
     @cached_property
     def _session(self) -> onnxruntime.InferenceSession:
@@ -86,6 +91,15 @@ class Graph:
             )
             for each, kind, part in zip(self.inputs, types, parts, strict=True)
         }
+
+
+def attributes_of(node: onnx.NodeProto) -> dict[str, Any]:
+    return {each.name: helper.get_attribute_value(each) for each in node.attribute}
+
+
+def labels_in(stated: dict[str, Any]) -> tuple[Any, ...]:
+    labels = next((labels for name, labels in stated.items() if name.startswith("classlabels")), ())
+    return tuple(label.decode() if isinstance(label, bytes) else label for label in labels)
 
 
 def _filled(X: Any) -> Any:
