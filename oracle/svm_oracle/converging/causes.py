@@ -22,7 +22,7 @@ Causes = dict[Diagnosis, set[str]]  # with the ids of the cases that each shows 
 MORE_CASES = 4  # the swept ones are too few to tell one law for C from another
 ROWS = range(10, 101)
 OTHER_OBJECTIVES = {catalogue.C_RESCALED.code, catalogue.SQUARED_HINGE.code}
-NO_CAUSE = {catalogue.NOT_CONVERGED.code, catalogue.UNKNOWN.code}
+NO_CAUSE = {catalogue.NOT_CONVERGED.code, catalogue.STALLED.code, catalogue.UNKNOWN.code}
 
 
 def trends_and_causes(every: Sequence[Series], examiner: Examiner) -> tuple[Trends, Causes]:
@@ -32,7 +32,7 @@ def trends_and_causes(every: Sequence[Series], examiner: Examiner) -> tuple[Tren
         trends |= {series: "settled" if series.snapshots[-1].fails else "flat" for series in unmoved}
     causes = _causes(trends, examiner)
     for cause, ids in causes.items():  # a slow solver does not pass by the same other objective on each case
-        if cause.code in OTHER_OBJECTIVES and not cause.is_guess and len(ids) >= thresholds.FEW_CASES:
+        if cause.code in OTHER_OBJECTIVES:
             trends |= {each: "settled" for each in every if each.id in ids and trends[each] == "settling"}
     return trends, causes
 
@@ -46,13 +46,10 @@ def _causes(trends: Trends, examiner: Examiner) -> Causes:
     more = _more_trials(away[0], {series.id for series in trends}, examiner)
     trials = [series.latest for series in at_rest if series.latest]
     trials, found = diagnose([*trials, *takewhile(lambda trial: trial.error, islice(more, MORE_CASES))])
-    return {
-        cause: {
-            trial.id for trial in trials if any(cause.code == own.code for own in trial.verdict.diagnoses)
-        }
-        for cause in found
-        if cause.code not in NO_CAUSE
-    }
+    named = [cause for cause in found if cause.code not in NO_CAUSE and not cause.is_guess]
+    codes = {trial.id: {each.code for each in trial.verdict.diagnoses} for trial in trials}
+    shown = {cause: {id for id in codes if cause.code in codes[id]} for cause in named}
+    return {cause: ids for cause, ids in shown.items() if len(ids) >= thresholds.FEW_CASES}
 
 
 def _more_trials(series: Series, swept: set[str], examiner: Examiner) -> Iterator[Trial]:

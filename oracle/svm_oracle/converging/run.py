@@ -156,11 +156,7 @@ def _posed(
         except NotPosed as error:
             refusal = str(error)
         except Undecided as error:
-            unproved.append(
-                Curve(
-                    id=case.id, problem=in_words(case.problem), conclusion="cannot-tell", message=str(error)
-                )
-            )
+            unproved.append(Curve(case.id, in_words(case.problem), "cannot-tell", str(error)))
     if not (every or unproved):
         raise InputError(f"No case has an optimum to converge to. {refusal if cases else 'Name one.'}")
     return every, unproved

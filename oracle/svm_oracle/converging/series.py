@@ -114,20 +114,13 @@ class Series:
             return None
         if not (snapshot := self.snapshot_of(self.ask(beyond), self.schedule.work(beyond))):
             return "cannot-tell", f"It seems to settle, but gave no answer with {spelled(beyond)}.", MORE_TIME
-        if trend == "flat" and self.snapshots[-1].passes and snapshot.is_at_the_optimum:
-            return (
-                "converges",
-                f"It stops within the level, and reaches the optimum with {spelled(beyond)}.",
-                "",
-            )
-        is_put = snapshot.distance(self.snapshots[-1]) <= 2 * spread(last_span(self.snapshots, SHORT_SPAN))
-        if is_put and snapshot.fails == self.snapshots[-1].fails:
+        before, words = self.snapshots[-1], spelled(beyond)
+        if trend == "flat" and before.passes and snapshot.is_at_the_optimum:
+            return "converges", f"It stops within the level, and reaches the optimum with {words}.", ""
+        room = 2 * spread(last_span(self.snapshots, SHORT_SPAN))
+        if snapshot.distance(before) <= room and snapshot.fails == before.fails:
             return None
-        return (
-            "cannot-tell",
-            f"It seemed to settle, but with {spelled(beyond)} the error is {snapshot.error:.2g}.",
-            "",
-        )
+        return "cannot-tell", f"It seemed to settle, but with {words} the error is {snapshot.error:.2g}.", ""
 
     def _has_no_more_to_show(self) -> bool:
         """It is at the optimum, and at the finest level or gaining no more."""

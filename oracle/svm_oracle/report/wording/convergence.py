@@ -11,6 +11,7 @@ STATUSES: dict[Conclusion, ShownStatus] = {
     "levels-off": "fail",
     "cannot-tell": "undecided",
 }
+GEOMETRIC_RATE = 3  # a fall as steep as this is geometric, and no power of the work describes it
 RANDOMNESS: dict[Randomness, str] = {
     "global": "It is random and unseeded: it draws from the global generators, which this run seeded.",
     "own": "It is random and unseeded: the same fit gave two answers, so another run may end otherwise.",
@@ -77,6 +78,8 @@ def _swept(run: Convergence) -> str:
 def _rate(run: Convergence) -> str:
     if run.rate is None:
         return ""
+    if run.rate > GEOMETRIC_RATE and not run.is_tolerance:
+        return f"The error falls faster than {run.varied}^-{GEOMETRIC_RATE}."
     power = run.rate / 2 if run.is_tolerance else -run.rate  # the work is 1/√tolerance
     factor = f"{number(10 ** (1 / abs(power)), 2)} times {'smaller' if run.is_tolerance else 'larger'}"
     return f"The error goes roughly as {run.varied}^{power:.2g}: for each digit, {run.varied} is {factor}."
