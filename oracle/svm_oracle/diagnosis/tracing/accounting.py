@@ -8,11 +8,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from svm_oracle.diagnosis.tracing import quantities
-from svm_oracle.diagnosis.tracing.iterates import SAME, Iterate
+from svm_oracle.diagnosis.tracing.code.recording import Event
+from svm_oracle.diagnosis.tracing.code.source import Variable
+from svm_oracle.diagnosis.tracing.iterates import Iterate
 from svm_oracle.diagnosis.tracing.quantities import Quantities
-from svm_oracle.diagnosis.tracing.recording import Event
 from svm_oracle.diagnosis.tracing.samples import Sample
-from svm_oracle.diagnosis.tracing.source import Variable
 from svm_oracle.problem.arrays import Floats
 
 FIRST_EVENTS, LAST_EVENTS = 30, 3  # of each statement: a fault shows early, or in the outputs
@@ -24,22 +24,20 @@ CHOOSERS = {"min", "max", "minimum", "maximum", "clip", "where"}
 @dataclass(frozen=True)
 class Accounts:
     known: Collection[Event]
-    unknown: dict[Event, tuple[str, float]]  # with a name and a number. None of them feeds a known one
+    unknown: dict[Event, tuple[Variable, float]]  # with one such number. None of them feeds a known one
     sources: list[Event]  # the unknown ones that no other feeds, in order
 
 
-def accounts_of(
-    events: Sequence[Event], sample: Sample, iterates: Sequence[Iterate], b: float | None, until: int
-) -> Accounts:
-    """`b` is the candidate's in the end, and before the time `until` none of its steps is seen to be bad."""
-    ledger = _Ledger(sample, iterates, _variables_ending_at(events, b), until)
+def accounts_of(events: Sequence[Event], sample: Sample, iterates: Sequence[Iterate], until: int) -> Accounts:
+    """Before the time `until` none of its steps is seen to be bad."""
+    ledger = _Ledger(sample, iterates, until)
     known, unknown = set(), {}
     for event, variable, numbers in _news(events):
         rest = ledger.unaccounted(event.time, variable, numbers)
-        if rest is not None and rest.size:
-            unknown[event] = variable[1], float(rest[0])
-        elif rest is not None:
+        if rest is not None and not rest.size:
             known.add(event)
+        elif rest is not None:
+            unknown[event] = variable, float(rest[0])
     known -= unknown.keys()
     steps = {event for each in iterates for event, _ in each.history}
     cleared = set(known)
@@ -53,19 +51,15 @@ def accounts_of(
 class _Ledger:
     """Is shown the writes in their order, and keeps track of what may be serving as b."""
 
-    def __init__(
-        self, sample: Sample, iterates: Sequence[Iterate], holding_b: set[Variable], until: int
-    ) -> None:
+    def __init__(self, sample: Sample, iterates: Sequence[Iterate], until: int) -> None:
         self._fixed = Quantities(quantities.of_the_problem(sample))
-        self._iterates, self._holding_b, self._until = iterates, holding_b, until
+        self._iterates, self._until = iterates, until
         self._times = [[event.time for event, _ in each.history] for each in iterates]
         self._intercepts: deque[float] = deque(maxlen=3)
         self._tables: dict[object, tuple[Quantities, Quantities]] = {}
 
     def unaccounted(self, now: int, variable: Variable, numbers: Floats) -> Floats | None:
         """None where the numbers say nothing either way."""
-        if variable in self._holding_b and numbers.size == 1:
-            self._may_be_b(numbers.item())
         # An index, a label, a setting or a residual.
         telling = numbers[(np.abs(numbers - np.round(numbers, 3)) > 1e-9) & (np.abs(numbers) > 1e-3)]
         if not telling.size or any(variable == each.variable for each in self._iterates):
@@ -90,12 +84,12 @@ class _Ledger:
             done, good = bisect(times, now), bisect(times, self._until - 1)
             near = range(max(0, done - 1 - AROUND), max(done, min(done + AROUND, good)))
             held |= {(each, index): each.history[index][1] for index in near}
-        if (key := (*held, *self._intercepts)) not in self._tables:
-            pairs = [(each, value) for (each, _), value in held.items()]
-            parts = (quantities.of_an_iterate(each, value, self._intercepts) for each, value in pairs)
+        running = frozenset((*self._intercepts, *(-b for b in self._intercepts)))
+        states = [(each, value, running | each.intercepts(value, now)) for (each, _), value in held.items()]
+        if (key := (*held, *(intercepts for _, _, intercepts in states))) not in self._tables:
             self._tables[key] = (
-                Quantities(part for each in parts for part in each),
-                Quantities(quantities.intercepts_of(each, each.read(value)) for each, value in pairs),
+                Quantities(part for state in states for part in quantities.of_an_iterate(*state)),
+                Quantities(quantities.intercepts_of(each, value) for each, value, _ in states),
             )
         return self._tables[key]
 
@@ -128,9 +122,3 @@ def _sources(events: Sequence[Event], unknown: Collection[Event], sound: set[Eve
         elif event in unknown:
             spoiled.add(event)
             yield event
-
-
-def _variables_ending_at(events: Sequence[Event], b: float | None) -> set[Variable]:
-    last = {variable: value for event in events for variable, value in event.values.items()}
-    sizes = {variable: abs(value.item()) for variable, value in last.items() if value.size == 1}
-    return {variable for variable, size in sizes.items() if b and abs(size / abs(b) - 1) <= 1e3 * SAME}

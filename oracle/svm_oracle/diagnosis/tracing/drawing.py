@@ -31,7 +31,7 @@ def samples_for(failed: Sequence[Trial], trials: Sequence[Trial]) -> list[Sample
     clearest = sorted(
         small, key=lambda t: ((t.verdict.error or 1) < 5 * t.verdict.tolerance, t.posed.given.n)
     )
-    return samples + [_sample(t, t.posed, t.expected, t.id) for t in clearest[:MOST_GRADED] if t.expected]
+    return samples + [_sample(t, t.posed, t.expected) for t in clearest[:MOST_GRADED] if t.expected]
 
 
 def _most_telling(failed: Sequence[Trial], trials: Sequence[Trial]) -> Trial:
@@ -43,12 +43,13 @@ def _most_telling(failed: Sequence[Trial], trials: Sequence[Trial]) -> Trial:
     fails = defaultdict(list)
     for trial in trials:
         fails[kind(trial)].append(trial.verdict.status in FAILURES)
-    return max(
-        failed,
-        key=lambda t: (
-            sum(fails[kind(t)]) / (len(fails[kind(t)]) + 3) * (1.5 if t.posed.given.kernel_type.has_w else 1)
-        ),
-    )
+
+    def share(trial: Trial) -> float:
+        """A kind of few cases counts for less."""
+        outcomes = fails[kind(trial)]
+        return sum(outcomes) / (len(outcomes) + 3) * (1.5 if trial.posed.given.kernel_type.has_w else 1)
+
+    return max(failed, key=share)
 
 
 def _drawn(like: Trial, n: int, C: float, seed: int) -> Iterator[Sample]:
@@ -75,18 +76,14 @@ def _drawn(like: Trial, n: int, C: float, seed: int) -> Iterator[Sample]:
         between = draw.dirichlet(np.full(n, 0.2), 10 * PROBES) @ dense(problem.X)
         distances = np.abs(posed.reference.decision_function(posed.scaling.apply(between)))
         probes = between[np.argsort(np.abs(distances - 0.1))[:PROBES]]
-        yield _sample(
-            like,
-            posed,
-            expected_at(posed, np.vstack([dense(problem.X), probes]), 1e-6),
-            f"a case of {in_words(posed.given)}",
-        )
+        yield _sample(like, posed, expected_at(posed, np.vstack([dense(problem.X), probes]), 1e-6))
 
 
-def _sample(like: Trial, posed: Posed, expected: Expected, words: str) -> Sample:
-    kept = slice(posed.given.n + PROBES)
+def _sample(like: Trial, posed: Posed, expected: Expected) -> Sample:
+    kept, is_drawn = slice(posed.given.n + PROBES), posed is not like.posed
     return Sample(
-        words=words,
+        words=f"a case of {in_words(posed.given)}" if is_drawn else like.id,
+        is_drawn=is_drawn,
         request=replace(like.request, problem=posed.given, queries=expected.queries[kept]),
         problem=posed.problem,
         points=dense(expected.points[kept]),

@@ -24,7 +24,7 @@ def located(
         return list(trials), diagnoses
     own = _own_diagnosis(lead)
     if not diagnoses:  # it only crashes or hangs
-        return list(trials), (own,)
+        return list(trials), (own,) * lead.is_shown
     chosen = min(diagnoses, key=lambda each: (each.code in OF_B) != lead.is_in_b)
     is_vague = chosen.is_guess or chosen.code == catalogue.UNKNOWN.code
     if not (is_vague or lead.is_mended or _agrees(lead, chosen)):
@@ -42,6 +42,7 @@ def located(
 
 def _lead(trials: Sequence[Trial], examiner: Examiner) -> Lead | None:
     failed = [t for t in trials if t.verdict.status in FAILURES and t.outcome.ending in TRACEABLE]
+    failed = [t for t in failed if t.verdict.status == "fail"] or failed  # which the diagnoses are about
     if not (failed and (samples := samples_for(failed, trials))):
         return None
     task = partial(study, samples, {trial.outcome.ending for trial in failed})

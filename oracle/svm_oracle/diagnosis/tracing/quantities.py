@@ -39,30 +39,27 @@ def of_the_problem(sample: Sample) -> Iterator[Any]:
 
 
 def of_an_iterate(iterate: Iterate, held: Floats, intercepts: Collection[float]) -> Iterator[Any]:
-    """`intercepts` are numbers that the candidate may be using as b, with either sign."""
-    sample, dual, value = iterate.sample, iterate.sample.dual, iterate.read(held)
+    sample, value = iterate.sample, iterate.layout.read(held)
     g = iterate.g(value)
-    if iterate.is_dual:
+    thresholds = intercepts_of(iterate, held)
+    yield from (
+        held,
+        list(intercepts),
+        thresholds - thresholds[:, None],
+        (thresholds + thresholds[:, None]) / 2,
+    )
+    if iterate.layout.is_dual:
         yield from _of_multipliers(sample, value)
-        own = float(dual.constant) * float(dual.signs @ value)
-    else:
-        own = held.sum() - value.sum()  # the weight of a constant feature
-    yield from (held, own)
-    for b in {own, *intercepts, *(-each for each in intercepts)}:
-        errors = g[dual.rows] + b - dual.targets
-        shortfalls = -dual.signs * errors - dual.epsilon
-        yield from (g + b, errors, shortfalls, shortfalls**2)
-        if not iterate.is_dual:
-            yield from _of_the_primal(sample, value, b, shortfalls)
-    thresholds = intercepts_of(iterate, value)
-    yield thresholds - thresholds[:, None]
-    yield (thresholds + thresholds[:, None]) / 2
+    for b in intercepts:
+        shortfalls = sample.shortfalls(g, b)
+        yield from (g + b, (g + b)[sample.dual.rows] - sample.dual.targets, shortfalls, shortfalls**2)
+        if not iterate.layout.is_dual:
+            yield from _of_the_primal(sample, value, b, np.maximum(shortfalls, 0))
 
 
-def intercepts_of(iterate: Iterate, value: Floats) -> Floats:
+def intercepts_of(iterate: Iterate, held: Floats) -> Floats:
     """The b that would put each row on its margin."""
-    dual = iterate.sample.dual
-    return dual.targets - dual.signs * dual.epsilon - iterate.g(value)[dual.rows]
+    return iterate.sample.dual.signs * iterate.sample.shortfalls(iterate.g(iterate.layout.read(held)), 0)
 
 
 def _of_multipliers(sample: Sample, alpha: Floats) -> Iterator[Any]:
@@ -76,19 +73,20 @@ def _of_multipliers(sample: Sample, alpha: Floats) -> Iterator[Any]:
     ):
         yield from (step, alpha - step)
     yield (signed - signed[:, None]) ** 2 / _curvatures(sample)  # what a step gains
+    yield alpha @ (gradient - sample.hessian @ alpha / 2)  # the objective
     if sample.problem.kernel_type.has_w:
         yield (dual.signs * alpha) @ sample.points[dual.rows]
 
 
-def _of_the_primal(sample: Sample, w: Floats, b: float, shortfalls: Floats) -> Iterator[Any]:
-    """The gradient of the objective and its parts, for all rows together and for each alone."""
-    dual, n = sample.dual, sample.problem.n
-    slopes = 2 * np.maximum(shortfalls, 0) if dual.kind == "squared" else shortfalls > 0
-    rows = np.column_stack([sample.points[dual.rows], np.ones(len(dual.rows))])
-    pulls = (dual.signs * dual.prices * slopes)[:, None] * rows
-    pulls, penalty = np.vstack([pulls, n * pulls, pulls.sum(axis=0)]), np.append(w, b * bool(dual.constant))
-    for scale in _scales(sample):
-        yield from (scale * penalty, scale * pulls, scale * (penalty - pulls), scale * dual.prices * slopes)
+def _of_the_primal(sample: Sample, w: Floats, b: float, slacks: Floats) -> Iterator[Any]:
+    """The objective, its gradient, and the parts of each."""
+    dual, pulls = sample.dual, sample.pulls(w, b)
+    penalty = np.append(w, b * bool(dual.constant))
+    loss, norm = dual.prices @ slacks ** (2 if dual.kind == "squared" else 1), penalty @ penalty / 2
+    parts = np.concatenate(
+        [penalty, pulls, penalty - pulls, dual.prices * slacks, [loss, norm, loss + norm]], axis=None
+    )
+    yield np.outer(_scales(sample), parts)
 
 
 def _scales(sample: Sample) -> Floats:

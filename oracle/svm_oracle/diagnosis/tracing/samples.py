@@ -15,6 +15,7 @@ from svm_oracle.problem.problem import Problem
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Sample:
     words: str
+    is_drawn: bool  # and not one of the graded cases
     request: Request
     problem: Problem  # after the declared scaling
     points: Floats  # the queries, scaled likewise. The training rows come first
@@ -44,6 +45,19 @@ class Sample:
     def gradient(self, alpha: Floats) -> Floats:
         """Of the dual, which is minimized."""
         return self.hessian @ alpha + self.dual.epsilon - self.dual.signs * self.dual.targets
+
+    def shortfalls(self, g: Floats, b: float) -> Floats:
+        """For each variable of the dual, how far its row is inside the margin."""
+        dual = self.dual
+        return dual.signs * (dual.targets - g[dual.rows] - b) - dual.epsilon
+
+    def pulls(self, w: Floats, b: float) -> Floats:
+        """Minus the gradient of the losses in w and b: n times that of each row, and then that of all."""
+        dual, shortfalls = self.dual, self.shortfalls(self.points @ w, b)
+        slopes = 2 * np.maximum(shortfalls, 0) if dual.kind == "squared" else shortfalls > 0
+        rows = np.column_stack([self.points[dual.rows], np.ones(len(dual.rows))])
+        each = (dual.signs * dual.prices * slopes)[:, None] * rows
+        return np.vstack([self.problem.n * each, each.sum(axis=0)])
 
     def scores_in(self, answer: Answer) -> dict[str, Floats]:
         """f at the queries, by each output that states it. Without a b, it has the best one."""

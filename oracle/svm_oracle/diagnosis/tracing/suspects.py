@@ -1,63 +1,65 @@
 """How likely each statement is to hold the fault."""
 
 import ast
-import heapq
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from svm_oracle.diagnosis.tracing.accounting import Accounts
-from svm_oracle.diagnosis.tracing.edits import Edit
-from svm_oracle.diagnosis.tracing.recording import Event
-from svm_oracle.diagnosis.tracing.source import Site
-from svm_oracle.diagnosis.tracing.symptoms import Symptom
+from svm_oracle.diagnosis.tracing.code.edits import Edit
+from svm_oracle.diagnosis.tracing.code.recording import Event
+from svm_oracle.diagnosis.tracing.code.source import Site
+from svm_oracle.diagnosis.tracing.symptom import Symptom
 
-# Each is a factor on the odds of a statement.
+# Each is a factor on the odds of a statement. They are rough, and were chosen on benchmarks/solvers/tune.
 BY_DATA, BY_CONTROL = 0.75, 0.5  # for each link back from the symptom
 FAR = 0.03  # the least that distance leaves
-FIRST_SOURCE, LATER_SOURCE = 4.0, 2.0  # of a value that is not accounted for
+AT_THE_SYMPTOM = 1.5
+FIRST_SOURCE, LATER_SOURCE = 3.0, 1.5  # of a value that is not accounted for
 KNOWN = 0.3  # every value that it wrote is accounted for
 FED_THE_OPTIMUM = 0.05
 
 
-def odds_of(events: Sequence[Event], symptom: Symptom, accounts: Accounts) -> dict[Site, float]:
-    """Of every statement that ran."""
-    cleared = _nearness([symptom.right] if symptom.right else []).keys() - {symptom.events[0].site}
-    sources = [event for event in accounts.sources if event.site not in cleared]
-    nearness = _nearness([*symptom.events, *sources[:1]])
-    evidence = dict.fromkeys((event.site for event in accounts.known), KNOWN)
-    evidence |= dict.fromkeys((event.site for event in accounts.unknown), 1.0)
-    evidence |= dict.fromkeys((event.site for event in sources), LATER_SOURCE)
-    evidence |= dict.fromkeys((event.site for event in sources[:1]), FIRST_SOURCE)
-    return {
-        site: (nearness.get(site, 0) + FAR)
-        * evidence.get(site, 1)
-        * (FED_THE_OPTIMUM if site in cleared else 1)
-        for site in dict.fromkeys(event.site for event in (*symptom.events, *events))
-    }
+def odds_of(
+    events: Sequence[Event], symptom: Symptom, accounts: Accounts
+) -> tuple[dict[Site, float], Event | None]:
+    """Of every statement that ran; and the first value that feeds the symptom and is not accounted for."""
+    shown = symptom.events[0].site
+    cleared = {event.site for event in _slice(symptom.right, events)} - {shown}
+    feeding = {event.site for event in _slice(symptom.events, events)} - cleared
+    sources = [event for event in accounts.sources if event.site in feeding]
+    nearness = dict.fromkeys((event.site for event in (*symptom.events, *events)), 0.0)
+    for event, each in _slice([*symptom.events, *sources[:1]], events).items():
+        nearness[event.site] = max(nearness[event.site], each)
+    factors = dict.fromkeys((event.site for event in accounts.known), KNOWN)
+    factors |= dict.fromkeys((event.site for event in accounts.unknown), 1.0)
+    factors |= dict.fromkeys([shown] * bool(symptom.words), AT_THE_SYMPTOM)
+    factors |= dict.fromkeys((event.site for event in sources), LATER_SOURCE)
+    factors |= dict.fromkeys((event.site for event in sources[:1]), FIRST_SOURCE)
+    factors |= dict.fromkeys(cleared, FED_THE_OPTIMUM)
+    return {site: (each + FAR) * factors.get(site, 1) for site, each in nearness.items()}, next(
+        iter(sources), None
+    )
 
 
 def ranked(odds: Mapping[Site, float], edits: Mapping[Site, Sequence[Edit]]) -> list[Site]:
-    """A statement that does nothing has no room for a fault."""
-    return sorted(odds, key=lambda site: -odds[site] * min(1.5, 0.1 + sum(edit.odds for edit in edits[site])))
+    """A statement that does little has little room for a fault, and nor has a heading."""
+
+    def room(site: Site) -> float:
+        return min(0.3 if site.name else 1.5, 0.3 + sum(edit.odds for edit in edits[site]))
+
+    return sorted(odds, key=lambda site: -odds[site] * room(site))
 
 
-def _nearness(starts: Iterable[Event]) -> dict[Site, float]:
-    """Of each statement in their backward slice. Inputs are earlier, so one pass finds the best path."""
-    best = dict.fromkeys(starts, 1.0)
-    queue = [(-event.time, index, event) for index, event in enumerate(best)]
-    heapq.heapify(queue)
-    sites: dict[Site, float] = defaultdict(float)
-    while queue:
-        _, _, event = heapq.heappop(queue)
-        sites[event.site] = max(sites[event.site], best[event])
-        for earlier, factor in (*((each, BY_DATA) for each in event.inputs), (event.control, BY_CONTROL)):
-            if earlier:
-                if earlier not in best:
-                    heapq.heappush(queue, (-earlier.time, len(best), earlier))
-                best[earlier] = max(
-                    best.get(earlier, 0), best[event] * (1 if _only_passes_on(event) else factor)
-                )
-    return sites
+def _slice(ends: Iterable[Event], events: Sequence[Event]) -> dict[Event, float]:
+    """The events that fed these, each with how directly."""
+    nearness = dict.fromkeys(ends, 1.0)
+    for event in (*(each for each in list(nearness) if each.time < 0), *reversed(events)):  # −1: it raised
+        if near := nearness.get(event):
+            by_data = 1 if _only_passes_on(event) else BY_DATA
+            for earlier in event.inputs:
+                nearness[earlier] = max(nearness.get(earlier, 0), near * by_data, FAR)
+            if event.control:
+                nearness[event.control] = max(nearness.get(event.control, 0), near * BY_CONTROL, FAR)
+    return nearness
 
 
 def _only_passes_on(event: Event) -> bool:

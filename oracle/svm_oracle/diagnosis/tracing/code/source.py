@@ -14,12 +14,13 @@ from svm_oracle.problem.errors import InputError
 
 Variable = tuple["Site | None", str]  # the function that owns it, and its name. An attribute is `.name`
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+LOOPS = (ast.For, ast.While)
 CELL = ", cell "
 LIBRARIES = (
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     *site.getsitepackages([sys.prefix, sys.base_prefix]),
     site.getusersitepackages(),
-    str(Path(__file__).parents[2]),
+    str(Path(__file__).parents[3]),
     "<",
 )
 
@@ -36,6 +37,11 @@ class Site:
     @property
     def outermost(self) -> "Site":
         return self.function.outermost if self.function else self
+
+    @property
+    def name(self) -> str:
+        """Of a function."""
+        return self.node.name if isinstance(self.node, ast.FunctionDef) else ""
 
     @property
     def shown_file(self) -> str:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.diagnosis.tracing.recording import Event
-from svm_oracle.diagnosis.tracing.source import Site, Variable, is_number
+from svm_oracle.diagnosis.tracing.code.recording import Event
+from svm_oracle.diagnosis.tracing.code.source import Site, Variable, is_number
 from svm_oracle.problem.arrays import Floats
 
 # The odds of a slip are rough, and only order the search.

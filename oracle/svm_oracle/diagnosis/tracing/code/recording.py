@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.diagnosis.tracing.source import Site, Variable
+from svm_oracle.diagnosis.tracing.code.source import Site, Variable
 from svm_oracle.problem.arrays import Floats
 
 MOST_NUMBERS = 20_000  # in a value that is kept

@@ -4,13 +4,11 @@ import ast
 import builtins
 import gc
 import io
-import os
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any
@@ -18,29 +16,24 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.interface import Outcome
-from svm_oracle.diagnosis.tracing.recording import Recorder
-from svm_oracle.diagnosis.tracing.rewriting import METER, RECORDER, Rewriter
+from svm_oracle.diagnosis.tracing.code.edits import Edit
+from svm_oracle.diagnosis.tracing.code.guard import Abandoned, only_computing
+from svm_oracle.diagnosis.tracing.code.recording import Recorder
+from svm_oracle.diagnosis.tracing.code.rewriting import METER, RECORDER, Rewriter
+from svm_oracle.diagnosis.tracing.code.source import Site, is_number, is_own, sites_in
 from svm_oracle.diagnosis.tracing.samples import Sample
-from svm_oracle.diagnosis.tracing.source import Site, is_number, is_own, sites_in
 
-# Work is counted in nodes of the expressions that ran. Ten million take about a second.
-WORK_OF_A_FIT, WORK_OF_A_LIBRARY_CALL = 6000, 12
+# Work is counted in nodes of the expressions that ran. Twenty million take about a second.
+LIMITS = (15_000, 100_000, 600_000)  # for one loop, with 7 rows, at each level
 LOOPS_IN_A_ROW = 4  # that may each use up the limit, before the fit is abandoned
-NO_LIBRARIES = str(Path(np.__file__).parent), str(Path(__file__).parents[2])  # their calls count as nodes
-SIDE_EFFECTS = ("os.", "shutil.", "subprocess.", "socket.", "builtins.input", "builtins.breakpoint")
-HARMLESS = ("os.listdir", "os.scandir", "os.walk")
-
-_edited = threading.local()
-
-
-class Abandoned(BaseException):
-    """No `except Exception` of the candidate's stops it."""
+WORK_OF_A_FIT, WORK_OF_A_LIBRARY_CALL, WORK_OF_AN_EVENT = 12_000, 40, 100
+NO_LIBRARIES = str(Path(np.__file__).parent), str(Path(__file__).parents[3])  # their calls count as nodes
 
 
 class Meter:
     """A loop that has used up the limit is left as if by `break`, so that the code after it runs too."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: float) -> None:
         self.limit, self.work = limit, 0
         self.cut: int | None = None  # the site of the first such loop
         self._starts: dict[int, int] = {}
@@ -65,15 +58,15 @@ class Meter:
 class LimitedFit:
     sample: Sample
     outcome: Outcome
-    limit: int
+    level: int  # of LIMITS
     is_cut: bool
     loop: Site | None  # that was cut short
 
-    @property
+    @cached_property
     def error(self) -> float:
         return max(self.sample.errors(self.outcome).values())
 
-    @property
+    @cached_property
     def error_of_g(self) -> float:
         """Of the best output, under the best b: how far the training itself got."""
         return min(self.sample.errors(self.outcome, any_b=True).values())
@@ -84,75 +77,77 @@ class Runner:
 
     def __init__(self, fit: Callable[[Any], Outcome]) -> None:
         self.sites: list[Site] = []
-        self.work = 0  # of all fits so far
+        self.work = 0.0  # of all fits so far
         self._fit = fit
         self._numbers: dict[ast.AST, int] = {}
         self._rewriter = Rewriter(self.sites, self._numbers)
         self._functions: dict[str, list[FunctionType]] = {}  # by file
         self._called: set[tuple[str, str]] = set()  # file and name
-        self._library_work = 0
+        self._work_factor = 1.0
         self._undo = ExitStack()
 
     def close(self) -> None:
         self._undo.close()
 
-    def explore(self, sample: Sample, limit: int) -> LimitedFit:
+    def explore(self, sample: Sample, level: int) -> LimitedFit:
         """A fit that starts again whenever it comes to a file of its own that is not yet rewritten."""
-        new: list[str] = []
+        new, library_calls = [], 0
 
         def watch(frame: FrameType, event: str, _: Any) -> None:
+            nonlocal library_calls
             file = frame.f_code.co_filename
-            if event != "call" or file.startswith(NO_LIBRARIES):
+            if not event.endswith("call") or file.startswith(NO_LIBRARIES):
                 return
             if not is_own(file):
-                self._library_work += WORK_OF_A_LIBRARY_CALL
+                library_calls += 1
             elif file not in self._functions and not frame.f_code.co_name.startswith("<"):
                 new.append(file)
                 raise Abandoned
             else:
                 self._called.add((file, frame.f_code.co_name))
 
-        while True:
-            before, self._library_work = sys.getprofile(), 0
-            sys.setprofile(watch)
-            try:
-                fit = self.run(sample, limit)
-            finally:
-                sys.setprofile(before)
-            if not new:
-                return fit
-            self._rewrite(new.pop())
+        before, self._work_factor, work = sys.getprofile(), 1.0, self.work
+        sys.setprofile(watch)
+        try:
+            fit = self.run(sample, level)
+        finally:
+            sys.setprofile(before)
+        if new:
+            self._rewrite(new[0])
+            return self.explore(sample, level)
+        # Later fits are not watched, and are taken to call libraries in proportion.
+        self._work_factor += WORK_OF_A_LIBRARY_CALL * library_calls / (self.work - work)
+        self.work += WORK_OF_A_LIBRARY_CALL * library_calls
+        return fit
 
-    def run(self, sample: Sample, limit: int) -> LimitedFit:
-        meter = vars(builtins)[METER] = Meter(limit)
+    def run(self, sample: Sample, level: int) -> LimitedFit:
+        meter = vars(builtins)[METER] = Meter(LIMITS[level] * max(1, sample.problem.n / 7) ** 2)
         is_abandoned = False
         try:
             with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
                 outcome = self._fit(sample.request)
         except Abandoned:
             outcome, is_abandoned = Outcome(ending="timeout"), True
-        self.work += meter.work + self._library_work + WORK_OF_A_FIT
+        self.work += (meter.work + WORK_OF_A_FIT) * self._work_factor
         loop = None if meter.cut is None else self.sites[meter.cut]
-        return LimitedFit(sample, outcome, limit, is_abandoned or loop is not None, loop)
+        return LimitedFit(sample, outcome, level, is_abandoned or loop is not None, loop)
 
-    def record(self, sample: Sample, limit: int) -> tuple[LimitedFit, Recorder]:
+    def record(self, sample: Sample, level: int) -> tuple[LimitedFit, Recorder]:
         recorder = vars(builtins)[RECORDER] = Recorder(self.sites)
-        functions = [site for site in self.sites if isinstance(site.node, ast.FunctionDef)]
-        called = {site.outermost for site in functions if (site.file, site.node.name) in self._called}  # type: ignore[attr-defined]
+        called = {site.outermost for site in self.sites if (site.file, site.name) in self._called}
         with ExitStack() as undo:
             for function in called:
                 self._install(function, undo, records=True)
-            return self.run(sample, limit), recorder
+            fit = self.run(sample, level)
+        self.work += WORK_OF_AN_EVENT * len(recorder.events)
+        return fit, recorder
 
     @contextmanager
-    def as_edited(self, site: Site) -> Iterator[None]:
-        """With this site as its tree now stands. Nobody wrote that code, so it may only compute."""
-        _add_guard()
-        with ExitStack() as undo:
-            self._install(site.outermost, undo)
-            _edited.is_running = True
-            undo.callback(setattr, _edited, "is_running", False)
-            yield
+    def as_edited(self, edit: Edit) -> Iterator[None]:
+        with edit.made(), ExitStack() as undo:
+            self._install(edit.site.outermost, undo)
+            with only_computing():
+                yield
 
     def _rewrite(self, file: str) -> None:
         everything = gc.get_objects()
@@ -187,19 +182,5 @@ class Runner:
                 put(function, "__code__", new)
                 if old.co_name == node.name and len(function.__defaults__ or ()) == len(node.args.defaults):
                     defaults = zip(node.args.defaults, function.__defaults__ or (), strict=True)
-                    put(
-                        function,
-                        "__defaults__",
-                        (*(ast.literal_eval(n) if is_number(n) else v for n, v in defaults),),
-                    )
-
-
-@cache
-def _add_guard() -> None:
-    def guard(event: str, arguments: tuple[Any, ...]) -> None:
-        if getattr(_edited, "is_running", False):
-            is_writing = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
-            if is_writing or (event.startswith(SIDE_EFFECTS) and event not in HARMLESS):
-                raise Abandoned
-
-    sys.addaudithook(guard)
+                    given = (ast.literal_eval(stated) if is_number(stated) else it for stated, it in defaults)
+                    put(function, "__defaults__", tuple(given))

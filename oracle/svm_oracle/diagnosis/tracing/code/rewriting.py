@@ -7,14 +7,13 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
-from svm_oracle.diagnosis.tracing.source import BLOCKS, Site, statements_under
+from svm_oracle.diagnosis.tracing.code.source import BLOCKS, LOOPS, Site, statements_under
 
 METER, RECORDER = (
     "__svm_oracle_meter__",
     "__svm_oracle_recorder__",
 )  # the rewritten code finds both as builtins
-WORK_OF_A_CALL = 12  # any other node of an expression counts 1
-LOOPS = (ast.For, ast.While)
+WORK_OF_A_METHOD = 24  # as `np.dot` is. Any other node of an expression counts 1
 
 
 @dataclass
@@ -65,7 +64,8 @@ class Rewriter:
                 if each in self.numbers
                 for part in self.sites[self.numbers[each]].nodes
             ]
-            self._work[node] = 1 + sum(WORK_OF_A_CALL if isinstance(each, ast.Call) else 1 for each in parts)
+            methods = sum(isinstance(getattr(each, "func", None), ast.Attribute) for each in parts)
+            self._work[node] = 1 + len(parts) + WORK_OF_A_METHOD * methods
         return self._work[node]
 
 

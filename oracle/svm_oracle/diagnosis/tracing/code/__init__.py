@@ -1,0 +1,1 @@
+"""Reading, rewriting and running the code of a candidate. Nothing here interprets a value."""

@@ -1,0 +1,95 @@
+"""The first stage at which a traced fit goes wrong: a crash, the training, b, or an output."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from svm_oracle.diagnosis.tracing.code.recording import Event, Recorder
+from svm_oracle.diagnosis.tracing.code.running import LimitedFit
+from svm_oracle.diagnosis.tracing.iterates import NEARLY, Iterate
+from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
+from svm_oracle.diagnosis.tracing.training import in_the_training
+from svm_oracle.problem.arrays import Floats
+
+LATER = 10  # times the error of the training: so much of it must have come later, to say that it did
+
+
+def symptom_of(fit: LimitedFit, recorder: Recorder, iterates: Sequence[Iterate]) -> Symptom:
+    events, tolerance = recorder.events, fit.sample.tolerance
+    if fit.error <= tolerance and fit.loop:
+        heading = next(event for event in reversed(events) if event.site is fit.loop)
+        tests = {event.site: event for event in events[: heading.time] if isinstance(event.site.node, ast.If)}
+        words = f"the loop at {fit.loop.place} goes on after the answer is right"
+        return Symptom(words, [heading, *tests.values()], "stopping")
+    allowed = min(tolerance, fit.error / LATER)
+    optimal = [each for each in iterates if each.error <= allowed]
+    right = [each.history[-1][0] for each in optimal]
+    if fit.outcome.ending in ("crashed", "raised") and recorder.unfinished and not fit.is_cut:
+        last = recorder.unfinished[-1]
+        return Symptom(f"{last.site.place} raises {fit.outcome.message.rstrip('.')}", [last], right=right)
+    if fit.outcome.answer and not fit.outcome.answer.is_empty and (optimal or fit.error_of_g <= allowed):
+        return replace(_in_the_outputs(fit, events, next(iter(optimal), None)), right=right)
+    found = in_the_training(fit, events, iterates[0]) if iterates and not optimal else []
+    moves = [event for each in iterates for event, _ in each.history[1:3]]
+    unplaced = Symptom("", moves or events[-1:])
+    first = min([*found, *_not_a_number(fit, events)], key=lambda each: each.events[0].time, default=unplaced)
+    return replace(first, right=right)
+
+
+def _not_a_number(fit: LimitedFit, events: Sequence[Event]) -> Iterator[Symptom]:
+    for event in events if fit.outcome.nan_in else ():
+        for variable, value in event.values.items():
+            if np.isnan(value).any():
+                yield Symptom(f"{event.site.place} is the first to give NaN, in {quoted(variable)}", [event])
+                return
+
+
+def _in_the_outputs(fit: LimitedFit, events: Sequence[Event], optimal: Iterate | None) -> Symptom:
+    sample, answer = fit.sample, fit.outcome.answer
+    assert answer
+    errors = sample.errors(fit.outcome)
+    name = next(name for name, error in errors.items() if error >= fit.error / 2)
+    holds = "its training is right"
+    if optimal:
+        holds = f"{quoted(optimal.variable)} has the optimal {'α' if optimal.layout.is_dual else 'w'}"
+    f = sample.scores_in(answer).get(name)
+    if f is None or sample.error(f, any_b=True) > sample.tolerance:
+        given = getattr(answer, {"decision_function": "scores", "predict": "labels"}.get(name, name))
+        writer = _origin(events, given) or _origin(events, given[-1:])  # it may score a row at a time
+        return Symptom(f"{holds}, and yet its {name} is wrong", [writer or events[-1]], "outputs")
+    b = optimal.b_of(f) if optimal else None
+    b = answer.b if b is None and name in ("w", "alpha") else b
+    b = sample.b + float(np.median(f - sample.f)) if b is None else b
+    # Many a counter is 0 too, so such a b must be read by the last statement.
+    b, among = (b, events) if abs(b) > NEARLY else (0.0, events[-1].inputs)
+    writer = _origin(among, np.array([b]))
+    low, high = (f"{sample.b + shift:.3g}" for shift in sample.shifts)
+    required = low if low == high else f"between {low} and {high}"
+    words = f"{holds}, and b goes wrong{f' at {writer.site.place}' if writer else ''}"
+    return Symptom(f"{words}: it is {b:.3g}, and must be {required}", [writer or events[-1]], "b")
+
+
+def _origin(events: Sequence[Event], value: Floats) -> Event | None:
+    """Where this value, or its negative, was last computed and not merely passed on."""
+
+    def has_it(event: Event) -> bool:
+        sized = (each.ravel() for each in event.values.values() if each.size == value.size)
+        is_given = isinstance(event.site.node, ast.FunctionDef)
+        return not is_given and any(
+            (abs(abs(each) - abs(value)) <= NEARLY * abs(value)).all() for each in sized
+        )
+
+    found = next(filter(has_it, reversed(events)), None)
+    while found:
+        # What a function returns in a tuple is not recorded there.
+        passed = [each for given in found.inputs if _is_bare_return(given) for each in given.inputs]
+        if not (earlier := list(filter(has_it, [*found.inputs, *passed]))):
+            break
+        found = max(earlier, key=lambda each: each.time)
+    return found
+
+
+def _is_bare_return(event: Event) -> bool:
+    return isinstance(event.site.node, ast.Return) and not event.values

@@ -1,0 +1,149 @@
+"""Symptoms of an iteration that misses the optimum: a broken constraint, a bad step, an early stop."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from svm_oracle.diagnosis.tracing.code.recording import Event
+from svm_oracle.diagnosis.tracing.code.running import LimitedFit
+from svm_oracle.diagnosis.tracing.code.source import LOOPS, Site
+from svm_oracle.diagnosis.tracing.iterates import MOST_STEPS, SAME, Iterate
+from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
+from svm_oracle.problem.arrays import Floats, Indices
+from svm_oracle.problem.dual import Dual
+
+CLEARLY = 1e-3  # relative: a solver's own tolerances explain less than this
+AFTER_A_WRITE = 12  # events, among which are the tests that might have clipped it
+
+
+def in_the_training(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) -> list[Symptom]:
+    if not iterate.layout.is_dual:
+        return list(_descent(fit, events, iterate))
+    # A fit without an answer may have been ended in the middle of a step.
+    infeasible = _infeasible(events, iterate) if fit.outcome.answer else ()
+    if found := [*infeasible, *_bad_step(events, iterate)]:
+        return found
+    rows, violation = _worst_violation(iterate)
+    violates = f"{_rows(rows)} still violate{'s' * (len(set(rows)) == 1)} KKT by {violation:.2g}"
+    return list(_stop(fit, events, iterate, violates)) if violation > CLEARLY else []
+
+
+def _infeasible(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
+    """A step may break a constraint on its way, so this is the write after which one never holds again."""
+    problem, dual, history = iterate.sample.problem, iterate.sample.dual, iterate.history
+    equality = "Σαy = 0" if problem.is_classification else "the constraint on Σα"
+    box = "0 ≤ α ≤ C" if problem.task_type.has_C and dual.kind == "box" else "the bounds on α"
+    for miss, constraint in ((_off_the_equalities, equality), (_outside_the_box, box)):
+        if (final := miss(dual, iterate.last)) > CLEARLY * np.abs(iterate.last).max():
+            first = len(history) - 1
+            while first and miss(dual, iterate.layout.read(history[first - 1][1])) > SAME:
+                first -= 1
+            writes = [
+                event for event, _ in history[first : first + 3]
+            ]  # a later one should have made up for it
+            words = f"{writes[0].site.place} breaks {constraint}, and α ends {final:.3g} away from it"
+            yield Symptom(words, _with_their_tests(writes, events))
+
+
+def _bad_step(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
+    """SMO and coordinate descent move as few multipliers as they can, and as far as is best."""
+    sample, dual = iterate.sample, iterate.sample.dual
+    states = enumerate(iterate.layout.read(value) for _, value in iterate.history[:MOST_STEPS])
+    feasible = [
+        (i, a) for i, a in states if max(_off_the_equalities(dual, a), _outside_the_box(dual, a)) <= SAME
+    ]
+    for (start, before), (end, after) in pairwise(feasible):
+        step = np.where(np.abs(after - before) > SAME, after - before, 0)
+        moved = np.flatnonzero(step)
+        if len(moved) != 1 + bool(dual.totals) or np.abs(step).max() < CLEARLY * after.max():
+            continue
+        least, most = np.sort([-before[moved], (dual.upper - before)[moved]] / step[moved], axis=0)
+        best = np.clip(
+            -sample.gradient(before) @ step / (step @ sample.hessian @ step), max(least), min(most)
+        )
+        if abs(best - 1) > 10 * CLEARLY:
+            writes, j = [event for event, _ in iterate.history[start + 1 : end + 1]], moved[0]
+            words = (
+                f"{writes[0].site.place} moves α of row {dual.rows[j]} from {before[j]:.3g} to {after[j]:.3g},"
+                f" but the best step of {_rows(dual.rows[moved])} takes it to {before[j] + best * step[j]:.3g}"
+            )
+            yield Symptom(words, _with_their_tests(writes, events))
+            return
+
+
+def _descent(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
+    if (
+        iterate.descent
+        and iterate.sample.problem.task_type.has_C
+        and not iterate.sample.problem.task_type.has_nu
+    ):
+        (step, factor), C = iterate.descent, iterate.sample.problem.C
+        if abs(factor - 1) > CLEARLY:
+            yield Symptom(f"{step.site.place} descends the objective that has C = {factor * C:.3g}", [step])
+        elif fit.outcome.answer and not fit.is_cut:
+            yield from _stop(
+                fit, events, iterate, f"its error is {fit.error:.2g}, though w follows the gradient"
+            )
+
+
+def _stop(fit: LimitedFit, events: Sequence[Event], iterate: Iterate, amiss: str) -> Iterator[Symptom]:
+    first, last = (iterate.history[index][0] for index in (min(1, len(iterate.history) - 1), -1))
+    loops = {event.site for event in events[first.time : last.time] if isinstance(event.site.node, LOOPS)}
+    loop = next((event.site for event in events if event.site in loops), fit.loop)
+    if loop is None:
+        yield Symptom(
+            f"{last.site.place} gives {quoted(iterate.variable)} its last value, and {amiss}", [last]
+        )
+        return
+    inside = [event for event in events if _is_under(event.site, loop)]
+    heading = next(event for event in reversed(inside) if event.site is loop)
+    end = inside[-1].control if isinstance(inside[-1].site.node, ast.Break | ast.Return) else heading
+    refusals = {event.site: event for event in _tests(events[last.time : inside[-1].time + 1])}.values()
+    if not fit.is_cut and end:
+        yield Symptom(f"it stops at {end.site.place} while {amiss}", [end, *refusals], "stopping")
+    elif last.time < inside[-1].time / 2:
+        yield Symptom(
+            f"the loop at {loop.place} no longer moves α, while {amiss}", [heading, *refusals], "stopping"
+        )
+
+
+def _worst_violation(iterate: Iterate) -> tuple[Indices, float]:
+    dual, alpha = iterate.sample.dual, iterate.last
+    gradient, slack = iterate.sample.gradient(alpha), CLEARLY * alpha.max() / 10
+    may_rise, may_fall = alpha < dual.upper - slack, alpha > slack
+    if dual.totals:
+        up, down = np.where(dual.signs > 0, [may_rise, may_fall], [may_fall, may_rise])
+        signed = dual.signs * gradient
+        gains = (signed - signed[:, None]) * (up[:, None] & down & (dual.groups[:, None] == dual.groups))
+    else:
+        gains = np.maximum(-gradient * may_rise, gradient * may_fall)
+    return dual.rows[np.array(np.unravel_index(gains.argmax(), gains.shape))], float(gains.max())
+
+
+def _off_the_equalities(dual: Dual, alpha: Floats) -> float:
+    sums = (dual.signs * alpha) @ dual.members()
+    return float(np.abs(sums - np.array(dual.totals, dtype=float)).max(initial=0))
+
+
+def _outside_the_box(dual: Dual, alpha: Floats) -> float:
+    return float(np.maximum(-alpha, alpha - dual.upper).max(initial=0))
+
+
+def _with_their_tests(writes: Sequence[Event], events: Sequence[Event]) -> list[Event]:
+    after = _tests(events[writes[0].time : writes[0].time + AFTER_A_WRITE])
+    return [*writes, *(test for test in after if writes[0] in test.inputs)]
+
+
+def _tests(events: Sequence[Event]) -> list[Event]:
+    return [event for event in events if isinstance(event.site.node, ast.If)]
+
+
+def _is_under(site: Site, loop: Site) -> bool:
+    return site.file == loop.file and loop.node.lineno <= site.node.lineno <= (loop.node.end_lineno or 0)
+
+
+def _rows(rows: Indices) -> str:
+    first, *others = sorted(set(rows))
+    return f"rows {first} and {others[0]}" if others else f"row {first}"
