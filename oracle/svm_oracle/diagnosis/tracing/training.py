@@ -66,8 +66,9 @@ def _bad_step(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
         if abs(best - 1) > 10 * CLEARLY:
             writes, j = [event for event, _ in iterate.history[start + 1 : end + 1]], moved[0]
             words = (
-                f"{writes[0].site.place} moves α of row {dual.rows[j]} from {before[j]:.3g} to {after[j]:.3g},"
-                f" but the best step of {_rows(dual.rows[moved])} takes it to {before[j] + best * step[j]:.3g}"
+                f"{writes[0].site.place} moves α of row {dual.rows[j]} from {before[j]:.3g} to "
+                f"{after[j]:.3g}, but the best step of {_rows(dual.rows[moved])} takes it to "
+                f"{before[j] + best * step[j]:.3g}"
             )
             yield Symptom(words, _with_their_tests(writes, events))
             return
