@@ -274,6 +274,16 @@ def test_exact_values_that_are_too_many_to_keep_give_the_same_scores():
     assert streamed.fractions() == kept.fractions()
 
 
+def test_a_long_exact_solve_gives_the_same_optimum_from_a_process_of_its_own():
+    problem = noisy(12)
+    expected = solve(problem).claim()
+    with (
+        patch("svm_oracle.engine.proofs.equations._LONG_SECONDS", 0),
+        patch("svm_oracle.engine.proofs.equations.fmpz_mat", side_effect=AssertionError),
+    ):
+        assert solve(problem).claim() == expected
+
+
 def test_an_exact_solve_that_would_outlast_the_time_limit_is_not_begun():
     problem = noisy(120, features=12, kernel="poly", degree=20, gamma=0.05, coef0=1)
     with (

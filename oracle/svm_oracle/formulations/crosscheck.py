@@ -8,7 +8,6 @@ import numpy as np
 
 from svm_oracle.engine.reference import Reference
 from svm_oracle.formulations import overlap, theorems
-from svm_oracle.formulations.isolation import isolated
 from svm_oracle.formulations.kkt import kkt_claims
 from svm_oracle.formulations.results import Crosscheck, TradeOff
 from svm_oracle.formulations.setting import Setting, setting_of, used_columns
@@ -17,6 +16,7 @@ from svm_oracle.formulations.study import ProgramRun, Study
 from svm_oracle.problem.arrays import LARGEST, Mask, entries
 from svm_oracle.problem.clock import Progress, tick, watching
 from svm_oracle.problem.errors import InputError, require_memory
+from svm_oracle.problem.isolation import isolated
 from svm_oracle.problem.problem import Problem
 
 MOST_ENTRIES = 10_000_000

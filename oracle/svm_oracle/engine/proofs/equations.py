@@ -1,6 +1,7 @@
 """The KKT equations of a basis, solved in rationals."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from flint import fmpz_mat
@@ -11,6 +12,9 @@ from svm_oracle.engine.proofs.point import Frame, Point, Shifts
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.problem.arrays import Indices, beside
 from svm_oracle.problem.clock import tick
+from svm_oracle.problem.isolation import isolated
+
+_LONG_SECONDS = 2  # a longer solve gets a process of its own, so that Ctrl-C and a time limit can end it
 
 
 class Singular(ArithmeticError):
@@ -88,10 +92,14 @@ def _solve_integers(matrix: np.ndarray, right: Rationals) -> Rationals:
     bits = max(map(int.bit_length, map(int, matrix.diagonal())))
     seconds = len(right) ** 3 * bits * (1e-10 + 2e-12 * bits)  # fitted to FLINT's times on one core
     tick(cost=seconds)
+    work = partial(_by_flint, matrix.tolist(), right.top.tolist())
+    top, bottom = isolated(work) if seconds > _LONG_SECONDS else work()
+    return Rationals(np.array(top, dtype=object), bottom * right.bottom)
+
+
+def _by_flint(matrix: list[list[int]], right: list[int]) -> tuple[list[int], int]:
     try:
-        top, bottom = (
-            fmpz_mat(matrix.tolist()).solve(fmpz_mat(len(right), 1, right.top.tolist())).numer_denom()
-        )
+        top, bottom = fmpz_mat(matrix).solve(fmpz_mat(len(right), 1, right)).numer_denom()
     except ZeroDivisionError:
         raise Singular from None
-    return Rationals(np.array(list(map(int, top.entries())), dtype=object), int(bottom) * right.bottom)
+    return list(map(int, top.entries())), int(bottom)

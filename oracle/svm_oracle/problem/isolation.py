@@ -1,6 +1,6 @@
 """Work in a process of its own, which can be ended at any moment.
 
-CVXPY and Clarabel can hold the interpreter for many seconds, in which no time limit or Ctrl-C could act.
+CVXPY, Clarabel and FLINT can hold the interpreter for many seconds, in which no time limit or Ctrl-C can act.
 """
 
 import os
