@@ -35,6 +35,7 @@ DETECTORS = (
     stopping.at_its_start,
     optimality.by_slope,
     optimality.by_optimality,
+    stopping.by_its_own_word,
     coefficients.by_coefficients,
     altered.altered_problem,
     precision.cancellation,

@@ -201,7 +201,8 @@ def _formula_behind(telling: Matches) -> tuple[Fault, str] | None:
     formulas = _formulas(max((seen.problem for seen in telling), key=lambda problem: problem.n))
     counts = {words: fits(formula) for words, formula in formulas.items()}
     words = max(counts, key=counts.__getitem__)
-    message = f"f is right up to a shift, but b is {words}."
+    is_sure = words == "0" or len(matches) >= thresholds.FEW_CASES  # on one case, many formulas agree
+    message = f"f is right up to a shift, but b is {'' if is_sure else 'not optimal. Perhaps it is '}{words}."
     return (catalogue.WRONG_INTERCEPT, message) if counts[words] else None
 
 

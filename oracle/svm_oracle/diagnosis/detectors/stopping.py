@@ -10,6 +10,7 @@ from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, cause, guess, is_
 from svm_oracle.diagnosis.ruling_out import kkt_violation, ruled_out
 from svm_oracle.grading.trial import Trial
 
+ADMITTED = "Your solver stops short of the optimum, and says itself that it did not converge."
 FIND_OUT = (
     "Take a budget or a tolerance as a keyword, such as max_iter or tol: `grade` then raises it, and tells "
     "a lack of work from a fault in the steps or in the test that stops them."
@@ -20,15 +21,12 @@ def at_its_start(facts: Facts) -> Iterator[Cause]:
     """Early, since an f that never moves depends on no parameter, and fits any problem with a tiny C."""
     telling = [t for t in facts.ordinary if t.scores is not None and t.expected and not t.expected.is_flat]
     still = [trial for trial in telling if trial.scores is not None and not np.ptp(trial.scores)]
-    if len(still) >= max(thresholds.FEW_CASES, thresholds.LARGE_MAJORITY * len(telling)):
-        has_moved = any(alpha is not None and alpha.any() for alpha in map(alpha_of, still))
-        if not has_moved:
-            message = "Your solver returns a constant f, as at a start from 0."
-            remedy = (
-                "Check that its first step is taken and kept, and that the model is made from the result."
-            )
-            evidence = (f"It does so on {named(still)}.", *_in_vain(facts))
-            yield cause(catalogue.STALLED, message, evidence, facts.measured, remedy)
+    has_moved = any(alpha is not None and alpha.any() for alpha in map(alpha_of, still))
+    if len(still) >= max(thresholds.FEW_CASES, thresholds.LARGE_MAJORITY * len(telling)) and not has_moved:
+        message = "Your solver returns a constant f, as at a start from 0."
+        remedy = "Check that its first step is taken and kept, and that the model is made from the result."
+        evidence = (f"It does so on {named(still)}.", *_in_vain(facts))
+        yield cause(catalogue.STALLED, message, evidence, facts.measured, remedy)
 
 
 def stalled(facts: Facts) -> Iterator[Cause]:
@@ -50,8 +48,23 @@ def stalled(facts: Facts) -> Iterator[Cause]:
     yield cause(catalogue.STALLED, message, (*_in_vain(facts), *_unmet_kkt(wrong)), wrong, remedy)
 
 
+def by_its_own_word(facts: Facts) -> Iterator[Cause]:
+    """One answer that is known to be unfinished is not worth a search, in which it could fit by chance."""
+    seen = facts.lone
+    if not seen or facts.faults or not (wrong := facts.measured) or not (match := seen.match(())):
+        return
+    if match.sign < 0 or match.g_error < seen.error / 3:  # another fault is the larger one
+        return
+    evidence = (facts.errors_in_words(wrong), *_unmet_kkt(wrong))
+    if _admits(seen.trial):
+        yield cause(catalogue.NOT_CONVERGED, ADMITTED, evidence, wrong)
+    elif tolerance := _allowing(facts, seen.trial):
+        message = f"Your solver stops short of the optimum, as {tolerance} allows it to."
+        yield cause(catalogue.NOT_CONVERGED, message, evidence, wrong, "Fit it with a tighter tolerance.")
+
+
 def not_converged(facts: Facts) -> Iterator[Cause]:
-    """Where more work could not be tried. Only the solver's own word or tolerance makes it a fact."""
+    """Where more work could not be tried, only the solver's own word makes it a fact."""
     tried = {pair.first for pair in facts.retries.pairs} if facts.retries else set()
     wrong = facts.remaining
     if not any(trial in facts.well_scaled for trial in wrong):  # badly scaled cases fail each in its own way
@@ -59,16 +72,11 @@ def not_converged(facts: Facts) -> Iterator[Cause]:
     if not wrong or tried & {*wrong}:
         return
     evidence = (facts.errors_in_words(wrong), *_unmet_kkt(wrong))
-    names = " and ".join(f"{each.name}={each.value:g}" for each in facts.efforts)
-    remedy = f"Fit it with more work than {names} allows." if names else FIND_OUT * bool(facts.examiner)
     if is_most(map(_admits, wrong)):
-        message = "Your solver stops short of the optimum, and says itself that it did not converge."
-        yield cause(catalogue.NOT_CONVERGED, message, evidence, wrong, names and remedy)
-    elif len(wrong) == 1 and (tolerance := _allowing(facts, wrong[0])):
-        message = f"Your solver stops short of the optimum, as {tolerance} allows it to."
-        yield cause(catalogue.NOT_CONVERGED, message, evidence, wrong, "Fit it with a tighter tolerance.")
+        yield cause(catalogue.NOT_CONVERGED, ADMITTED, evidence, wrong)
     elif catalogue.UNKNOWN not in facts.faults and (message := _suspicion(facts, wrong)):
-        yield guess(catalogue.NOT_CONVERGED, message, evidence, wrong, remedy)
+        has_no_setting = facts.examiner is not None and not facts.efforts
+        yield guess(catalogue.NOT_CONVERGED, message, evidence, wrong, FIND_OUT * has_no_setting)
 
 
 def _admits(trial: Trial) -> bool:
@@ -89,10 +97,12 @@ def is_near_its_start(trial: Trial) -> bool:
 
 
 def _suspicion(facts: Facts, wrong: list[Trial]) -> str:
-    if is_most(is_near_its_start(trial) and _points_the_right_way(trial) for trial in wrong):
-        return "Perhaps your solver has barely left its start: f points the right way, but is far too small."
     if is_most(kkt_violation(trial) is not None and "C" in ruled_out(trial) for trial in wrong):
         return "Your solver stops while its α can still improve. Perhaps it only needs more iterations."
+    if (seen := facts.lone) and (seen.is_labels or seen.freedom < 2) and seen.error > thresholds.USUAL_NOISE:
+        return ""  # with so few numbers, any fault looks the same
+    if not facts.lone and is_most(map(is_near_its_start, wrong)):
+        return "Perhaps your solver has barely left its start: f is far too small."
     # The optimum of another problem may be as near, but has more rows on its margin than SMO's last pair.
     is_near = median(map(facts.error, wrong)) <= thresholds.NEAR * (1 if facts.lone else 2)
     has_a_limit = bool(facts.efforts) and all(alpha_of(trial) is None for trial in wrong)
@@ -106,12 +116,6 @@ def rows_on_the_margin(trial: Trial) -> int:
     if trial.scores is None or not problem.is_classification:
         return 0
     return int(np.sum(np.abs(trial.scores[: problem.n] - problem.signs) < thresholds.ON_MARGIN))
-
-
-def _points_the_right_way(trial: Trial) -> bool:
-    assert trial.scores is not None
-    assert trial.expected is not None
-    return bool(np.corrcoef(trial.scores, trial.expected.values)[0, 1] > 0.5)
 
 
 def _in_vain(facts: Facts) -> list[str]:

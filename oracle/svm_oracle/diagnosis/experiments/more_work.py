@@ -91,7 +91,10 @@ def _from_better_answers(facts: Facts, rounds: list[Retries]) -> Iterator[Cause]
     fullest = next((each for each in rounds[::-1] if len(each.pairs) >= thresholds.PANEL), rounds[0])
     better = tuple(pair.second for pair in fullest.pairs)
     known = (*better, *(trial for trial in facts.well_scaled if trial.verdict.passed))
-    wrong = tuple(trial for trial in better if not trial.verdict.passed)
+    # The first steps from 0 point to the optimum of a tiny C, whatever the problem.
+    wrong = (
+        () if is_most(map(is_near_its_start, better)) else tuple(t for t in better if not t.verdict.passed)
+    )
     found = investigated(Facts(known, known, wrong, facts.tolerance, facts.examiner, ()), [altered_problem])
     last = rounds[-1].pairs
     unsolved = {pair.first.id for pair in last if not pair.second.verdict.passed}

@@ -51,30 +51,28 @@ def cancellation(facts: Facts) -> Iterator[Cause]:
     exposed = [trial for trial in facts.measured if _lost_share(trial) > thresholds.UNCHANGED]
     if not exposed:
         return
-    message = "our solver loses digits on data far from the origin."
+    loses = "loses digits on data far from the origin"
     lost = f"On {named(exposed)} rounding a product of two rows to float64 costs up to "
     lost += f"{max(map(_lost_share, exposed)):.1g} of the squared distances between them."
     if facts.examiner is None:
         if _lost_share(exposed[0]) > facts.error(exposed[0]) / 100:
-            yield guess(catalogue.CANCELLATION, f"Perhaps y{message}", lost, exposed)
+            yield guess(catalogue.CANCELLATION, f"Perhaps your solver {loses}.", lost, exposed)
         return
     pairs = (run_twin(trial, _centered(trial), facts.examiner) for trial in exposed[: 2 * thresholds.TRIES])
     if cured := [pair.first for pair in pairs if pair and pair.second.verdict.passed]:
         evidence = f"It passes {named(cured)} once the features are centered.", lost
-        yield cause(catalogue.CANCELLATION, f"Y{message}", evidence, cured)
+        yield cause(catalogue.CANCELLATION, f"Your solver {loses}.", evidence, cured)
 
 
 def _lost_share(trial: Trial) -> float:
     """0 where moving the data would change the problem."""
     problem = trial.posed.problem
     has_free_b = problem.intercept == "free" and problem.task_type.has_y
-    if sparse.issparse(problem.X) or not (
-        problem.kernel_type.is_radial or (problem.kernel_type.has_w and has_free_b)
-    ):
+    may_move = problem.kernel_type.is_radial or (problem.kernel_type.has_w and has_free_b)
+    if sparse.issparse(problem.X) or not may_move:
         return 0.0
-    return float(
-        DOUBLE_ROUNDOFF * np.square(problem.X.mean(axis=0)).sum() / (problem.X.var(axis=0).sum() or np.inf)
-    )
+    squared_offset, variance = np.square(problem.X.mean(axis=0)).sum(), problem.X.var(axis=0).sum()
+    return float(DOUBLE_ROUNDOFF * squared_offset / variance) if variance else 0.0
 
 
 def _centered(trial: Trial) -> Twin:
