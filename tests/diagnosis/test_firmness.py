@@ -10,6 +10,7 @@ import svm_oracle as so
 from diagnosis.test_diagnosis import clouds, codes
 from diagnosis.test_large import rivals  # noqa: F401  (a fixture)
 from solvers import algorithms as use
+from svm_oracle.diagnosis import diagnose
 from svm_oracle.grading.stored import to_document
 
 WIDE = clouds(0, n=120, d=10)
@@ -104,7 +105,9 @@ def test_arguments_that_slipped_by_one_place_are_named():
     assert (found.code, found.constant) == ("parameters-exchanged", pytest.approx(0.1, rel=0.02))
 
 
-def test_unknown_says_what_is_right_and_gives_one_step():
+def test_unknown_says_what_is_right_and_gives_one_step(monkeypatch):
+    monkeypatch.setattr(diagnose, "located", lambda trials, found, *_: (trials, found))  # no tracing
+
     def fit(X, y, C):
         w, b, alpha = use.linear(X, y, C)
         return (w + np.sin(np.arange(len(w)) + len(y)), b) if alpha.max() > 0.999 * C else (w, b)

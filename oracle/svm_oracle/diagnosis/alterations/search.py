@@ -204,7 +204,7 @@ class Search:
             len(gains) >= thresholds.MAJORITY * len(self.suspects)
             and _has_more_numbers_than_unknowns(gains, added)
             and self._is_beyond_chance(gains, added)
-            and not self._may_be_an_early_stop(explanation, added)
+            and not (_constants(added) and self._may_be_an_early_stop(explanation, gains))
             and self._keeps_right_answers_right(explanation, len(gains))
         )
 
@@ -216,15 +216,17 @@ class Search:
         is_clear = len(gains) >= thresholds.FEW_CASES or min(gains.values()) >= 1
         return is_clear and agreeing - by_fitting >= thresholds.LEAST_SURPRISE * len(added)
 
-    def _may_be_an_early_stop(self, explanation: Explanation, added: list[Alteration]) -> bool:
+    def _may_be_an_early_stop(self, explanation: Explanation, explained: Iterable[Observation]) -> bool:
         """One is roughly the optimum of a stronger penalty, and exactly so while every α is at its bound."""
         seen, *others = self.suspects
-        if others or seen.is_labels or not _constants(added) or not (match := seen.match(explanation)):
+        matches = [match for each in explained if (match := each.match(explanation))]
+        if seen.is_labels or not matches:
             return False
-        is_all_bound = match.optimum.alpha.all() and not match.optimum.is_free.any()
-        C = seen.problem.C
+        if all(match.optimum.alpha.all() and not match.optimum.is_free.any() for match in matches):
+            return True
+        C, match = seen.problem.C, matches[0]
         is_nearly_there = thresholds.NEARLY_THE_SAME_C * C < match.optimum.problem.C < C
-        return bool(is_all_bound or is_nearly_there or match.f_error > thresholds.CLOSE_FIT)
+        return not others and (is_nearly_there or match.f_error > thresholds.CLOSE_FIT)
 
     def _keeps_right_answers_right(self, explanation: Explanation, explained: int) -> bool:
         """A solver that solved the altered problem would have failed where the two optima differ."""
