@@ -1,6 +1,7 @@
 """Put generated problems through the engine and the checker: `python fuzz/proofs.py [COUNT [FIRST SEED]]`.
 
-A seed fixes a problem, so `python fuzz/proofs.py 1 SEED` replays a find.
+A seed fixes two problems, of which one has an L1 term or a joint loss.
+`python fuzz/proofs.py 1 SEED` replays a find.
 """
 
 import faulthandler
@@ -10,7 +11,9 @@ import sys
 import traceback
 from collections import Counter
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 from typing import Any
 from unittest.mock import patch
 
@@ -39,7 +42,7 @@ DISTORTIONS = {
 }
 
 
-def generated(seed: int) -> tuple[Problem, Any]:
+def generated(seed: int, is_variant: bool = False) -> tuple[Problem, Any]:
     """A problem, and the kind of proof to ask for."""
     draw = np.random.default_rng(seed)
 
@@ -69,8 +72,22 @@ def generated(seed: int) -> tuple[Problem, Any]:
         keywords["intercept"] = pick("free", "free", "penalized", "none")
         keywords["intercept_scaling"] = pick(1, 0.1, 30)
     y = pick(signs, draw.normal(size=n).round(1), X[:, 0]) if task.endswith("svr") else signs
+    if is_variant:
+        return generated_variant(X, y, task, keywords, pick), pick(None, None, None, "enclosure")
     rows = X @ X.T if kernel == "precomputed" else pick(X, X, sparse.csr_array(X))
     return Problem(rows, y, task=task, kernel=kernel, **keywords), pick(None, None, None, "enclosure")
+
+
+def generated_variant(X: Any, y: Any, task: str, keywords: dict[str, Any], pick: Any) -> Problem:
+    """With an L1 term, or with a joint loss and up to six classes."""
+    task, C = "epsilon-svr" if task.endswith("svr") else "c-svc", min(keywords["C"], 1e4)
+    variants = [{"penalty": "l1"}, {"penalty": "elasticnet", "l1_ratio": pick(0.5, 0.15, 0.999, 0, 1)}]
+    joint = [{"multiclass": "weston-watkins"}, {"multiclass": "crammer-singer", "loss": "hinge"}]
+    stated = keywords | {"loss": pick("hinge", "squared_hinge")} | pick(*variants, *joint * (task == "c-svc"))
+    if "multiclass" in stated:
+        labels = 2 * y + np.arange(len(y)) % pick(1, 2, 3) * (y > -pick(0, 2))
+        y = np.where(keywords["sample_weight"] > 0, labels, labels[0])
+    return Problem(pick(X, X, sparse.csr_array(X)), y, task=task, **stated | {"C": C})
 
 
 def is_nu_too_large(problem: Problem) -> bool:
@@ -81,8 +98,8 @@ def is_nu_too_large(problem: Problem) -> bool:
     return Fraction(problem.nu) * sum(sums) >= 2 * min(sums)
 
 
-def outcome(seed: int) -> str:
-    problem, proof = generated(seed)
+def outcome(seed: int, is_variant: bool) -> str:
+    problem, proof = generated(seed, is_variant)
     try:
         ref = solve(problem, proof=proof, time_limit=SECONDS)
     except InputError:
@@ -99,11 +116,38 @@ def outcome(seed: int) -> str:
         raise AssertionError(f"the checker calls the proof {claim.status}")
     if claim.objective and not float(claim.objective[0]) <= ref.objective <= float(claim.objective[1]):
         raise AssertionError(f"the objective {ref.objective} is not the one that was proved")
+    if problem.variant:
+        hold_other_proofs_to(ref, seed)
+        return f"{ref.proof} (variant)"
     if ref.exact and seed % 4 == 0 and solve(problem, start=ref, proof=proof).claim() != ref.claim():
         raise AssertionError("a start changes the result")
     if ref.has_scores:
         hold_cheap_proofs_to(ref, seed)
     return ref.proof if ref.status == "optimal" else ref.status
+
+
+def hold_other_proofs_to(ref: Any, seed: int) -> None:
+    """Another order of the rows and features leads to another optimal solution, where there are several.
+
+    Each proof must cover the other's. With no L1 term, an elastic net must also agree with the dual backend.
+    """
+    problem, draw = ref.problem, np.random.default_rng(seed)
+    rows, columns = draw.permutation(problem.n), draw.permutation(problem.d)
+    X, weights = problem.X[rows][:, columns], problem.weights[rows]
+    with suppress(Undecided):
+        twin = replace(problem, X=X, y=problem.y[rows], sample_weight=weights)
+        other: Any = solve(twin, proof="enclosure", digits=draw.integers(2, 9), time_limit=SECONDS)
+        verify(json.loads(json.dumps(other.certificate())))
+        (low, high), (least, most) = ref.objective_bounds, other.objective_bounds
+        apart = np.abs(ref.w[..., columns] - other.w) - 1e-15 * np.abs(other.w)
+        if low > most or high < least or apart.max() > ref.w_radius + other.w_radius:
+            raise AssertionError("two proofs of one problem contradict each other")
+        if ref.exact and ref.w[..., columns][other.zeros].any():
+            raise AssertionError("a weight that is proved to be 0 is not")
+    if problem.l1_ratio == 0 and ref.exact and problem.n <= 25:
+        plain = solve(replace(problem, penalty="l2", l1_ratio=None), proof="exact").exact
+        if plain is None or (plain.objective, plain.w) != (ref.exact.objective, ref.exact.w):
+            raise AssertionError("the two backends disagree")
 
 
 def hold_cheap_proofs_to(ref: Reference, seed: int) -> None:
@@ -129,13 +173,13 @@ def hold_cheap_proofs_to(ref: Reference, seed: int) -> None:
 
 def main(count: int = 20_000, first: int = 0) -> int:
     outcomes: Counter[str] = Counter()
-    for seed in range(first, first + count):
+    for seed, is_variant in product(range(first, first + count), (False, True)):
         faulthandler.dump_traceback_later(3 * SECONDS, exit=True)
         try:
-            outcomes[outcome(seed)] += 1
+            outcomes[outcome(seed, is_variant)] += 1
         except Exception:
             outcomes["wrong"] += 1
-            print(f"seed {seed}: {generated(seed)}\n{traceback.format_exc(limit=-2)}", flush=True)
+            print(f"seed {seed}: {generated(seed, is_variant)}\n{traceback.format_exc(limit=-2)}", flush=True)
     print(", ".join(f"{number:,} {name}" for name, number in outcomes.most_common()))
     return 1 if outcomes["wrong"] else 0
 

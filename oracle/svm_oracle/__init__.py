@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from svm_oracle.problem.declaration import declare as declare
     from svm_oracle.problem.errors import InputError as InputError
     from svm_oracle.problem.errors import Undecided as Undecided
+    from svm_oracle.problem.multiclass import subproblems as subproblems
     from svm_oracle.problem.problem import Problem as Problem
     from svm_oracle.verifying import verify as verify
 
@@ -67,6 +68,7 @@ _HOMES = {
     "hunt": "hunting.search",
     "load_definitions": "candidates.python.definitions",
     "solve": "engine.solve",
+    "subproblems": "problem.multiclass",
     "verify": "verifying",
 }
 __all__ = list(_HOMES)

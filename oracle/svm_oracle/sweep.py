@@ -31,6 +31,7 @@ class Sweep:
 def sweep(reference: Reference, most_work: int = MOST_WORK) -> Sweep | None:
     """None for a task that has no C."""
     problem, budget = reference.problem, Budget(most_work)
+    problem.require_no_variant("swept over C")
     if not problem.task_type.has_C:
         return None
     support = np.count_nonzero(reference.alpha) if reference.status == "optimal" else problem.n

@@ -69,6 +69,7 @@ def check(
         w=w, b=b, alpha=alpha, decision_function=decision_function, predict=predict, converged=converged
     )
     stated = problem if isinstance(problem, Problem) else problem.problem
+    stated.require_no_variant("graded")
     require_fitted(model, stated.X)
     given = outputs if model is None else model
     _require_a_model(given, stated)

@@ -23,6 +23,9 @@ class Case:
     credit: str = ""
     subproblem: "Subproblem | None" = None  # where the problem is split from one with more classes
 
+    def __post_init__(self) -> None:
+        self.problem.require_no_variant("a case")
+
     @property
     def is_large(self) -> bool:
         """Such a case is asked only of a solver that can afford it."""

@@ -11,6 +11,9 @@ from svm_oracle.engine.audit import audited
 from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.guess.guess import guess
 from svm_oracle.engine.numbers.bounds import Bounds
+from svm_oracle.engine.piecewise.form import piecewise_of
+from svm_oracle.engine.piecewise.prove import prove as prove_piecewise
+from svm_oracle.engine.piecewise.reference import PiecewiseReference as PiecewiseReference
 from svm_oracle.engine.proofs.cheap import prove_cheaply, refine
 from svm_oracle.engine.proofs.prove import prove
 from svm_oracle.engine.reference import Reference
@@ -44,6 +47,9 @@ def solve(
     Raises Undecided if nothing is proved, as when `time_limit` seconds have passed.
     """
     _check_request(problem, proof, digits)
+    if problem.variant:
+        with watching(time_limit, progress), _in_floats():
+            return PiecewiseReference(problem, prove_piecewise(piecewise_of(problem), proof, digits))
     given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
     with watching(time_limit, progress), _in_floats():
         space = space_of(problem).without_ridge()

@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from svm_oracle.engine.reference import Reference
-from svm_oracle.formulations import overlap, theorems
+from svm_oracle.engine.solve import PiecewiseReference
+from svm_oracle.formulations import overlap, piecewise, theorems
 from svm_oracle.formulations.kkt import kkt_claims
 from svm_oracle.formulations.results import Crosscheck, TradeOff
 from svm_oracle.formulations.setting import Setting, setting_of, used_columns
@@ -75,15 +76,18 @@ def _affordable_bytes(problem: Problem) -> int:
     stored = entries(problem.X).size if has_w else problem.n**2
     if has_w and stored > MOST_ENTRIES:
         raise InputError(f"X holds {stored:,} numbers, and the limit is {MOST_ENTRIES:,}. {remedy}")
-    # Fitted to measured peaks. A regression states each row twice.
-    size = (300 * stored + 4000 * problem.n) * (1 + problem.is_regression) + 30 * side**2
+    # Fitted to measured peaks. A regression states each row twice, and a joint loss twice for each class.
+    copies = 2 * len(problem.classes) if problem.is_joint else 1 + problem.is_regression
+    size = (300 * stored + 4000 * problem.n) * copies + 30 * side**2
     require_memory(size, "The cross-check")
     return size
 
 
 def _compare(study: Study, reference: Reference) -> None:
     """Which formulations apply to the problem, and which theorems connect them there."""
-    if not study.problem.task_type.has_fixed_margin:
+    if isinstance(reference, PiecewiseReference):
+        piecewise.compare(study, reference)
+    elif not study.problem.task_type.has_fixed_margin:
         _primal_and_dual(study, reference)
     elif study.problem.is_hard_margin:
         _hard_margin(study, reference)

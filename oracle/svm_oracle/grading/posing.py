@@ -81,6 +81,7 @@ class Posed:
 
 def pose(problem: Problem, declaration: Declaration, prove: Prove = solve) -> Posed:
     """Adapt a problem to a declaration. Raises NotPosed, and Undecided."""
+    problem.require_no_variant("graded")
     if problem.task != declaration.task:
         raise NotPosed(f"It solves {declaration.task}. If it solves this too, pass --task {problem.task}.")
     given = replace(
@@ -119,6 +120,7 @@ def as_stated(
 ) -> Posed:
     """For one answer, where the problem itself says what was solved."""
     problem = stated if isinstance(stated, Problem) else stated.problem
+    problem.require_no_variant("graded")
     if form and (form == "soft-margin") == problem.is_hard_margin:
         raise InputError(f"The form {form} does not go with C = {problem.C:g}. The hard margin is C = inf.")
     declaration = Declaration(

@@ -56,6 +56,7 @@ class Dual:
 
 def dual_of(problem: Problem, rows: Indices | None = None) -> Dual:
     """Over these rows. By default those of weight 0 are left out: they take no part in the solution."""
+    problem.require_no_variant("used in this way")
     rows = np.flatnonzero(problem.weights) if rows is None else rows
     if problem.is_regression:  # a row pushes f up through one variable, and down through another
         signs, rows = np.repeat([1.0, -1.0], len(rows)), np.tile(rows, 2)

@@ -1,7 +1,7 @@
 """A problem with more than two classes, and the binary problems into which its scheme splits it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -125,6 +125,16 @@ class Subproblem:
     def widened(self, queries: Matrix) -> Matrix:
         """Queries of a precomputed kernel, with zeros for the rows that take no part."""
         return queries @ sparse.eye_array(len(self.multiclass.y), format="csr")[self.rows]
+
+
+def subproblems(problem: Problem) -> dict[tuple[Any, ...], Problem]:
+    """Those of a problem with multiclass="ovo" or "ovr", by their labels. The last is positive."""
+    if problem.multiclass != "ovo" and problem.multiclass != "ovr":
+        raise InputError("This is one problem, which does not split. Give it multiclass='ovo' or 'ovr'.")
+    keywords = {each.name: getattr(problem, each.name) for each in fields(problem)}
+    X, y, scheme, weights = map(keywords.pop, ("X", "y", "multiclass", "sample_weight"))
+    parts = MulticlassProblem(X, y, scheme, weights, keywords).subproblems()
+    return {tuple(each.labels): each.problem() for each in parts}
 
 
 def kernel_type_in(keywords: Mapping[str, Any]) -> KernelType:

@@ -22,8 +22,18 @@ from svm_oracle.problem.arrays import (
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import NOT_CONVEX, named_gamma, symmetric_gram
 from svm_oracle.problem.kernels import KERNELS, KernelName, KernelType
-from svm_oracle.problem.labels import as_labels, as_weights, class_weights, two_classes
-from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Intercept, Loss, TaskName, TaskType
+from svm_oracle.problem.labels import as_labels, as_weights, class_weights, classes_of, two_classes
+from svm_oracle.problem.tasks import (
+    DEFAULT_TASK,
+    TASKS,
+    Intercept,
+    JointLoss,
+    Loss,
+    Penalty,
+    Scheme,
+    TaskName,
+    TaskType,
+)
 
 HIGHEST_DEGREE = 50
 
@@ -33,7 +43,8 @@ class Problem:
     """min ½‖w‖² + C Σ sᵢ loss(yᵢ f(xᵢ)), where f(x) = w·φ(x) + b and sᵢ is the weight of row i.
 
     The larger of the two labels is the positive one, and C=math.inf is the hard margin. `task` chooses
-    another model: y is then a real target for regression, and is not needed for one-class.
+    another model: y is then a real target for regression, and is not needed for one-class. `penalty`
+    replaces ½‖w‖², and `multiclass` says how more than two classes are treated: see docs/models.md.
 
     Once built, X is a private float64 array or CSR matrix, gamma is a number if used, and class_weight is
     None or a number for each label. `dataclasses.replace` gives a variant.
@@ -55,6 +66,9 @@ class Problem:
     task: TaskName = "c-svc"
     nu: float = 0.5
     epsilon: float = 0.1
+    penalty: Penalty = "l2"
+    l1_ratio: float | None = None
+    multiclass: Literal[Scheme, JointLoss] | None = None
 
     def __post_init__(self) -> None:
         _require_choice("task", self.task, TaskName)
@@ -65,6 +79,8 @@ class Problem:
         self._set("X", as_matrix(self.X))
         self._settle_task()
         self._settle_kernel()
+        self._settle_penalty()
+        self._settle_multiclass()
         self._settle_weights()
 
     @property
@@ -96,6 +112,33 @@ class Problem:
         return self.task_type.is_regression
 
     @property
+    def is_joint(self) -> bool:
+        """Whether all the classes share one loss."""
+        return self.multiclass in get_args(JointLoss)
+
+    @property
+    def l1_share(self) -> float:
+        """ρ in the penalty ρ‖w‖₁ + ½(1 − ρ)‖w‖²."""
+        return float(self.penalty == "l1") if self.l1_ratio is None else self.l1_ratio
+
+    @property
+    def constant_feature(self) -> float:
+        """B, of which b is a multiple like any w·x. It is 0 where there is no intercept."""
+        return {"free": 1.0, "penalized": self.intercept_scaling, "none": 0.0}[self.intercept]
+
+    @property
+    def variant(self) -> dict[str, Any]:
+        """Those of penalty, l1_ratio and multiclass that are set. With none, there is one f and ½‖w‖²."""
+        stated = {name: getattr(self, name) for name in ("penalty", "l1_ratio", "multiclass")}
+        return {name: value for name, value in stated.items() if value not in {None, "l2"}}
+
+    def require_no_variant(self, use: str) -> None:
+        """For code that would otherwise take it for the problem with two classes and ½‖w‖²."""
+        if self.variant:
+            name, value = next(iter(self.variant.items()))
+            raise InputError(f"A problem with {name}={value!r} cannot be {use} yet. See docs/models.md.")
+
+    @property
     def is_weighted(self) -> bool:
         return bool((self.weights != 1).any())
 
@@ -110,20 +153,28 @@ class Problem:
         return {name: getattr(self, name) for name in self.kernel_type.parameters}
 
     @cached_property
-    def classes(self) -> tuple[Any, Any]:
-        """The negative label, then the positive one."""
+    def classes(self) -> tuple[Any, ...]:
+        """In order: of two, the negative label and then the positive one."""
         if not self.is_classification:
             raise InputError(f"The task {self.task!r} has no classes. Use 'c-svc' or 'nu-svc' for labels.")
-        return two_classes(self.y)
+        classes = classes_of(self.y) if self.multiclass else []
+        return tuple(classes) if len(classes) > 2 else two_classes(self.y)
+
+    @cached_property
+    def class_indices(self) -> Indices:
+        """Of each row's label among the classes."""
+        return np.asarray(np.searchsorted(np.array(self.classes, dtype=self.y.dtype), self.y))
 
     @property
-    def predicted_labels(self) -> tuple[Any, Any]:
+    def predicted_labels(self) -> tuple[Any, ...]:
         """What a fitted model's predict calls the two sides of f: the classes, or −1 and +1 without any."""
         return self.classes if self.is_classification else (-1, 1)
 
     @cached_property
     def signs(self) -> Floats:
         """The labels as -1.0 and +1.0."""
+        if self.multiclass:
+            self.require_no_variant("used in this way")
         signs = np.where(self.y == self.classes[1], 1.0, -1.0)
         signs.flags.writeable = False
         return signs
@@ -135,7 +186,9 @@ class Problem:
 
     @property
     def targets(self) -> Floats:
-        """y as solvers take it: −1 and +1, real targets, or all ones for one class."""
+        """y as solvers take it: −1 and +1, real targets, all ones for one class, or the indices of many."""
+        if self.multiclass:
+            return self.class_indices.astype(float)
         return self.y if self.is_regression else self.directions
 
     @property
@@ -148,8 +201,8 @@ class Problem:
         """The float64 product of each row's sample weight and class weight."""
         weights = np.ones(self.n) if self.sample_weight is None else self.sample_weight
         if isinstance(self.class_weight, Mapping):
-            negative, positive = (self.class_weight[label] for label in self.classes)
-            weights = weights * np.where(self.signs > 0, positive, negative)
+            by_class = np.array([self.class_weight[label] for label in self.classes])
+            weights = weights * by_class[self.class_indices]
         weights.flags.writeable = False
         return weights
 
@@ -173,6 +226,7 @@ class Problem:
     def __repr__(self) -> str:
         task = "" if self.task == DEFAULT_TASK else f"task={self.task!r}, "
         parameters = "".join(f"{name}={value:g}, " for name, value in self.parameters.items())
+        parameters += "".join(f"{name}={value!r}, " for name, value in self.variant.items())
         return (
             f"Problem({self.n} × {self.d}, {task}{parameters}kernel={self.kernel!r}, "
             f"loss={self.loss!r}, intercept={self.intercept!r})"
@@ -225,16 +279,48 @@ class Problem:
             self._set("degree", int(self.degree))
             self._set("coef0", 0.0 if self.coef0 == 0 else _positive("coef0", self.coef0))
 
+    def _settle_penalty(self) -> None:
+        _require_choice("penalty", self.penalty, Penalty)
+        if self.penalty != "elasticnet" and self.l1_ratio is not None:
+            raise InputError(f"l1_ratio has no effect with penalty={self.penalty!r}. Choose 'elasticnet'.")
+        if self.penalty == "elasticnet":
+            if not isinstance(self.l1_ratio, Real) or not 0 <= float(self.l1_ratio) <= 1:
+                raise InputError(f"The elastic net needs an l1_ratio from 0 to 1, not {self.l1_ratio!r}.")
+            self._set("l1_ratio", float(self.l1_ratio))
+        if self.penalty != "l2":
+            self._require_linear_soft_margin(f"penalty={self.penalty!r}")
+
+    def _settle_multiclass(self) -> None:
+        if self.multiclass is None:
+            return
+        _require_choice("multiclass", self.multiclass, Literal[Scheme, JointLoss])
+        if not self.is_classification:
+            raise InputError(f"The task {self.task!r} has no classes. Leave multiclass unset.")
+        if self.is_joint:
+            self._require_linear_soft_margin(f"multiclass={self.multiclass!r}")
+            if self.penalty != "l2":
+                raise InputError(f"{self.multiclass} has the penalty ½‖W‖². Leave penalty unset.")
+        if self.multiclass == "crammer-singer" and self.loss != "hinge":
+            raise InputError("crammer-singer has no squared loss. Leave loss unset, or use weston-watkins.")
+
+    def _require_linear_soft_margin(self, choice: str) -> None:
+        if not self.kernel_type.has_w:
+            raise InputError(f"{choice} is for the linear kernel only. Leave kernel unset.")
+        if self.task_type.has_nu or self.C == math.inf:
+            raise InputError(f"{choice} goes with a finite C, and with no task that has a nu.")
+
     def _settle_weights(self) -> None:
         if self.sample_weight is not None:
             self._set("sample_weight", as_weights(self.sample_weight, "sample_weight", self.n))
         if self.class_weight is not None:
-            self._set("class_weight", class_weights(self.class_weight, self.classes, self.signs))
+            self._set("class_weight", class_weights(self.class_weight, self.classes, self.class_indices))
         if not self.weights.any():
             raise InputError("Every row has weight 0. Give some rows a weight.")
-        for sign, label in zip((-1, 1), self.classes, strict=True) if self.is_classification else ():
-            if not np.any(self.weights, where=self.signs == sign):
-                raise InputError(f"Every row of class {label!r} has weight 0. Give both classes some weight.")
+        needs_every_class = self.is_classification and self.multiclass not in get_args(Scheme)
+        for index, label in enumerate(self.classes) if needs_every_class else ():
+            if not np.any(self.weights, where=self.class_indices == index):
+                every = "every class" if self.multiclass else "both classes"
+                raise InputError(f"Every row of class {label!r} has weight 0. Give {every} some weight.")
 
 
 def _require_choice(name: str, value: Any, choices: Any) -> None:

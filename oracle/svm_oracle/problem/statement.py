@@ -25,6 +25,7 @@ def model(problem: Problem, ridge: float) -> dict[str, Any]:
     return {
         "task": problem.task,
         **({"C": "inf"} if problem.is_hard_margin else problem.parameters),
+        **problem.variant,
         "loss": problem.loss,
         "intercept": problem.intercept,
         **({"intercept_scaling": problem.intercept_scaling} if problem.intercept == "penalized" else {}),

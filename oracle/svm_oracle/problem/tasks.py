@@ -7,6 +7,8 @@ TaskName = Literal["c-svc", "nu-svc", "epsilon-svr", "nu-svr", "one-class"]
 Loss = Literal["hinge", "squared_hinge"]
 Intercept = Literal["free", "penalized", "none"]
 Scheme = Literal["ovo", "ovr"]  # more than two classes: one versus one, or one versus the rest
+JointLoss = Literal["weston-watkins", "crammer-singer"]  # or all classes in one problem
+Penalty = Literal["l2", "l1", "elasticnet"]
 Proof = Literal["exact", "enclosure"]
 
 

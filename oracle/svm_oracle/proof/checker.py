@@ -16,6 +16,9 @@ C = ∞, for c-svc, allows no loss.
 
 Two facts carry every proof: D(β) ≤ P* ≤ P(w, b), and ‖w − w*‖² ≤ 2(P(w, b) − P*). An exact proof has no gap.
 
+Version 2 of the format is for linear models with an L1 term or a joint multiclass loss. Its primal and dual
+stand with its proof, at `_check_linear`.
+
 No float takes part in a decision. For speed, a list of numbers is held as integers over one denominator, its
 unit: the integer k stands for k/unit. Each list names its unit, and `_in_unit` asserts that nothing is lost.
 
@@ -47,7 +50,7 @@ from operator import add, itemgetter, mul, rshift
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-FORMAT, VERSION = "svm-oracle-certificate", 1
+FORMAT, VERSIONS = "svm-oracle-certificate", [1, 2]
 
 TASKS = {  # the parameters of each
     "c-svc": ["C"],
@@ -68,6 +71,7 @@ ROUNDING_BITS = 19  # rounding moves Kᵢⱼ by less than this many halvings of 
 RBF_BITS = 384  # of a kernel value at most, besides those that large multipliers cost
 BITS_BELOW_GAP = 256  # by which the unit of an enclosure's scores is finer than its radius squared
 CHOLESKY_BITS = 230  # at least, in the largest entry of a matrix that is factored
+PRIME = 10**18 + 9
 
 
 class Refused(ValueError):
@@ -121,6 +125,8 @@ class Problem:
     B: Fraction
     kernel: str
     parameters: dict[str, Fraction]
+    l1: Fraction  # ρ in the penalty ρ‖w‖₁ + ½(1 − ρ)‖w‖²
+    multiclass: str | None  # y then numbers the classes from 0
 
     @cached_property
     def offsets(self) -> list[Offset]:
@@ -153,11 +159,24 @@ class Point:
     w: dict[int, int]  # over alpha_unit × row_unit; for the linear kernel only
 
 
+class Piece(NamedTuple):
+    """level − Σ sign × fₖ(xᵢ), over each output k and its sign."""
+
+    level: int  # over y_unit
+    signs: dict[int, int]
+    alpha: int  # over alpha_unit
+
+
+Term = tuple[int, list[Piece]]  # i, and the pieces of which its loss takes the largest, or 0
+
+
 @dataclass(frozen=True)
 class Claim:
     """What was proved. The optimal objective and every optimal offset, such as b, lie within their bounds.
 
     The status is the document's, or "bounded" for a true enclosure that is too wide to be called optimal.
+    In version 2, `radius` bounds the distance in each weight, `bounds` are for each output's b, and `zeros`
+    lists each output's weights that are 0 at every optimum.
     """
 
     problem: Problem
@@ -165,7 +184,8 @@ class Claim:
     proof: str
     objective: tuple[Fraction, Fraction] | None = None
     bounds: Sequence[Interval] = ()
-    radius: Fraction = Fraction(0)
+    radius: Fraction | None = Fraction(0)  # None is no bound
+    zeros: Sequence[Sequence[int]] = ()
 
     def __repr__(self) -> str:
         return f"Claim(status={self.status!r}, proof={self.proof!r})"  # its numbers can be pages long
@@ -177,7 +197,9 @@ class Claim:
 def verify(document: Any) -> Claim:
     """The claim of a certificate, once every part of it is proved. Raises Refused otherwise."""
     status, proof = _read_head(document)
-    problem = _read_problem(document["problem"])
+    problem = _read_problem(document["problem"], document["version"])
+    if document["version"] == 2:
+        return _check_linear(problem, document["claim"], proof)
     check = (
         _check_overlap if status == "infeasible" else _check_exact if proof == "exact" else _check_enclosure
     )
@@ -380,6 +402,227 @@ def _natural_size(problem: Problem) -> Fraction:
     diagonal, kernel_unit = _diagonal(problem)
     median = Fraction(sorted(diagonal)[len(diagonal) // 2], kernel_unit)
     return (problem.price or 0) * min(problem.weights) * median
+
+
+# 1. The mathematics: an L1 term, or a joint multiclass loss
+
+
+def _check_linear(problem: Problem, claim: Any, proof: str) -> Claim:
+    """P = Σₖ(ρ|vₖ| + ½(1 − ρ)vₖ²) + Σ u h(the largest of 0 and a term's pieces), where h may square.
+
+    v holds the weights of every output, and b/B if that is penalized. Each piece, level − a·v, has an α ≥ 0.
+    Let z = Σαa, which must be 0 at a free b. Then D = Σ α × level − Σₖ(|zₖ| − ρ)₊²/2(1 − ρ), and if ρ = 1 no
+    |zₖ| may be above it. A term's α add up to at most u, or for a squared loss D loses α²/4u.
+    """
+    _keys(claim, "claim", "objective", "w", "b", "alpha", "zeros", "tolerance", "w_radius", "b_radius")
+    low, high = (fraction(text, "objective") for text in _list(claim["objective"], "objective", 2))
+    pair = _read_pair(problem, claim)
+    _require(low <= pair.dual, "the objective's lower bound is above the dual value")
+    _require(high >= pair.primal, "the objective's upper bound is below the primal value")
+    _require(proof == "enclosure" or low == high, "an exact proof has a gap")
+    tolerance = fraction(claim["tolerance"], "tolerance")
+    of_w, of_b = (
+        None if claim[key] is None else fraction(claim[key], key) for key in ("w_radius", "b_radius")
+    )
+    _check_radii(pair, tolerance, of_w, of_b)
+    zeros = [_read_columns(each, problem.features) for each in _list(claim["zeros"], "zeros", len(pair.v))]
+    _check_zeros(pair, zeros, is_unique=of_w == 0)
+    intercepts = [Fraction(each[-1], pair.unit) * problem.B for each in pair.v]
+    bounds = [(None, None) if of_b is None else (b - of_b, b + of_b) for b in intercepts]
+    return Claim(
+        problem, "optimal" if high - low <= high / 8 else "bounded", proof, (low, high), bounds, of_w, zeros
+    )
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A primal point and a dual one. The problem's rows end in one more feature, B, whose weight is b/B."""
+
+    problem: Problem
+    v: list[list[int]]  # over unit; a list for each output
+    unit: int
+    terms: list[Term]
+    alpha_unit: int
+    price: Fraction
+
+    @property
+    def penalized(self) -> range:
+        return range(self.problem.features + (self.problem.intercept == "penalized"))
+
+    @cached_property
+    def primal(self) -> Fraction:
+        problem, power = self.problem, 1 if self.problem.loss == "hinge" else 2
+        _require(problem.intercept != "none" or not any(each[-1] for each in self.v), "b is not 0")
+        v = [each[column] for each in self.v for column in self.penalized]
+        penalty = problem.l1 * sum(map(abs, v)) + (1 - problem.l1) * Fraction(_dot(v, v), 2 * self.unit)
+        f, f_unit = [_dots(problem, dict(enumerate(each))) for each in self.v], self.unit * problem.row_unit
+        losses = 0
+        for i, pieces in _paced(self.terms):
+            shortfalls = (
+                piece.level * f_unit - problem.y_unit * sum(sign * f[k][i] for k, sign in piece.signs.items())
+                for piece in pieces
+            )
+            losses += problem.weights[i] * max(0, *shortfalls) ** power
+        return penalty / self.unit + self.price * Fraction(losses, (f_unit * problem.y_unit) ** power)
+
+    @cached_property
+    def rooms(self) -> list[list[Fraction]]:
+        """ρ − |z|, for each output and penalized weight."""
+        problem = self.problem
+        beta: dict[tuple[int, int], int] = defaultdict(int)
+        for i, pieces in _paced(self.terms):
+            for piece in pieces:
+                for k, sign in piece.signs.items():
+                    beta[i, k] += sign * piece.alpha
+        z = [[0] * len(each) for each in self.v]
+        for (i, k), coefficient in _paced(compress(beta.items(), beta.values())):
+            for column, value in zip(*problem.rows[i], strict=True):
+                z[k][column] += coefficient * value
+        _require(problem.intercept != "free" or not any(each[-1] for each in z), "the multipliers pull at b")
+        unit = self.alpha_unit * problem.row_unit
+        return [[problem.l1 - Fraction(abs(each[j]), unit) for j in _paced(self.penalized)] for each in z]
+
+    @cached_property
+    def dual(self) -> Fraction:
+        problem, value = self.problem, Fraction(0)
+        squares: dict[int, int] = defaultdict(int)  # Σα² for each weight
+        for i, pieces in _paced(self.terms):
+            _require(all(piece.alpha >= 0 for piece in pieces), "a multiplier is negative")
+            _require(problem.loss != "hinge" or self.unspent(i, pieces) >= 0, "an alpha is above its bound")
+            squares[problem.weights[i]] += pieces[0].alpha ** 2
+        if problem.loss != "hinge":
+            total = sum(Fraction(square, weight) for weight, square in _paced(squares.items()))
+            value -= total / (4 * self.price * self.alpha_unit**2)
+        if excess := sum(room**2 for room in _paced(chain(*self.rooms)) if room < 0):
+            _require(problem.l1 < 1, "the multipliers pull at a weight harder than the penalty allows")
+            value -= excess / (2 * (1 - problem.l1))
+        gain = sum(piece.alpha * piece.level for _, pieces in self.terms for piece in pieces)
+        return value + Fraction(gain, self.alpha_unit * problem.y_unit)
+
+    def unspent(self, i: int, pieces: list[Piece]) -> int:
+        """u − Σα, which is the multiplier of the piece 0, over alpha_unit."""
+        return self.problem.weights[i] * self._whole_price - sum(piece.alpha for piece in pieces)
+
+    @cached_property
+    def _whole_price(self) -> int:
+        return _in_unit(self.price, self.alpha_unit)
+
+
+def _check_radii(pair: Pair, tolerance: Fraction, of_w: Fraction | None, of_b: Fraction | None) -> None:
+    """P(v) − D is a sum of parts, none below 0, and is at most the gap both at v and at any optimal v*.
+
+    Some of those parts hold a weight within the tolerance of v's: ½(1 − ρ)(v* − v)², and (ρ − |z|)|v|. Others
+    hold rows R of `_held_rows` as close. The weights left loose then follow, if R'R is definite on them.
+    """
+    problem, gap = pair.problem, pair.primal - pair.dual
+    _require(tolerance >= 0 and (tolerance > 0 or gap == 0), "the tolerance is too small for the duality gap")
+    least = (
+        2 * gap / tolerance if gap else Fraction(0)
+    )  # a multiplier that holds its part to half the tolerance
+    is_curved = problem.l1 < 1 and (1 - problem.l1) * tolerance**2 >= 2 * gap
+    loose = [
+        (k, column)
+        for k, rooms in enumerate(pair.rooms)
+        for column, room in enumerate(rooms)
+        if not (is_curved or (room > 0 and room >= least))
+    ]
+    if problem.intercept == "free":  # with many classes only differences count, so v* is given v's last b
+        loose += [(k, problem.features) for k in range(max(1, len(pair.v) - 1))]
+    of_b = of_b and of_b / problem.B
+    claimed = [each for each in (of_w, of_b) if each is not None]
+    _require(min(claimed, default=0) >= 0, "a radius is negative")
+    stated = [of_w, of_b if problem.intercept != "none" else None]
+    _require(all(each is None or each >= tolerance for each in stated), "a radius is below the tolerance")
+    radii = [each for _, j in loose if (each := stated[j == problem.features]) is not None]
+    if not radii:
+        return
+    place, count = {entry: index for index, entry in enumerate(loose)}, 0
+    _afford(len(loose) ** 3 // 6, PRIME, PRIME)
+    gram = [[0] * len(loose) for _ in loose]  # over row_unit²
+    for i, signs in _paced(_held_rows(pair, tolerance, least)):
+        row = list(zip(*problem.rows[i], strict=True))
+        entries = [(place[k, j], sign * x) for k, sign in signs.items() for j, x in row if (k, j) in place]
+        count += 1
+        for a, first in _paced(entries):
+            for b, second in entries:
+                gram[a][b] += first * second
+    if tolerance == 0:
+        _require(_is_regular(gram), "the solution is not proved unique")
+        return
+    # Each row moves by the tolerance, and through the held weights by at most its length times as much.
+    widening = problem.row_unit + 2 * max(sum(map(abs, row.values)) for row in problem.rows)
+    top, bottom = (count * (tolerance * widening / min(radii)) ** 2).as_integer_ratio()
+    shift = _divide_up(top << 64, bottom)
+    lowered = [[(each << 64) - shift * (a == b) for b, each in enumerate(row)] for a, row in enumerate(gram)]
+    _require(count > 0 and _has_cholesky(lowered, lift=0), "a radius is too small for the duality gap")
+
+
+def _held_rows(pair: Pair, tolerance: Fraction, least: Fraction) -> Iterator[tuple[int, dict[int, int]]]:
+    """i and signs, for which Σ sign × fₖ(xᵢ) is within the tolerance of its value at every optimum.
+
+    A hinge's part of the gap is Σα × (how far the piece is below the largest). A square's is
+    u(piece − α/2u)² if the piece is above 0, and otherwise at least α²/4u.
+    """
+    problem, gap = pair.problem, pair.primal - pair.dual
+    smallest = max(1, math.ceil(least * pair.alpha_unit))
+    lightest = math.ceil(4 * gap / (pair.price * tolerance**2)) if gap else 0
+    bar = math.ceil(4 * gap * pair.price * pair.alpha_unit**2)
+    for i, pieces in pair.terms:
+        if problem.loss != "hinge":
+            if problem.weights[i] >= lightest and pieces[0].alpha ** 2 > bar * problem.weights[i]:
+                yield i, pieces[0].signs
+            continue
+        held = [
+            each.signs for each in [Piece(0, {}, pair.unspent(i, pieces)), *pieces] if each.alpha >= smallest
+        ]
+        for signs in held[1:]:
+            yield i, {k: signs.get(k, 0) - held[0].get(k, 0) for k in signs | held[0]}
+
+
+def _check_zeros(pair: Pair, zeros: list[tuple[int, ...]], *, is_unique: bool) -> None:
+    """Where an optimal α has |z| < ρ, every optimal weight is 0. So is that of a feature which is always 0.
+
+    Under a squared loss the optimal α has Σ(α* − α)²/4u ≤ gap, which bounds z* − z by Cauchy-Schwarz.
+    """
+    problem, gap = pair.problem, pair.primal - pair.dual
+    squares = [0] * (problem.features + 1)
+    for i, _ in _paced(pair.terms):
+        for column, value in zip(*problem.rows[i], strict=True):
+            squares[column] += problem.weights[i] * value**2
+    reach = 4 * gap * pair.price / problem.row_unit**2
+    for v, rooms, columns in zip(pair.v, pair.rooms, zeros, strict=True):
+        for j in _paced(columns):
+            is_slack = rooms[j] > 0 and (
+                gap == 0 or (problem.loss != "hinge" and rooms[j] ** 2 > reach * squares[j])
+            )
+            _require(is_slack or not squares[j] or (is_unique and not v[j]), f"w[{j}] is not proved to be 0")
+
+
+def _terms(problem: Problem, i: int, alpha: list[int]) -> list[list[Piece]]:
+    """Those of row i, as each model states them."""
+    y = problem.y[i]
+    if problem.task == "epsilon-svr":
+        return [
+            [Piece(side * y - problem.epsilon, {0: side}, a)] for side, a in zip((1, -1), alpha, strict=True)
+        ]
+    if not problem.multiclass:
+        return [[Piece(1, {0: y}, alpha[0])]]
+    _require(alpha[y] == 0, "a row has a multiplier for its own class")
+    rivals = [Piece(1, {y: 1, k: -1}, a) for k, a in enumerate(alpha) if k != y]
+    return [rivals] if problem.multiclass == "crammer-singer" else [[each] for each in rivals]
+
+
+def _is_regular(matrix: list[list[int]]) -> bool:
+    """A determinant that is not 0 modulo a prime is not 0."""
+    while matrix:
+        pivot = next((row for row in matrix if row[0] % PRIME), None)
+        if pivot is None:
+            return False
+        inverse = pow(pivot[0], -1, PRIME)
+        head = [each * inverse % PRIME for each in pivot[1:]]
+        rest = (row for row in _paced(matrix) if row is not pivot)
+        matrix = [[(a - row[0] * h) % PRIME for a, h in zip(row[1:], head, strict=True)] for row in rest]
+    return True
 
 
 # 1. The mathematics: kernels
@@ -702,18 +945,20 @@ def load(path: str | Path) -> Any:
 def _read_head(document: Any) -> tuple[str, str]:
     """The status that is claimed, and the kind of proof."""
     _expect(type(document) is dict and document.get("format") == FORMAT, f"its format is not {FORMAT}")
-    _choice(document.get("version"), "the version", [VERSION])
+    _choice(document.get("version"), "the version", VERSIONS)
     _keys(document, "the certificate", "format", "version", "problem", "status", "proof", "claim")
     status = _choice(document["status"], "status", ["optimal", "infeasible"])
+    _expect(status == "optimal" or document["version"] == 1, "version 2 has no hard margin to be infeasible")
     proofs = ["exact", "enclosure"] if status == "optimal" else ["exact"]
     return status, _choice(document["proof"], "proof", proofs)
 
 
-def _read_problem(given: Any) -> Problem:
+def _read_problem(given: Any, version: int) -> Problem:
     task = _choice(given.get("task") if type(given) is dict else None, "task", list(TASKS))
     scaling = ["intercept_scaling"] * (given.get("intercept") == "penalized")
     data = ["features", "X", "y", "weights"]
-    _keys(given, "problem", "task", *TASKS[task], "loss", "intercept", *scaling, "kernel", *data)
+    variant, l1, multiclass = _read_variant(given) if version == 2 else ([], Fraction(0), None)
+    _keys(given, "problem", "task", *TASKS[task], *variant, "loss", "intercept", *scaling, "kernel", *data)
     has_variants = "nu" not in given
     loss = _choice(given["loss"], "loss", ["hinge", *["squared_hinge"] * has_variants])
     intercept = _choice(given["intercept"], "intercept", ["free", *["penalized", "none"] * has_variants])
@@ -729,18 +974,72 @@ def _read_problem(given: Any) -> Problem:
     kept = [weight > 0 for weight in all_weights]
     (weights,), weight_unit = _as_integers([list(compress(all_weights, kept))])
     y, epsilon, y_unit = _read_labels(given, kept)
-    is_hard = task == "c-svc" and given["C"] == "inf"
+    is_hard = task == "c-svc" and given["C"] == "inf" and version == 1
+    _expect(version == 1 or kernel == "linear", "version 2 is for the linear kernel")
     price = None if is_hard else _parameter(given.get("C", 1), "C") / weight_unit
     if kernel == "precomputed":
         _expect(features == n, "a precomputed kernel must be square")
         rows, unit = _read_gram(given["X"], kept, float(parameters["ridge"]))
     else:
         read = [_read_row(row, features) for row in _paced(given["X"], "reading the rows", n)]
+        if version == 2:
+            read = [((*columns, features), [*values, float(B)]) for columns, values in read]
         columns, values = zip(*compress(read, kept), strict=True)
         integers, unit = _as_integers(values)
         rows = list(map(Row, columns, integers))
     terms = weights, nu * sum(weights), price, loss, intercept, B
-    return Problem(task, kept, features, rows, unit, y, epsilon, y_unit, *terms, kernel, parameters)
+    return Problem(
+        task, kept, features, rows, unit, y, epsilon, y_unit, *terms, kernel, parameters, l1, multiclass
+    )
+
+
+def _read_variant(given: Any) -> tuple[list[str], Fraction, str | None]:
+    """The keys that version 2 adds to a problem, ρ, and the joint loss."""
+    if "multiclass" in given:
+        _choice(given["task"], "the task of a joint loss", ["c-svc"])
+        losses = ["weston-watkins", *["crammer-singer"] * (given.get("loss") == "hinge")]
+        return ["multiclass"], Fraction(0), _choice(given["multiclass"], "multiclass", losses)
+    _choice(given["task"], "the task of an L1 term", ["c-svc", "epsilon-svr"])
+    if _choice(given.get("penalty"), "penalty", ["l1", "elasticnet"]) == "l1":
+        return ["penalty"], Fraction(1), None
+    ratio = _parameter(given.get("l1_ratio"), "l1_ratio", zero=True)
+    _expect(ratio <= 1, "l1_ratio must be at most 1")
+    return ["penalty", "l1_ratio"], ratio, None
+
+
+def _read_pair(problem: Problem, claim: Any) -> Pair:
+    assert problem.price is not None
+    outputs = max(problem.y) + 1 if problem.multiclass else 1
+    w = [_list(each, "a row of w", problem.features) for each in _list(claim["w"], "w", outputs)]
+    b = [(fraction(text, "b") / problem.B).as_integer_ratio() for text in _list(claim["b"], "b", outputs)]
+    v, unit = _over_one_unit(
+        problem, [[*(_ratio(t, "w") for t in _paced(row)), last] for row, last in zip(w, b, strict=True)], 1
+    )
+    width = 2 if problem.task == "epsilon-svr" else outputs
+    given = _paced(_list(claim["alpha"], "alpha", len(problem.kept)))
+    ratios = [[_ratio(text, "a multiplier") for text in _list(row, "a row of alpha", width)] for row in given]
+    alpha, alpha_unit = _over_one_unit(problem, ratios, problem.price.denominator)
+    left_out = (row for row, kept in zip(alpha, problem.kept, strict=True) if not kept)
+    _require(not any(chain(*left_out)), "a row of weight 0 has a multiplier")
+    rows = _paced(enumerate(compress(alpha, problem.kept)))
+    terms = [(i, pieces) for i, row in rows for pieces in _terms(problem, i, row)]
+    return Pair(problem, v, unit, terms, alpha_unit, problem.price)
+
+
+def _over_one_unit(
+    problem: Problem, rows: list[list[tuple[int, int]]], unit: int
+) -> tuple[list[list[int]], int]:
+    """The ratios as integers, over a multiple of the unit."""
+    for denominator in _paced({bottom for _, bottom in chain(*rows)}):
+        unit = math.lcm(unit, denominator)
+        _afford_common_denominator(unit)
+    _afford_multipliers(problem, unit, chain(*rows))
+    _expect(
+        sum(map(len, rows)) * unit.bit_length() <= MOST_BITS, f"its numbers need over {MOST_BITS:.0e} bits"
+    )
+    return [
+        [top and top * _divide_exactly(unit, bottom) for top, bottom in row] for row in _paced(rows)
+    ], unit
 
 
 def _read_labels(given: Any, kept: list[bool]) -> tuple[Sequence[int], int, int]:
@@ -752,10 +1051,12 @@ def _read_labels(given: Any, kept: list[bool]) -> tuple[Sequence[int], int, int]
         )
         return y, epsilon, unit
     classes = [1] if given["task"] == "one-class" else [-1, 1]
+    if "multiclass" in given:
+        classes = list(range(max(2, len(set(_floats(given["y"], "y", len(kept)))))))
     y = tuple(
         compress([_choice(label, "a label", classes) for label in _list(given["y"], "y", len(kept))], kept)
     )
-    _expect(set(y) == set(classes), "both classes need a row of positive weight")
+    _expect(set(y) == set(classes), "each class needs a row of positive weight")
     return y, 0, 1
 
 
@@ -772,10 +1073,15 @@ def _read_row(given: Any, features: int) -> tuple[Sequence[int], list[float]]:
     if type(given) is list:
         return range(features), _floats(given, "a row of X", features)
     _keys(given, "a row of X", "columns", "values")
-    columns = tuple(_list(given["columns"], "columns"))
+    columns = _read_columns(given["columns"], features)
+    return columns, _floats(given["values"], "a row's values", len(columns))
+
+
+def _read_columns(given: Any, features: int) -> tuple[int, ...]:
+    columns = tuple(_list(given, "columns"))
     is_valid = set(map(type, columns)) <= {int} and all(a < b for a, b in pairwise((-1, *columns, features)))
     _expect(is_valid, "a row's columns must be whole, rising, at least 0 and below features")
-    return columns, _floats(given["values"], "a row's values", len(columns))
+    return columns
 
 
 def _read_gram(given: list[Any], kept: list[bool], ridge: float) -> tuple[list[Row], int]:
@@ -993,8 +1299,10 @@ def describe(document: Any, claim: Claim) -> str:
     given, kept = document["problem"], claim.problem.kept
     kernel = "".join(f", {key} = {value}" for key, value in given["kernel"].items() if key != "name")
     scaling = f" with scaling {given['intercept_scaling']}" if "intercept_scaling" in given else ""
-    settings = ", ".join(f"{name} = {given[name]}" for name in [*TASKS[given["task"]], "loss", "intercept"])
+    names = [*TASKS[given["task"]], "penalty", "l1_ratio", "multiclass", "loss", "intercept"]
+    settings = ", ".join(f"{name} = {given[name]}" for name in names if name in given)
     positive = f" ({given['y'].count(1):,} positive)" if given["task"].endswith("svc") else ""
+    positive = f" in {len(claim.bounds)} classes" if claim.problem.multiclass else positive
     lightest, heaviest = min(given["weights"]), max(given["weights"])
     lines = {
         "data": f"{len(kept):,} rows{positive}, {given['features']:,} features",
@@ -1006,10 +1314,15 @@ def describe(document: Any, claim: Claim) -> str:
     }
     if claim.objective:
         lines["objective"] = _range(*claim.objective)
+    if claim.objective and not claim.problem.multiclass:
         lines |= {
             each.name: _range(*ends) for each, ends in zip(claim.problem.offsets, claim.bounds, strict=True)
         }
-    if claim.radius:
+    if document["version"] == 2:
+        within = claim.radius and f"each weight to within {_decimal(claim.radius, ROUND_CEILING, 3)}"
+        lines["w"] = "not proved unique" if claim.radius is None else str(within or "unique")
+        lines["zeros"] = f"{sum(map(len, claim.zeros)):,} of the weights, in every optimal solution"
+    elif claim.radius:
         lines["radius"] = f"the multipliers give w to within {_decimal(claim.radius, ROUND_CEILING, 3)}"
     return "\n".join(f"{name:<11} {text}" for name, text in lines.items())
 

@@ -40,7 +40,8 @@ def as_notebook_output(shown: Shown) -> dict[str, str]:
     from svm_oracle.report.plots.optimum import chart_of_optimum
     from svm_oracle.report.rendering import render
 
-    if isinstance(shown, Gradebook | Convergence | ExportVerdict):
+    has_no_plot = isinstance(shown, Reference) and shown.problem.variant
+    if has_no_plot or isinstance(shown, Gradebook | Convergence | ExportVerdict):
         return {"text/plain": as_text(shown)}
     if isinstance(shown, Results):
         case = summary.clearest_failure(shown)

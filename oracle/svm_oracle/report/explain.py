@@ -50,6 +50,7 @@ def save_plot(ref: Reference, path: str | os.PathLike[str], rival: optimum.Score
 
 
 def _page(template: str, ref: Reference, title: str, **context: Any) -> str:
+    ref.problem.require_no_variant("drawn")
     listed, has_picture = _listed(ref), bool(grid_axes(ref.problem))
     return render_page(
         template,

@@ -21,10 +21,22 @@ FIELDS = (
     "dual_coef",
     "slacks",
 )
+PIECEWISE_FIELDS = (
+    "objective",
+    "w",
+    "b",
+    "w_radius",
+    "b_radius",
+    "is_w_unique",
+    "zeros",
+    "alpha",
+    "dual_coef",
+)
 
 
 def solution_document(ref: Reference) -> dict[str, Any]:
     is_solved = ref.status == "optimal"
+    fields = PIECEWISE_FIELDS if ref.problem.variant else (*FIELDS, "point_status")
     classes = ref.problem.classes if ref.problem.is_classification else ()
     return {
         "format": "svm-oracle-solution",
@@ -33,8 +45,7 @@ def solution_document(ref: Reference) -> dict[str, Any]:
         "proof": ref.proof,
         "problem": model(ref.problem, ref.ridge) | {"rows": ref.problem.n},
         "classes": [label if isinstance(label, int | float) else str(label) for label in classes],
-        **{name: _strict(np.asarray(getattr(ref, name)).tolist()) if is_solved else None for name in FIELDS},
-        "point_status": list(map(str, ref.point_status)) if is_solved else None,
+        **{name: _strict(np.asarray(getattr(ref, name)).tolist()) if is_solved else None for name in fields},
         "claim": ref.claim(),
     }
 
@@ -42,4 +53,4 @@ def solution_document(ref: Reference) -> dict[str, Any]:
 def _strict(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_strict, value))
-    return value if value is None or math.isfinite(value) else str(value)
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
+from svm_oracle.cli.options.problem import NO_SOLVED_OPTIONS, SolvedOptions, load_described
 from svm_oracle.cli.options.types import DataArgument
 from svm_oracle.cli.options.views import File
 from svm_oracle.cli.progress import TimeLimit, watched_line
@@ -19,7 +19,7 @@ def crosscheck(
     time_limit: TimeLimit = None,
     json: File = None,
     html: File = None,
-    options: ProblemOptions = NO_OPTIONS,
+    options: SolvedOptions = NO_SOLVED_OPTIONS,
 ) -> ExitCode:
     """Solve the textbook formulations, and show that they agree with the proof.
 
@@ -41,6 +41,8 @@ def crosscheck(
         from svm_oracle.report.terminal.lines import print_lines
 
         problem, description = load_described(data, options)
+        if html:
+            problem.require_no_variant("drawn")
         found = crosscheck_problem(problem)
     print_lines(crosscheck_lines(found, description), stderr=is_piped)
     if json:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, load_described
+from svm_oracle.cli.options.problem import NO_SOLVED_OPTIONS, SolvedOptions, load_described
 from svm_oracle.cli.options.types import DataArgument
 from svm_oracle.cli.options.views import File
 from svm_oracle.cli.progress import TimeLimit, progress_line, watched_line
@@ -19,7 +19,7 @@ def solve(
     certificate: File = None,
     json: File = None,
     html: File = None,
-    options: ProblemOptions = NO_OPTIONS,
+    options: SolvedOptions = NO_SOLVED_OPTIONS,
 ) -> None:
     """Print the proved solution of a problem.
 
@@ -44,6 +44,8 @@ def solve(
         from svm_oracle.report.terminal.solution import solution_lines
 
         problem, description = load_described(data, options)
+        if html:
+            problem.require_no_variant("drawn")
         ref = solve_problem(problem, proof=proof)
     print_lines(solution_lines(ref, description), stderr=is_piped)
     if certificate:

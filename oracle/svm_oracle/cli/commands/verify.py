@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from svm_oracle.cli.exit_code import ExitCode
-from svm_oracle.cli.options.problem import NO_OPTIONS, ProblemOptions, described
+from svm_oracle.cli.options.problem import NO_SOLVED_OPTIONS, SolvedOptions, described
 from svm_oracle.cli.progress import TimeLimit, watched_line
 from svm_oracle.problem.errors import InputError
+
+_NO_VARIANT = {"penalty": "l2", "l1_ratio": None, "multiclass": None}  # which a certificate leaves unsaid
 
 
 def verify(
@@ -17,7 +19,7 @@ def verify(
     *,
     data: str | None = None,
     time_limit: TimeLimit = None,
-    options: ProblemOptions = NO_OPTIONS,
+    options: SolvedOptions = NO_SOLVED_OPTIONS,
 ) -> ExitCode:
     """Check a proof, with no solver involved.
 
@@ -34,7 +36,7 @@ def verify(
     from svm_oracle.proof import checker
     from svm_oracle.verifying import read_and_verify
 
-    if data is None and options != NO_OPTIONS:
+    if data is None and options != NO_SOLVED_OPTIONS:
         raise InputError("The options that state a problem need its data. Pass --data too.")
     try:
         with watched_line("reading the proof", time_limit):
@@ -47,7 +49,7 @@ def verify(
     return ExitCode.UNDECIDED if claim.status == "bounded" else ExitCode.PASSED
 
 
-def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
+def _compare(proved: dict[str, Any], data: str, options: SolvedOptions) -> str:
     """Refuse a proof of another problem. Otherwise, say what was compared."""
     from svm_oracle.corpus.stated import rows_of
     from svm_oracle.problem.statement import statement
@@ -58,8 +60,11 @@ def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
         "kernel": proved["kernel"]["name"],
         "task": proved["task"],
         "intercept": proved["intercept"],
+        **{name: proved[name] for name in _NO_VARIANT if name in proved},
     }
     given = options.given
+    if given.get("penalty", "elasticnet") != "elasticnet":
+        own_choices.pop("l1_ratio", None)
     reading = replace(options, **(own_choices | given))
     read, case = rows_of(data, options.layout, reading.given)
     wanted = statement(described(read, case, options if case else reading)[0], ridge=0.0)
@@ -71,7 +76,7 @@ def _compare(proved: dict[str, Any], data: str, options: ProblemOptions) -> str:
             if own != other and _plain(own) != _plain(other):
                 raise Refused(f"the proof is about other data: row {row:,} differs in its {noun}")
     found, required = (
-        side | side["kernel"] | {"kernel": side["kernel"]["name"]} for side in (proved, wanted)
+        _NO_VARIANT | side | side["kernel"] | {"kernel": side["kernel"]["name"]} for side in (proved, wanted)
     )
     for name in ["task", "kernel", *vars(options)]:
         if (case or name in given) and name in required and found.get(name) != required[name]:

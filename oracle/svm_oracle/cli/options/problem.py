@@ -13,7 +13,7 @@ from svm_oracle.cli.options.types import Integer
 from svm_oracle.formats.layout import AS_THE_FILE_SAYS, Layout
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import KernelName
-from svm_oracle.problem.tasks import Intercept, Loss, TaskName
+from svm_oracle.problem.tasks import Intercept, JointLoss, Loss, Penalty, TaskName
 
 if TYPE_CHECKING:
     from svm_oracle.formats.data.dataset import Dataset
@@ -77,7 +77,27 @@ class ProblemOptions:
         return {name: value for name, value in vars(self).items() if value is not None and name != "layout"}
 
 
-NO_OPTIONS = ProblemOptions()
+@Parameter(name="*", group="The problem")
+@dataclass(frozen=True, kw_only=True)
+class SolvedOptions(ProblemOptions):
+    """With those that state a problem which can be solved, but not graded.
+
+    Parameters
+    ----------
+    penalty
+        Default: l2.
+    l1_ratio
+        For elasticnet: ρ in ρ‖w‖₁ + ½(1 − ρ)‖w‖².
+    multiclass
+        One loss over all the classes.
+    """
+
+    penalty: Penalty | None = None
+    l1_ratio: float | None = None
+    multiclass: JointLoss | None = None
+
+
+NO_OPTIONS, NO_SOLVED_OPTIONS = ProblemOptions(), SolvedOptions()
 
 
 def load_problem(data: str, options: ProblemOptions = NO_OPTIONS) -> "Problem":
@@ -103,4 +123,5 @@ def described(read: "Dataset", own: "Problem | None", options: ProblemOptions) -
         raise InputError(f"{error}\nThe data was read as {read.description}.") from None
     refuse_idle(options.given, problem)
     positive = f"; positive class {problem.classes[1]!r}" if problem.is_classification else ""
+    positive = f"; {len(problem.classes)} classes" if problem.multiclass else positive
     return problem, read.description + positive

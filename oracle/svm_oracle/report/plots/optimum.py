@@ -21,6 +21,7 @@ Scores = Callable[[Floats], Any]
 def chart_of_optimum(ref: Reference, rival: Scores | None = None) -> Chart | None:
     """`rival` is another decision function to draw. None where there is nothing to draw."""
     problem = ref.problem
+    problem.require_no_variant("drawn")
     sample = np.random.default_rng(0).permutation(problem.n)[:MOST_DRAWN]
     rows = np.unique([*sample, *(ref.overlap or ())])
     axes = _axes(problem, is_curved=not problem.kernel_type.has_w or rival is not None)

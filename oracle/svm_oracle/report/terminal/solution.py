@@ -1,13 +1,15 @@
 """A proved solution in words and rows. The terminal prints them, and the page shows the same."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
 from rich.text import Text
 
 from svm_oracle.engine.reference import Exact, Reference  # type: ignore[attr-defined]
+from svm_oracle.engine.solve import PiecewiseReference
+from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK
 from svm_oracle.report.terminal.lines import columns, indented
@@ -36,6 +38,9 @@ def solution_lines(ref: Reference, data: str = "") -> Iterator[Text]:
             yield from indented(f"and {counted(len(rows) - MOST_POINTS, 'more row')}; --json has them all")
         yield from indented("With a finite C, the soft margin has a solution.")
         return
+    if isinstance(ref, PiecewiseReference):
+        yield from columns(list(_piecewise_facts(ref)))
+        return
     yield from columns(list(facts(ref)))
     if problem.n <= MOST_POINTS and ref.has_scores:
         yield Text()
@@ -48,6 +53,8 @@ def settings(problem: Problem) -> str:
 
 
 def _positive_class(problem: Problem) -> str:
+    if problem.multiclass:
+        return f"; {len(problem.classes)} classes"
     return f"; positive class {problem.classes[1]!r}" if problem.is_classification else ""
 
 
@@ -62,6 +69,9 @@ def _model(problem: Problem) -> str:
     words = [
         *[problem.task] * (problem.task != DEFAULT_TASK),
         *(["hard margin"] if problem.is_hard_margin else [*values(problem.parameters), f"{loss} loss"]),
+        *[str(problem.multiclass)] * problem.is_joint,
+        *[f"{problem.penalty} penalty"] * (problem.penalty != "l2"),
+        *values(["l1_ratio"] * (problem.l1_ratio is not None)),
         "no intercept" if problem.intercept == "none" else f"{problem.intercept} intercept{scaling}",
         f"{problem.kernel} kernel",
         *values(problem.kernel_parameters),
@@ -93,12 +103,47 @@ def facts(ref: Reference) -> Iterator[tuple[str, str]]:
         yield "proved", f"{within}, and f − b at every row to within {number(enclosure.score_radius, 2)}"
 
 
+def _piecewise_facts(ref: PiecewiseReference) -> Iterator[tuple[str, str]]:
+    problem, (low, high) = ref.problem, ref.objective_bounds
+    exact = ref.exact if ref.w.size <= 10 * MOST_POINTS else None
+    yield "objective", _both(ref.objective, exact.objective if exact else None)
+    if problem.is_joint:
+        for k, label in enumerate(problem.classes[:MOST_POINTS]):
+            w = _weights(ref.w[k], exact.w[k] if exact else None)
+            b = _either(ref.b[k], exact.b[k] if exact else None)
+            yield f"class {one_line(str(label), 20)}", f"w = {w}, b = {b}"
+    else:
+        yield "w", _weights(ref.w, exact.w if exact else None)
+        yield "b", _both(ref.b, exact.b if exact else None)
+        zeros, others = np.count_nonzero(ref.zeros), np.count_nonzero((ref.w == 0) & ~ref.zeros)
+        yield "proved zeros", f"{zeros:,} of {counted(problem.d, 'weight')}, in every optimal solution"
+        if others:
+            hint = " (--proof exact may prove them)" * (ref.proof != "exact")
+            yield "other zeros", f"{others:,} in this solution{hint}"
+    yield "optimal w", "unique" if ref.is_w_unique else _spread(ref.w_radius)
+    if problem.intercept != "none":
+        but = ", but for one constant added to all" * (problem.is_joint and problem.intercept == "free")
+        yield "optimal b", _spread(ref.b_radius) + but * (ref.b_radius < math.inf)
+    support = np.count_nonzero(ref.alpha.reshape(problem.n, -1).any(axis=1))
+    yield "support vectors", f"{support:,} of {counted(problem.n, 'row')}"
+    if high > low:
+        yield "proved", f"the objective to within {number(float(high - low), 2)}"
+
+
+def _spread(radius: float) -> str:
+    return {0: "unique", math.inf: "not proved unique"}.get(radius, f"within {number(radius, 2)} of this")
+
+
+def _weights(w: Floats, exact: Sequence[Fraction] | None) -> str:
+    fractions = list(map(_short, exact)) if exact and len(w) <= 6 else [""]
+    return f"({', '.join(fractions)})" if all(fractions) else vector(w.tolist(), 10)
+
+
 def _function(ref: Reference) -> Iterator[tuple[str, str]]:
     exact = _fractions(ref)
     low, high = ref.b_interval
     if ref.w is not None:
-        fractions = list(map(_short, exact.w or ())) if exact and len(ref.w) <= 6 else [""]
-        yield "w", f"({', '.join(fractions)})" if all(fractions) else vector(ref.w.tolist(), 10)
+        yield "w", _weights(ref.w, exact.w if exact else None)
     yield "b", _both(ref.b, exact.b if exact else None)
     if ref.exact and low != high:
         ends = exact.b_interval if exact else (None, None)
