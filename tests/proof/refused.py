@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from svm_oracle.formats.output import write_text
-from svm_oracle.proof.checker import FORMAT, VERSION
+from svm_oracle.proof.checker import FORMAT
 
 Members: TypeAlias = dict[str, Any]
 
@@ -48,7 +48,7 @@ def _matrix(K: list[Any], y: list[int], ridge: float, C: float | str) -> Members
 
 
 def _certificate(problem: Members, status: str, proof: str, claim: Members) -> Members:
-    head = {"format": FORMAT, "version": VERSION, "status": status, "proof": proof}
+    head = {"format": FORMAT, "version": 1, "status": status, "proof": proof}
     return head | {"problem": problem, "claim": claim}
 
 

@@ -6,15 +6,15 @@ from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpz_mat, nmod_mat
+from flint import nmod_mat
 from scipy.linalg import lapack
 
 from svm_oracle.engine.numbers.products import BITS, digits, weighted_gram
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.piecewise.form import Piecewise, products
 from svm_oracle.engine.piecewise.guess import Face
+from svm_oracle.engine.proofs.equations import solve_integers
 from svm_oracle.problem.arrays import Floats, Indices, Matrix, dense, scaled_rows, squared_lengths
-from svm_oracle.problem.clock import tick
 
 PRIME = 10**18 + 9
 MOST_REFINEMENTS = 12
@@ -168,12 +168,7 @@ def _exact_solution(matrix: Rationals, right: Rationals) -> Rationals:
     """Each equation is reduced on its own, so that one long denominator does not lengthen the others."""
     common = np.gcd.reduce(matrix.top, axis=1)
     right = right * Rationals.of_fractions(Fraction(matrix.bottom, each) for each in common)
-    integers = fmpz_mat((matrix.top // common[:, None]).tolist())
-    top, bottom = integers.solve(fmpz_mat(len(right), 1, right.top.tolist())).numer_denom()
-    tick()
-    return Rationals(
-        np.array(list(map(int, top.entries())), dtype=object), int(bottom) * right.bottom
-    ).reduced()
+    return solve_integers(matrix.top // common[:, None], right).reduced()
 
 
 def _added(numbers: Rationals, places: Indices, changes: Rationals) -> Rationals:

@@ -74,8 +74,6 @@ def _tries(form: Piecewise, face: Face, *, exactly: bool) -> Iterator[PrimalDual
     given = face
     for _ in range(MOST_PIVOTS):
         tick("solving exactly" if exactly else "refining the guess")
-        if exactly:
-            tick(ahead=max(0.0, exact_seconds(form, face) / 2 - 0.5))
         try:
             point = solved(form, face, exactly=exactly)
             yield _feasible(form, point)

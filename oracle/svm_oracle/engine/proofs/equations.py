@@ -64,7 +64,7 @@ def _solve(frame: Frame, basis: Indices, wanted: Rationals, lacks: Rationals) ->
         upper, wanted = upper * slopes.top[:, None], wanted * Rationals(slopes.top)
         upper[range(size), range(size)] += gram.bottom * slopes.bottom
     lower = np.hstack([members.T, np.zeros((len(lacks), len(lacks)), dtype=object)])
-    solution = _solve_integers(np.vstack([upper, lower]), Rationals.joined([wanted, lacks]))
+    solution = solve_integers(np.vstack([upper, lower]), Rationals.joined([wanted, lacks]))
     return solution[:size], (solution[size:] * Fraction(1, gram.bottom)).fractions()
 
 
@@ -82,14 +82,14 @@ def _solve_for_w(frame: Frame, wanted: Rationals, lacks: Rationals) -> tuple[Rat
     matrix = (matrix + Rationals(np.diag(diagonal.top), diagonal.bottom)).reduced()
     padding = Rationals(np.zeros(len(penalties) - len(lacks), dtype=object))
     pull = product(F.T, slopes * wanted) - Rationals.joined([padding, lacks])
-    theta = _solve_integers(matrix.top, pull * matrix.bottom)
+    theta = solve_integers(matrix.top, pull * matrix.bottom)
     return slopes * (wanted - product(F, theta)), theta[len(padding) :].fractions()
 
 
-def _solve_integers(matrix: np.ndarray, right: Rationals) -> Rationals:
+def solve_integers(matrix: np.ndarray, right: Rationals) -> Rationals:
     if not len(right):
         return right
-    bits = max(map(int.bit_length, map(int, matrix.diagonal())))
+    bits = max(map(int.bit_length, map(int, (*matrix.diagonal(), *matrix[-1]))))
     seconds = len(right) ** 3 * bits * (1e-10 + 2e-12 * bits)  # fitted to FLINT's times on one core
     tick(cost=seconds)
     work = partial(_by_flint, matrix.tolist(), right.top.tolist())
