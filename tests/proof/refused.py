@@ -322,5 +322,131 @@ REFUSALS = {
     ],
 }
 
+
+def _linear(problem: Members, claim: Members, proof: str = "exact") -> Members:
+    """Of version 2."""
+    stated: Members = {"task": "c-svc", "loss": "hinge", "intercept": "none", "kernel": {"name": "linear"}}
+    stated |= {"features": len(problem["X"][0]), "weights": [1] * len(problem["X"])}
+    claim = {"b": ["0"], "zeros": [[]], "tolerance": "0", "w_radius": "0", "b_radius": "0"} | claim
+    head = {"format": "svm-oracle-certificate", "version": 2, "status": "optimal", "proof": proof}
+    return head | {"problem": stated | problem, "claim": claim}
+
+
+def changed(document: Members, **changes: Any) -> Members:
+    parts = {key: dict(document[key]) for key in ("problem", "claim")}
+    for key, value in changes.items():
+        next((part for part in parts.values() if key in part), parts)[key] = value
+    return document | parts
+
+
+# w₁ + 2w₂ ≥ 1 is cheapest at (0, 1/2), and z = (1/2, 1).
+L1 = _linear(
+    {"penalty": "l1", "C": 5, "X": [[1, 2], [-1, -2]], "y": [1, -1], "intercept": "free"},
+    {"objective": ["1/2", "1/2"], "w": [["0", "1/2"]], "alpha": [["1/4"], ["1/4"]], "zeros": [[0]]},
+)
+# With the feature repeated, any split of 1/2 is optimal.
+REPEATED = changed(L1, X=[[2, 2], [-2, -2]], zeros=[[]], w_radius=None, b_radius=None)
+# w₂ is 1/100 too large, so the gap is 1/100. The weight is held by the rows, whose α are 1/4.
+NEAR = changed(L1, proof="enclosure", objective=["1/2", "51/100"], w=[["0", "51/100"]], zeros=[[]])
+NEAR = changed(NEAR, tolerance="2/25", w_radius="1", b_radius="1")
+# |w| + (1 − w₁ − 2w₂)² is least at w₂ = 3/8, with α = 1/2. Here α = 2/5, so D = 2/5 − 1/25.
+SQUARED = _linear(
+    {
+        "penalty": "l1",
+        "C": 1,
+        "X": [[1, 2]],
+        "y": [1],
+        "task": "epsilon-svr",
+        "epsilon": 0,
+        "loss": "squared_hinge",
+    },
+    {
+        "objective": ["9/25", "7/16"],
+        "w": [["0", "3/8"]],
+        "alpha": [["2/5", "0"]],
+        "tolerance": "1",
+        "w_radius": None,
+    },
+    "enclosure",
+)
+SHARP = changed(SQUARED, objective=["4370/10000", "7/16"], alpha=[["4995/10000", "0"]], zeros=[[0]])
+# ½w + ¼w² + (1 − w)₊ is least at w = 1, where α = 1.
+NET = _linear(
+    {"penalty": "elasticnet", "l1_ratio": 0.5, "C": 1, "X": [[1], [-1]], "y": [1, -1]},
+    {"objective": ["3/4", "3/4"], "w": [["1"]], "alpha": [["1/2"], ["1/2"]]},
+)
+
+
+def on_axes(multiclass: str, own: str, other: str, alpha: str, objective: str) -> Members:
+    """One row on each axis, as in tests/engine/test_piecewise.py."""
+
+    def square(diagonal: Any, rest: Any) -> list[list[Any]]:
+        return [[diagonal if i == j else rest for j in range(3)] for i in range(3)]
+
+    return _linear(
+        {"multiclass": multiclass, "C": 0.25, "X": square(1, 0), "y": [0, 1, 2]},
+        {
+            "objective": [objective] * 2,
+            "w": square(own, other),
+            "b": ["0"] * 3,
+            "alpha": square("0", alpha),
+            "zeros": [[]] * 3,
+        },
+    )
+
+
+SINGER = on_axes("crammer-singer", "1/4", "-1/8", "1/8", "39/64")
+WATKINS = on_axes("weston-watkins", "1/2", "-1/4", "1/4", "15/16")
+
+
+_WIDE = {"proof": "enclosure", "objective": ["1/2", "100"], "tolerance": "1"}
+_UNUSED_ROW = {"X": [[1], [-1], [0]], "y": [1, -1, 1], "weights": [1, 1, 0], "alpha": [["1/2"]] * 3}
+REFUSALS[UNPROVED] += [
+    Refusal(f"linear-{id}", f"In version 2, {catches}.", document)
+    for id, catches, document in [
+        ("low-objective", "does not evaluate the primal", changed(L1, objective=["1/3", "1/3"])),
+        ("high-objective", "does not evaluate the dual", changed(L1, objective=["2/3", "2/3"])),
+        ("exact-gap", "calls a proof with a gap exact", changed(L1, objective=["1/3", "1/2"])),
+        ("absent-b", "allows a b where there is none", changed(REPEATED, intercept="none", b=["1"], **_WIDE)),
+        ("unbalanced", "lets the multipliers pull at a free b", changed(REPEATED, alpha=[["1/2"], ["0"]])),
+        ("negative-multiplier", "allows a negative alpha", changed(NET, alpha=[["3/2"], ["-1/2"]], C=2)),
+        ("above-bound", "does not bound alpha", changed(REPEATED, C=0.125)),
+        (
+            "strong-pull",
+            "does not bound z under L1",
+            changed(REPEATED, w=[["1", "0"]], alpha=[["1/2"]] * 2, objective=["1", "1"]),
+        ),
+        (
+            "negative-tolerance",
+            "allows a negative tolerance",
+            changed(NEAR, tolerance="-1", w_radius=None, b_radius=None),
+        ),
+        ("negative-radius", "allows a negative radius", changed(SQUARED, b_radius="-1")),
+        (
+            "below-tolerance",
+            "allows a radius below the tolerance",
+            changed(NET, w=[["11/10"]], w_radius="1/100", **_WIDE),
+        ),
+        ("not-unique", "takes an optimal w for the only one", changed(REPEATED, w_radius="0")),
+        (
+            "small-radius",
+            "does not bound the loose weights",
+            changed(REPEATED, tolerance="1/100", w_radius="1/4"),
+        ),
+        ("false-zero", "takes a zero of one solution for one of all", changed(REPEATED, zeros=[[0]])),
+        ("own-class", "allows a multiplier for a row's own class", changed(SINGER, alpha=[["1/8"] * 3] * 3)),
+        ("weightless-row", "allows a multiplier at a row of weight 0", changed(NET, **_UNUSED_ROW)),
+    ]
+]
+REFUSALS[MALFORMED] += [
+    Refusal("linear-infeasible", "In version 2, does not read the status.", changed(L1, status="infeasible")),
+    Refusal(
+        "linear-kernel",
+        "In version 2, does not read the kernel.",
+        changed(L1, kernel={"name": "rbf", "gamma": 1}),
+    ),
+    Refusal("linear-ratio-above-one", "Allows an l1_ratio that is not convex.", changed(NET, l1_ratio=1.5)),
+]
+
 if __name__ == "__main__":
     write_refused(Path(__file__).parents[2] / "cases" / "refused")

@@ -3,6 +3,7 @@
 import ast
 import csv
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -77,7 +78,7 @@ def test_the_bounds_for_the_given_w_miss_the_optimum():
     assert not checker.fraction(low) <= -2 <= checker.fraction(high)
 
 
-# The judge has no rule about ridges, and bounds b only for the given w.
-@pytest.mark.parametrize("file", [file for file in UNPROVED if not ("ridge" in file or "given-w" in file)])
+# The judge has no rule about ridges, bounds b only for the given w, and knows version 1 only.
+@pytest.mark.parametrize("file", [file for file in UNPROVED if not re.search("ridge|given-w|^linear-", file)])
 def test_a_second_implementation_refuses_it_too(file):
     assert not Judge(checker.load(FOLDER / file)).holds()

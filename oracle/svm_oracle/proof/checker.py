@@ -493,9 +493,11 @@ class Pair:
         if problem.loss != "hinge":
             total = sum(Fraction(square, weight) for weight, square in _paced(squares.items()))
             value -= total / (4 * self.price * self.alpha_unit**2)
-        if excess := sum(room**2 for room in _paced(chain(*self.rooms)) if room < 0):
-            _require(problem.l1 < 1, "the multipliers pull at a weight harder than the penalty allows")
-            value -= excess / (2 * (1 - problem.l1))
+        excess = sum(room**2 for room in _paced(chain(*self.rooms)) if room < 0)
+        _require(
+            problem.l1 < 1 or not excess, "the multipliers pull at a weight harder than the penalty allows"
+        )
+        value -= excess / (2 * (1 - problem.l1)) if problem.l1 < 1 else 0
         gain = sum(piece.alpha * piece.level for _, pieces in self.terms for piece in pieces)
         return value + Fraction(gain, self.alpha_unit * problem.y_unit)
 
@@ -1034,9 +1036,7 @@ def _over_one_unit(
         unit = math.lcm(unit, denominator)
         _afford_common_denominator(unit)
     _afford_multipliers(problem, unit, chain(*rows))
-    _expect(
-        sum(map(len, rows)) * unit.bit_length() <= MOST_BITS, f"its numbers need over {MOST_BITS:.0e} bits"
-    )
+    _afford_numbers(sum(map(len, rows)), unit)
     return [
         [top and top * _divide_exactly(unit, bottom) for top, bottom in row] for row in _paced(rows)
     ], unit
@@ -1219,6 +1219,10 @@ def _afford_digits(digits: int, name: str) -> None:
 
 def _afford_common_denominator(unit: int) -> None:
     _expect(unit.bit_length() <= MOST_DIGITS * 10 // 3, "the multipliers' common denominator is too long")
+
+
+def _afford_numbers(count: int, unit: int) -> None:
+    _expect(count * unit.bit_length() <= MOST_BITS, f"its numbers need over {MOST_BITS:.0e} bits")
 
 
 def _afford_precision(bits: int) -> None:
