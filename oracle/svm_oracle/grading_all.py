@@ -3,7 +3,8 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from svm_oracle.report.gradebook import render_csv, render_gradebook
 from svm_oracle.report.wording import summary
 
 SAFE_PATH = "PYTHONSAFEPATH"
+WORKER_DIED = "The process that graded it died, as for want of memory. Grade it alone to see why."
 
 
 def grade_all(
@@ -53,7 +55,7 @@ def grade_all(
     Those are the suite's linear cases without weights, unless `require` names kernels or "weights", or
     `cases` are given. The declaration is the problem that all are held to. `jobs` submissions are graded at
     once, or as many as the Dask cluster at the address `scheduler` has workers.
-    The other arguments are those of `grade`.
+    The other arguments are those of `grade`. Ctrl-C writes the files, with the rows so far.
     """
     declared = (asdict(declaration) if declaration else {}) | declared
     options = RunOptions(
@@ -78,6 +80,8 @@ def grade_all(
     check_outputs(files, inputs=sources_of(handed_in))
     gradebook = run_course(handed_in, coursework, scheduler, progress or (lambda *_: None))
     write_gradebook(gradebook, *files)
+    if gradebook.ungraded:
+        raise KeyboardInterrupt
     return gradebook
 
 
@@ -89,20 +93,37 @@ def run_course(
     submissions: Sequence[Submission], coursework: Coursework, scheduler: str | None, progress: RunProgress
 ) -> Gradebook:
     """What `grade_all` and the command share."""
-    started, rows = time.perf_counter(), {}
-    progress("starting", 0, len(submissions))
-    with _workers(coursework.options.jobs, scheduler):
+    started, rows = time.perf_counter(), dict[int, GradebookRow]()
+
+    def grade(places: Iterable[int]) -> bool:
+        """False if a worker died."""
         # One at a time, so that a slow submission holds up no other.
         parallel = Parallel(batch_size=1, max_nbytes=None, return_as="generator_unordered")
-        for place, row in parallel(delayed(_graded)(coursework, *each) for each in enumerate(submissions)):
-            rows[place] = row
-            progress(row.name, len(rows), len(submissions))
+        try:
+            for place, row in parallel(delayed(_graded)(coursework, at, submissions[at]) for at in places):
+                rows[place] = row
+                progress(row.name, len(rows), len(submissions))
+        except deaths:
+            return False
+        return True
+
+    progress("starting", 0, len(submissions))
+    with suppress(KeyboardInterrupt), _workers(coursework.options.jobs, scheduler) as deaths:
+        waiting = list(range(len(submissions)))
+        while waiting and not grade(waiting):
+            # Any of those under way may be the cause, so the earliest is graded alone.
+            for first in [at for at in waiting if at not in rows][:1]:
+                if not grade([first]):
+                    name, required = submissions[first].name, len(coursework.cases)
+                    rows[first] = GradebookRow(name=name, required=required, remarks=(WORKER_DIED,))
+            waiting = [at for at in waiting if at not in rows]
     return Gradebook(
         objective=Declaration(**coursework.options.declared).objective(),
         level=coursework.options.level,
         required=tuple(case.id for case in coursework.cases),
         seconds=time.perf_counter() - started,
         rows=tuple(rows[place] for place in sorted(rows)),
+        ungraded=len(submissions) - len(rows),
     )
 
 
@@ -136,13 +157,14 @@ def _safe_path() -> Iterator[None]:
 
 
 @contextmanager
-def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
+def _workers(jobs: int, scheduler: str | None) -> Iterator[type[Exception]]:
+    """Gives the error that tells of a dead worker."""
     if scheduler is None:
         with _safe_path(), parallel_config(n_jobs=jobs):
-            yield
+            yield BrokenExecutor
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError(
             'A scheduler needs Dask. Install it with `pip install "dask[distributed]"`.'
@@ -154,4 +176,4 @@ def _workers(jobs: int, scheduler: str | None) -> Iterator[None]:
             f"Cannot reach a Dask scheduler at {scheduler} ({error}). Give the address that it printed."
         ) from None
     with client, parallel_config(backend="dask", n_jobs=-1):
-        yield
+        yield KilledWorker

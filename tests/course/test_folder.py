@@ -1,6 +1,7 @@
 import csv
 import json
 import shlex
+from concurrent.futures import BrokenExecutor
 from contextlib import chdir
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import svm_oracle as so
 from svm_oracle.cli import run
 from svm_oracle.course.coursework import Coursework
+from svm_oracle.course.gradebook import GradebookRow
 from svm_oracle.course.submissions import submissions_of
 
 RIGHT = """
@@ -146,3 +148,21 @@ def test_bad_usage(arguments, message, tmp_path, monkeypatch, capsys):
     write(Path(), {"class/ada.py": PLAIN, "nothing/.keep": ""})
     assert run(["grade", *arguments]) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("ending", [BrokenExecutor, KeyboardInterrupt])
+def test_rows_outlast_a_dead_worker_and_ctrl_c(ending, tmp_path, monkeypatch):
+    def grade(self, submission):
+        if submission.name == "b.py":
+            raise ending
+        return GradebookRow(name=submission.name, required=1, remarks=("Empty.",))
+
+    monkeypatch.setattr(Coursework, "grade", grade)
+    write(tmp_path / "class", dict.fromkeys(["a.py", "b.py", "c.py"], ""))
+    code = run(["grade", str(tmp_path / "class"), *ONE_CASE, "--csv", str(tmp_path / "scores.csv")])
+    records = records_of(tmp_path / "scores.csv")
+    if ending is KeyboardInterrupt:
+        assert (code, list(records)) == (130, ["a.py"])
+    else:
+        assert (code, list(records)) == (1, ["a.py", "b.py", "c.py"])
+        assert "died" in records["b.py"]["detail"]

@@ -1,5 +1,6 @@
 """`svm-oracle grade` for a folder, or several candidates."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -54,4 +55,7 @@ def grade_course(
         write_gradebook(gradebook, course.csv, html)
     finally:  # a full disk must not cost the scores too
         print_lines(gradebook_lines(gradebook), stderr=is_piped)
+    if gradebook.ungraded:
+        print(f"Interrupted: {gradebook.ungraded} more were not graded, and have no row.", file=sys.stderr)
+        return ExitCode.INTERRUPTED
     return ExitCode.PASSED if gradebook.passed else ExitCode.FAILED

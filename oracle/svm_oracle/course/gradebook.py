@@ -51,10 +51,11 @@ class Gradebook(Displayed):
     required: tuple[str, ...] = field(repr=False)  # ids of cases
     seconds: float
     rows: tuple[GradebookRow, ...]
+    ungraded: int = 0  # submissions that have no row, after Ctrl-C
 
     @property
     def passed(self) -> bool:
-        return all(row.passed for row in self.rows)
+        return not self.ungraded and all(row.passed for row in self.rows)
 
     def __bool__(self) -> bool:
         return self.passed

@@ -6,14 +6,37 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from svm_oracle.candidates.finding.code import is_authors, is_name
-from svm_oracle.candidates.finding.entries import KERNEL_ROLES, Argument, EntryPoint, Place, arguments_of
-from svm_oracle.candidates.finding.names import ADDS_ONES, KERNEL_WORDS, suggests
+from svm_oracle.candidates.finding.code import functions_of, globals_read, is_authors, is_name, names_returned
+from svm_oracle.candidates.finding.entries import (
+    KERNEL_ROLES,
+    STATE_ROLES,
+    Argument,
+    EntryPoint,
+    Place,
+    arguments_of,
+)
+from svm_oracle.candidates.finding.names import ADDS_ONES, KERNEL_WORDS, SPARES_A_WEIGHT, role_of, suggests
 from svm_oracle.problem.kernels import KERNEL_PARAMETERS, KernelType
 
 # For what it requires and no case states. The report names each, and --set overrides it.
 CHOSEN = {"step": 0.001, "budget": 1000, "passes": 20, "tolerance": 1e-5, "batch": 1, "seed": 0}
-TAKEN_NAMES = {"X", "y", "C", "Q", "q", "K", "np", "pd", "solver", "model", "result", "flat", "parameter"}
+TAKEN_NAMES = {
+    "X",
+    "y",
+    "C",
+    "Q",
+    "q",
+    "K",
+    "np",
+    "pd",
+    "solver",
+    "model",
+    "result",
+    "flat",
+    "parameter",
+    "w",
+    "b",
+}
 # What a parameter with another name than C gets in trial fits: one suits a λ, and the other a C.
 STRENGTHS = (0.05, 20.0)
 # How a width may stand for the γ of exp(−γ‖x − z‖²).
@@ -31,13 +54,12 @@ class Handover:
 
 
 ZERO_ONE = Handover(labels="(y > 0).astype(int)", words="labels 0 and 1")
-ONES_FIRST = Handover("np.insert({}, 0, 1, axis=1)", words="a first column of ones")
-ONES_LAST = Handover("np.insert({}, X.shape[1], 1, axis=1)", words="a last column of ones")
+ONES_FIRST, ONES_LAST = "np.insert({}, 0, 1, axis=1)", "np.insert({}, X.shape[1], 1, axis=1)"
+ONES = {ONES_FIRST: "a first column of ones", ONES_LAST: "a last column of ones"}
 PLAIN_LAYOUTS = (Handover(), Handover(labels="y[:, None]", words="y as a column"))
+ARRAY_LAYOUTS = (*PLAIN_LAYOUTS, ZERO_ONE, Handover(labels="y.astype(int)", words="whole labels"))
 LAYOUTS = (
-    *PLAIN_LAYOUTS,
-    ZERO_ONE,
-    Handover(labels="y.astype(int)", words="whole labels"),
+    *ARRAY_LAYOUTS,
     Handover("{}.T", words="one column a point"),
     Handover("{}.T", "y[None, :]", "one column a point"),
     Handover("{}.tolist()", "y.tolist()", "lists"),
@@ -60,6 +82,8 @@ class Call:
     layout: Handover = Handover()
     strength: float = STRENGTHS[0]
     is_explicit: bool = False  # the selection can mean no other kernel
+    size: int = 1  # how many times the usual rows its trial fits need
+    afterwards: tuple[str, ...] = ()  # lines that compute what the fit leaves to its caller
 
     @property
     def variable(self) -> str:
@@ -79,6 +103,16 @@ class Call:
             if self._is_setting(each) and self._is_free(each.name)
         }
 
+    def budgets(self, effort: int) -> dict[str, Any]:
+        """For a trial fit. A budget that suits its author's data would be wasted on a dozen rows."""
+        own = {e.name: self.settings.get(e.name) for e in self.entry.arguments if e.role == "budget"}
+        usual = CHOSEN["budget"]
+        return {
+            name: effort * (usual if effort >= 10 else value if name in self.given else min(value, usual))
+            for name, value in own.items()
+            if isinstance(value, int | float) and value > 0
+        }
+
     @property
     def unknown(self) -> list[Argument]:
         return [each for each in self.entry.arguments if each.is_required and self.value(each) is None]
@@ -89,9 +123,9 @@ class Call:
             return argument.name if self._is_free(argument.name) else literal(self._setting(argument))
         rows, parameter = self.layout.rows.format("X"), self.entry.parameter
         always = {"X": self.layout.together or rows, "y": self.layout.labels, **self.selection}
-        always |= {"gram": f"{self.kernel_function}(X, X)", "epsilon": "epsilon"}
+        always |= {"gram": f"{self.kernel_function}(X, X)", "epsilon": "epsilon", "nu": "nu"}
         always |= {"sample_weight": "sample_weight"} | ({parameter.role: self.variable} if parameter else {})
-        width = "X.shape[1] + 1" if self.layout in (ONES_FIRST, ONES_LAST) else "X.shape[1]"
+        width = "X.shape[1] + 1" if self.layout.rows in ONES else "X.shape[1]"
         always |= {"n_features": width}
         if argument.role in always:
             return always[argument.role]
@@ -103,6 +137,8 @@ class Call:
             "n_rows": "len(X)",
             "w": f"np.zeros({width})",
             "b": "0.0",
+            "alpha": "np.zeros(len(X))",
+            "errors": f"-1.0 * {self.layout.labels}",  # where α and b are 0
             **dict.fromkeys(KERNEL_ROLES, "1"),  # of a kernel that is not in use
         }
         is_wanted = argument.is_required or (argument.role == "queries" and queries != "X")
@@ -114,20 +150,32 @@ class Call:
         if self.entry.is_class:
             lines.append(f"model = solver.{self.entry.name}({self._keywords('constructor')})")
             lines += [f"model.{name} = {value}" for name, value in self._values("attribute").items()]
-        return lines + [f"result = {self.training()}"] * bool(self.entry.method or not self.entry.is_class)
+        lines += [f"result = {self.training()}"] * bool(self.entry.method or not self.entry.is_class)
+        return [*lines, *self._results_as_globals(), *self.afterwards]
 
     def training(self, queries: str = "X") -> str:
+        if self.entry.code.driver:
+            return f"solver.{self.entry.method}(model)"
         callee = f"model.{self.entry.method}" if self.entry.is_class else f"solver.{self.entry.name}"
         return f"{callee}({self._keywords('call', queries)})"
 
-    def layouts(self, file_text: str) -> list[Handover]:
+    def layouts(self) -> list[Handover]:
         entry = self.entry
         if not entry.having("y"):
             return list(JOINT_LAYOUTS)
         # A file that adds a column of ones outside its solver relies on it for b.
-        outside = re.search(ADDS_ONES, file_text) if not re.search(ADDS_ONES, entry.code.text) else None
-        is_first = outside and re.search(r"^\w+\W+np\.ones|insert.*(, |=)0,", outside[0])
-        return [*([ONES_FIRST if is_first else ONES_LAST] if outside else []), *LAYOUTS]
+        outside = (
+            re.search(ADDS_ONES, entry.script.text) if not re.search(ADDS_ONES, entry.code.text) else None
+        )
+        # So does a solver that leaves its first or last weight out of the penalty.
+        sign = outside or re.search(SPARES_A_WEIGHT, entry.code.text)
+        is_first = sign and re.search(r"^\w+\W+np\.ones|insert(\(|.*(, |=))0,|\[(0\] *=|1:)", sign[0])
+        ones = ONES_FIRST if is_first else ONES_LAST
+        widened = [
+            replace(each, rows=ones, words=" and ".join(filter(None, (ONES[ones], each.words))))
+            for each in ARRAY_LAYOUTS
+        ]
+        return [*widened * bool(sign), *LAYOUTS]
 
     def selections(self) -> Iterator["Call"]:
         """Each way in which it may be told of this kernel, its author's own first."""
@@ -144,7 +192,8 @@ class Call:
                 for each in numbers
             )
         else:
-            strings = dict.fromkeys(re.findall(r"""["']([\w -]{3,24})["']""", entry.code.text))
+            keys = "".join(re.findall(r"'\w+': ", entry.script.text))  # of a table of kernels
+            strings = dict.fromkeys(re.findall(r"""["']([\w -]{3,24})["']""", entry.code.text + keys))
             words = sorted((each for each in strings if suggests(KERNEL_WORDS[kernel.name], each)), key=len)
             for word, each in ((word, each) for word in words[:2] for each in numbers):
                 yield replace(self, selection={"kernel": repr(word), **each}, is_explicit=each is passed)
@@ -171,14 +220,26 @@ class Call:
                 yield from (f"partial(solver.{name}, {each})" for each in bound if each)
                 yield from (f"solver.{name}({each})" for each in bound)
 
+    def _results_as_globals(self) -> Iterator[str]:
+        """After `w, b = fit(X, y)`, a script's predictor reads w and b without being given them."""
+        own, returned = self.entry.code.module, names_returned(self.entry.trainer)
+        read = {
+            name for one in vars(own).values() for each in functions_of(one) for name in globals_read(each)
+        }
+        for at, name in enumerate(returned):
+            if name in read and role_of(name) in STATE_ROLES:
+                yield f"solver.{name} = result" + f"[{at}]" * (len(returned) > 1)
+
     def _is_setting(self, argument: Argument) -> bool:
         if argument.role in self.selection or argument is self.entry.parameter:
             return False
         is_tunable = argument.role in CHOSEN and (argument.is_required or argument.is_number)
-        return argument.name in self.given or is_tunable
+        return (
+            argument.name in self.given or is_tunable or (not argument.role and argument.example is not None)
+        )
 
     def _setting(self, argument: Argument) -> Any:
-        own = CHOSEN.get(argument.role) if argument.is_required else argument.default
+        own = argument.default if argument.is_number else CHOSEN.get(argument.role, argument.example)
         return self.given.get(argument.name, own)
 
     def _is_free(self, name: str) -> bool:

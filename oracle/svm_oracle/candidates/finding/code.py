@@ -4,6 +4,8 @@ import ast
 import dis
 import inspect
 import keyword
+import sys
+import sysconfig
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +15,7 @@ from typing import Any
 
 from svm_oracle.candidates.finding.names import suggests
 
-LIBRARIES = {"builtins", "sklearn", "torch", "numpy", "scipy", "abc", "typing", "pandas", "cvxopt", "cvxpy"}
+LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
 
 
 @dataclass(frozen=True)
@@ -22,18 +24,19 @@ class Code:
 
     definition: Any
     module: ModuleType
+    driver: Any = None  # the function that trains a class which only holds the state
 
     @cached_property
     def functions(self) -> list[FunctionType]:
-        found = functions_of(self.definition)
+        found = functions_of(self.definition) + functions_of(self.driver)
         for function in found:  # it grows
-            used = (vars(self.module).get(name) for name in _globals_read(function))
+            used = (vars(self.module).get(name) for name in globals_read(function))
             found += {each: None for one in used for each in functions_of(one) if each not in found}
         return found
 
     @cached_property
     def globals(self) -> list[str]:
-        return [*{name: None for function in self.functions for name in _globals_read(function)}]
+        return [*{name: None for function in self.functions for name in globals_read(function)}]
 
     @cached_property
     def names(self) -> set[str]:
@@ -51,7 +54,8 @@ class Code:
 
 def is_authors(definition: Any) -> bool:
     is_code = inspect.isfunction(definition) or inspect.isclass(definition)
-    return is_code and str(definition.__module__).partition(".")[0] not in LIBRARIES
+    home = sys.modules.get(str(definition.__module__)) if is_code else None
+    return is_code and not (home and str(getattr(home, "__file__", LIBRARIES[0])).startswith(LIBRARIES))
 
 
 def is_name(text: Any) -> bool:
@@ -101,6 +105,12 @@ def returned_by(function: Any) -> list[ast.expr] | None:
     return list(returns(definition)) if isinstance(definition, ast.FunctionDef) else None
 
 
+def names_returned(function: Any) -> list[str]:
+    """Of each item that its last return statement gives."""
+    last = (returned_by(function) or [])[-1:]
+    return [name_in(item) for value in last for item in getattr(value, "elts", [value])]
+
+
 def name_in(value: ast.expr) -> str:
     """The w of `w`, `self.w`, `w[:, 0]`, `w.ravel()` and `float(w)`."""
     match value:
@@ -120,6 +130,6 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(inner)
 
 
-def _globals_read(function: FunctionType) -> list[str]:
+def globals_read(function: FunctionType) -> list[str]:
     steps = (step for code in _codes(function.__code__) for step in dis.get_instructions(code))
     return [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]

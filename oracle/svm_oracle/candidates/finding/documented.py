@@ -2,18 +2,27 @@
 
 import ast
 import inspect
+from dataclasses import replace
+from typing import Any
 
 from svm_oracle.candidates.finding.code import Code, is_authors, name_in, returned_by
 from svm_oracle.candidates.finding.entries import arguments_of
 from svm_oracle.candidates.finding.names import PREDICTS, PROGRESS, role_of, suggests
+from svm_oracle.candidates.finding.trials import Overtime, contained, toys
+from svm_oracle.candidates.interface import Request
 from svm_oracle.candidates.python.calling import OFFERED
+from svm_oracle.candidates.python.local import LocalSession
+from svm_oracle.candidates.python.opening import Opening
 from svm_oracle.candidates.python.readout import KEYS
+from svm_oracle.problem.problem import Problem
+from svm_oracle.problem.tasks import C_SVC
 
 SCIKIT_NAMES = {"coef_", "dual_coef_"}
+GLANCE_SECONDS = 0.5  # a wrong call fails at once
 
 
 def is_documented(code: Code) -> bool:
-    """By its signature and what it returns. It is not run, since a fit may hang or end the process."""
+    """By its signature and what it returns. It is not run."""
     definition = code.definition
     if not is_authors(definition) or hasattr(definition, "declaration"):
         return True
@@ -30,6 +39,21 @@ def is_documented(code: Code) -> bool:
         for each, roles in zip(arguments, usual[: 3 - has_C], strict=False)
     )
     return in_order and all(map(_is_documented_result, returned_by(definition) or ()))
+
+
+def documented_ending(definition: Any, opening: Opening) -> str:
+    """Of one fit to a toy. It counts as answered where the toy is no problem for it, or where it is slow."""
+    session, toy = LocalSession(definition, opening.settings), toys(is_regression=False)[0]
+    declaration = replace(session.profile().declaration, **opening.declared)
+    if declaration.task != C_SVC.name or declaration.needs_separable_data:
+        return "answered"
+    problem = Problem(toy.X, toy.y, C=1.0)
+    request = Request(problem=problem, declaration=declaration, queries=toy.points, settings=opening.settings)
+    try:
+        with contained(opening.seconds and GLANCE_SECONDS):
+            return session.fit(request).ending.replace("unsupported", "answered")
+    except Overtime:
+        return "answered"
 
 
 def states_its_outputs(code: Code) -> bool:

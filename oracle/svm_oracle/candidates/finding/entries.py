@@ -1,5 +1,7 @@
 """The definitions that may be the solver, and what each of their arguments seems to be for."""
 
+import ast
+import builtins
 import inspect
 import re
 from collections.abc import Iterator
@@ -11,12 +13,16 @@ from typing import Any, Literal
 from svm_oracle.candidates.finding import names
 from svm_oracle.candidates.finding.code import Code, is_authors, is_name, methods_of
 from svm_oracle.candidates.finding.names import role_of, suggests
+from svm_oracle.candidates.finding.script import Script
 from svm_oracle.candidates.python.definitions import Unavailable
 
 REQUIRED = inspect.Parameter.empty
 Place = Literal["global", "constructor", "attribute", "call"]
 PARAMETER_ROLES = {"C", "regularizer"}
 KERNEL_ROLES = {"gamma", "sigma", "degree", "coef0"}
+STATE_ROLES = {"w", "b", "alpha"}
+SIZE_ROLES = {"n_rows", "n_features"}
+EFFORT_ROLES = {"step", "budget", "passes", "tolerance"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,7 @@ class Argument:
     role: str
     default: Any = REQUIRED
     inside: str = ""  # the argument that takes a dict, if this is one of its keys
+    example: Any = None  # what the script passes, where nothing else says what to pass
 
     @property
     def is_required(self) -> bool:
@@ -42,8 +49,9 @@ class EntryPoint:
 
     name: str
     code: Code
-    method: str
+    method: str  # or the driver's name
     arguments: tuple[Argument, ...]
+    script: Script
 
     @property
     def is_class(self) -> bool:
@@ -51,11 +59,14 @@ class EntryPoint:
 
     @property
     def title(self) -> str:
+        if self.code.driver:
+            return f"{self.method}({self.name})"
         return f"{self.name}.{self.method}" if self.method else self.name
 
     @property
     def trainer(self) -> Any:
-        return getattr(self.code.definition, self.method) if self.method else self.code.definition
+        owner = self.code.module if self.code.driver else self.code.definition
+        return getattr(owner, self.method) if self.method else owner
 
     @property
     def parameter(self) -> Argument | None:
@@ -75,10 +86,12 @@ class EntryPoint:
 def entries_of(module: ModuleType, only: str = "") -> list[EntryPoint]:
     """The likeliest first: with a parameter, a class, and used by no other."""
     defined = {name: each for name, each in vars(module).items() if is_name(name) and is_authors(each)}
+    script = Script(module)
     if only:
-        return list(_ways_into(only, Code(defined[only], module))) if only in defined else []
+        return list(_ways_into(only, Code(defined[only], module), script)) if only in defined else []
     own = {name: each for name, each in defined.items() if each.__module__ == module.__name__}
-    entries = _entries_among(own, module) or _entries_among(defined, module)
+    entries = _entries_among(own, module, script) or _entries_among(defined, module, script)
+    entries = [each for each in entries if each.is_class or each.parameter or _is_named_to_train(each)]
     for is_better in (_is_original, _is_named_to_train):
         entries = [each for each in entries if is_better(each)] or entries
     # A function that a class calls is a part of that solver, and must not stand in for it.
@@ -111,9 +124,10 @@ def arguments_of(function: Any, place: Place, text: str = "") -> Iterator[Argume
             yield Argument(each.name, place, role_of(each.name), each.default)
 
 
-def _entries_among(defined: dict[str, Any], module: ModuleType) -> list[EntryPoint]:
+def _entries_among(defined: dict[str, Any], module: ModuleType, script: Script) -> list[EntryPoint]:
     kept = {each: name for name, each in reversed(defined.items()) if not _assists(name)}
-    return [entry for each, name in reversed(kept.items()) for entry in _ways_into(name, Code(each, module))]
+    codes = {name: Code(each, module) for each, name in reversed(kept.items())}
+    return [entry for name, code in codes.items() for entry in _ways_into(name, code, script)]
 
 
 def _assists(name: str) -> bool:
@@ -130,71 +144,111 @@ def _is_named_to_train(entry: EntryPoint) -> bool:
     return suggests(names.TRAINS, entry.title)
 
 
-def _ways_into(name: str, code: Code) -> Iterator[EntryPoint]:
+def _ways_into(name: str, code: Code, script: Script) -> Iterator[EntryPoint]:
+    def taken(callee: str, function: Any, place: Place) -> list[Argument]:
+        return [*_as_used(script, callee, [*arguments_of(function, place, code.text)])]
+
     if not inspect.isclass(code.definition):
-        ways = {"": [*arguments_of(code.definition, "call", code.text)]}
+        ways = [("", code, taken(name, code.definition, "call"))]
     else:
-        built = [*arguments_of(code.definition, "constructor", code.text)]
-        methods = methods_of(code.definition)
+        built, methods = taken(name, code.definition, "constructor"), methods_of(code.definition)
         training = [each for each in methods if suggests(names.TRAINS, each) and not _assists(each)]
         training.sort(key=lambda each: (each.startswith("_"), each != "fit", not suggests("fit|train", each)))
         # The usual names leave no doubt, and a helper must not stand in for a `fit` that fails.
-        training = [each for each in training if each in {"fit", "train"}] or training
-        training = training or [each for each in methods if each[0] != "_" and not _assists(each)]
-        ways = {each: [*built, *arguments_of(methods[each], "call", code.text)] for each in training}
-        ways |= {} if {"fit", "train"} & ways.keys() else {"": built}
-    for method, arguments in ways.items():
-        entry = in_context(EntryPoint(name, code, method, (*arguments, *_implicit(code, arguments))))
+        usual = [each for each in training if each in {"fit", "train"}]
+        drivers = {} if training else _drivers(code.module)
+        training = usual or training or [each for each in methods if each[0] != "_" and not _assists(each)]
+        ways = [(each, replace(code, driver=driver), built) for each, driver in drivers.items()]
+        ways += [(each, code, built + taken(each, methods[each], "call")) for each in training]
+        ways += [] if usual else [("", code, built)]
+    for method, used, arguments in ways:
+        entry = in_context(
+            EntryPoint(name, used, method, (*arguments, *_implicit(used, arguments, script)), script)
+        )
         if entry.having("X", "gram") and (entry.having("y") or suggests(names.TRAINS, method or name)):
             yield entry
 
 
-def _implicit(code: Code, arguments: list[Argument]) -> Iterator[Argument]:
-    """Globals that it reads as if they were arguments, and a C that only its constructor sets."""
-    has_parameter = any(each.role in PARAMETER_ROLES for each in arguments)
+def _drivers(module: ModuleType) -> dict[str, Any]:
+    """Functions such as train(model)."""
+    return {
+        name: each
+        for name, each in vars(module).items()
+        if is_name(name) and inspect.isfunction(each) and is_authors(each) and suggests(names.TRAINS, name)
+        if not _assists(name) and [one.role for one in arguments_of(each, "call") if one.is_required] == [""]
+    }
+
+
+def _as_used(script: Script, callee: str, arguments: list[Argument]) -> Iterator[Argument]:
+    """Where a name says nothing, the script's own call may."""
+    passed = script.passed(callee, [each.name for each in arguments if not each.inside])
+    for each in arguments:
+        if each.role in {"", "alpha"} and each.name in passed and (each.is_required or each.default is None):
+            role = script.role(passed[each.name])
+            role = "regularizer" if role == "C" else role  # its law is yet to be shown
+            example = script.constant(passed[each.name])
+            is_needed = each.is_required or isinstance(example, Real)  # and no file name, say
+            yield replace(each, role=each.role or role, example=example if is_needed else None)
+        else:
+            yield each
+
+
+def _implicit(code: Code, arguments: list[Argument], script: Script) -> Iterator[Argument]:
+    """Globals that it reads as if they were arguments, and attributes that are set from outside."""
+    roles = {each.role for each in arguments}
     for name in code.globals:
-        value, role = vars(code.module).get(name, REQUIRED), role_of(name)
-        value = REQUIRED if isinstance(value, Unavailable) else value
-        if value is not REQUIRED and (callable(value) or inspect.ismodule(value)):
+        value, role = vars(code.module).get(name, REQUIRED), script.role(ast.Name(name))
+        value = REQUIRED if isinstance(value, Unavailable) and role in {"X", "y"} else value
+        is_code = hasattr(builtins, name) if value is REQUIRED else callable(value) or inspect.ismodule(value)
+        is_parameter = role in PARAMETER_ROLES and (value is REQUIRED or not roles & PARAMETER_ROLES)
+        if is_code:
             continue
-        is_parameter = role in PARAMETER_ROLES and (value is REQUIRED or not has_parameter)
-        if role in {"X", "y"} or is_parameter or (role in {"step", "budget", "passes", "tolerance"}):
-            has_parameter |= is_parameter
+        if role in SIZE_ROLES or (role in STATE_ROLES and not (role == "alpha" and isinstance(value, Real))):
+            yield Argument(name, "global", role)
+        elif is_parameter or role in {"X", "y", *EFFORT_ROLES, *(KERNEL_ROLES - roles)}:
+            roles.add(role)
             yield Argument(name, "global", role, value)
-    if inspect.isclass(code.definition) and not has_parameter:
-        for name in sorted(set(re.findall(r"self\.(\w+) *= *[\d.]", code.text))):
-            if role_of(name) in PARAMETER_ROLES:
-                yield Argument(name, "attribute", role_of(name))
+    if inspect.isclass(code.definition):
+        numbers = [] if roles & PARAMETER_ROLES else re.findall(r"self\.(\w+) *= *[\d.]", code.text)
+        has_data = roles & {"X", "gram"} or any(each.is_required and not each.role for each in arguments)
+        data = [] if has_data else re.findall(r"self\.(\w+)", code.text)
+        for found, wanted in ((numbers, PARAMETER_ROLES), (data, {"X", "y"})):
+            yield from (
+                Argument(e, "attribute", role_of(e)) for e in sorted({*found}) if role_of(e) in wanted
+            )
 
 
 def in_context(entry: EntryPoint) -> EntryPoint:
     """Some names mean one thing or another by their company."""
     for each in entry.arguments:
-        is_a_choice = isinstance(each.default, str | bool)
-        if (
-            each.name == "alpha"
-            and each.role != "regularizer"
-            and entry.parameter
-            and not entry.having("step")
-        ):
-            entry = entry.recast(each, "step")
-        elif each.role == "alpha" or (is_a_choice and each.role in {*PARAMETER_ROLES, "step"}):
-            entry = entry.recast(each, "")
-        elif each.role == "gamma" and not entry.having("kernel") and not suggests("exp", entry.code.text):
-            entry = entry.recast(each, "step" if entry.parameter else "")
-        elif each.role in {"X", "y", "gram"} and each.is_number:
-            entry = entry.recast(each, "")
-        elif each.name == "k" and not each.role:  # by how it is used
-            use = re.search(r"\bk[\[(]", entry.code.text)
-            entry = entry.recast(
-                each, {"k(": "kernel", "k[": "gram"}[use[0]] if use else "batch" * bool(entry.parameter)
-            )
-        elif entry.having("kernel") and each.name in {"p", "d", "q", "theta"}:
-            entry = entry.recast(each, "sigma" if each.name == "theta" else "degree")
+        entry = entry.recast(each, role) if (role := _role_among(entry, each)) != each.role else entry
     for role in ("X", "y"):  # whatever they are called, they come first
         unknown = [each for each in entry.arguments if each.is_required and not each.role]
+        unknown = [each for each in unknown if not isinstance(each.example, Real | str)]
         unknown.sort(key=lambda each: each.place != "call")
         taken = [each for each in entry.arguments if each.place != "global" and each.role in {role, "gram"}]
         if unknown and not any(each.role == role or role == "X" for each in taken):
             entry = entry.recast(unknown[0], role)
     return entry
+
+
+def _role_among(entry: EntryPoint, argument: Argument) -> str:
+    name, role = argument.name, argument.role
+    if name in {"a", "alpha"} and role in {"alpha", ""} and argument.place != "global":
+        return "step" * bool(name == "alpha" and entry.parameter and not entry.having("step"))
+    if role in {*PARAMETER_ROLES, "step"} and isinstance(argument.default, str | bool):
+        return ""
+    if role == "gamma" and not entry.having("kernel") and not suggests("exp", entry.code.text):
+        return "step" * bool(entry.parameter)
+    if role in {"X", "y", "gram"} and argument.is_number:
+        return ""
+    if name == "k" and not role:  # by how it is used
+        use = re.search(r"\bk[\[(]", entry.code.text)
+        return {"k(": "kernel", "k[": "gram"}[use[0]] if use else "batch" * bool(entry.parameter)
+    if entry.having("kernel") and name in {"p", "d", "q", "theta"}:
+        return "sigma" if name == "theta" else "degree"
+    return (
+        "n_features"
+        if name == "d" and argument.is_required and not role and entry.having("regularizer")
+        else role
+    )

@@ -12,6 +12,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from svm_oracle.candidates.finding.calls import CHOSEN
 from svm_oracle.candidates.finding.names import ADDS_ONES
 from svm_oracle.candidates.finding.readings import Reading
 from svm_oracle.candidates.finding.state import parts_of
@@ -34,19 +35,20 @@ class Experiments:
     def __init__(self, reading: Reading, seconds: float | None, *, is_regression: bool) -> None:
         self._reading, self._seconds = reading, seconds
         self._target = 5.0 if is_regression else 1.0  # far outside any tube
-        self._is_slow = False
+        self._f, self._is_slow = reading.f or reading.named_g, False
 
     def law(self) -> Declaration | None:
         """The one that holds as the parameter, the number of rows and their length each change."""
-        for effort, parameter in product((1, 10), PARAMETERS if self._reading.f else ()):
+        rows = ROWS * self._reading.call.size
+        for effort, parameter in product((1, 10), PARAMETERS if self._f else ()):
             laws = LAWS
-            for value, n in ((parameter, ROWS), (2 * parameter, ROWS), (parameter, 2 * ROWS)):
+            for value, n in ((parameter, rows), (2 * parameter, rows), (parameter, 2 * rows)):
                 # A run that stops short gives another C with another budget.
-                C = self._shown_C(value, n, LENGTH, effort * n // ROWS) if laws else math.nan
+                C = self._shown_C(value, n, LENGTH, effort * n // rows) if laws else math.nan
                 laws = [each for each in laws if _is_close(C, each.C_for(value, n))]
             if laws:  # a squared hinge would give way as the rows near the margin
-                C = laws[0].C_for(parameter, ROWS)
-                if _is_close(self._shown_C(parameter, ROWS, math.sqrt(INSIDE / (C * ROWS)), effort), C):
+                C = laws[0].C_for(parameter, rows)
+                if _is_close(self._shown_C(parameter, rows, math.sqrt(INSIDE / (C * rows)), effort), C):
                     return laws[0]
         return LAWS[0] if self._bounds_multipliers() else None
 
@@ -72,7 +74,8 @@ class Experiments:
         toy = toys(is_regression=False)[0]
         close = replace(toy, X=toy.X / 50)
         f = self._scores(close, 1.0, 1)
-        return f is not None and bool(0.9 < np.min(close.y * f) < 1.5)
+        # The width of the gap does not depend on b, which may be faulty or missing.
+        return f is not None and bool(1.8 < f[close.y > 0].min() - f[close.y < 0].max() < 3)
 
     def _shown_C(self, parameter: float, n: int, length: float, effort: int) -> float:
         toy = self._mirrored(n // 2, n // 2, length)
@@ -104,17 +107,19 @@ class Experiments:
         if self._is_slow:  # each further try would cost a time limit
             return None
         call = self._reading.call
-        changes: dict[str, Any] = {call.variable: parameter}
+        changes: dict[str, Any] = {call.variable: parameter, **call.budgets(effort)}
         for each in call.entry.arguments:
             value = call.settings.get(each.name)
-            if isinstance(value, int | float) and each.role in {"budget", "tolerance"}:
-                changes[each.name] = value * effort if each.role == "budget" else value / effort**4
+            if isinstance(value, int | float) and each.role == "tolerance":
+                changes[each.name] = value / effort**4
+            elif isinstance(value, float) and each.role == "step" and effort >= 10:
+                changes[each.name] = max(value, CHOSEN["step"])  # its own may suit a far larger C
         try:
             self._last = TrialFit(call, toy, self._seconds, **changes)
         except FitFailed as failure:
             self._is_slow = failure.is_slow
             return None
-        return self._last.numbers(self._reading.f, toy.X)
+        return self._last.numbers(self._f, toy.X)
 
 
 def _is_close(found: float, expected: float) -> bool:

@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from svm_oracle.candidates.finding.calls import ONES_FIRST, ONES_LAST, ZERO_ONE, Call
+from svm_oracle.candidates.finding.calls import ONES, Call
 from svm_oracle.candidates.finding.names import PROGRESS, suggests
 from svm_oracle.candidates.finding.predictors import Predictor, Unread, predictors_of
 from svm_oracle.candidates.finding.state import (
@@ -33,13 +33,15 @@ class Reading:
     call: Call
     outputs: dict[str, str] = field(default_factory=dict)  # the adapter's dict, with functions in terms of Q
     f: str = ""  # in Q. Empty where it gives labels alone
+    named_g: str = ""  # w·x by the name of w, which nothing confirms. It can show a law, and is not graded
     witness: str = ""  # the predictor that confirmed the outputs
     shows_kernel: bool = False  # f is seen to be made of the kernel that was asked for
-    separates: bool = False  # it gets the first toy's labels right, so it understood the data
+    understands: float = 0  # how many toys it gets right, from the first. ½ if it gets that one backwards
     predicts_zero_one: bool = False
     has_intercept: bool = True
     b_is_a_weight: bool = False
     scaling: FeatureScaling = "none"
+    limit: str = ""  # what alone is graded, and why
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,7 @@ class Evidence:
 def read(fits: Sequence[TrialFit], *, is_regression: bool) -> Reading:
     """Raises Unread."""
     first, parts = fits[0], parts_of(fits[0])
-    used_our_kernel = first.used_our_kernel
+    used_the_kernel = bool(first.kernel_checks) and all(first.kernel_checks)
     primal = list(primal_weights(first, parts)) if first.call.kernel.has_w else []
     dual = list(dual_weights(first, parts, is_regression=is_regression))
     predictors = predictors_of(first, parts)
@@ -89,18 +91,17 @@ def read(fits: Sequence[TrialFit], *, is_regression: bool) -> Reading:
     else:
         reading = _by_names(fits, parts, primal, dual, is_regression)
     reading = replace(
-        reading, shows_kernel=reading.shows_kernel or used_our_kernel, scaling=_scaling(first, parts)
+        reading, shows_kernel=reading.shows_kernel or used_the_kernel, scaling=_scaling(first, parts)
     )
-    if first.call.layout in (ONES_FIRST, ONES_LAST) and not reading.b_is_a_weight:
+    reading = replace(reading, named_g=next((each.g for each in _named(primal, "w")), ""))
+    if first.call.layout.rows in ONES and not reading.b_is_a_weight:
         raise Unread("has no weight for a column of ones")
     alpha = first.value(reading.outputs.get("alpha", "None"))
     # A dual that keeps Σαy = 0 is that of a free intercept, even if b is then forgotten.
-    if (
-        alpha is not None
-        and abs(np.sum(alpha * (1 if is_regression else first.toy.y))) < AGREEMENT * abs(alpha).sum()
-    ):
-        return replace(reading, has_intercept=True)
-    return reading
+    signs = 1 if is_regression else first.toy.y
+    is_balanced = alpha is not None and abs(np.sum(alpha * signs)) < AGREEMENT * abs(alpha).sum()
+    keeps_b = any(each.role == "b" and each.size == 1 and np.any(each.numbers) for each in parts)
+    return replace(reading, has_intercept=reading.has_intercept or bool(is_balanced) or keeps_b)
 
 
 def _scaling(fit: TrialFit, parts: list[Leftover]) -> FeatureScaling:
@@ -137,15 +138,14 @@ def _by_predictions(
     outputs = {"decision_function": f"flat({scores.expression})"} if scores else {}
     if labels:
         signs = f"flat({labels.expression})"
-        is_zero_one = first.call.layout == ZERO_ONE and labels.values.min() == 0
-        outputs["predict"] = f"2 * {signs} - 1" if is_zero_one else signs
+        outputs["predict"] = f"2 * {signs} - 1" if labels.values.min() == 0 else signs
     reading = Reading(
         call=first.call,
         outputs=outputs,
         f=outputs.get("decision_function", ""),
         witness=witness.name,
         shows_kernel=all(each.spans() for each in evidence),
-        separates=_accuracy(first, (labels or witness).values, is_regression) > 0.9,
+        understands=_understanding(fits, (labels or witness).expression, 0.9, is_regression),
         predicts_zero_one=bool(labels and labels.values.min() == 0),
     )
     for choices in kinds:
@@ -231,8 +231,7 @@ def _by_names(
     """With no predictions to go by, the documented convention holds: f = g + b, and α is unsigned."""
 
     def accuracy(f: str) -> float:
-        values = ((fit, fit.numbers(f, fit.toy.X)) for fit in fits)
-        return min(0.0 if each is None else _accuracy(fit, each, is_regression) for fit, each in values)
+        return float(min(np.nan_to_num([_accuracy(fit, f, is_regression) for fit in fits])))
 
     ws, alphas = _named(primal, "w"), _named([each for each in dual if each.kind == "alpha"], "alpha")
     if not (ws or alphas):
@@ -256,7 +255,7 @@ def _by_names(
         suggests("^exp$|rbf|gauss|poly", name) for name in call.entry.code.names
     )
     is_linear = weights.kind == "w" or (call.kernel.has_w and not has_other_kernels)
-    return replace(reading, shows_kernel=is_linear, separates=accuracy(reading.f) > 0.7)
+    return replace(reading, shows_kernel=is_linear, understands=2 * (accuracy(reading.f) > 0.7))
 
 
 def _named(choices: list[Weights], role: str) -> list[Weights]:
@@ -280,9 +279,17 @@ def _known(fits: Sequence[TrialFit], f: str) -> list[Evidence]:
     return [Evidence(fit, values) for fit, values in found if values is not None]
 
 
-def _accuracy(fit: TrialFit, f: Floats, is_regression: bool) -> float:
+def _understanding(fits: Sequence[TrialFit], f: str, enough: float, is_regression: bool) -> float:
+    first, second = (_accuracy(fit, f, is_regression) for fit in fits)
+    is_backwards = first < 1 - enough and not is_regression
+    return 1.0 + bool(second > enough) if first > enough else 0.5 * bool(is_backwards)
+
+
+def _accuracy(fit: TrialFit, f: str, is_regression: bool) -> float:
     """At the rows of the toy. For a regression, the share of the variance that is explained."""
-    y, at_rows = fit.toy.y, f[: len(fit.toy.y)]
+    y, at_rows = fit.toy.y, fit.numbers(f, fit.toy.X)
+    if at_rows is None:
+        return np.nan
     return float(
         1 - np.mean((at_rows - y) ** 2) / y.var() if is_regression else np.mean((at_rows > 0) == (y > 0))
     )

@@ -1,96 +1,104 @@
 """From a file to an adapter, or to one question."""
 
-import ast
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
 from types import ModuleType
 
 from svm_oracle.candidates.finding import names
 from svm_oracle.candidates.finding.calls import PLAIN_LAYOUTS, STRENGTHS, ZERO_ONE, Call, Handover
-from svm_oracle.candidates.finding.documented import is_documented, states_its_outputs
+from svm_oracle.candidates.finding.classes import for_many_classes
+from svm_oracle.candidates.finding.documented import documented_ending, is_documented, states_its_outputs
 from svm_oracle.candidates.finding.entries import EntryPoint, entries_of, in_context
 from svm_oracle.candidates.finding.laws import Experiments
 from svm_oracle.candidates.finding.names import suggests
-from svm_oracle.candidates.finding.predictors import BrokenPredictor, Unread
+from svm_oracle.candidates.finding.predictors import SECOND_COLUMN, BrokenPredictor, Unread, next_step
 from svm_oracle.candidates.finding.readings import Reading, read
 from svm_oracle.candidates.finding.trials import FitFailed, Overtime, TrialFit, toys
 from svm_oracle.candidates.finding.writing import adapter_for, as_documented
 from svm_oracle.candidates.python.adapter import Adapter
 from svm_oracle.candidates.python.opening import Opening, WrittenAdapter
-from svm_oracle.candidates.python.sources import read_statements
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import LINEAR, POLYNOMIAL, RBF
-from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR, TASKS, TaskType
+from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR, NU_SVC, NU_SVR, TASKS, TaskType
 
 NARROWEST_TUBE = 0.05
+LARGE = 20  # times the usual rows, for a solver whose batches are larger than a toy
 WRITE_ONE = "write a function fit(X, y, C) that calls it: docs/adapters.md shows how."
+
+Failures = list[tuple[Call, Exception]]
+Solver = tuple[list[Reading], Declaration]  # a reading for each kernel, or none if it is called as documented
 
 
 class Finder:
     """`name` is that of the definition, where the user gave it."""
 
     def __init__(self, file: str, module: ModuleType, name: str, opening: Opening) -> None:
-        self.file, self.module, self.name = file, module, name
+        self.file, self.module, self.name, self.opening = file, module, name, opening
         self.settings, self.declared, self.seconds = opening.settings, opening.declared, opening.seconds
 
     def adapter(self) -> WrittenAdapter:
         """Raises InputError."""
-        found: dict[EntryPoint, WrittenAdapter] = {}
-        questions: dict[EntryPoint, InputError] = {}
-        for entry in entries_of(self.module, self.name):
+        entries = entries_of(self.module, self.name)
+        found: dict[EntryPoint, Solver] = {}
+        questions: list[InputError] = []
+        for entry in entries:
             if all(_is_rival(entry, each) for each in found):
                 try:
-                    found[entry] = self._adapter_for(entry)
+                    found[entry] = self._solver(entry)
                 except InputError as question:
-                    questions[entry] = question
-        if len(found) > 1:
+                    questions.append(question)
+        if len(found) > 1 and not _share_the_kernels(found):
             listed = " or ".join(f"{self.file}:{each.name}" for each in found)
             raise InputError(f"it holds {len(found)} solvers. Which one is meant? Name it, as {listed}.")
-        for entry, written in found.items():
-            others = ", ".join({each.name: None for each in questions if _is_rival(each, entry)})
-            note = [f"Passed over {others}, which could not be worked out. FILE:NAME says why."] * bool(
-                others
+        for entry, (_, declaration) in found.items():
+            readings = [reading for each, _ in found.values() for reading in each]
+            written = (
+                adapter_for(self.file, readings, declaration)
+                if readings
+                else as_documented(self.file, entry.name)
             )
+            taken = {name for each in found for name in (each.name, *each.code.globals)}
+            others = ", ".join(
+                {each.name: None for each in entries if each.parameter and each.name not in taken}
+            )
+            note = [f"Passed over {others}. FILE:NAME chooses another solver."] * bool(others)
             return replace(written, worked_out=(*written.worked_out, *note))
         if questions:
-            raise next(iter(questions.values()))
+            raise questions[0]
         raise InputError(
             "no function or class in it takes training data. Which code is the solver? Put it in a function "
             "fit(X, y, C)."
         )
 
-    def _adapter_for(self, entry: EntryPoint) -> WrittenAdapter:
-        if not self.name and _needs_no_adapter(entry):
-            return as_documented(self.file, entry.name)
+    def _solver(self, entry: EntryPoint) -> Solver:
+        if not self.name and _needs_no_adapter(entry, self.opening):
+            return [], Declaration()
         task = self._task(entry)
-        if not task.is_regression:
+        if "epsilon" not in task.parameters:
             while tolerance := entry.having("epsilon"):
                 entry = entry.recast(tolerance, "tolerance")
         questions = []
-        for variant in self._with_parameter(entry):
+        for variant in self._with_parameter(entry) if task.has_C else [entry]:
             try:
                 readings = self._readings(variant, task)
-                return adapter_for(self.file, readings, self._declaration(readings[0], task))
+                declaration = self._declaration(readings[0], task)
+                return [self._graded(each, declaration) for each in readings], declaration
             except InputError as question:
                 questions.append(question)
         raise questions[-1]
 
     def _task(self, entry: EntryPoint) -> TaskType:
         task = TASKS[self.declared.get("task", C_SVC.name)]
-        if self.declared.get("multiclass", "none") != "none":
-            raise InputError(
-                f"only a solver of two classes is worked out. Leave out --multiclass, or {WRITE_ONE}"
-            )
-        if task.has_nu or (entry.having("nu") and not entry.parameter):
-            raise InputError(
-                f"{entry.title} takes ν, and such solvers scale f in several ways. Please {WRITE_ONE}"
-            )
-        if "task" not in self.declared and (suggests(names.REGRESSES, entry.title) or self._regresses(entry)):
-            task = EPSILON_SVR
-        if task.is_regression and not entry.having("epsilon"):
+        if "task" not in self.declared:
+            regresses = suggests(names.REGRESSES, entry.title) or self._regresses(entry)
+            task = EPSILON_SVR if regresses else C_SVC
+            if entry.having("nu") and not (entry.having("epsilon") if regresses else entry.parameter):
+                task = NU_SVR if regresses else NU_SVC
+        if task.has_nu and not (task.has_y and entry.having("y") and entry.having("nu")):
+            raise InputError(f"{entry.title} takes no labels, or no nu. Please {WRITE_ONE}")
+        if "epsilon" in task.parameters and not entry.having("epsilon"):
             raise InputError(
                 f"{entry.title} seems to be a regression, but takes no epsilon. Does it classify? Then pass "
                 f"--task {C_SVC.name}. Otherwise {WRITE_ONE}"
@@ -107,7 +115,7 @@ class Finder:
             return False
         # One that stops far short still predicts real numbers, and has an epsilon too wide for a tolerance.
         is_wide = epsilon.is_number and epsilon.default >= NARROWEST_TUBE
-        return reading.separates or (is_wide and reading.witness == "predict")
+        return reading.understands >= 1 or (is_wide and reading.witness == "predict")
 
     def _with_parameter(self, entry: EntryPoint) -> Iterator[EntryPoint]:
         """Where no name says which number stands for C, it is the one that follows a law."""
@@ -121,7 +129,7 @@ class Finder:
     def _readings(self, entry: EntryPoint, task: TaskType, *, first_only: bool = False) -> list[Reading]:
         """One for each kernel that it is seen to offer."""
         readings: list[Reading] = []
-        failures: list[tuple[Call, Exception]] = []
+        failures: Failures = []
         strengths = STRENGTHS[:1] if entry.having("C") or not entry.parameter else STRENGTHS
         for kernel in (LINEAR, RBF, POLYNOMIAL):
             plain = (
@@ -135,7 +143,7 @@ class Finder:
                 )
             if not calls or (readings and kernel.is_radial and not entry.having("kernel", "gram")):
                 continue
-            layouts = [readings[0].call.layout] if readings else calls[0].layouts(self._text)
+            layouts = [readings[0].call.layout] if readings else calls[0].layouts()
             if reading := self._best(calls, layouts, task, failures):
                 readings.append(reading)
             else:
@@ -144,60 +152,114 @@ class Finder:
                         raise _question(call, error)
             if readings and first_only:
                 break
+        if not (readings or first_only):
+            readings = self._on_more_rows(failures, task)
         if not readings:
             raise _question(*max(failures, key=lambda each: isinstance(each[1], Unread)))
         return readings
 
+    def _on_more_rows(self, failures: Failures, task: TaskType) -> list[Reading]:
+        """A call that works there is the right one, and to fail on few rows is the solver's fault."""
+        of_size = ArithmeticError | IndexError | ValueError | None
+        calls = [
+            replace(call, size=LARGE)
+            for call, failure in failures
+            if call.kernel is LINEAR
+            and call.layout == Handover()
+            and isinstance(getattr(failure, "error", None), of_size)
+        ]
+        reading = self._best(calls, [*PLAIN_LAYOUTS], task, [])
+        return [reading] if reading and reading.understands >= 1 else []
+
     def _best(
-        self,
-        calls: list[Call],
-        layouts: list[Handover],
-        task: TaskType,
-        failures: list[tuple[Call, Exception]],
+        self, calls: list[Call], layouts: list[Handover], task: TaskType, failures: Failures
     ) -> Reading | None:
-        """The first layout of the data that it understands, or else a plain one that can be read."""
-        fallback = None
+        """The first layout of the data that it understands best, or else a plain one that can be read."""
+        found: list[Reading] = []
         for layout in layouts:
-            if layout == ZERO_ONE and (task.is_regression or (fallback and not fallback.predicts_zero_one)):
+            is_zero_one = layout.labels == ZERO_ONE.labels
+            # Once it has understood one, only the likeliest may still do better.
+            is_likely = layout in PLAIN_LAYOUTS or (is_zero_one and any(e.predicts_zero_one for e in found))
+            is_settled = any(
+                each.understands >= 1 and (not is_likely or each.call.layout.rows != layout.rows)
+                for each in found
+            )
+            if is_settled or (is_zero_one and task.is_regression):
                 continue
             reading = self._with_its_kernel([replace(each, layout=layout) for each in calls], task, failures)
-            if reading and reading.separates and (layout == ZERO_ONE or not reading.predicts_zero_one):
-                return reading
-            # Any other would be a guess.
-            if layout in layouts[:1] or (layout in PLAIN_LAYOUTS and reading and reading.witness):
-                fallback = fallback or reading
-        return fallback
+            if reading and (reading.understands or layout == layouts[0] or (is_likely and reading.witness)):
+                found.append(reading)
+                if _merit(reading) == (2, True):
+                    break
+        return max(found, key=_merit, default=None)
 
-    def _with_its_kernel(
-        self, calls: list[Call], task: TaskType, failures: list[tuple[Call, Exception]]
-    ) -> Reading | None:
+    def _with_its_kernel(self, calls: list[Call], task: TaskType, failures: Failures) -> Reading | None:
         """A kernel that was asked for by name is graded even if f does not show it: that may be its fault."""
         named = belied = None
         for call in calls:
-            selected = call.selection.get("kernel", "")
-            if belied and selected == call.kernel_function:
+            if belied and call.selection.get("kernel") == call.kernel_function:
                 return belied  # ours must not stand in for a faulty one of its own
-            if any(getattr(error, "is_slow", False) and one.kernel is call.kernel for one, error in failures):
+            if any(_is_slow(error) and one.kernel is call.kernel for one, error in failures):
                 break  # each further try would cost a time limit
             try:
-                fits = [TrialFit(call, toy, self.seconds) for toy in toys(is_regression=task.is_regression)]
-                reading = read(fits, is_regression=task.is_regression)
+                reading, fit = self._read(call, task)
             except (FitFailed, Unread) as error:
                 failures.append((call, error))
                 continue
             if reading.shows_kernel:
                 return reading
             named = named or (reading if call.is_explicit else None)
-            has_plain_scores = reading.witness and reading.f and reading.scaling == "none"
-            if call.kernel.is_radial and selected.startswith("partial(") and has_plain_scores:
-                belied = belied or reading
+            belied = belied or (reading if call.kernel.is_radial and not all(fit.kernel_checks) else None)
             failures.append((call, Unread(f"gave an f that is not that of the {call.kernel.name} kernel")))
         return named
+
+    def _read(self, call: Call, task: TaskType) -> tuple[Reading, TrialFit]:
+        """With any steps that the fit leaves to its caller. Raises FitFailed and Unread."""
+        first, second, spare = toys(call.size, is_regression=task.is_regression)
+        fits = [TrialFit(call, first, self.seconds)]
+        try:
+            fits.append(TrialFit(call, second, self.seconds))
+        except FitFailed:  # the call has worked once, so this is a fault for the cases to find
+            fits.append(TrialFit(call, spare, self.seconds))
+        try:
+            reading = read(fits, is_regression=task.is_regression)
+        except Unread:
+            if completed := self._completed(fits[0], task):
+                return completed
+            raise
+        is_whole = reading.witness or (reading.has_intercept and "b" in reading.outputs)
+        return (None if is_whole else self._completed(fits[0], task)) or (reading, fits[0])
+
+    def _completed(self, fit: TrialFit, task: TaskType) -> tuple[Reading, TrialFit] | None:
+        if step := next_step(fit):
+            with suppress(FitFailed, Unread):
+                return self._read(replace(fit.call, afterwards=(*fit.call.afterwards, step)), task)
+        return None
+
+    def _graded(self, reading: Reading, declaration: Declaration) -> Reading:
+        """The outputs whose meaning is certain for this task."""
+        try:
+            if declaration.multiclass != "none":
+                reading = for_many_classes(reading, self.seconds)
+            elif (
+                SECOND_COLUMN in reading.f
+            ):  # it is a two-class SVM only if each class has a problem of its own
+                for_many_classes(reading, self.seconds)
+        except (FitFailed, Unread) as error:
+            raise _question(reading.call, error) from None
+        if not TASKS[declaration.task].divides_by_rho:
+            return reading
+        labels = reading.outputs.get("predict", f"np.sign({reading.f})")
+        return replace(
+            reading, outputs={"predict": labels}, limit="its labels, since ν-SVCs scale f in several ways"
+        )
 
     def _declaration(self, reading: Reading, task: TaskType) -> Declaration:
         entry = reading.call.entry
         experiments = Experiments(reading, self.seconds, is_regression=task.is_regression)
         law: Declaration | None = Declaration()
+        if task.has_nu:
+            return Declaration(**{"task": task.name, "feature_scaling": reading.scaling, **self.declared})
         if not entry.parameter:
             if "form" not in self.declared and (task.is_regression or not experiments.has_hard_margin()):
                 raise InputError(
@@ -229,12 +291,27 @@ class Finder:
         is_penalized = entry.parameter and experiments.penalizes_b(declaration)
         return replace(declaration, intercept="penalized") if is_penalized else declaration
 
-    @cached_property
-    def _text(self) -> str:
-        return "\n".join(ast.unparse(each.node) for each in read_statements(Path(self.file)))
+
+def _merit(reading: Reading) -> tuple[float, bool]:
+    """One that predicts 0 and 1 is likely to expect them."""
+    return reading.understands, reading.call.layout.labels == ZERO_ONE.labels or not reading.predicts_zero_one
 
 
-def _needs_no_adapter(entry: EntryPoint) -> bool:
+def _share_the_kernels(found: dict[EntryPoint, Solver]) -> bool:
+    """Such as one function for the linear kernel and one for the Gaussian, which solve the same problem."""
+    solvers = list(found.values())
+    kernels = [reading.call.kernel.name for readings, _ in solvers for reading in readings]
+    forms = {
+        (readings[0].call.variable, declaration) if readings else None for readings, declaration in solvers
+    }
+    return len(forms) == 1 and 0 < len(kernels) == len(set(kernels))
+
+
+def _is_slow(failure: Exception) -> bool:
+    return isinstance(failure, FitFailed) and failure.is_slow
+
+
+def _needs_no_adapter(entry: EntryPoint, opening: Opening) -> bool:
     definition = entry.code.definition
     try:
         profile = Adapter(definition).profile
@@ -245,8 +322,10 @@ def _needs_no_adapter(entry: EntryPoint) -> bool:
     if not ((entry.having("C") or entry.having("nu")) and is_documented(entry.code)):
         return False
     if entry.is_class:  # an optional epsilon leaves the task open
-        return profile.claims_scikit and not entry.having("epsilon")
-    return states_its_outputs(entry.code)
+        is_plain = profile.claims_scikit and not entry.having("epsilon")
+    else:
+        is_plain = states_its_outputs(entry.code)
+    return is_plain and documented_ending(definition, opening) == "answered"
 
 
 def _is_rival(entry: EntryPoint, found: EntryPoint) -> bool:

@@ -1,12 +1,13 @@
 """Starting a Python candidate in this process: as documented where it can be, and otherwise by an adapter."""
 
+import inspect
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from svm_oracle.candidates.finding.code import Code
-from svm_oracle.candidates.finding.documented import is_documented
+from svm_oracle.candidates.finding.code import Code, is_authors
+from svm_oracle.candidates.finding.documented import documented_ending, is_documented
 from svm_oracle.candidates.finding.entries import entries_of
 from svm_oracle.candidates.finding.search import Finder
 from svm_oracle.candidates.python.adapter import Adapter
@@ -46,7 +47,16 @@ def _resolved(name: str, opening: Opening, before_trials: Callable[[], None]) ->
     with suppress(InputError):
         adapter = Adapter(definition)
     if adapter and is_documented(Code(definition, module)):
-        return definition
+        if (
+            not inspect.isclass(definition)
+            or hasattr(definition, "declaration")
+            or not is_authors(definition)
+        ):
+            return definition
+        # On a copy, so that the trial leaves nothing behind in the class that is graded.
+        copy = vars(load_definitions(home)).get(attribute)
+        if not is_authors(copy) or documented_ending(copy, opening) in {"answered", "malformed"}:
+            return definition
     if not entries_of(module, attribute):  # the documented way says what is amiss
         return definition
     try:

@@ -1,6 +1,5 @@
 """What a fit left behind, and the ways in which that might state f."""
 
-import ast
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import permutations, product
@@ -9,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.finding.calls import ONES_FIRST, ONES_LAST
-from svm_oracle.candidates.finding.code import is_authors, is_name, name_in, returned_by
+from svm_oracle.candidates.finding.code import is_authors, is_name, names_returned
+from svm_oracle.candidates.finding.entries import STATE_ROLES
 from svm_oracle.candidates.finding.names import role_of
 from svm_oracle.candidates.finding.trials import TrialFit
 from svm_oracle.problem.arrays import Floats
@@ -47,7 +47,7 @@ class Weights:
 
 
 def parts_of(fit: TrialFit) -> list[Leftover]:
-    returned = (returned_by(fit.call.entry.trainer) or [ast.Constant(None)])[-1]
+    returned = names_returned(fit.call.entry.trainer)
     seen: set[int] = set()
 
     def walk(expression: str, name: str, value: Any, depth: int) -> Iterator[Leftover]:
@@ -60,7 +60,7 @@ def parts_of(fit: TrialFit) -> list[Leftover]:
         if isinstance(value, Mapping):
             inner = [(f"[{key!r}]", key, each) for key, each in value.items() if type(key) is str]
         elif isinstance(value, tuple | list) and depth == 0 and len(value) <= LONGEST_TUPLE:
-            written = map(name_in, getattr(returned, "elts", ()))
+            written = returned if len(returned) == len(value) else ()
             called = [*getattr(value, "_fields", written), *[""] * len(value)]
             inner = [(f"[{index}]", called[index], each) for index, each in enumerate(value)]
         elif is_authors(type(value)):
@@ -71,9 +71,13 @@ def parts_of(fit: TrialFit) -> list[Leftover]:
         for step, key, each in inner:
             yield from walk(expression + step, key, each, depth + 1)
 
-    roots = [(root, fit.variables.get(root)) for root in ("model", "result")]
-    named = {"model": "model", "result": name_in(returned)}
-    return [part for root, value in roots if value is not None for part in walk(root, named[root], value, 0)]
+    roots = {"model": "model", "result": returned[0] if len(returned) == 1 else "", "w": "w", "b": "b"}
+    shared = (
+        each for each in fit.call.entry.arguments if each.place == "global" and each.role in STATE_ROLES
+    )
+    roots |= {f"solver.{each.name}": each.name for each in shared if each.name not in returned}
+    values = {root: value for root in roots if (value := fit.value(root)) is not None}
+    return [part for root, value in values.items() for part in walk(root, roots[root], value, 0)]
 
 
 def primal_weights(fit: TrialFit, parts: list[Leftover]) -> Iterator[Weights]:
@@ -90,7 +94,7 @@ def primal_weights(fit: TrialFit, parts: list[Leftover]) -> Iterator[Weights]:
             if size == d:
                 yield Weights("w", vector, f"Q @ {vector}", part)
             elif size == d + 1:
-                for w, b in ends.get(fit.call.layout, [*ends[ONES_LAST], *ends[ONES_FIRST]]):
+                for w, b in ends.get(fit.call.layout.rows, [*ends[ONES_LAST], *ends[ONES_FIRST]]):
                     yield Weights("w", vector + w, f"Q @ {vector}{w}", part, vector + b)
 
 

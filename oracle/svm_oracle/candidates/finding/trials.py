@@ -19,8 +19,8 @@ from svm_oracle.candidates.python.local import describe, seeded
 from svm_oracle.problem.arrays import Floats
 
 # No two alike, so that one is not taken for another.
-NUMBERS = {"C": 2.0, "epsilon": 0.1, "gamma": 0.3, "degree": 2, "coef0": 1.5}
-PROBES = 29
+NUMBERS = {"C": 2.0, "epsilon": 0.1, "gamma": 0.3, "degree": 2, "coef0": 1.5, "nu": 0.35}
+PROBES, KERNEL_CHECKS = 29, 30
 AGAIN_SECONDS = 0.05  # for a solver that catches even Overtime
 
 
@@ -53,15 +53,20 @@ class Toy:
         return np.vstack([self.X, self.X.mean(axis=0) + 1.5 * self.X.std(axis=0) * around])
 
 
-def toys(*, is_regression: bool) -> tuple[Toy, Toy]:
-    """Two easy problems. What holds in both is no coincidence. The second needs an intercept."""
+def toys(size: int = 1, *, is_regression: bool) -> tuple[Toy, Toy, Toy]:
+    """Two easy problems, and a spare. What holds in two is no coincidence.
 
-    def toy(n: int, centre: tuple[float, float], direction: tuple[float, float]) -> Toy:
-        y = np.where(np.arange(n) % 2, -1.0, 1.0)
+    The second needs an intercept, and starts with the other label.
+    """
+
+    def toy(n: int, centre: tuple[float, float], direction: tuple[float, float], first: float) -> Toy:
+        y = np.where(np.arange(n) % 2, -first, first)
         X = np.outer(y, direction) + np.random.default_rng(n).uniform(-0.6, 0.6, (n, 2)) + centre
         return Toy(X, X @ [1.5, 0.5] + 0.3 * np.sin(np.arange(n)) + 1 if is_regression else y)
 
-    return toy(11, (0.3, 0.1), (1.3, 0.9)), toy(13, (1.2, -0.9), (1.1, -1.0))
+    first = toy(11 * size, (0.3, 0.1), (1.3, 0.9), 1.0)
+    second, spare = (toy(13 * size, (1.2, -0.9), (1.1, -1.0), label) for label in (-1.0, 1.0))
+    return first, second, spare
 
 
 class TrialFit:
@@ -69,29 +74,35 @@ class TrialFit:
 
     def __init__(self, call: Call, toy: Toy, seconds: float | None, **changes: Any) -> None:
         self.call, self.toy, self._seconds = call, toy, seconds
-        self.used_our_kernel = False
-        self.variables: dict[str, Any] = {"np": np, "flat": flat, "partial": partial, "sample_weight": None}
+        self.kernel_checks: list[bool] = []  # whether a function that it was given computed the kernel
+        self.variables: dict[str, Any] = {
+            "np": np,
+            "flat": flat,
+            "partial": self._watched,
+            "sample_weight": None,
+        }
         self.variables |= {"solver": call.entry.code.module, "kernel_function": self._watched_kernel}
         self.variables |= {"X": toy.X.copy(), "y": toy.y.copy(), **NUMBERS, "parameter": call.strength}
-        self.variables |= call.settings | changes
+        self.variables |= call.settings | call.budgets(1) | changes
         imports = ["import pandas as pd"] * ("pd." in call.layout.rows)
         try:
-            with _contained(seconds), seeded(0):
+            with contained(seconds), seeded(0):
                 exec("\n".join([*imports, *call.lines()]), self.variables)
         except (Exception, SystemExit, Overtime) as error:
             raise FitFailed(error) from None
+        self._globals = dict(vars(call.entry.code.module))
 
     def value(self, expression: str, **variables: Any) -> Any:
         """None where it cannot be evaluated."""
-        with suppress(Exception, SystemExit, Overtime), _contained(self._seconds):
-            return eval(expression, self.variables | variables)
+        with suppress(Exception, SystemExit, Overtime), contained(self._seconds):
+            return self._evaluated(expression, variables)
         return None
 
     def failure(self, expression: str) -> FitFailed | None:
         """What an expression in Q raises at the points of the toy."""
         try:
-            with _contained(self._seconds):
-                eval(expression, self.variables | {"Q": self.toy.points})
+            with contained(self._seconds):
+                self._evaluated(expression, {"Q": self.toy.points})
         except (Exception, SystemExit, Overtime) as error:
             return FitFailed(error)
         return None
@@ -105,17 +116,27 @@ class TrialFit:
         kernel = self.call.kernel
         return kernel_function(kernel.name, **{name: NUMBERS[name] for name in kernel.parameters})(A, B)
 
+    def _evaluated(self, expression: str, variables: dict[str, Any]) -> Any:
+        vars(self.call.entry.code.module).update(self._globals)  # a later fit has set its own
+        return eval(expression, self.variables | variables)
+
     def _watched_kernel(self, name: str, **parameters: float) -> Any:
+        return self._watched(kernel_function(name, **parameters))
+
+    def _watched(self, function: Any, **bound: Any) -> Any:
         def watched(*arguments: Any, **keywords: Any) -> Any:
-            values = kernel_function(name, **parameters)(*arguments, **keywords)
-            self.used_our_kernel = True
+            values = partial(function, **bound)(*arguments, **keywords)
+            if len(self.kernel_checks) < KERNEL_CHECKS:
+                with suppress(ValueError, TypeError):  # its points are laid out in another way
+                    both = np.sort([flat(values), flat(self.kernel(*arguments[:2]))])
+                    self.kernel_checks.append(np.allclose(*both))
             return values
 
         return watched
 
 
 @contextmanager
-def _contained(seconds: float | None) -> Iterator[None]:
+def contained(seconds: float | None) -> Iterator[None]:
     """Silent, and within so much processor time, so that other load changes nothing that is worked out."""
     with (
         redirect_stdout(io.StringIO()),

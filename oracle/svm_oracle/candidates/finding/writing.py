@@ -62,7 +62,8 @@ def _written(file: str, body: str, worked_out: tuple[str, ...]) -> WrittenAdapte
 
 def _signature(readings: list[Reading], declaration: Declaration) -> list[str]:
     call = readings[0].call
-    names = ["X", "y", *[call.variable] * bool(call.entry.parameter), *TASKS[declaration.task].parameters[1:]]
+    stated = [each for each in TASKS[declaration.task].parameters if each != "C"]
+    names = ["X", "y", *[call.variable] * bool(call.entry.parameter), *stated]
     optional: dict[str, Any] = {"sample_weight": None} if call.entry.having("sample_weight") else {}
     if len(readings) > 1 or not call.kernel.has_w:
         optional["kernel"] = call.kernel.name
@@ -77,9 +78,10 @@ def _body(reading: Reading) -> list[str]:
         f'"{key}": {"lambda Q: " * (key in FUNCTIONS)}{value},' for key, value in reading.outputs.items()
     ]
     lines = reading.call.lines()
-    if not re.search(r"\bresult\b", " ".join(items)):
-        last = lines.pop().removeprefix("result = ")
-        lines += [last] * (reading.witness != reading.call.entry.name)  # else each prediction trains anew
+    if len(re.findall(r"\bresult\b", " ".join(lines + items))) == 1:
+        # One that also predicts trains anew for each prediction.
+        lines = [each for each in lines if "result" not in each or reading.witness != reading.call.entry.name]
+        lines = [each.removeprefix("result = ") for each in lines]
     return [*lines, "return {", *_indented(items), "}"]
 
 
@@ -90,6 +92,7 @@ def _how_it_is_called(readings: list[Reading], declaration: Declaration) -> str:
         + " (computed by the adapter)" * ("kernel_function" in "".join(each.call.lines()))
         for each in readings
     )
+    titles = " and ".join(dict.fromkeys(each.call.entry.title for each in readings))
     facts = [", ".join(kernels)]
     if parameter := call.entry.parameter:
         factor = f"{declaration.parameter_factor:g} × " * (declaration.parameter_factor != 1)
@@ -99,11 +102,12 @@ def _how_it_is_called(readings: list[Reading], declaration: Declaration) -> str:
     facts += [f"intercept {declaration.intercept}"] * (declaration.intercept != "free")
     facts += [f"{declaration.feature_scaling} scaling"] * (declaration.feature_scaling != "none")
     facts += [f"given {call.layout.words}"] * bool(call.layout.words)
+    facts += ["works only on more than a dozen rows"] * (call.size > 1)
     if shared := [
         each.name for each in call.entry.arguments if each.place == "global" and each.role not in CHOSEN
     ]:
         facts.append(f"its globals {', '.join(shared)} are set for each fit")
-    return f"Found {call.entry.title}: {'; '.join([TASKS[declaration.task].title, *facts])}."
+    return f"Found {titles}: {'; '.join([TASKS[declaration.task].title, *facts])}."
 
 
 def _how_it_is_read(reading: Reading) -> str:
@@ -118,8 +122,11 @@ def _how_it_is_read(reading: Reading) -> str:
     ]
     if plain.get("decision_function", "").startswith("kernel_function"):
         state.append("its support vectors")
+    state += [f"after {each}" for each in reading.call.afterwards if state]
+    if reading.limit:
+        return f"Read only {reading.limit}."
     if not reading.witness:
-        return f"Read {', '.join(state)} by name: no predictor was found, to confirm them."
+        return f"Read {', '.join(state)} by name: no predictor answered, to confirm them."
     if state:
         return f"Read {reading.witness}, and what it confirms: {', '.join(state)}."
     return f"Read only {reading.witness}: nothing else that it keeps gives the same predictions."
@@ -127,8 +134,8 @@ def _how_it_is_read(reading: Reading) -> str:
 
 def _what_was_chosen(reading: Reading) -> str:
     call = reading.call
-    needed = (each for each in call.entry.arguments if each.is_required and each.name not in call.given)
-    chosen = {each.name: CHOSEN[each.role] for each in needed if each.role in CHOSEN}
+    needed = (each for each in call.entry.arguments if not each.is_number and each.name not in call.given)
+    chosen = {each.name: call.settings[each.name] for each in needed if each.name in call.settings}
     return f"Chose {', '.join(_keywords(chosen))}, which it requires. --set NAME=VALUE changes them." * bool(
         chosen
     )
