@@ -178,16 +178,15 @@ class Finder:
         found: list[Reading] = []
         for layout in layouts:
             is_zero_one = layout.labels == ZERO_ONE.labels
-            # Once it has understood one, only the likeliest may still do better.
-            is_likely = layout in PLAIN_LAYOUTS or (is_zero_one and any(e.predicts_zero_one for e in found))
-            is_settled = any(
-                each.understands >= 1 and (not is_likely or each.call.layout.rows != layout.rows)
-                for each in found
-            )
+            is_wanted = not is_zero_one or any(each.predicts_zero_one for each in found)
+            # Once it has understood one form of the rows, only other labels may still do better.
+            understood = {each.call.layout.rows for each in found if each.understands >= 1}
+            is_settled = understood and not (is_wanted and layout.rows in understood and not layout.together)
             if is_settled or (is_zero_one and task.is_regression):
                 continue
             reading = self._with_its_kernel([replace(each, layout=layout) for each in calls], task, failures)
-            if reading and (reading.understands or layout == layouts[0] or (is_likely and reading.witness)):
+            is_plain = layout == layouts[0] or (layout in PLAIN_LAYOUTS and reading and reading.witness)
+            if reading and (reading.understands or is_plain):  # any other would be a guess
                 found.append(reading)
                 if _merit(reading) == (2, True):
                     break
