@@ -69,7 +69,8 @@ def changes(source, seed):
     kinds = [operators, constants, list(name_changes(source, draw))]
     for kind in kinds:
         draw.shuffle(kind)
-    return [each for each in chain(*zip_longest(*kinds)) if each and compiles(each.applied(source))]
+    mutated = [each for each in chain(*zip_longest(*kinds)) if each and compiles(each.applied(source))]
+    return [each for each in mutated if "verbose = True" not in each.applied(source)]  # that only prints
 
 
 def other_number(text, draw):
