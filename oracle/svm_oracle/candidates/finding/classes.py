@@ -1,4 +1,4 @@
-"""Solvers that give a score for each class, or for each pair of classes."""
+"""Solvers that give a score for each class, one versus the rest."""
 
 import re
 from dataclasses import replace

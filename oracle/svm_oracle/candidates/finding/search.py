@@ -96,6 +96,10 @@ class Finder:
             task = EPSILON_SVR if regresses else C_SVC
             if entry.having("nu") and not (entry.having("epsilon") if regresses else entry.parameter):
                 task = NU_SVR if regresses else NU_SVC
+        if (scheme := self.declared.get("multiclass", "none")) == "ovo" or (scheme != "none" and task.has_nu):
+            raise InputError(
+                f"with several classes, only a C-SVC under ovr is worked out. Please {WRITE_ONE}"
+            )
         if task.has_nu and not (task.has_y and entry.having("y") and entry.having("nu")):
             raise InputError(f"{entry.title} takes no labels, or no nu. Please {WRITE_ONE}")
         if "epsilon" in task.parameters and not entry.having("epsilon"):
@@ -186,7 +190,8 @@ class Finder:
                 continue
             reading = self._with_its_kernel([replace(each, layout=layout) for each in calls], task, failures)
             is_plain = layout == layouts[0] or (layout in PLAIN_LAYOUTS and reading and reading.witness)
-            if reading and (reading.understands or is_plain):  # any other would be a guess
+            # Any other would be a guess. Labels 0 and 1 may come out backwards through its own fault.
+            if reading and (is_plain or reading.understands >= (0.5 if is_zero_one else 1)):
                 found.append(reading)
                 if _merit(reading) == (2, True):
                     break
@@ -240,9 +245,7 @@ class Finder:
         try:
             if declaration.multiclass != "none":
                 reading = for_many_classes(reading, self.seconds)
-            elif (
-                SECOND_COLUMN in reading.f
-            ):  # it is a two-class SVM only if each class has a problem of its own
+            elif SECOND_COLUMN in reading.f:  # that is f only if each class has a problem of its own
                 for_many_classes(reading, self.seconds)
         except (FitFailed, Unread) as error:
             raise _question(reading.call, error) from None
