@@ -18,6 +18,7 @@ from svm_oracle.problem.arrays import Floats
 FIRST_EVENTS, LAST_EVENTS = 30, 3  # of each statement: a fault shows early, or in the outputs
 MOST_TABLES = 100
 AROUND = 2  # writes: a step reads what α was before it, and may work out what it will be
+# A right minimum says nothing of the values that lost.
 CHOOSERS = {"min", "max", "minimum", "maximum", "clip", "where"}
 
 
@@ -38,11 +39,13 @@ def accounts_of(events: Sequence[Event], sample: Sample, iterates: Sequence[Iter
             known.add(event)
         elif rest is not None:
             unknown[event] = variable, float(rest[0])
+        elif iterates and event.time > iterates[0].history[0][0].time and "sign" in _names(event):
+            unknown[event] = variable, float(numbers.flat[0] if numbers.size else 0)  # it loses the margin
     known -= unknown.keys()
-    steps = {event for each in iterates for event, _ in each.history}
+    steps = {event for each in iterates for writes in (each.history, *each.holding_b) for event, _ in writes}
     cleared = set(known)
     for event in reversed(events):  # a partial sum is no quantity, but one follows from it
-        if event in cleared and event not in steps and not _chooses(event):
+        if event in cleared and event not in steps and CHOOSERS.isdisjoint(_names(event)):
             cleared.update(event.inputs)
     unknown = {event: what for event, what in unknown.items() if event not in cleared}
     return Accounts(known, unknown, list(_sources(events, unknown, known | steps)))
@@ -62,6 +65,8 @@ class _Ledger:
         """None where the numbers say nothing either way."""
         # An index, a label, a setting or a residual.
         telling = numbers[(np.abs(numbers - np.round(numbers, 3)) > 1e-9) & (np.abs(numbers) > 1e-3)]
+        if numbers.size > 1 and not numbers.any():  # a start
+            return telling
         if not telling.size or any(variable == each.variable for each in self._iterates):
             return None
         rest = telling[~self._fixed.has(telling)]
@@ -84,7 +89,7 @@ class _Ledger:
             done, good = bisect(times, now), bisect(times, self._until - 1)
             near = range(max(0, done - 1 - AROUND), max(done, min(done + AROUND, good)))
             held |= {(each, index): each.history[index][1] for index in near}
-        running = frozenset((*self._intercepts, *(-b for b in self._intercepts)))
+        running = frozenset((0.0, *self._intercepts, *(-b for b in self._intercepts)))
         states = [(each, value, running | each.intercepts(value, now)) for (each, _), value in held.items()]
         if (key := (*held, *(intercepts for _, _, intercepts in states))) not in self._tables:
             self._tables[key] = (
@@ -109,9 +114,8 @@ def _news(events: Sequence[Event]) -> Iterator[tuple[Event, Variable, Floats]]:
                 yield event, variable, value[value != old] if is_update else value.ravel()
 
 
-def _chooses(event: Event) -> bool:
-    """A right minimum says nothing of the values that lost."""
-    return any(name.lstrip(".") in CHOOSERS for _, name in event.site.reads)
+def _names(event: Event) -> set[str]:
+    return {name.lstrip(".") for _, name in event.site.reads}
 
 
 def _sources(events: Sequence[Event], unknown: Collection[Event], sound: set[Event]) -> Iterator[Event]:

@@ -18,7 +18,7 @@ from svm_oracle.problem.errors import InputError, Undecided
 # Rows, C and a seed. They have free rows and rows at each bound; none that is free; and few at C.
 RECIPES = ((7, 0.83, 0), (7, 0.037, 1), (9, 5.3, 2), (11, 0.29, 3))
 FEATURES, PROBES = 3, 6
-MOST_GRADED, MOST_ROWS, MOST_FEATURES = 2, 60, 20
+MOST_GRADED, MOST_ROWS, MOST_FEATURES = 4, 60, 20
 
 
 def samples_for(failed: Sequence[Trial], trials: Sequence[Trial]) -> list[Sample]:
@@ -82,7 +82,7 @@ def _drawn(like: Trial, n: int, C: float, seed: int) -> Iterator[Sample]:
 def _sample(like: Trial, posed: Posed, expected: Expected) -> Sample:
     kept, is_drawn = slice(posed.given.n + PROBES), posed is not like.posed
     return Sample(
-        words=f"a case of {in_words(posed.given)}" if is_drawn else like.id,
+        words=f"a small case ({in_words(posed.given)})" if is_drawn else like.id,
         is_drawn=is_drawn,
         request=replace(like.request, problem=posed.given, queries=expected.queries[kept]),
         problem=posed.problem,

@@ -70,13 +70,13 @@ class Iterate:
 
     def intercepts(self, held: Floats, time: int) -> set[float]:
         """What may be serving as b at that time, when the variable holds this."""
+        recent = set()
+        for history in self.holding_b:
+            done = bisect(history, time, key=lambda write: write[0].time)
+            recent |= {b.item() for _, b in history[max(0, done - 2) : done]}
         value, dual = self.layout.read(held), self.sample.dual
         own = float(dual.constant) * (dual.signs @ value) if self.layout.is_dual else held.sum() - value.sum()
-        done = [
-            (history, bisect(history, time, key=lambda write: write[0].time)) for history in self._holding_b
-        ]
-        recent = [b.item() for history, count in done for _, b in history[max(0, count - 2) : count]]
-        return {float(own), *recent, *(-b for b in recent)}
+        return recent if recent and not own else {float(own), *recent}
 
     @cached_property
     def reaches_a_bound(self) -> bool:
@@ -118,9 +118,15 @@ class Iterate:
             yield from weights[fits, 0] / weights[fits, 1]
 
     @cached_property
-    def _holding_b(self) -> list[History]:
-        sizes = [abs(b) for f in self.scores if (b := self.b_of(f))]
-        return [each for each in self.scalars if np.isclose(abs(each[-1][1]), sizes, NEARLY, 0).any()]
+    def holding_b(self) -> list[History]:
+        """Of each variable that ends as the answer's b, or as its negative: what it stood for."""
+        ends = [b for f in self.scores if (b := self.b_of(f))][:1]
+        return [
+            [(event, sign * value) for event, value in history]
+            for history in self.scalars
+            for sign in (1, -1)
+            if any(abs(sign * history[-1][1] - b) <= NEARLY * abs(b) for b in ends)
+        ]
 
 
 def iterates_in(events: Sequence[Event], sample: Sample, answer: Answer | None) -> list[Iterate]:

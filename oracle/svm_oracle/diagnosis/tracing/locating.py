@@ -66,5 +66,4 @@ def _own_diagnosis(lead: Lead) -> Diagnosis:
         evidence=tuple(evidence),
         remedy=fault.remedy,
         lines=lead.lines,
-        is_guess=not lead.is_shown,
     )

@@ -1,25 +1,29 @@
 """The experiment: which edits make a failing sample pass."""
 
 import heapq
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from svm_oracle.diagnosis.tracing.code.edits import Edit
 from svm_oracle.diagnosis.tracing.code.running import LIMITS, LimitedFit, Runner
+from svm_oracle.diagnosis.tracing.code.source import Site
 from svm_oracle.diagnosis.tracing.samples import Sample
 
 ALL_WORK = 28_000_000  # of a study
 WORK_AFTER_A_REPAIR = 4_000_000  # another line may make up for the slip too
 MOST_LINES = 3
 MOST_GAIN = 30.0
+FAR_OFF = 10  # times the tolerance
 
 
 @dataclass(frozen=True)
 class Repair:
+    """It fails no sample on which it ends."""
+
     edit: Edit
-    passes: int  # samples, which include the one that failed. It fails none that it ends on
-    is_whole: bool  # or else it mends g, and b is still wrong
+    mended: int  # samples that fail without it
+    is_whole: bool  # or else it mends g, and b or an output is still wrong
 
 
 def repairs_of(
@@ -28,11 +32,11 @@ def repairs_of(
     odds: Mapping[Edit, float],
     samples: Sequence[Sample],
     *,
+    suspects: Collection[Site],
     must_end: bool,
 ) -> list[Repair]:
     """At most one a line. An edit whose fit is cut short queues again for more work, by how near it got."""
-    sample, end = failure.sample, float(ALL_WORK)
-    unedited = cache(lambda level: runner.run(sample, level).error)
+    unedited, end = cache(runner.run), float(ALL_WORK)
     queue = [(-each, order, edit, 0) for order, (edit, each) in enumerate(odds.items())]
     heapq.heapify(queue)
     found: dict[object, Repair] = {}
@@ -42,33 +46,58 @@ def repairs_of(
         if line in found and found[line].is_whole:
             continue
         with runner.as_edited(edit):
-            fit = runner.run(sample, level)
-            repair = None if must_end and fit.is_cut else _confirmed(runner, edit, fit, failure, samples)
+            fit = runner.run(failure.sample, level)
+            right = [] if must_end and fit.is_cut else _right_fits(runner, fit, failure, samples)
+        pairs = [(unedited(each.sample, max(each.level, failure.level)), each) for each in right]
+        # Any edit changes the path, which may then miss a rare fault by luck.
+        repair = _repair(edit, pairs, 1 if edit.site in suspects else 2, must_end=must_end)
         if repair and (repair.is_whole or line not in found):
             found[line] = repair
             end = min(end, runner.work + WORK_AFTER_A_REPAIR * (1 if repair.is_whole else 2))
-        elif fit.is_cut and level + 1 < len(LIMITS):
-            gain = min((min(unedited(level), 1) / min(max(fit.error, 1e-9), 1e3)) ** 2, MOST_GAIN)
-            gain = 1 if fit.error == unedited(level) else gain
-            heapq.heappush(
-                queue, (priority * gain * LIMITS[level] / LIMITS[level + 1], order, edit, level + 1)
-            )
+        elif fit.is_cut and not right and level + 1 < len(LIMITS):
+            promise = _gain(unedited(fit.sample, level), fit) * LIMITS[level] / LIMITS[level + 1]
+            heapq.heappush(queue, (priority * promise, order, edit, level + 1))
     whole = [repair for repair in found.values() if repair.is_whole]
-    return sorted(whole or found.values(), key=lambda repair: -repair.passes)[:MOST_LINES]
+    return sorted(whole or found.values(), key=lambda repair: -repair.mended)[:MOST_LINES]
 
 
-def _confirmed(
-    runner: Runner, edit: Edit, fit: LimitedFit, failure: LimitedFit, samples: Sequence[Sample]
+def _right_fits(
+    runner: Runner, first: LimitedFit, failure: LimitedFit, samples: Sequence[Sample]
+) -> list[LimitedFit]:
+    """Of the edited code, on every sample. None at all, if one of them ends and is wrong."""
+    tolerance = first.sample.tolerance
+    is_g_enough = failure.error_of_g > FAR_OFF * tolerance and not first.is_cut
+
+    def is_right(fit: LimitedFit) -> bool:
+        return (fit.error_of_g if is_g_enough else fit.error) <= tolerance
+
+    if not is_right(first):
+        return []
+    right = [first]
+    for sample in (each for each in samples if each is not first.sample):
+        if is_right(fit := runner.run(sample, max(first.level, 1))):
+            right.append(fit)
+        elif not fit.is_cut:
+            return []
+    return right
+
+
+def _repair(
+    edit: Edit, pairs: Sequence[tuple[LimitedFit, LimitedFit]], least: int, *, must_end: bool
 ) -> Repair | None:
-    """Its fit is right, and so is each other that ends."""
-    tolerance = fit.sample.tolerance
-    may_be_partial = failure.error_of_g > 10 * tolerance and not fit.is_cut
-    fits, others = [fit], (each for each in samples if each is not fit.sample)
-    while True:
-        ended = [each for each in fits if not each.is_cut or each is fit or each.error <= tolerance]
-        is_whole = all(each.error <= tolerance for each in ended)
-        if not (is_whole or (may_be_partial and all(each.error_of_g <= tolerance for each in ended))):
-            return None
-        if (sample := next(others, None)) is None:
-            return Repair(edit, len(ended), is_whole)
-        fits.append(runner.run(sample, max(fit.level, 1)))
+    if not pairs:
+        return None
+    tolerance = pairs[0][0].sample.tolerance
+    is_whole = all(after.error <= tolerance for _, after in pairs)
+    mended = sum(
+        (before.error if is_whole else before.error_of_g) > tolerance
+        or (must_end and before.is_cut > after.is_cut)
+        for before, after in pairs
+    )
+    return Repair(edit, mended, is_whole) if mended >= least else None
+
+
+def _gain(before: LimitedFit, after: LimitedFit) -> float:
+    if after.error == before.error:
+        return 1.0
+    return min((min(before.error, 1) / min(max(after.error, 1e-9), 1e3)) ** 2, MOST_GAIN)

@@ -1,6 +1,7 @@
 """The first stage at which a traced fit goes wrong: a crash, the training, b, or an output."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from svm_oracle.diagnosis.tracing.code.recording import Event, Recorder
 from svm_oracle.diagnosis.tracing.code.running import LimitedFit
+from svm_oracle.diagnosis.tracing.code.source import LOOPS
 from svm_oracle.diagnosis.tracing.iterates import NEARLY, Iterate
 from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
 from svm_oracle.diagnosis.tracing.training import in_the_training
@@ -32,10 +34,27 @@ def symptom_of(fit: LimitedFit, recorder: Recorder, iterates: Sequence[Iterate])
     if fit.outcome.answer and not fit.outcome.answer.is_empty and (optimal or fit.error_of_g <= allowed):
         return replace(_in_the_outputs(fit, events, next(iter(optimal), None)), right=right)
     found = in_the_training(fit, events, iterates[0]) if iterates and not optimal else []
+    found = found or list(_never_started(fit, recorder))
     moves = [event for each in iterates for event, _ in each.history[1:3]]
     unplaced = Symptom("", moves or events[-1:])
     first = min([*found, *_not_a_number(fit, events)], key=lambda each: each.events[0].time, default=unplaced)
     return replace(first, right=right)
+
+
+def _never_started(fit: LimitedFit, recorder: Recorder) -> Iterator[Symptom]:
+    """The longest stretch of statements that never ran is likely to be the step."""
+    stated = fit.sample.scores_in(fit.outcome.answer).values() if fit.outcome.answer else ()
+    if not stated or any(np.ptp(f) for f in stated):
+        return
+    latest = {event.site: event for event in recorder.events}
+    skipped, last = Counter[Event](), None
+    for site in recorder.sites:
+        if site in latest or site.name:
+            last = latest.get(site)
+        elif last and (test := last if isinstance(last.site.node, (ast.If, *LOOPS)) else last.control):
+            skipped[test] += 1
+    for test, _ in skipped.most_common(1):
+        yield Symptom(f"its f is constant, and {test.site.place} keeps some code from ever running", [test])
 
 
 def _not_a_number(fit: LimitedFit, events: Sequence[Event]) -> Iterator[Symptom]:

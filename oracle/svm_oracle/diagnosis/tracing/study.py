@@ -93,29 +93,29 @@ def _lead(runner: Runner, failure: LimitedFit, samples: Sequence[Sample]) -> Lea
     odds, source = odds_of(events, symptom, accounts)
     vocabulary = vocabulary_of(events)
     edits = {site: list(edits_of(site, vocabulary)) for site in odds}
-    suspects = ranked(odds, edits)[:MOST_LINES]
+    suspects, shown = ranked(odds, edits)[:MOST_LINES], symptom.events[0].site
     # An edit is cheap to try, so the ranking counts for less here.
     likelihoods = {edit: edit.odds * odds[site] ** 0.5 for site in edits for edit in edits[site]}
     # Never to stop is no repair for stopping too soon, or too late.
     must_end = symptom.stage == "stopping" and (not fit.is_cut or fit.error <= sample.tolerance)
-    repairs = repairs_of(runner, failure, likelihoods, samples, must_end=must_end)
+    repairs = repairs_of(runner, failure, likelihoods, samples, suspects=suspects, must_end=must_end)
+    if not (repairs or symptom.words or source) and any(each.descent for each in iterates):
+        return None  # it follows the gradient, and may be only slow
     if repairs:
-        suspects = [site for site in suspects[:1] if symptom.words and site is symptom.events[0].site]
+        is_telling = symptom.words and (symptom.stage in ("stopping", "b") or shown is suspects[0])
+        suspects = [shown] if is_telling else []
     places = [(each.edit.site, each.edit.old.lineno) for each in repairs]
     places += [(site, site.node.lineno) for site in suspects]
-    evidence = [*map(_in_words, repairs), *[f"On {sample.words}, {symptom.words}."] * bool(symptom.words)]
-    if not repairs and source and source.site in suspects and symptom.stage != "stopping":
+    evidence = [_in_words(repair) for repair in repairs]
+    if symptom.words:
+        evidence.append(f"On {sample.words}, {symptom.words}.")
+    evidence = evidence or [f"The lines are a guess, from a trace of {sample.words}."]
+    if source and source.site in suspects and not repairs and symptom.stage != "stopping":
         variable, value = accounts.unknown[source]
-        evidence.append(
-            f"At {source.site.place}, {quoted(variable)} has {value:.3g}, which fits no known quantity."
-        )
+        evidence.append(f"No known quantity fits {value:.3g}, in {quoted(variable)} at {source.site.place}.")
     return Lead(
         lines=tuple(dict.fromkeys(_line(site, number) for site, number in places))[:MOST_LINES],
-        evidence=(
-            *[f"The lines are a guess, from a trace of {sample.words}."]
-            * (not repairs and not symptom.words),
-            *evidence,
-        ),
+        evidence=tuple(evidence),
         is_mended=any(repair.is_whole for repair in repairs),
         is_shown=bool(repairs or symptom.words),
         is_in_b=symptom.stage == "b",
@@ -124,9 +124,9 @@ def _lead(runner: Runner, failure: LimitedFit, samples: Sequence[Sample]) -> Lea
 
 
 def _in_words(repair: Repair) -> str:
-    edit, cases = repair.edit, f"{repair.passes} small case{'s' * (repair.passes > 1)}"
-    result = f"it passes {cases}" if repair.is_whole else f"it is right on {cases}, but for its outputs or b"
-    return f"With {edit.words} at {edit.site.place_of(edit.old)}, {result}."
+    edit, cases = repair.edit, f"{repair.mended} small case{'s' * (repair.mended > 1)}"
+    result = f"passes {cases} that it now fails" if repair.is_whole else f"has the optimal w on {cases} more"
+    return f"With {edit.words} at {edit.site.place_of(edit.old)}, it {result}."
 
 
 def _line(site: Site, number: int) -> SourceLine:

@@ -20,7 +20,7 @@ AFTER_A_WRITE = 12  # events, among which are the tests that might have clipped 
 
 def in_the_training(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) -> list[Symptom]:
     if not iterate.layout.is_dual:
-        return list(_descent(fit, events, iterate))
+        return [*_wrong_row(iterate)] or [*_descent(fit, events, iterate)]
     # A fit without an answer may have been ended in the middle of a step.
     infeasible = _infeasible(events, iterate) if fit.outcome.answer else ()
     if found := [*infeasible, *_bad_step(events, iterate)]:
@@ -87,6 +87,31 @@ def _descent(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) -> Iter
             yield from _stop(
                 fit, events, iterate, f"its error is {fit.error:.2g}, though w follows the gradient"
             )
+
+
+def _wrong_row(iterate: Iterate) -> Iterator[Symptom]:
+    """A stochastic step shows which row it is for, and only one inside the margin has a gradient."""
+    sample, signs = iterate.sample, iterate.sample.dual.signs
+    if not (iterate.gives_the_answer and sample.problem.task_type.has_fixed_margin and sample.problem.d > 2):
+        return
+    history = iterate.history[-MOST_STEPS:]
+    for (_, older), (_, before), (write, after) in zip(history, history[1:], history[2:], strict=False):
+        w, step = iterate.layout.read(before), iterate.layout.read(after - before)
+        # Both less their parts along w, which is all that the penalty adds.
+        ways = np.vstack([signs[:, None] * sample.points[sample.dual.rows], step])
+        ways -= np.outer(ways @ w, w) / (w @ w)
+        lengths = np.linalg.norm(ways, axis=1)
+        misses = np.abs(ways[:-1] / lengths[:-1, None] - ways[-1] / lengths[-1]).max(axis=1)
+        if misses[j := misses.argmin()] <= 10 * SAME and lengths[-1] > CLEARLY * np.abs(step).max():
+            states = [
+                (iterate.g(iterate.layout.read(each)), iterate.intercepts(each, write.time))
+                for each in (older, before)
+            ]
+            margin = 1 - max(sample.shortfalls(g, b)[j] for g, intercepts in states for b in intercepts)
+            if margin > 1 + 10 * CLEARLY and write.control:
+                row = f"row {sample.dual.rows[j]}, which has no loss: its yf(x) is {margin:.3g}"
+                yield Symptom(f"{write.site.place} moves w for {row}", [write.control, write])
+                return
 
 
 def _stop(fit: LimitedFit, events: Sequence[Event], iterate: Iterate, amiss: str) -> Iterator[Symptom]:

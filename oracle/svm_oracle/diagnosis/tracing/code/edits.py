@@ -25,6 +25,7 @@ OPPOSITES: list[tuple[Any, Any]] = [
     *[("any", "all"), ("zeros", "ones"), ("zeros_like", "ones_like"), (ast.Break, ast.Continue)],
 ]
 OPPOSITE = {old: new for pair in OPPOSITES for old, new in (pair, pair[::-1])}
+NEEDLESS = {"abs", "sign", "sqrt", "round", "int", "float32"}  # or so a call of one may be
 ALMOST = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
 
 
@@ -115,6 +116,8 @@ def _other_words(node: ast.AST) -> Iterator[tuple[ast.AST, float]]:
             yield _with(node, id=OPPOSITE[name]), LIKELY
         case ast.Attribute(attr=name, ctx=ast.Load()) if name in OPPOSITE:
             yield _with(node, attr=OPPOSITE[name]), LIKELY
+        case ast.Call(func=ast.Name(name) | ast.Attribute(attr=name), args=[argument]) if name in NEEDLESS:
+            yield copy.copy(argument), POSSIBLE
         case ast.Break() | ast.Continue():
             yield OPPOSITE[type(node)](), LIKELY
 

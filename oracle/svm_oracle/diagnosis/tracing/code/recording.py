@@ -30,7 +30,7 @@ class Recorder:
     def __init__(self, sites: Sequence[Site]) -> None:
         self.events: list[Event] = []
         self.unfinished: list[Event] = []  # after a crash, the last is the statement that raised
-        self._sites = sites
+        self.sites = sites
         self._latest: dict[Variable, tuple[Event, int]] = {}  # with the id of the object
         self._tests: dict[Site | None, Event] = {}
         # By id, so that a write through another name is seen. Holding an object keeps its id its own.
@@ -41,7 +41,7 @@ class Recorder:
                 self.wrote(self.begin(number), *[ast.literal_eval(site.node.value)] * len(site.targets))
 
     def begin(self, number: int) -> int:
-        site, inputs = self._sites[number], []
+        site, inputs = self.sites[number], []
         for variable in site.reads:
             if latest := self._latest.get(variable):
                 inputs.append(self._changes.get(latest[1], latest[0]))
@@ -80,7 +80,7 @@ class Recorder:
 
     def _finished(self, number: int) -> Event:
         """Those above it were ended by an exception that has been caught."""
-        site = self._sites[number]
+        site = self.sites[number]
         while self.unfinished and self.unfinished[-1].site is not site:
             self.unfinished.pop()
         event = self.unfinished.pop() if self.unfinished else Event(site, [], None)
