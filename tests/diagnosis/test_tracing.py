@@ -4,6 +4,7 @@ import json
 import runpy
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -11,6 +12,7 @@ import pytest
 import svm_oracle as so
 from svm_oracle.cli.options.views import NO_VIEWS, write_views
 from svm_oracle.diagnosis import diagnose
+from svm_oracle.diagnosis.detectors import unexplained
 from svm_oracle.diagnosis.tracing import mending
 from svm_oracle.diagnosis.tracing.code.guard import Abandoned, only_computing
 from svm_oracle.grading.results import Results, SourceLine
@@ -88,7 +90,8 @@ def changed(source, old, new):
 def graded(folder, source):
     file = folder / "solver.py"
     file.write_text(source)
-    return so.grade(runpy.run_path(str(file))["fit"], cases=CASES, isolate=False)
+    with patch.object(diagnose, "DETECTORS", (unexplained.unknown,)):  # the others take longer than a trace
+        return so.grade(runpy.run_path(str(file))["fit"], cases=CASES, isolate=False)
 
 
 def traced(results):

@@ -10,7 +10,7 @@ import numpy as np
 from svm_oracle.diagnosis.tracing import quantities
 from svm_oracle.diagnosis.tracing.code.recording import Event
 from svm_oracle.diagnosis.tracing.code.source import Variable
-from svm_oracle.diagnosis.tracing.iterates import Iterate
+from svm_oracle.diagnosis.tracing.iterates import TracedIterate
 from svm_oracle.diagnosis.tracing.quantities import Quantities
 from svm_oracle.diagnosis.tracing.samples import Sample
 from svm_oracle.problem.arrays import Floats
@@ -29,7 +29,9 @@ class Accounts:
     sources: list[Event]  # the unknown ones that no other feeds, in order
 
 
-def accounts_of(events: Sequence[Event], sample: Sample, iterates: Sequence[Iterate], until: int) -> Accounts:
+def accounts_of(
+    events: Sequence[Event], sample: Sample, iterates: Sequence[TracedIterate], until: int
+) -> Accounts:
     """Before the time `until` none of its steps is seen to be bad."""
     ledger = _Ledger(sample, iterates, until)
     known, unknown = set(), {}
@@ -54,7 +56,7 @@ def accounts_of(events: Sequence[Event], sample: Sample, iterates: Sequence[Iter
 class _Ledger:
     """Is shown the writes in their order, and keeps track of what may be serving as b."""
 
-    def __init__(self, sample: Sample, iterates: Sequence[Iterate], until: int) -> None:
+    def __init__(self, sample: Sample, iterates: Sequence[TracedIterate], until: int) -> None:
         self._fixed = Quantities(quantities.of_the_problem(sample))
         self._iterates, self._until = iterates, until
         self._times = [[event.time for event, _ in each.history] for each in iterates]
@@ -84,7 +86,7 @@ class _Ledger:
             self._intercepts.append(abs(number))
 
     def _tables_at(self, now: int) -> tuple[Quantities, Quantities]:
-        held: dict[tuple[Iterate, int], Floats] = {}
+        held: dict[tuple[TracedIterate, int], Floats] = {}
         for each, times in zip(self._iterates, self._times, strict=True):
             done, good = bisect(times, now), bisect(times, self._until - 1)
             near = range(max(0, done - 1 - AROUND), max(done, min(done + AROUND, good)))

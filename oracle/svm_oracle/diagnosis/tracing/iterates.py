@@ -23,7 +23,7 @@ History = list[tuple[Event, Floats]]  # each write that changed a variable, and 
 
 
 @dataclass(frozen=True)
-class Layout:
+class Arrangement:
     """One way to hold a solution in a vector."""
 
     size: int
@@ -32,26 +32,26 @@ class Layout:
 
 
 @dataclass(frozen=True, eq=False)
-class Iterate:
+class TracedIterate:
     """A variable, read as the solution that is being worked on."""
 
     sample: Sample
     variable: Variable
     history: History
-    layout: Layout
+    arrangement: Arrangement
     scores: Sequence[Floats]  # f, by each output of the answer
     scalars: Sequence[History]
 
     @cached_property
     def last(self) -> Floats:
-        return self.layout.read(self.history[-1][1])
+        return self.arrangement.read(self.history[-1][1])
 
     def g(self, value: Floats) -> Floats:
         """At the queries."""
         sample, dual = self.sample, self.sample.dual
         return (
             sample.kernel[:, dual.rows] @ (dual.signs * value)
-            if self.layout.is_dual
+            if self.arrangement.is_dual
             else sample.points @ value
         )
 
@@ -74,17 +74,21 @@ class Iterate:
         for history in self.holding_b:
             done = bisect(history, time, key=lambda write: write[0].time)
             recent |= {b.item() for _, b in history[max(0, done - 2) : done]}
-        value, dual = self.layout.read(held), self.sample.dual
-        own = float(dual.constant) * (dual.signs @ value) if self.layout.is_dual else held.sum() - value.sum()
+        value, dual = self.arrangement.read(held), self.sample.dual
+        own = (
+            float(dual.constant) * (dual.signs @ value)
+            if self.arrangement.is_dual
+            else held.sum() - value.sum()
+        )
         return recent if recent and not own else {float(own), *recent}
 
     @cached_property
     def reaches_a_bound(self) -> bool:
         """Nothing but a multiplier starts at 0, takes values in between, and is then exactly C."""
-        if not (self.layout.is_dual and self.sample.problem.is_classification):
+        if not (self.arrangement.is_dual and self.sample.problem.is_classification):
             return False
         values, upper = (
-            np.array([self.layout.read(each) for _, each in self.history[:MOST_STEPS]]),
+            np.array([self.arrangement.read(each) for _, each in self.history[:MOST_STEPS]]),
             self.sample.dual.upper,
         )
         is_between = (values > 0) & (values < upper)
@@ -93,7 +97,7 @@ class Iterate:
     @cached_property
     def descent(self) -> tuple[Event, float] | None:
         """A step of w down the gradient of the objective with k·C, and k. Two steps must agree on it."""
-        if self.layout.is_dual or self.sample.dual.kind == "hard":
+        if self.arrangement.is_dual or self.sample.dual.kind == "hard":
             return None
         ((site, _),) = Counter(event.site for event, _ in self.history).most_common(1)
         writes, factors = [write for write in self.history if write[0].site is site], list[float]()
@@ -106,7 +110,7 @@ class Iterate:
 
     def _factors(self, before: Floats, after: Floats, time: int) -> Iterator[float]:
         """Each k for which the step is η(k·pull − w), with all rows or with one."""
-        w, step = self.layout.read(before), self.layout.read(after) - self.layout.read(before)
+        w, step = self.arrangement.read(before), self.arrangement.read(after) - self.arrangement.read(before)
         pulls = np.vstack([self.sample.pulls(w, b)[:, :-1] for b in self.intercepts(before, time)])
         if len(w) > 2 and np.isfinite([*w, *step, *pulls.ravel()]).all():  # in a plane, any step would fit
             bases = np.stack([pulls, np.broadcast_to(-w, pulls.shape)], axis=-1)
@@ -129,22 +133,25 @@ class Iterate:
         ]
 
 
-def iterates_in(events: Sequence[Event], sample: Sample, answer: Answer | None) -> list[Iterate]:
+def iterates_in(events: Sequence[Event], sample: Sample, answer: Answer | None) -> list[TracedIterate]:
     """At most one for the dual, and then one for w."""
-    scores, layouts = list(sample.scores_in(answer).values()) if answer else [], list(_layouts(sample))
-    histories = _histories(events, {1, *(layout.size for layout in layouts)})
+    scores, arrangements = (
+        list(sample.scores_in(answer).values()) if answer else [],
+        list(_arrangements(sample)),
+    )
+    histories = _histories(events, {1, *(arrangement.size for arrangement in arrangements)})
     scalars = [history for (_, size), history in histories.items() if size == 1]
     found = [
-        Iterate(sample, variable, history, layout, scores, scalars)
+        TracedIterate(sample, variable, history, arrangement, scores, scalars)
         for (variable, size), history in histories.items()
-        for layout in layouts
-        if layout.size == size
+        for arrangement in arrangements
+        if arrangement.size == size
     ]
     # Copies are made from the one that the solver works on, which changes most.
     found.sort(key=lambda each: (each.error > sample.tolerance, -len(each.history), each.history[-1][0].time))
 
-    def first(is_dual: bool) -> list[Iterate]:
-        own = [each for each in found if each.layout.is_dual == is_dual]
+    def first(is_dual: bool) -> list[TracedIterate]:
+        own = [each for each in found if each.arrangement.is_dual == is_dual]
         stated = (each for each in own if each.error <= sample.tolerance or each.gives_the_answer)
         best = next(stated, None) or next(
             (each for each in own if each.reaches_a_bound or each.descent), None
@@ -165,16 +172,16 @@ def _histories(events: Sequence[Event], sizes: set[int]) -> dict[tuple[Variable,
     return histories
 
 
-def _layouts(sample: Sample) -> Iterator[Layout]:
+def _arrangements(sample: Sample) -> Iterator[Arrangement]:
     problem, dual = sample.problem, sample.dual
     if problem.is_regression:  # a coefficient for each row, or both of its variables in either order
-        yield Layout(problem.n, lambda beta: np.maximum(0, dual.signs * beta[dual.rows]), is_dual=True)
-        yield Layout(len(dual.rows), lambda alpha: alpha, is_dual=True)
-        yield Layout(len(dual.rows), lambda alpha: np.roll(alpha, len(alpha) // 2), is_dual=True)
+        yield Arrangement(problem.n, lambda beta: np.maximum(0, dual.signs * beta[dual.rows]), is_dual=True)
+        yield Arrangement(len(dual.rows), lambda alpha: alpha, is_dual=True)
+        yield Arrangement(len(dual.rows), lambda alpha: np.roll(alpha, len(alpha) // 2), is_dual=True)
     elif not problem.task_type.divides_by_rho:  # whose multipliers may be on either of two scales
-        yield Layout(problem.n, lambda alpha: alpha[dual.rows], is_dual=True)
-        yield Layout(problem.n, lambda beta: dual.signs * beta[dual.rows], is_dual=True)
+        yield Arrangement(problem.n, lambda alpha: alpha[dual.rows], is_dual=True)
+        yield Arrangement(problem.n, lambda beta: dual.signs * beta[dual.rows], is_dual=True)
     if problem.kernel_type.has_w:
-        yield Layout(problem.d, lambda w: w, is_dual=False)
-        yield Layout(problem.d + 1, lambda w: w[:-1], is_dual=False)
-        yield Layout(problem.d + 1, lambda w: w[1:], is_dual=False)
+        yield Arrangement(problem.d, lambda w: w, is_dual=False)
+        yield Arrangement(problem.d + 1, lambda w: w[:-1], is_dual=False)
+        yield Arrangement(problem.d + 1, lambda w: w[1:], is_dual=False)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.diagnosis.tracing.iterates import SAME, Iterate
+from svm_oracle.diagnosis.tracing.iterates import SAME, TracedIterate
 from svm_oracle.diagnosis.tracing.samples import Sample
 from svm_oracle.problem.arrays import Floats, Mask, dense
 
@@ -38,8 +38,8 @@ def of_the_problem(sample: Sample) -> Iterator[Any]:
     yield problem.targets
 
 
-def of_an_iterate(iterate: Iterate, held: Floats, intercepts: Collection[float]) -> Iterator[Any]:
-    sample, value = iterate.sample, iterate.layout.read(held)
+def of_an_iterate(iterate: TracedIterate, held: Floats, intercepts: Collection[float]) -> Iterator[Any]:
+    sample, value = iterate.sample, iterate.arrangement.read(held)
     g = iterate.g(value)
     thresholds = intercepts_of(iterate, held)
     yield from (
@@ -48,18 +48,18 @@ def of_an_iterate(iterate: Iterate, held: Floats, intercepts: Collection[float])
         thresholds - thresholds[:, None],
         (thresholds + thresholds[:, None]) / 2,
     )
-    if iterate.layout.is_dual:
+    if iterate.arrangement.is_dual:
         yield from _of_multipliers(sample, value)
     for b in intercepts:
         shortfalls = sample.shortfalls(g, b)
         yield from (g + b, (g + b)[sample.dual.rows] - sample.dual.targets, shortfalls, shortfalls**2)
-        if not iterate.layout.is_dual:
+        if not iterate.arrangement.is_dual:
             yield from _of_the_primal(sample, value, b, np.maximum(shortfalls, 0))
 
 
-def intercepts_of(iterate: Iterate, held: Floats) -> Floats:
+def intercepts_of(iterate: TracedIterate, held: Floats) -> Floats:
     """The b that would put each row on its margin."""
-    return iterate.sample.dual.signs * iterate.sample.shortfalls(iterate.g(iterate.layout.read(held)), 0)
+    return iterate.sample.dual.signs * iterate.sample.shortfalls(iterate.g(iterate.arrangement.read(held)), 0)
 
 
 def _of_multipliers(sample: Sample, alpha: Floats) -> Iterator[Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from svm_oracle.diagnosis.tracing.code.recording import Event, Recorder
 from svm_oracle.diagnosis.tracing.code.running import LimitedFit
 from svm_oracle.diagnosis.tracing.code.source import LOOPS
-from svm_oracle.diagnosis.tracing.iterates import NEARLY, Iterate
+from svm_oracle.diagnosis.tracing.iterates import NEARLY, TracedIterate
 from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
 from svm_oracle.diagnosis.tracing.training import in_the_training
 from svm_oracle.problem.arrays import Floats
@@ -18,7 +18,7 @@ from svm_oracle.problem.arrays import Floats
 LATER = 10  # times the error of the training: so much of it must have come later, to say that it did
 
 
-def symptom_of(fit: LimitedFit, recorder: Recorder, iterates: Sequence[Iterate]) -> Symptom:
+def symptom_of(fit: LimitedFit, recorder: Recorder, iterates: Sequence[TracedIterate]) -> Symptom:
     events, tolerance = recorder.events, fit.sample.tolerance
     if fit.error <= tolerance and fit.loop:
         heading = next(event for event in reversed(events) if event.site is fit.loop)
@@ -65,14 +65,14 @@ def _not_a_number(fit: LimitedFit, events: Sequence[Event]) -> Iterator[Symptom]
                 return
 
 
-def _in_the_outputs(fit: LimitedFit, events: Sequence[Event], optimal: Iterate | None) -> Symptom:
+def _in_the_outputs(fit: LimitedFit, events: Sequence[Event], optimal: TracedIterate | None) -> Symptom:
     sample, answer = fit.sample, fit.outcome.answer
     assert answer
     errors = sample.errors(fit.outcome)
     name = next(name for name, error in errors.items() if error >= fit.error / 2)
     holds = "its training is right"
     if optimal:
-        holds = f"{quoted(optimal.variable)} has the optimal {'α' if optimal.layout.is_dual else 'w'}"
+        holds = f"{quoted(optimal.variable)} has the optimal {'α' if optimal.arrangement.is_dual else 'w'}"
     f = sample.scores_in(answer).get(name)
     if f is None or sample.error(f, any_b=True) > sample.tolerance:
         given = getattr(answer, {"decision_function": "scores", "predict": "labels"}.get(name, name))

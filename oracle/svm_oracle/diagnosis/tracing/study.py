@@ -2,7 +2,7 @@
 
 import linecache
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,9 +44,11 @@ def study(
     def clarity(fit: LimitedFit) -> tuple[float, int, bool]:
         return min(fit.error, CLEARLY_WRONG * fit.sample.tolerance), -max(fit.level, 1), not fit.is_cut
 
-    with closing(Runner(fit)) as runner, np.errstate(all="ignore"):
+    # The verdicts stand, whatever foreign code may do to a trace.
+    with suppress(Exception), closing(Runner(fit)) as runner, np.errstate(all="ignore"):
         failure = max(_failures(runner, samples, endings), key=clarity, default=None)
         return _lead(runner, failure, samples) if failure else None
+    return None
 
 
 def _failures(runner: Runner, samples: Sequence[Sample], endings: Collection[str]) -> Iterator[LimitedFit]:

@@ -30,7 +30,7 @@ def odds_of(
     for event, each in _slice([*symptom.events, *sources[:1]], events).items():
         nearness[event.site] = max(nearness[event.site], each)
     factors = dict.fromkeys((event.site for event in accounts.known), KNOWN)
-    factors |= dict.fromkeys((event.site for event in accounts.unknown), 1.0)
+    factors |= dict.fromkeys((event.site for event in (*accounts.unknown, *symptom.events)), 1.0)
     factors |= dict.fromkeys([shown] * bool(symptom.words), AT_THE_SYMPTOM)
     factors |= dict.fromkeys((event.site for event in sources), LATER_SOURCE)
     factors |= dict.fromkeys((event.site for event in sources[:1]), FIRST_SOURCE)

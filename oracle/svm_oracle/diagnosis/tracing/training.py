@@ -9,7 +9,7 @@ import numpy as np
 from svm_oracle.diagnosis.tracing.code.recording import Event
 from svm_oracle.diagnosis.tracing.code.running import LimitedFit
 from svm_oracle.diagnosis.tracing.code.source import LOOPS, Site
-from svm_oracle.diagnosis.tracing.iterates import MOST_STEPS, SAME, Iterate
+from svm_oracle.diagnosis.tracing.iterates import MOST_STEPS, SAME, TracedIterate
 from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
 from svm_oracle.problem.arrays import Floats, Indices
 from svm_oracle.problem.dual import Dual
@@ -18,8 +18,8 @@ CLEARLY = 1e-3  # relative: a solver's own tolerances explain less than this
 AFTER_A_WRITE = 12  # events, among which are the tests that might have clipped it
 
 
-def in_the_training(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) -> list[Symptom]:
-    if not iterate.layout.is_dual:
+def in_the_training(fit: LimitedFit, events: Sequence[Event], iterate: TracedIterate) -> list[Symptom]:
+    if not iterate.arrangement.is_dual:
         return [*_wrong_row(iterate)] or [*_descent(fit, events, iterate)]
     # A fit without an answer may have been ended in the middle of a step.
     infeasible = _infeasible(events, iterate) if fit.outcome.answer else ()
@@ -30,7 +30,7 @@ def in_the_training(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) 
     return list(_stop(fit, events, iterate, violates)) if violation > CLEARLY else []
 
 
-def _infeasible(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
+def _infeasible(events: Sequence[Event], iterate: TracedIterate) -> Iterator[Symptom]:
     """A step may break a constraint on its way, so this is the write after which one never holds again."""
     problem, dual, history = iterate.sample.problem, iterate.sample.dual, iterate.history
     equality = "Σαy = 0" if problem.is_classification else "the constraint on Σα"
@@ -38,7 +38,7 @@ def _infeasible(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
     for miss, constraint in ((_off_the_equalities, equality), (_outside_the_box, box)):
         if (final := miss(dual, iterate.last)) > CLEARLY * np.abs(iterate.last).max():
             first = len(history) - 1
-            while first and miss(dual, iterate.layout.read(history[first - 1][1])) > SAME:
+            while first and miss(dual, iterate.arrangement.read(history[first - 1][1])) > SAME:
                 first -= 1
             writes = [
                 event for event, _ in history[first : first + 3]
@@ -47,10 +47,10 @@ def _infeasible(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
             yield Symptom(words, _with_their_tests(writes, events))
 
 
-def _bad_step(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
+def _bad_step(events: Sequence[Event], iterate: TracedIterate) -> Iterator[Symptom]:
     """SMO and coordinate descent move as few multipliers as they can, and as far as is best."""
     sample, dual = iterate.sample, iterate.sample.dual
-    states = enumerate(iterate.layout.read(value) for _, value in iterate.history[:MOST_STEPS])
+    states = enumerate(iterate.arrangement.read(value) for _, value in iterate.history[:MOST_STEPS])
     feasible = [
         (i, a) for i, a in states if max(_off_the_equalities(dual, a), _outside_the_box(dual, a)) <= SAME
     ]
@@ -74,7 +74,7 @@ def _bad_step(events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
             return
 
 
-def _descent(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) -> Iterator[Symptom]:
+def _descent(fit: LimitedFit, events: Sequence[Event], iterate: TracedIterate) -> Iterator[Symptom]:
     if (
         iterate.descent
         and iterate.sample.problem.task_type.has_C
@@ -82,21 +82,26 @@ def _descent(fit: LimitedFit, events: Sequence[Event], iterate: Iterate) -> Iter
     ):
         (step, factor), C = iterate.descent, iterate.sample.problem.C
         if abs(factor - 1) > CLEARLY:
-            yield Symptom(f"{step.site.place} descends the objective that has C = {factor * C:.3g}", [step])
+            parts = [
+                each for each in step.inputs if each.site is not step.site and each.control is step.control
+            ]
+            yield Symptom(
+                f"{step.site.place} descends the objective that has C = {factor * C:.3g}", [step, *parts]
+            )
         elif fit.outcome.answer and not fit.is_cut:
             yield from _stop(
                 fit, events, iterate, f"its error is {fit.error:.2g}, though w follows the gradient"
             )
 
 
-def _wrong_row(iterate: Iterate) -> Iterator[Symptom]:
+def _wrong_row(iterate: TracedIterate) -> Iterator[Symptom]:
     """A stochastic step shows which row it is for, and only one inside the margin has a gradient."""
     sample, signs = iterate.sample, iterate.sample.dual.signs
     if not (iterate.gives_the_answer and sample.problem.task_type.has_fixed_margin and sample.problem.d > 2):
         return
     history = iterate.history[-MOST_STEPS:]
     for (_, older), (_, before), (write, after) in zip(history, history[1:], history[2:], strict=False):
-        w, step = iterate.layout.read(before), iterate.layout.read(after - before)
+        w, step = iterate.arrangement.read(before), iterate.arrangement.read(after - before)
         # Both less their parts along w, which is all that the penalty adds.
         ways = np.vstack([signs[:, None] * sample.points[sample.dual.rows], step])
         ways -= np.outer(ways @ w, w) / (w @ w)
@@ -104,7 +109,7 @@ def _wrong_row(iterate: Iterate) -> Iterator[Symptom]:
         misses = np.abs(ways[:-1] / lengths[:-1, None] - ways[-1] / lengths[-1]).max(axis=1)
         if misses[j := misses.argmin()] <= 10 * SAME and lengths[-1] > CLEARLY * np.abs(step).max():
             states = [
-                (iterate.g(iterate.layout.read(each)), iterate.intercepts(each, write.time))
+                (iterate.g(iterate.arrangement.read(each)), iterate.intercepts(each, write.time))
                 for each in (older, before)
             ]
             margin = 1 - max(sample.shortfalls(g, b)[j] for g, intercepts in states for b in intercepts)
@@ -114,7 +119,7 @@ def _wrong_row(iterate: Iterate) -> Iterator[Symptom]:
                 return
 
 
-def _stop(fit: LimitedFit, events: Sequence[Event], iterate: Iterate, amiss: str) -> Iterator[Symptom]:
+def _stop(fit: LimitedFit, events: Sequence[Event], iterate: TracedIterate, amiss: str) -> Iterator[Symptom]:
     first, last = (iterate.history[index][0] for index in (min(1, len(iterate.history) - 1), -1))
     loops = {event.site for event in events[first.time : last.time] if isinstance(event.site.node, LOOPS)}
     loop = next((event.site for event in events if event.site in loops), fit.loop)
@@ -135,7 +140,7 @@ def _stop(fit: LimitedFit, events: Sequence[Event], iterate: Iterate, amiss: str
         )
 
 
-def _worst_violation(iterate: Iterate) -> tuple[Indices, float]:
+def _worst_violation(iterate: TracedIterate) -> tuple[Indices, float]:
     dual, alpha = iterate.sample.dual, iterate.last
     gradient, slack = iterate.sample.gradient(alpha), CLEARLY * alpha.max() / 10
     may_rise, may_fall = alpha < dual.upper - slack, alpha > slack

@@ -88,6 +88,8 @@ class Runner:
 
     def close(self) -> None:
         self._undo.close()
+        for name in (METER, RECORDER):
+            vars(builtins).pop(name, None)
 
     def explore(self, sample: Sample, level: int) -> LimitedFit:
         """A fit that starts again whenever it comes to a file of its own that is not yet rewritten."""
