@@ -10,6 +10,7 @@ import svm_oracle as so
 from diagnosis.test_diagnosis import clouds, codes
 from diagnosis.test_large import rivals  # noqa: F401  (a fixture)
 from solvers import algorithms as use
+from svm_oracle.corpus.case import Case
 from svm_oracle.diagnosis import diagnose
 from svm_oracle.grading.stored import to_document
 
@@ -116,3 +117,14 @@ def test_unknown_says_what_is_right_and_gives_one_step(monkeypatch):
     found = so.grade(fit, cases=cases, isolate=False).diagnoses[0]
     assert "It is right where no row has a loss." in found.evidence
     assert found.remedy == "Check each use of C: the upper bound, or the loss."
+
+
+def test_unknown_says_up_to_which_size_it_is_right(monkeypatch):
+    monkeypatch.setattr(diagnose, "located", lambda trials, found, *_: (trials, found))
+
+    def fit(X, y, C):
+        return use.linear(X[np.arange(len(y)) % 24], y, C)[:2]
+
+    cases = [Case(f"rows-{n}", "real", (), "", clouds(n, n=n)) for n in (*range(16, 25), 50)]
+    (found,) = so.grade(fit, cases=cases, isolate=False).diagnoses
+    assert "It is right on up to 24 rows." in found.evidence

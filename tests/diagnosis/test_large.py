@@ -109,7 +109,7 @@ def test_a_solver_is_diagnosed_on_samples(rivals, monkeypatch, solves, is_confir
     (found,) = so.grade(fit, cases=[Case("large", "real", (), "", CURVED)], isolate=False).diagnoses
     assert (found.code, found.constant) == ("gamma-convention", pytest.approx(3, rel=0.02))
     assert sum(each.n == CURVED.n for each in rivals) == is_confirmed
-    assert ("samples" in found.evidence[0]) != is_confirmed
+    assert any("samples" in line for line in found.evidence) != is_confirmed
 
 
 def test_the_C_of_a_squared_hinge_is_inferred_in_one_solve(monkeypatch):

@@ -103,7 +103,7 @@ CLASS_ORDER = Fault("class-order", "has a function of a multiclass model in anot
 LABEL_CODING = Fault("label-coding", "is a scikit-learn estimator that is right on ±1 only")
 STORAGE_DEPENDENT = Fault("storage-dependent", "depends on how X is stored")
 ORDER_DEPENDENT = Fault("order-dependent", "depends on the order of the rows or columns")
-_VAGUE = (WRONG_INTERCEPT, NOT_CONVERGED, STALLED, ORDER_DEPENDENT, UNKNOWN)  # as any disturbed answer looks
+_VAGUE = (WRONG_INTERCEPT, NOT_CONVERGED, ORDER_DEPENDENT, UNKNOWN)  # as any disturbed answer looks
 BATCH_DEPENDENT = Fault("batch-dependent", "scores a query by the other queries too",
     "Score each row by the fitted model alone, whichever other rows are asked with it.",
     supersedes=_VAGUE, changes_outputs=True)

@@ -76,6 +76,8 @@ class Search:
                         if self._holds(found):
                             parts = filter(self._holds, self._parts(found, added))
                             scores |= {each: self._score(each) for each in parts}
+                    if stage and self._is_settled(scores):
+                        break
                 self.is_thorough = True
                 # One alteration that fits only roughly may be standing in for two.
                 if scores and (stage or min(scores.values()) < math.log10(thresholds.CLOSE_FIT)):
@@ -90,6 +92,11 @@ class Search:
         if len(best) == len(self.suspects) == 1 and not self._others:
             return self._with_lookalikes(next(iter(best.values())), fitted)
         return list(best.values())
+
+    def _is_settled(self, scores: dict[Explanation, float]) -> bool:
+        """Where one answer gives many numbers and all of them fit, no other set is worth its solves."""
+        is_exact = min(scores.values(), default=0) <= math.log10(thresholds.EXACT_FIT)
+        return is_exact and self._is_lone and self.suspects[0].rank >= thresholds.ENOUGH_FREEDOM
 
     def _with_lookalikes(self, best: Explanation, fitted: list[Explanation]) -> list[Explanation]:
         """Many problems share one optimum. A rival that one answer cannot establish still casts doubt."""

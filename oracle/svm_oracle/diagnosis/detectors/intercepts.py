@@ -43,7 +43,7 @@ class InterceptInputs:
     @property
     def y(self) -> Floats:
         """Where the margin is: 0 with one class."""
-        return self.problem.task_type.margin * self.problem.directions
+        return self.problem.directions * self.problem.is_classification
 
     @property
     def beta(self) -> Floats:

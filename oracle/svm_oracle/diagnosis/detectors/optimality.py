@@ -34,7 +34,8 @@ def by_optimality(facts: Facts) -> Iterator[Cause]:
     seen = facts.lone
     if not seen or seen.is_labels or facts.faults or not (own := OwnMultipliers.of(seen)):
         return
-    if not facts.open and seen.problem.n < thresholds.ENOUGH_FREEDOM:  # so few α fit other problems by chance
+    is_telling = seen.problem.task_type.has_fixed_margin and seen.problem.n >= thresholds.ENOUGH_FREEDOM
+    if not (facts.open or is_telling):  # where only α is wrong, it fits another problem easily
         return
     stated, misses = own.miss(Rival(seen.problem, own.points)), dict[Term, float]()
     for each in _alterations(own) if stated > thresholds.EXACT_FIT else ():

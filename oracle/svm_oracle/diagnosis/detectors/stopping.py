@@ -112,10 +112,12 @@ def _suspicion(facts: Facts, wrong: list[Trial]) -> str:
 
 
 def rows_on_the_margin(trial: Trial) -> int:
+    """Less those in an equally wide band beside it: of many rows, some are that near by chance."""
     problem = trial.posed.problem
     if trial.scores is None or not problem.is_classification:
         return 0
-    return int(np.sum(np.abs(trial.scores[: problem.n] - problem.signs) < thresholds.ON_MARGIN))
+    bands = np.abs(trial.scores[: problem.n] - problem.signs) // thresholds.ON_MARGIN
+    return int(np.sum(bands == 0) - np.sum(bands == 1))
 
 
 def _in_vain(facts: Facts) -> list[str]:

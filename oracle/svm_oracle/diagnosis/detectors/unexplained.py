@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from svm_oracle.diagnosis import catalogue
+from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.facts import Cause, Facts, alpha_of, cause, is_most
 from svm_oracle.diagnosis.ruling_out import kkt_violation
 from svm_oracle.grading.measure.probes import ON_SEGMENTS
@@ -22,7 +22,8 @@ def unknown(facts: Facts) -> Iterator[Cause]:
         message = "f is right on the data, but w is wrong in a direction in which no two rows differ."
     clues = list(_clues(facts, wrong))
     evidence = (facts.errors_in_words(wrong), *(known for known, _ in clues if known))
-    yield cause(catalogue.UNKNOWN, message, evidence, wrong, next(step for _, step in clues if step))
+    step = next((step for _, step in clues if step), _usual_step(facts, wrong))
+    yield cause(catalogue.UNKNOWN, message, evidence, wrong, step)
 
 
 def _clues(facts: Facts, wrong: list[Trial]) -> Iterator[tuple[str, str]]:
@@ -30,6 +31,10 @@ def _clues(facts: Facts, wrong: list[Trial]) -> Iterator[tuple[str, str]]:
     if all(_is_right_on_the_data(facts, trial) for trial in wrong):
         yield "", "Look for a random start: only ½‖w‖² wears it off in that direction, and slowly."
     passed = [trial for trial in facts.well_scaled if trial.verdict.passed and trial.expected]
+    for axis, name in enumerate(("rows", "features")):
+        most = max((trial.posed.given.X.shape[axis] for trial in passed), default=0)
+        if len(passed) >= thresholds.MANY_CASES and all(t.posed.given.X.shape[axis] > most for t in wrong):
+            yield f"It is right on up to {most} {name}.", "Look at caches, blocks and the types of indices."
     if passed and not any(map(_has_loss, passed)) and all(map(_has_loss, wrong)):
         yield "It is right where no row has a loss.", "Check each use of C: the upper bound, or the loss."
     if is_most(kkt_violation(trial) is not None for trial in wrong):
@@ -41,13 +46,16 @@ def _clues(facts: Facts, wrong: list[Trial]) -> Iterator[tuple[str, str]]:
         yield f"It passes {len(passed)} of the ordinary cases, such as {passed[-1].id}.", ""
     if facts.retries:
         yield facts.retries.outcome_in_words(), ""
+
+
+def _usual_step(facts: Facts, wrong: list[Trial]) -> str:
     if not facts.residues.is_searched:
-        yield "", "Fit a sample of a few hundred rows, and grade that."
+        return "Fit a sample of a few hundred rows, and grade that."
     if facts.examiner:
-        yield "", "Step through it on the smallest case that fails: `svm-oracle hunt` finds one."
+        return "Step through it on the smallest case that fails: `svm-oracle hunt` finds one."
     if alpha_of(wrong[0]) is None:
-        yield "", "Give the multipliers as `alpha`, or the solver itself to `grade`: both show far more."
-    yield "", "Give the solver itself to `grade`, which can try it on other problems."
+        return "Give the multipliers as `alpha`, or the solver itself to `grade`: both show far more."
+    return "Give the solver itself to `grade`, which can try it on other problems."
 
 
 def _has_loss(trial: Trial) -> bool:
