@@ -1,7 +1,7 @@
 """How much evidence it takes to name a cause. An error is in the units of a verdict, where the margin is 1.
 
 Those with a reason beside them follow from it. The rest are empirical, and calibrated together: every solver
-in tests/solvers must get its own codes and no other, and `tests/diagnosis/one_answer.py 10000 1300` must give
+in tests/solvers must get its own codes and no other, and `tests/diagnosis/one_answer.py 10000 390` must give
 no more wrong codes than docs/diagnosis.md states. Run both after changing one.
 """
 
