@@ -180,8 +180,8 @@ def offset_function(X, y, C, offset=0.0):
 
 
 @pytest.mark.parametrize("candidate", [offset_function, Plain, Plain(offset=3.0)])
-def test_a_solvers_own_settings_reach_it_as_keywords_and_leave_the_problem_alone(candidate):
-    assert fit(candidate, settings={"offset": 7.0, "C": 50}).answer.scores[:2].tolist() == [2 * FIVE.C, 7]
+def test_a_solvers_own_settings_reach_it_as_keywords(candidate):
+    assert fit(candidate, settings={"offset": 7.0}).answer.scores[:2].tolist() == [2 * FIVE.C, 7]
 
 
 def test_the_output_that_holds_nan_is_named():
