@@ -25,7 +25,17 @@ def graded(name):
 
 def test_every_code_has_a_solver_with_that_fault_alone():
     binary = {code for each in FAULTY.values() if len(each.codes) == 1 for code in each.codes}
-    assert {*binary, *(code for _, code, _ in FAULTY_MODELS), *BEYOND_A_BINARY_FIT} == {*catalogue.FAULTS}
+    assert {*binary, *(code for _, code, _ in FAULTY_MODELS), *BEYOND_A_BINARY_FIT, "wrong-line"} == {
+        *catalogue.FAULTS
+    }
+
+
+def test_a_solver_that_only_crashes_is_told_its_line():
+    def fit(X, y, C):
+        return X[len(y)], 0.0
+
+    (diagnosis,) = so.grade(fit, cases=["five-point"], isolate=False).diagnoses
+    assert (diagnosis.code, diagnosis.lines[0].text) == ("wrong-line", "return X[len(y)], 0.0")
 
 
 @pytest.mark.parametrize("code", BEYOND_A_BINARY_FIT)

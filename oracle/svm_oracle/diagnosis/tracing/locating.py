@@ -19,7 +19,7 @@ def located(
     trials: Sequence[Trial], diagnoses: tuple[Diagnosis, ...], examiner: Examiner
 ) -> tuple[list[Trial], tuple[Diagnosis, ...]]:
     """The same, with lines in the diagnosis that they bear on. No status changes."""
-    lead = _lead([trial for trial in trials if not trial.subproblem], examiner)
+    lead = _lead([trial for trial in trials if not (trial.subproblem or trial.posed.given.variant)], examiner)
     if lead is None:
         return list(trials), diagnoses
     own = _own_diagnosis(lead)

@@ -112,7 +112,7 @@ def _lead(runner: Runner, failure: LimitedFit, samples: Sequence[Sample]) -> Lea
     if symptom.words:
         evidence.append(f"On {sample.words}, {symptom.words}.")
     evidence = evidence or [f"The lines are a guess, from a trace of {sample.words}."]
-    if source and source.site in suspects and not repairs and symptom.stage != "stopping":
+    if source and source.site in suspects and not repairs and symptom.stage in ("training", "outputs"):
         variable, value = accounts.unknown[source]
         evidence.append(f"No known quantity fits {value:.3g}, in {quoted(variable)} at {source.site.place}.")
     return Lead(
