@@ -10,7 +10,7 @@ import numpy as np
 from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.alterations.alteration import Explanation
 from svm_oracle.diagnosis.catalogue import Fault
-from svm_oracle.diagnosis.facts import Cause, Facts, cause, named, typical
+from svm_oracle.diagnosis.facts import Cause, Facts, cause, guess, named, typical
 from svm_oracle.diagnosis.observation import Match, Matches, Observation
 from svm_oracle.diagnosis.thresholds import is_explained
 from svm_oracle.grading.trial import Trial
@@ -133,7 +133,8 @@ def own_formula(facts: Facts) -> Iterator[Cause]:
             ]
             if len(shown) >= thresholds.LARGE_MAJORITY * len(own):
                 evidence = f"On {named(shown)} that gives its b from its own g, which is not optimal either."
-                yield cause(catalogue.WRONG_INTERCEPT, f"b is {words}.", evidence, shown)
+                message = f"Perhaps b has a fault of its own: it is {words}."
+                yield guess(catalogue.WRONG_INTERCEPT, message, evidence, shown)
                 return
 
 
