@@ -112,7 +112,7 @@ def home_of(root: Folder, suite: str, family: str) -> Folder:
 
 
 def _families_for(declaration: Declaration) -> tuple[str, ...]:
-    has_scheme = declaration.task == DEFAULT_TASK and declaration.multiclass != "none"
+    has_scheme = declaration.task == DEFAULT_TASK and declaration.scheme
     return (declaration.task, declaration.multiclass) if has_scheme else (declaration.task,)
 
 

@@ -170,6 +170,8 @@ def content_hash(problem: Problem) -> str:
     numbers = (*X.shape, problem.C, problem.intercept_scaling, *problem.kernel_parameters.values())
     if problem.task != DEFAULT_TASK:
         digest.update(f"{problem.task} {problem.parameters}".encode())
+    if problem.variant:
+        digest.update(str(problem.variant).encode())
     for part in (numbers, X.indptr, X.indices, X.data, problem.targets, problem.weights):
         digest.update(np.asarray(part, dtype="<f8").tobytes())
     return digest.hexdigest()[:16]

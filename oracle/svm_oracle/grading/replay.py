@@ -35,4 +35,4 @@ def _unusual(options: RunOptions) -> dict[str, Any]:
     usual = RunOptions()
     own = {name: getattr(options, name) for name in ("level", "seed", "repeats", "time_limit")}
     changed = {name: value for name, value in own.items() if value != getattr(usual, name)}
-    return {**changed, **options.declared}
+    return changed | {name: value for name, value in options.declared.items() if value is not None}

@@ -7,13 +7,18 @@ from numbers import Real
 from typing import Any, Literal, TypeVar, get_args
 
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.tasks import TASKS, Intercept, Loss, TaskName
+from svm_oracle.problem.tasks import TASKS, Intercept, JointLoss, Loss, Penalty, Scheme, TaskName
 
 Parameter = Literal["C", "nC", "C/n", "1/C", "1/nC"]
 FeatureScaling = Literal["none", "z-score", "z-score-sample", "min-max"]
 Form = Literal["soft-margin", "hard-margin", "max-r"]
-Multiclass = Literal["none", "ovo", "ovr"]
+Multiclass = Literal["none", Scheme, JointLoss]
 Solver = TypeVar("Solver")
+
+JOINT_LOSSES = {
+    "weston-watkins": "Σ[k ≠ yᵢ] max(0, 1 + fₖ(xᵢ) − f_yᵢ(xᵢ)){power}",
+    "crammer-singer": "max(0, 1 + max[k ≠ yᵢ] fₖ(xᵢ) − f_yᵢ(xᵢ))",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,9 +30,13 @@ class Declaration:
     task
         The model. It is graded on the cases of this task.
     multiclass
-        How it treats more than two classes: one versus one, one versus the rest, or not at all.
+        How it treats more than two classes: one versus one, one versus the rest, by a joint loss, or not.
     loss
         The loss of each row.
+    penalty
+        What stands for ½‖w‖²: l1 is ‖w‖₁, and elasticnet is ρ‖w‖₁ + ½(1 − ρ)‖w‖².
+    l1_ratio
+        The ρ of elasticnet.
     intercept
         Whether b is free, is penalized by ½(b/B)², or is fixed at 0.
     intercept_scaling
@@ -45,6 +54,8 @@ class Declaration:
     task: TaskName = "c-svc"
     multiclass: Multiclass = "none"
     loss: Loss = "hinge"
+    penalty: Penalty = "l2"
+    l1_ratio: float | None = None
     intercept: Intercept = "free"
     intercept_scaling: float = 1.0
     parameter: Parameter = "C"
@@ -55,7 +66,9 @@ class Declaration:
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if choices := get_args(field.type):
+            if field.name == "l1_ratio":
+                self._settle_l1_ratio()
+            elif choices := get_args(field.type):
                 if value not in choices:
                     raise InputError(f"The declared {field.name} must be {_either(choices)}, not {value!r}.")
             elif isinstance(value, Real) and 0 < float(value) < math.inf:
@@ -66,6 +79,46 @@ class Declaration:
             raise InputError(f"Only c-svc has the form {self.form}. Declare none for {self.task}.")
         if TASKS[self.task].has_nu and (self.loss, self.intercept) != ("hinge", "free"):
             raise InputError(f"{self.task} has the hinge loss and a free intercept. Declare no others.")
+        self._require_known_variant()
+
+    def _require_known_variant(self) -> None:
+        if self.variant and (self.needs_separable_data or TASKS[self.task].has_nu):
+            raise InputError(f"{self.model} goes with a soft margin, and with no task that has a nu.")
+        if self.is_joint and not (TASKS[self.task].is_classification and self.penalty == "l2"):
+            raise InputError(f"{self.multiclass} is for classes, and has the penalty l2. Declare no others.")
+        if self.multiclass == "crammer-singer" and self.loss != "hinge":
+            raise InputError("crammer-singer has no squared loss. Declare none, or declare weston-watkins.")
+
+    def _settle_l1_ratio(self) -> None:
+        if self.penalty != "elasticnet":
+            if self.l1_ratio is not None:
+                raise InputError("l1_ratio goes with the penalty elasticnet. Declare both, or neither.")
+        elif isinstance(self.l1_ratio, Real) and 0 <= float(self.l1_ratio) <= 1:
+            object.__setattr__(self, "l1_ratio", float(self.l1_ratio))
+        else:
+            raise InputError(f"The elastic net needs an l1_ratio from 0 to 1, not {self.l1_ratio!r}.")
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether all the classes share one loss."""
+        return self.multiclass in get_args(JointLoss)
+
+    @property
+    def scheme(self) -> Scheme | None:
+        """How it splits more than two classes into binary problems, if it does."""
+        return self.multiclass if self.multiclass == "ovo" or self.multiclass == "ovr" else None
+
+    @property
+    def variant(self) -> dict[str, Any]:
+        """`Problem.variant` of each problem that it is graded on. A scheme is no part of those."""
+        stated: dict[str, Any] = {"penalty": self.penalty, "l1_ratio": self.l1_ratio}
+        stated |= {"multiclass": self.multiclass} if self.is_joint else {}
+        return {name: value for name, value in stated.items() if value not in {None, "l2"}}
+
+    @property
+    def model(self) -> str:
+        """The name of its joint loss, or else of its penalty."""
+        return self.multiclass if self.is_joint else self.penalty
 
     @property
     def needs_C(self) -> bool:
@@ -95,9 +148,17 @@ class Declaration:
         f = "w·φ(x)" if self.intercept == "none" else "w·φ(x) + b"
         B = "b" if self.intercept_scaling == 1 else f"(b/{self.intercept_scaling:g})"
         is_penalized = self.intercept == "penalized"
-        regularizer = f"½‖w‖² + ½{B}²" if is_penalized else "½‖w‖²"
+        l2 = f"½‖w‖² + ½{B}²" if is_penalized else "½‖w‖²"
+        l1 = f"‖w‖₁ + |{B.strip('()')}|" if is_penalized else "‖w‖₁"
+        regularizer = l1 if self.penalty == "l1" else l2
+        if self.l1_ratio is not None:
+            regularizer = f"{self.l1_ratio:g}({l1}) + {1 - self.l1_ratio:g}({l2})"
         norm = f"‖w‖² + {B}²" if is_penalized else "‖w‖"
         power = "²" if self.loss == "squared_hinge" else ""
+        if self.is_joint:
+            loss = JOINT_LOSSES[self.multiclass].format(power=power)
+            l2, f = (text.replace("w", "wₖ").replace("b", "bₖ") for text in (l2, f))
+            return f"min Σₖ({l2}) + C Σ sᵢ {loss}, where fₖ(x) = {f}{scaling}"
         program = {
             "soft-margin": TASKS[self.task].objective.format(regularizer=regularizer, power=power, f=f),
             "hard-margin": f"min {regularizer} with yᵢf(xᵢ) ≥ 1, where f(x) = {f}",

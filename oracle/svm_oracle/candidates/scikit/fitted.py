@@ -84,12 +84,12 @@ def _read_svm(
     if len(classes) <= 2:
         yield Fitted(Problem(X, y, sample_weight=sample_weight, **keywords), svm, declaration, member)
         return
-    if declaration.multiclass == "none" or declaration.feature_scaling != "none":
+    if declaration.scheme is None or declaration.feature_scaling != "none":
         raise InputError(
             'y has more than two classes. Say how the model splits them, with multiclass="ovo" or "ovr", and '
             "leave any scaling of features to a Pipeline."
         )
-    problem = MulticlassProblem(X, y, declaration.multiclass, sample_weight, keywords)
+    problem = MulticlassProblem(X, y, declaration.scheme, sample_weight, keywords)
     queries = problem.queries()
     model = MulticlassModel.of(svm, problem, queries[n:] if is_slow_to_ask(svm, n) else queries)
     subproblems, answer = problem.subproblems(), model.answer({})

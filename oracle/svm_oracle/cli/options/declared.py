@@ -7,6 +7,7 @@ import cyclopts
 
 from svm_oracle.cli.options.problem import ProblemOptions
 from svm_oracle.problem.declaration import FeatureScaling, Form, Multiclass, Parameter
+from svm_oracle.problem.tasks import Penalty
 
 SHARED = ("task", "loss", "intercept", "intercept_scaling")
 
@@ -19,7 +20,11 @@ class DeclarationOptions:
     """None leaves a field as the candidate declares it."""
 
     multiclass: Multiclass | None = None
-    """How it treats more than two classes: one versus one, one versus the rest, or not at all."""
+    """How it treats more than two classes: one versus one, one versus the rest, by a joint loss, or not."""
+    penalty: Penalty | None = None
+    """What stands for ½‖w‖²."""
+    l1_ratio: float | None = None
+    """For elasticnet: ρ in ρ‖w‖₁ + ½(1 − ρ)‖w‖²."""
     parameter: Parameter | None = None
     """What it expects in place of C, for n rows. The λ of a mean loss is 1/nC."""
     parameter_factor: float | None = None

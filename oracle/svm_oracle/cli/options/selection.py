@@ -111,9 +111,9 @@ def _parts(
     from svm_oracle.problem.multiclass import MulticlassProblem
 
     read, own = rows_of(data, options.layout, options.given)
-    if not own and declaration.multiclass != "none" and TASKS[declaration.task].is_classification:
+    if not own and declaration.scheme and TASKS[declaration.task].is_classification:
         keywords = as_keywords(options.given, options.layout, read.y)
-        named = MulticlassProblem(read.X, read.y, declaration.multiclass, keywords.pop("sample_weight", None))
+        named = MulticlassProblem(read.X, read.y, declaration.scheme, keywords.pop("sample_weight", None))
         if 2 < len(named.classes) <= max(FEW_CLASSES, len(named.y) / 2):
             # A candidate gets numbers for labels, and one weight for each row.
             by_class = np.array(named.class_weights(keywords.pop("class_weight", None)))[named.class_indices]

@@ -1,7 +1,7 @@
 """Which differences between two runs are the solver's doing, and which are noise, or our own."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from statistics import quantiles
 from typing import get_args
 
@@ -58,8 +58,8 @@ def is_part(suite: str, whole: Baseline) -> bool:
 def require_same_way(
     old: Baseline, file: str, suite: str, settings: Baseline | RunOptions, declaration: Declaration
 ) -> None:
-    was = vars(old) | vars(old.declaration)
-    now = {name: getattr(settings, name) for name in ("level", "seed", "repeats")} | vars(declaration)
+    was = vars(old) | asdict(old.declaration)
+    now = {name: getattr(settings, name) for name in ("level", "seed", "repeats")} | asdict(declaration)
     now["suite"] = old.suite if is_part(suite, old) else suite
     if differences := [f"{name} {was[name]!r}, not {now[name]!r}" for name in now if was[name] != now[name]]:
         raise InputError(
