@@ -114,9 +114,11 @@ def _suspicion(facts: Facts, wrong: list[Trial]) -> str:
 def rows_on_the_margin(trial: Trial) -> int:
     """Less those in an equally wide band beside it: of many rows, some are that near by chance."""
     problem = trial.posed.problem
-    if trial.scores is None or not problem.is_classification:
+    if trial.scores is None:
         return 0
-    bands = np.abs(trial.scores[: problem.n] - problem.signs) // thresholds.ON_MARGIN
+    wanted = problem.y if problem.is_regression else problem.directions * problem.is_classification
+    distances = np.abs(trial.scores[: problem.n] - wanted) - problem.parameters.get("epsilon", 0.0)
+    bands = np.abs(distances) // thresholds.ON_MARGIN
     return int(np.sum(bands == 0) - np.sum(bands == 1))
 
 
