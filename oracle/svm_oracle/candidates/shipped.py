@@ -8,7 +8,6 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from svm_oracle.candidates.python.rowwise import for_matrices
 from svm_oracle.candidates.scikit.parameters import as_fitted, is_a, is_estimator
@@ -16,7 +15,7 @@ from svm_oracle.formats.models.libsvm import pairs_of
 from svm_oracle.formats.models.outputs import Outputs
 from svm_oracle.formats.models.plain import implied_by, outputs_of
 from svm_oracle.formats.models.read import read_runnable
-from svm_oracle.formats.models.saved import SavedFunction, SavedModel, parameters_of
+from svm_oracle.formats.models.saved import SavedFunction, SavedModel, indexed, parameters_of
 from svm_oracle.problem.answer import as_array
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR, ONE_CLASS
@@ -48,7 +47,7 @@ def shipped(model: Any, *, is_source: bool, classes: tuple[Any, ...] = ()) -> Sh
 
 def _of_file(read: Any, is_source: bool) -> Shipped:
     if not isinstance(read, SavedModel):
-        return Shipped(read.outputs)
+        return Shipped(read)
     if (runtime := read.runtime) is None:
         return Shipped(lambda X: outputs_of(read, X), read)
 
@@ -101,9 +100,7 @@ def _numbers_of(svm: Any, classes: tuple[Any, ...]) -> SavedModel | None:
     b = np.ravel(getattr(svm, "intercept_", ()))
     if np.size(getattr(svm, "support_vectors_", ())) and isinstance(getattr(svm, "kernel", None), str):
         keywords |= {name: getattr(svm, name) for name in ("kernel", *parameters_of(svm.kernel))}
-        vectors = sparse.hstack(
-            [np.zeros((len(svm.support_), 1)), sparse.csr_array(svm.support_vectors_)], "csr"
-        )
+        vectors = indexed(svm.support_vectors_)
         table = as_array(svm.dual_coef_).T
         functions = [SavedFunction(labels=classes[::-1], b=b[0], coefficients=table[:, 0], vectors=vectors)]
         if len(classes) > 2:

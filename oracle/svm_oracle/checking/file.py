@@ -71,6 +71,9 @@ def check_file(
             )
         chosen = {**saved.keywords, **options}
         read, case = rows_of(data, layout, chosen)
+        if saved.trained_on:
+            saved = saved.trained_on(read.X.shape[0])
+            chosen = {**saved.keywords, **options}
         given = _stated_by(case, chosen.get("task", DEFAULT_TASK)) | as_keywords(options, layout, read.y)
 
         def graded(part: Part) -> _Graded:

@@ -36,7 +36,7 @@ def check(
     data
         The file, or the case, that the model was trained on.
     model
-        A model file of LIBSVM or LIBLINEAR, ONNX, or JSON with w and b.
+        A model file of LIBSVM, LIBLINEAR, SVMlight or OpenCV, ONNX, or JSON with w and b.
     against
         Another model file. The model is then compared with that source on DATA, and not with the optimum.
     test_data

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
-from scipy import sparse
 
 from svm_oracle.formats.models.libsvm import pairs_of
 from svm_oracle.formats.models.outputs import Outputs
 from svm_oracle.formats.models.runtime import Graph, attributes_of, labels_in
-from svm_oracle.formats.models.saved import COMPARE, SIGMOID, SavedFunction, SavedModel, parameters_of
+from svm_oracle.formats.models.saved import COMPARE, SIGMOID, SavedFunction, SavedModel, indexed, parameters_of
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import LINEAR, POLYNOMIAL, RBF
@@ -114,10 +113,7 @@ def _of_node(graph: Graph, node: onnx.NodeProto) -> SavedModel:
         return _linear(kind, coefficients.reshape(len(offsets), -1), np.array(offsets), labels)
     kernel = KERNEL_TYPES[stated.get("kernel_type", b"LINEAR")]
     numbers = dict(zip(("gamma", "coef0", "degree"), stated.get("kernel_params", ()), strict=False))
-    # Column j of a saved vector holds the value of index j, and indices start at 1.
-    vectors = sparse.csr_array(
-        np.pad(np.reshape(stated["support_vectors"], (sum(counts), -1)), ((0, 0), (1, 0)))
-    )
+    vectors = indexed(np.reshape(stated["support_vectors"], (sum(counts), -1)))
     if labels:
         table, offsets = coefficients.reshape(len(labels) - 1, -1).T, [-each for each in stated["rho"]]
         task, functions = C_SVC, tuple(pairs_of(labels, counts, table, vectors, offsets))

@@ -26,6 +26,12 @@ class ModelHeader:
             self.fields[name] = values
         raise InputError(f"it has no line {end!r}, so it is cut short. {AGAIN}")
 
+    @staticmethod
+    def by_position(names: Sequence[str], values: Sequence[str]) -> "ModelHeader":
+        header = ModelHeader([""], "")
+        header.fields = {name: value.split() for name, value in zip(names, values, strict=False)}
+        return header
+
     def word(self, name: str) -> str:
         return " ".join(self.fields.get(name, []))
 

@@ -23,8 +23,7 @@ BLOCK = 2**21  # kernel values at a time
 
 
 def outputs_of(saved: SavedModel, features: Any) -> Outputs:
-    X = as_matrix(features, copy=False)
-    return implied_by(saved, np.column_stack([values_of(saved, each, X) for each in saved.functions]))
+    return implied_by(saved, values_of(saved, features))
 
 
 def implied_by(saved: SavedModel, values: Floats) -> Outputs:
@@ -34,16 +33,20 @@ def implied_by(saved: SavedModel, values: Floats) -> Outputs:
     return Outputs.implied(values, [each.labels for each in saved.functions])
 
 
-def values_of(saved: SavedModel, function: SavedFunction, X: Matrix) -> Floats:
+def values_of(saved: SavedModel, features: Any) -> Floats:
+    """A column for each function."""
+    X = as_matrix(features, copy=False)
+    return np.column_stack([_sums(saved, each, X) + (each.b or 0) for each in saved.functions])
+
+
+def _sums(saved: SavedModel, function: SavedFunction, X: Matrix) -> Floats:
     weights = function.coefficients if function.w is None else function.w
     assert weights is not None
     blocks = np.array_split(np.arange(n := length(X)), min(n, 1 + n * len(weights) // BLOCK))
-    return np.concatenate([terms_of(saved, function, X[rows]) @ weights for rows in blocks]) + (
-        function.b or 0
-    )
+    return np.concatenate([_terms(saved, function, X[rows]) @ weights for rows in blocks])
 
 
-def terms_of(saved: SavedModel, function: SavedFunction, X: Matrix) -> Floats:
+def _terms(saved: SavedModel, function: SavedFunction, X: Matrix) -> Floats:
     """What w, or the coefficients, are multiplied by."""
     tick()
     if function.vectors is None:

@@ -1,23 +1,30 @@
 """Saved models, whatever their form."""
 
 import os
-from typing import TYPE_CHECKING, Literal
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
 
 from svm_oracle.formats.models.liblinear import read_liblinear
 from svm_oracle.formats.models.libsvm import read_libsvm
+from svm_oracle.formats.models.outputs import Outputs
 from svm_oracle.formats.models.saved import SavedFunction, SavedModel
-from svm_oracle.formats.source import reading
+from svm_oracle.formats.models.svmlight import read_svmlight
+from svm_oracle.formats.source import Source, reading
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import Intercept, Loss
 
-if TYPE_CHECKING:
-    from svm_oracle.formats.models.runtime import Graph
+Run = Callable[[Any], Outputs]
+Chosen = TypeVar("Chosen")
 
 JSON_FORM = '{"w": [1.5, -2], "b": 0.5}'
-FORMS = f"the models of LIBSVM and LIBLINEAR, ONNX, and JSON such as {JSON_FORM}"
+FORMS = f"the models of LIBSVM, LIBLINEAR, SVMlight and OpenCV, ONNX, and JSON such as {JSON_FORM}"
+READERS = {"svm_type": read_libsvm, "solver_type": read_liblinear, "SVM-light": read_svmlight}
 
 
 class WrittenModel(msgspec.Struct, omit_defaults=True):
@@ -33,44 +40,48 @@ class WrittenModel(msgspec.Struct, omit_defaults=True):
 
 def read_model(path: str | os.PathLike[str]) -> SavedModel:
     with reading(path, forms=FORMS) as source:
-        if graph := _graph_in(source.content):
-            from svm_oracle.formats.models.graph import read_graph
-
-            return read_graph(graph)
-        lines = [] if source.content.startswith((b"\x80", b"PK")) else source.lines  # a pickle is no text
-        first_word = next((line.split()[0] for line in lines if line.strip()), "")
-        if first_word == "svm_type":
-            return read_libsvm(lines)
-        if first_word == "solver_type":
-            return read_liblinear(lines)
-        if first_word.startswith("{"):
-            return _read_json(lines)
-        raise InputError(
-            f"it is no model that is read. Those are {FORMS}. Name the data first and the model second. "
-            "A pickle is never opened: load it yourself and call svm_oracle.assert_optimal."
-        )
+        return _read(source, lambda saved, outputs: saved())
 
 
-def read_runnable(path: str | os.PathLike[str]) -> "SavedModel | Graph":
-    """A graph can be run whatever it holds."""
-    with reading(path) as source:
-        graph = _graph_in(source.content)
+def read_runnable(path: str | os.PathLike[str]) -> SavedModel | Run:
+    """What has a runtime can be run even if it holds no SVM that can be graded."""
+
+    def either(saved: Callable[[], SavedModel], outputs: Run) -> SavedModel | Run:
+        with suppress(InputError):
+            return saved()
+        return outputs
+
+    with reading(path, forms=FORMS) as source:
+        return _read(source, either)
+
+
+def _read(source: Source, choose: Callable[[Callable[[], SavedModel], Run], Chosen]) -> SavedModel | Chosen:
+    if source.content.startswith(b"\x08"):  # ONNX has no signature, but its first field is its version
+        with _extra("onnx"):
+            from svm_oracle.formats.models.graph import graph_in, read_graph
+        return choose(partial(read_graph, graph := graph_in(source.content)), graph.outputs)
+    lines = [] if source.content.startswith((b"\x80", b"PK")) else source.lines  # a pickle is no text
+    first_word = next((line.split()[0] for line in lines if line.strip()), "")
+    if reader := READERS.get(first_word):
+        return reader(lines)
+    if first_word.startswith(("<?xml", "%YAML", "{")) and re.search(rb"svm(Type|_type)", source.content):
+        with _extra("opencv"):
+            from svm_oracle.formats.models.opencv import loaded
+        return choose((svm := loaded("\n".join(lines).lstrip())).saved, svm.outputs)
+    if first_word.startswith("{"):
+        return _read_json(lines)
+    raise InputError(
+        f"it is no model that is read. Those are {FORMS}. Name the data first and the model second. "
+        "A pickle is never opened: load it yourself and call svm_oracle.assert_optimal."
+    )
+
+
+@contextmanager
+def _extra(name: str) -> Iterator[None]:
     try:
-        return read_model(path)
-    except InputError:
-        if graph is None:
-            raise
-        return graph
-
-
-def _graph_in(content: bytes) -> "Graph | None":
-    if not content.startswith(b"\x08"):  # ONNX has no signature, but its first field is its version
-        return None
-    try:
-        from svm_oracle.formats.models.graph import graph_in
+        yield
     except ImportError:
-        raise InputError("reading ONNX takes an extra. Run: pip install 'svm-oracle[onnx]'") from None
-    return graph_in(content)
+        raise InputError(f"reading it takes an extra. Run: pip install 'svm-oracle[{name}]'") from None
 
 
 def _read_json(lines: list[str]) -> SavedModel:

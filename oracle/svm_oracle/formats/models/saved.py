@@ -1,8 +1,11 @@
 """What a model file states, whichever program wrote it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
+
+import numpy as np
+from scipy import sparse
 
 from svm_oracle.formats.models.outputs import Outputs
 from svm_oracle.problem.arrays import Floats, Matrix
@@ -15,6 +18,11 @@ SIGMOID = "sigmoid"  # a kernel that has no optimum to be graded against, but ca
 
 def parameters_of(kernel: Any) -> tuple[str, ...]:
     return KERNELS[kernel].parameters if kernel in KERNELS else ("gamma", "coef0")
+
+
+def indexed(vectors: Matrix) -> Matrix:
+    """As a SavedFunction holds them, with indices from 1."""
+    return sparse.hstack([np.zeros((vectors.shape[0], 1)), sparse.csr_array(vectors)], "csr")
 
 
 class Runtime(Protocol):
@@ -56,10 +64,11 @@ class SavedModel:
     functions: tuple[SavedFunction, ...]  # several, for more than two classes
     labels: tuple[Any, ...] = ()
     weight_precision: Precision = FLOAT64  # of w, or the coefficients
+    row_precision: Precision = FLOAT64  # in which its trainer held the rows
     vector_precision: Precision = FLOAT64
     scalar_precision: Precision = FLOAT64  # of b, gamma and coef0
     has_known_trainer: bool = True  # without one, the options' defaults state its loss, intercept and weights
-    objectives: tuple[Mapping[str, Any], ...] = (
-        {},
-    )  # keywords for each way that leaves no trace in the file
+    # Keywords for each way of training that leaves no trace in the file.
+    objectives: tuple[Mapping[str, Any], ...] = ({},)
     runtime: Runtime | None = None
+    trained_on: Callable[[int], "SavedModel"] | None = None  # where only the number of rows shows its task

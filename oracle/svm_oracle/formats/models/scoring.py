@@ -38,6 +38,7 @@ class Scorer:
         self.saved, self.data = saved, data
         self.kernel = KERNELS[saved.keywords.get("kernel", DEFAULT_KERNEL)]
         self._rows = sparse.csr_array(data.X, dtype=np.float64, copy=True)
+        self._rows.data = saved.row_precision.rounded(self._rows.data)
         self._rows.eliminate_zeros()
 
     def model(self, function: SavedFunction) -> tuple[Model, int]:
@@ -69,7 +70,8 @@ class Scorer:
             w_error += in_vectors.absolute * (sizes @ is_rounded)
             w = _combination(vectors, coefficients)
             return Model(w=w, b=b, rounding=lambda X: abs(X) @ w_error + b_error), unmatched
-        support = Problem(_compact(vectors), **{**self.saved.keywords, "task": ONE_CLASS.name})
+        of_kernel = {name: self.saved.keywords[name] for name in ("kernel", *self.kernel.parameters)}
+        support = Problem(_compact(vectors), task=ONE_CLASS.name, **of_kernel)
         lengths = np.sqrt(squared_lengths(vectors))
         moves = is_rounded * (in_vectors.relative * lengths + in_vectors.absolute * math.sqrt(support.d))
         reach = 1.01 * (sizes @ self._drifts(support, moves) + errors @ _lengths(support, vectors))

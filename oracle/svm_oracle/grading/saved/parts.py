@@ -62,13 +62,12 @@ def parts_of(
             raise InputError(f"A model with w is linear. Leave out the kernel {problem.kernel}.")
         if function.b is None and problem.intercept != "none":
             raise InputError('The model has no key "b". Add it, or pass --intercept none.')
-        stored, unmatched = scorer.model(function)
-        likely_alpha, strays = scorer.likely_alpha(function, problem)
-        model, unmatched = replace(stored, likely_alpha=likely_alpha), strays if saved.runtime else unmatched
+        likely_alpha, unmatched = scorer.likely_alpha(function, problem)
         if values:
-            model = replace(
-                model, w=None, b=None, rounding=None, decision_function=partial(values, index, function.sign)
-            )
+            model = Model(decision_function=partial(values, index, function.sign))
+        else:
+            model, unmatched = scorer.model(function)
+        model = replace(model, likely_alpha=likely_alpha)
         if subproblem and not problem.kernel_type.has_features:
             model = model.widened(subproblem)
         score = model.decision_function
@@ -80,7 +79,7 @@ def parts_of(
         if "epsilon" in missing:
             own["epsilon"] = inference.epsilon_of(function, problem, scores, tolerance)
         if "C" in missing:  # the file has no coefficients to show it
-            own["C"] = inference.fitted_C(problem, stored, scores, tolerance)
+            own["C"] = inference.fitted_C(problem, scorer.model(function)[0], scores, tolerance)
         name = " against ".join(map(str, (*function.labels, "the rest")[:2])) * (len(saved.functions) > 1)
         yield Part(
             name,
