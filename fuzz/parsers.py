@@ -17,6 +17,15 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+from cv2 import ml
+from scipy.io import savemat
+from skl2onnx import to_onnx
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC, LinearSVC
+
 import svm_oracle as so
 from svm_oracle.candidates.process.supervised import Broken
 from svm_oracle.candidates.programs.conversation import parsed
@@ -51,6 +60,8 @@ JUNK = [
 LIBSVM = "svm_type c_svc\nkernel_type {}\nnr_class 2\ntotal_sv 2\nrho 0.5\nlabel 1 -1\nnr_sv 1 1\nSV\n{}"
 VECTORS = "1 1:2 2:2\n-1 1:2.5 2:2.5\n"
 LIBLINEAR = "solver_type L2R_L2LOSS_SVC\nnr_class 2\nlabel 1 -1\nnr_feature 2\nbias 1\nw\n-0.5\n0.7\n0.1\n"
+SVMLIGHT = "SVM-light Version V6.02\n{} # kernel\n2\n0.5\n1\n1\nempty# -u\n2\n5\n3\n0.5 # b\n" + VECTORS
+ARFF = "@relation r\n@attribute a real\n@attribute class {no,yes}\n@data\n1.5,no\n2,yes\n3,no\n"
 
 Reader = Callable[[Path], object]
 
@@ -59,7 +70,30 @@ def command(*words: str) -> Reader:
     return lambda path: run([str(path) if word == "FILE" else word for word in words])
 
 
-def samples() -> dict[str, tuple[Reader, list[str]]]:
+def written(path: Path, write: Callable[[Path], object]) -> bytes:
+    write(path)
+    return path.read_bytes()
+
+
+def opencv_models(folder: Path, X: np.ndarray, y: np.ndarray) -> list[str]:
+    svm = ml.SVM.create()
+    svm.train(X, ml.ROW_SAMPLE, y)
+    return [written(folder / f"m.{form}", svm.save).decode() for form in ("xml", "yml", "json")]
+
+
+def typed_tables(folder: Path, X: np.ndarray, y: np.ndarray) -> list[bytes]:
+    frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "label": y})
+    writers = {
+        "npy": lambda path: np.save(path, frame.to_numpy()),
+        "npz": lambda path: np.savez(path, X=X, y=y),
+        "mat": lambda path: savemat(path, {"X": X, "y": y}),
+        "parquet": frame.to_parquet,
+        "xlsx": frame.to_excel,
+    }
+    return [written(folder / f"t.{form}", write) for form, write in writers.items()]
+
+
+def samples(folder: Path) -> dict[str, tuple[Reader, list[str] | list[bytes]]]:
     X, y = [[1, 2], [2, 2], [2.5, 2.5], [3, 1], [3, 3]], [1, 1, -1, -1, 1]
     variants = [
         so.Problem(X, y),
@@ -70,7 +104,11 @@ def samples() -> dict[str, tuple[Reader, list[str]]]:
     ]
     kernels = ["linear", "rbf\ngamma 0.5", "polynomial\ndegree 2\ngamma 0.5\ncoef0 1"]
     models = [*(LIBSVM.format(kernel, VECTORS) for kernel in kernels), LIBLINEAR, '{"w": [1, 2], "b": 0.5}']
+    models += [SVMLIGHT.format(kernel) for kernel in range(3)]
+    rows, labels = np.array(X, np.float32), np.array(y, np.int32)
+    fitted = [each.fit(rows, labels) for each in (make_pipeline(StandardScaler(), SVC()), LinearSVC())]
     tables = [
+        ARFF,
         'T\n"a";b;label\n1,5;2;no\n2;1;yes\n3;3;no\n',
         "1 2.5 1\n2 1 0\n3 3 1\n",
         "1 qid:1 1:2 # c\n-1 2:0.5\n",
@@ -84,6 +122,12 @@ def samples() -> dict[str, tuple[Reader, list[str]]]:
         ),
         "model": (command("check", "five-point", "FILE"), models),
         "data": (command("solve", "FILE", "--time-limit", "2"), tables),
+        "opencv": (command("check", "five-point", "FILE"), opencv_models(folder, rows, labels)),
+        "onnx": (
+            command("check", "five-point", "FILE", "--time-limit", "2"),
+            [to_onnx(each, rows).SerializeToString() for each in fitted],
+        ),
+        "typed": (command("solve", "FILE", "--time-limit", "2"), typed_tables(folder, rows, labels)),
         "case": (
             lambda path: read_folder(path.parent),
             [(corpus_root() / "core" / "five-point.json").read_text()],
@@ -95,7 +139,12 @@ def samples() -> dict[str, tuple[Reader, list[str]]]:
     }
 
 
-def damaged(text: str, draw: random.Random) -> bytes:
+def damaged(text: str | bytes, draw: random.Random) -> bytes:
+    if isinstance(text, bytes):
+        content = bytearray(text)
+        for _ in range(draw.choice([1, 1, 2, 3])):
+            content[draw.randrange(len(content))] = draw.choice([0, 1, 127, 255, draw.randrange(256)])
+        return bytes(content if draw.random() < 0.95 else content[: draw.randrange(len(content))])
     tokens = TOKEN.findall(text)
     values = [i for i, token in enumerate(tokens) if re.search(r"\d", token)]
     for _ in range(draw.choice([1, 1, 2, 3])):
@@ -110,8 +159,8 @@ def main(count: int = 10_000, first: int = 0) -> int:
         import resource
 
         resource.setrlimit(resource.RLIMIT_AS, (BYTES, BYTES))
-    kinds, outcomes = samples(), Counter[str]()
     with tempfile.TemporaryDirectory() as folder:
+        kinds, outcomes = samples(Path(folder)), Counter[str]()
         for seed in range(first, first + count):
             draw = random.Random(seed)
             kind = draw.choice([*kinds, "certificate", "model", "data"])

@@ -15,6 +15,7 @@ from skl2onnx import to_onnx
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
@@ -257,3 +258,63 @@ def test_a_linear_model_of_scaled_rows_is_told_so_first(tmp_path):
     model = LinearSVC().fit(StandardScaler().fit_transform(X), TWO)
     (tmp_path / "own.json").write_text(json.dumps({"w": model.coef_.tolist(), "b": model.intercept_[0]}))
     assert "On z-scores" in str(so.check_file((X, TWO), tmp_path / "own.json", C=1)).splitlines()[1]
+
+
+def test_a_graph_that_encodes_text_and_fills_gaps_is_checked_on_the_frame(exported):
+    sizes = np.where(np.arange(80) % 9, X[:, 0], np.nan).astype(np.float32)
+    frame = pd.DataFrame({"size": sizes, "kind": NAMES.astype(object)})
+    encoded = make_column_transformer((OneHotEncoder(), ["kind"]), (SimpleImputer(), ["size"]))
+    path = exported(make_pipeline(encoded, SVC()).fit(frame, TWO), frame)
+    assert so.check_file((frame[["kind", "size"]], TWO), path).passed
+
+
+@pytest.mark.parametrize("step", [StandardScaler(), OneHotEncoder(handle_unknown="ignore")])
+def test_a_column_of_integers_is_probed_at_integers(exported, step):
+    frame = pd.DataFrame({"size": X[:, 0].astype(np.float32), "count": X[:, 1].astype(np.int64)})
+    model = make_pipeline(make_column_transformer((step, ["count"]), remainder="passthrough"), SVC())
+    assert so.assert_same(model.fit(frame, TWO), exported(model, frame), frame).probes
+
+
+def test_a_moved_boundary_is_found_between_rows_of_integers():
+    rows = np.round(20 * X)
+    model = SVC(kernel="linear", C=0.01).fit(rows, TWO)
+    shift = np.abs(model.decision_function(rows)).min() * 0.9
+    assert shift > 0.02
+    with pytest.raises(AssertionError, match="changes none of the 80 predictions"):
+        so.assert_same(model, lambda rows: model.decision_function(rows) > shift, rows)
+
+
+def test_only_a_function_may_give_indices_for_classes(exported):
+    source, renamed = SVC().fit(X, THREE + 1), SVC().fit(X, THREE)
+    assert so.assert_same(source, renamed.predict, X)
+    with pytest.raises(AssertionError, match="class-order"):
+        so.assert_same(source, exported(renamed), X)
+
+
+def test_whole_floats_from_a_source_are_labels():
+    model = SVC().fit(X, TWO)
+    assert so.assert_same(lambda rows: 1.0 * model.predict(rows), model, X).compared == ("labels",)
+
+
+def test_a_graph_is_checked_with_its_nodes_in_any_order(exported):
+    graph = onnx.load(path := exported(scaled(SVC()).fit(X, TWO)))
+    graph.graph.node.reverse()
+    onnx.save(graph, path)
+    assert so.check_file((X, TWO), path).passed
+
+
+def test_a_source_graph_gives_what_follows_its_svm(exported):
+    graph = onnx.load(path := exported(model := SVR().fit(X, REAL)))
+    graph.graph.node.append(onnx.helper.make_node("Exp", [graph.graph.output[0].name], ["target"]))
+    graph.graph.output[0].name = "target"
+    onnx.save(graph, path)
+    assert so.assert_same(path, lambda rows: np.exp(model.predict(rows)), X)
+
+
+def test_a_graph_with_its_labels_in_another_order_is_not_said_to_have_other_rows(exported):
+    graph = onnx.load(path := exported(SVC(decision_function_shape="ovo").fit(X, THREE)))
+    svm = next(node for node in graph.graph.node if node.op_type == "SVMClassifier")
+    next(each for each in svm.attribute if each.name == "classlabels_ints").ints.reverse()
+    onnx.save(graph, path)
+    verdict = so.check_file((X, THREE), path, diagnose=False)
+    assert (verdict.status, "no row" in verdict.message) == ("fail", False)

@@ -13,6 +13,7 @@ from svm_oracle.checking.remedy import for_its_user
 from svm_oracle.checking.same import REVERSED
 from svm_oracle.corpus.stated import GivenData, as_keywords, refuse_idle, rows_of
 from svm_oracle.diagnosis.catalogue import INCONSISTENT_OUTPUTS
+from svm_oracle.formats.data.dataset import Dataset
 from svm_oracle.formats.layout import Layout
 from svm_oracle.formats.models.plain import implied_by, outputs_of
 from svm_oracle.formats.models.read import read_model
@@ -27,7 +28,7 @@ from svm_oracle.grading.same.difference import differences
 from svm_oracle.grading.saved.parts import Part, parts_of
 from svm_oracle.grading.saved.verdict import FileVerdict, PartSummary
 from svm_oracle.grading.trial import Trial
-from svm_oracle.problem.arrays import as_matrix, with_columns
+from svm_oracle.problem.arrays import Floats, as_matrix, with_columns
 from svm_oracle.problem.clock import watching
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.gram import NOT_CONVEX
@@ -70,7 +71,7 @@ def check_file(
                 "Compare the model with its source, by --against or assert_same."
             )
         chosen = {**saved.keywords, **options}
-        read, case = rows_of(data, layout, chosen)
+        read, case, rows = _features_of(saved, data, layout, chosen)
         if saved.trained_on:
             saved = saved.trained_on(read.X.shape[0])
             chosen = {**saved.keywords, **options}
@@ -82,20 +83,20 @@ def check_file(
             trial, examiner = tried(part.problem, part.model, None, None, "none", level, seed, diagnose)
             return _Graded(part, part.doubted(trial.verdict), trial, examiner)
 
-        features, tries = replace(read, X=_seen(saved, read.X), first_index=1) if saved.runtime else read, []
+        values, tries = saved.runtime.values(read.X) if saved.runtime else None, []
         # It fails only if it fails under every objective that it may have had.
         for objective in _unstated(saved.objectives, given):
             progress("working out the problem")
-            parts = partial(parts_of, saved, features, given, objective, TOLERANCES[level])
+            parts = partial(parts_of, saved, read, given, objective, TOLERANCES[level], values)
             tries.append(_Grades(saved, parts, map(graded, parts())))
             if tries[-1].worst.verdict.passed:
                 break
         grades = min(tries, key=lambda each: severity(each.worst.verdict))
         if isinstance(X_test, str | os.PathLike):
             X_test = rows_of(X_test, layout, chosen)[0].X
-        verdict, part = grades.explained(read.X, X_test, diagnose), grades.worst.part
+        verdict, part = grades.explained(rows, X_test, diagnose), grades.worst.part
         return FileVerdict(
-            **vars(_with_its_outputs(verdict, saved, read.X) if saved.runtime else verdict),
+            **vars(verdict if values is None else _with_its_outputs(verdict, saved, rows, values)),
             model=saved.kind,
             inferred=part.inferred,
             parts=tuple(grades.summaries),
@@ -103,6 +104,16 @@ def check_file(
             part=part.name,
             hints=() if verdict.passed else part.hints,
         )
+
+
+def _features_of(
+    saved: SavedModel, data: GivenData, layout: Layout, chosen: Mapping[str, Any]
+) -> tuple[Dataset, Problem | None, Any]:
+    """What the SVM gets, a case's own problem, and the rows as given. A graph may take text or gaps."""
+    if saved.runtime and isinstance(data, tuple | list) and len(data) == 2:
+        return *rows_of((_seen(saved, data[0]), data[1]), layout, chosen), data[0]
+    read, case = rows_of(data, layout, chosen)
+    return replace(read, X=_seen(saved, read.X), first_index=1) if saved.runtime else read, case, read.X
 
 
 def _seen(saved: SavedModel, X: Any) -> Any:
@@ -170,18 +181,16 @@ class _Grades:
         return of_vote(optimal, np.asarray(labels)[:, None] == np.array(multiclass.classes), on)
 
 
-def _with_its_outputs(verdict: Verdict, saved: SavedModel, X: Any) -> Verdict:
+def _with_its_outputs(verdict: Verdict, saved: SavedModel, X: Any, values: Floats) -> Verdict:
     """What a runtime returns in the end must follow from the values that were graded."""
     assert saved.runtime is not None
-    returned, implied = saved.runtime.outputs(X), implied_by(saved, saved.runtime.values(_seen(saved, X)))
+    returned, implied = saved.runtime.outputs(X), implied_by(saved, values)
     verdict = replace(verdict, notes=(*verdict.notes, *[REVERSED] * returned.is_reversed))
     wrong = {each.output: each for each in differences(implied, returned) if each.error > verdict.tolerance}
     if verdict.status == "fail" and saved.labels:
         return verdict
     if wrong.keys() - {"labels"}:
-        raise InputError(
-            f"The model changes its SVM's scores afterwards, so its targets are unknown. {COMPARE}"
-        )
+        raise InputError(f"The model's outputs are not its SVM's scores, so they cannot be graded. {COMPARE}")
     if not wrong or returned.probabilities is not None:  # a calibration may move the boundary
         return verdict
     message = f"Its labels do not follow from its scores, as at X[{wrong['labels'].worst}]."

@@ -18,7 +18,7 @@ from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.measure.probes import stacked
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.same.difference import Difference, changed, differences
-from svm_oracle.grading.same.points import near_the_boundary, on_segments
+from svm_oracle.grading.same.points import keeping_whole, near_the_boundary, on_segments
 from svm_oracle.grading.same.verdict import ExportVerdict
 from svm_oracle.problem.arrays import Floats, Matrix, as_matrix, length, taken
 from svm_oracle.problem.clock import tick, watching
@@ -81,9 +81,9 @@ def compared(source: Any, export: Any, X: Any, level: Level, seed: int, diagnose
     RunOptions(level=level, seed=seed)
     tolerance, X = TOLERANCES[level], X if hasattr(X, "shape") else np.asarray(X)
     with without_feature_names():
-        original = _guarded(shipped(source, is_source=True), "source")
+        original = _guarded(shipped(source), "source")
         required = original.ask(X)
-        copy = _guarded(shipped(export, is_source=False, classes=required.classes), "export")
+        copy = _guarded(shipped(export, required), "export")
         rows = _Asked(X, required, copy.ask(X))
         if not rows.differences():
             raise InputError(
@@ -120,6 +120,8 @@ def _guarded(model: Shipped, name: str) -> Shipped:
                 raise ValueError(f"it gives {outputs.description} for {length(X):,} rows")
         except Undecided:
             raise
+        except InputError as error:
+            raise InputError(f"The {name} cannot be asked: {error}") from error
         except Exception as error:
             raise InputError(
                 f"The {name} cannot be asked about these rows ({error}). Give rows that it takes."
@@ -135,15 +137,14 @@ def _probes(
     """None for rows of text or categories."""
 
     def as_given(points: Matrix) -> Any:
-        return (
-            type(rows.points)(points, columns=rows.points.columns) if hasattr(rows.points, "iloc") else points
-        )
+        points, table = whole(points), rows.points
+        return type(table)(points, columns=table.columns) if hasattr(table, "iloc") else points
 
     def hugging(model: Shipped, at_rows: Outputs) -> list[tuple[Matrix, Floats]]:
         return [*near_the_boundary(lambda points: model.ask(as_given(points)), X, at_rows, tolerance, random)]
 
     try:
-        X = as_matrix(rows.points)
+        whole = keeping_whole(X := as_matrix(rows.points), random)
         source.ask(as_given(anywhere := on_segments(X, random)))
     except InputError:
         return None

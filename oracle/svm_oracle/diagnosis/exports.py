@@ -202,7 +202,7 @@ MISPAIRINGS: dict[str, Rewrite] = {
     "without their signs": np.abs,
 }
 ROUNDINGS: dict[str, Rewrite] = {
-    "to float16": lambda numbers: np.float64(np.float16(numbers)),
+    "to float16": lambda numbers: np.float64(np.float16(np.clip(numbers, -65504, 65504))),
     **{f"to {bits} bits": partial(_in_steps, bits=bits) for bits in (4, 8, 16)},
     **{f"to {digits} decimals": partial(np.round, decimals=digits) for digits in range(7)},
     **{

@@ -11,7 +11,14 @@ from onnx import helper, numpy_helper
 from svm_oracle.formats.models.libsvm import pairs_of
 from svm_oracle.formats.models.outputs import Outputs
 from svm_oracle.formats.models.runtime import Graph, attributes_of, labels_in
-from svm_oracle.formats.models.saved import COMPARE, SIGMOID, SavedFunction, SavedModel, indexed, parameters_of
+from svm_oracle.formats.models.saved import (
+    COMPARE,
+    SIGMOID,
+    SavedFunction,
+    SavedModel,
+    indexed,
+    parameters_of,
+)
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import LINEAR, POLYNOMIAL, RBF
@@ -56,14 +63,9 @@ class GraphRuntime:
     @cached_property
     def _own(self) -> Graph:
         """Without the calibration that would turn its scores into probabilities."""
-        is_double = any(
-            each.type.tensor_type.elem_type == onnx.TensorProto.DOUBLE for each in self.whole.inputs
-        )
-        kind = onnx.TensorProto.DOUBLE if is_double else onnx.TensorProto.FLOAT
-        own = self.whole.up_to(
-            self.node.output[-1], helper.make_tensor_value_info(self.start, kind, [None, None])
-        )
-        attributes = own.model.graph.node[-1].attribute
+        start = helper.make_tensor_value_info(self.start, self._before.element_type, [None, None])
+        own = self.whole.up_to(self.node.output[-1], start)
+        attributes = own.model.graph.node[0].attribute
         for each in [each for each in attributes if each.name in ("prob_a", "prob_b")]:
             attributes.remove(each)
         return own

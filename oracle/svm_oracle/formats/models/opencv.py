@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import Any
 
@@ -44,7 +45,7 @@ class Loaded:
 
     def values(self, features: Any) -> Floats:
         if len(self.labels) > 2:  # it returns only the winner of the vote
-            return values_of(self.saved(), features)
+            return values_of(self.saved, features)
         return self._predicted(features, ml.STAT_MODEL_RAW_OUTPUT)
 
     def outputs(self, X: Any) -> Outputs:
@@ -52,6 +53,7 @@ class Loaded:
             return Outputs(labels=self._predicted(X, 0)[:, 0].astype(int), classes=self.labels)
         return Outputs.implied(self.values(X), [self.labels if self.task.has_y else (1, -1)])
 
+    @cached_property
     def saved(self) -> SavedModel:
         svm, task = self.svm, self.task
         if (kernel := KERNEL_TYPES.get(svm.getKernelType())) is None:

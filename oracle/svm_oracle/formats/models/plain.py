@@ -1,11 +1,14 @@
 """What a saved model's own numbers say, in plain floats. It takes any kernel, since it proves nothing."""
 
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from svm_oracle.formats.models.outputs import Outputs
-from svm_oracle.formats.models.saved import SavedFunction, SavedModel
+from svm_oracle.formats.models.saved import SavedModel
 from svm_oracle.problem.arrays import (
     Floats,
     Matrix,
@@ -19,7 +22,7 @@ from svm_oracle.problem.clock import tick
 from svm_oracle.problem.kernels import DEFAULT_KERNEL, KERNELS
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS
 
-BLOCK = 2**21  # kernel values at a time
+BLOCK = 2**20  # kernel values at a time
 
 
 def outputs_of(saved: SavedModel, features: Any) -> Outputs:
@@ -35,33 +38,38 @@ def implied_by(saved: SavedModel, values: Floats) -> Outputs:
 
 def values_of(saved: SavedModel, features: Any) -> Floats:
     """A column for each function."""
-    X = as_matrix(features, copy=False)
-    return np.column_stack([_sums(saved, each, X) + (each.b or 0) for each in saved.functions])
+    X, (vectors, weights) = as_matrix(features, copy=False), saved.terms
+    kernel = KERNELS.get(saved.keywords.get("kernel", DEFAULT_KERNEL))
+    if vectors is None:
+        g = with_columns(X, len(weights)) @ weights
+    elif kernel and kernel.formula is None:  # a vector is the number of its row
+        rows = dense(vectors[:, [0]])[:, 0].astype(int) - 1
+        g = dense(with_columns(X, max(X.shape[1], rows.max(initial=0) + 1))[:, rows]) @ weights
+    else:
+        vectors = vectors[:, 0 if 0 in vectors.indices else 1 :]
+        width = max(X.shape[1], vectors.shape[1])
+        g = expansion(saved.keywords, compact(with_columns(vectors, width)), weights, with_columns(X, width))
+    return np.asarray(g + [each.b or 0 for each in saved.functions])
 
 
-def _sums(saved: SavedModel, function: SavedFunction, X: Matrix) -> Floats:
-    weights = function.coefficients if function.w is None else function.w
-    assert weights is not None
-    blocks = np.array_split(np.arange(n := length(X)), min(n, 1 + n * len(weights) // BLOCK))
-    return np.concatenate([_terms(saved, function, X[rows]) @ weights for rows in blocks])
+def compact(vectors: Matrix) -> Matrix:
+    """Dense where that costs little: products are then quicker, and distances more accurate."""
+    return dense(vectors) if math.prod(vectors.shape) <= max(2**16, 16 * vectors.nnz) else vectors
 
 
-def _terms(saved: SavedModel, function: SavedFunction, X: Matrix) -> Floats:
-    """What w, or the coefficients, are multiplied by."""
-    tick()
-    if function.vectors is None:
-        assert function.w is not None
-        return dense(with_columns(X, len(function.w)))
-    stated = saved.keywords
-    kernel = KERNELS.get(stated.get("kernel", DEFAULT_KERNEL))
-    if kernel and kernel.formula is None:  # a vector is the number of its row
-        rows = dense(function.vectors[:, [0]])[:, 0].astype(int) - 1
-        return dense(with_columns(X, max(X.shape[1], rows.max(initial=0) + 1))[:, rows])
-    vectors = function.vectors[:, 0 if 0 in function.vectors.indices else 1 :]
-    width = max(X.shape[1], vectors.shape[1])
-    X, vectors = with_columns(X, width), with_columns(vectors, width)
-    vectors = dense(vectors) if isinstance(X, np.ndarray) else vectors
-    if kernel is None or kernel.formula is None:
-        return np.asarray(np.tanh(stated["gamma"] * dense(X @ vectors.T) + stated["coef0"]))
-    given = squared_distances(X, vectors) if kernel.is_radial else dense(X @ vectors.T)
-    return np.asarray(kernel.formula(given, **{name: stated[name] for name in kernel.parameters}))
+def expansion(stated: Mapping[str, Any], vectors: Matrix, weights: Floats, X: Matrix) -> Floats:
+    """Σ weightsⱼ K(vectorsⱼ, x) at each row, for the kernel that is stated."""
+    kernel, is_sparse = KERNELS.get(stated["kernel"]), sparse.issparse(vectors)
+
+    def kernel_values(rows: Matrix) -> Any:
+        tick()
+        rows = sparse.csr_array(rows) if is_sparse else dense(rows)
+        if kernel is None or kernel.formula is None:
+            return np.tanh(stated["gamma"] * dense(rows @ vectors.T) + stated["coef0"])
+        given = squared_distances(rows, vectors) if kernel.is_radial else dense(rows @ vectors.T)
+        return kernel.formula(given, **{name: stated[name] for name in kernel.parameters})
+
+    height = BLOCK // max(1, vectors.shape[0], vectors.shape[1] * (not is_sparse)) + 1
+    return np.concatenate(
+        [kernel_values(X[top : top + height]) @ weights for top in range(0, length(X), height)]
+    )

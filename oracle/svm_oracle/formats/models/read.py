@@ -19,7 +19,7 @@ from svm_oracle.formats.source import Source, reading
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import Intercept, Loss
 
-Run = Callable[[Any], Outputs]
+Runnable = Callable[[Any], Outputs]
 Chosen = TypeVar("Chosen")
 
 JSON_FORM = '{"w": [1.5, -2], "b": 0.5}'
@@ -43,10 +43,10 @@ def read_model(path: str | os.PathLike[str]) -> SavedModel:
         return _read(source, lambda saved, outputs: saved())
 
 
-def read_runnable(path: str | os.PathLike[str]) -> SavedModel | Run:
+def read_runnable(path: str | os.PathLike[str]) -> SavedModel | Runnable:
     """What has a runtime can be run even if it holds no SVM that can be graded."""
 
-    def either(saved: Callable[[], SavedModel], outputs: Run) -> SavedModel | Run:
+    def either(saved: Callable[[], SavedModel], outputs: Runnable) -> SavedModel | Runnable:
         with suppress(InputError):
             return saved()
         return outputs
@@ -55,7 +55,9 @@ def read_runnable(path: str | os.PathLike[str]) -> SavedModel | Run:
         return _read(source, either)
 
 
-def _read(source: Source, choose: Callable[[Callable[[], SavedModel], Run], Chosen]) -> SavedModel | Chosen:
+def _read(
+    source: Source, choose: Callable[[Callable[[], SavedModel], Runnable], Chosen]
+) -> SavedModel | Chosen:
     if source.content.startswith(b"\x08"):  # ONNX has no signature, but its first field is its version
         with _extra("onnx"):
             from svm_oracle.formats.models.graph import graph_in, read_graph
@@ -67,7 +69,8 @@ def _read(source: Source, choose: Callable[[Callable[[], SavedModel], Run], Chos
     if first_word.startswith(("<?xml", "%YAML", "{")) and re.search(rb"svm(Type|_type)", source.content):
         with _extra("opencv"):
             from svm_oracle.formats.models.opencv import loaded
-        return choose((svm := loaded("\n".join(lines).lstrip())).saved, svm.outputs)
+        svm = loaded("\n".join(lines).lstrip())
+        return choose(lambda: svm.saved, svm.outputs)
     if first_word.startswith("{"):
         return _read_json(lines)
     raise InputError(

@@ -28,17 +28,25 @@ class Graph:
 
     def up_to(self, end: str, start: onnx.ValueInfoProto | None = None) -> "Graph":
         """The nodes that lead to one tensor, from the inputs or from another tensor."""
-        graph, needed, nodes = self.model.graph, {end}, []
-        for node in reversed(graph.node):
-            if needed.intersection(node.output) - {start and start.name}:
-                nodes.append(node)
-                needed.update(node.input)
+        graph, needed, nodes, waiting = self.model.graph, set(), [], [end]
+        sources = {name: node for node in graph.node for name in node.output}
+        while waiting:  # a converter may have left the nodes in any order
+            needed.add(name := waiting.pop())
+            if name != (start and start.name) and name in sources and sources[name] not in nodes:
+                nodes.append(sources[name])
+                waiting += sources[name].input
         constants = [each for each in graph.initializer if each.name in needed]
         inputs, output = [start] if start else self.inputs, helper.make_empty_tensor_value_info(end)
-        part = helper.make_graph(nodes[::-1], graph.name, inputs, [output], constants)
+        part = helper.make_graph(nodes, graph.name, inputs, [output], constants)
         return Graph(
             helper.make_model(part, ir_version=self.model.ir_version, opset_imports=self.model.opset_import)
         )
+
+    @property
+    def element_type(self) -> int:
+        """Of its one output."""
+        name = self._session.get_outputs()[0].type.removeprefix("tensor(").removesuffix(")")
+        return int(getattr(onnx.TensorProto, name.upper(), onnx.TensorProto.FLOAT))
 
     def table(self, X: Any) -> Floats:
         """Its one output."""
@@ -58,7 +66,11 @@ class Graph:
     def _session(self) -> onnxruntime.InferenceSession:
         options = onnxruntime.SessionOptions()
         options.log_severity_level, options.intra_op_num_threads = 4, 1
-        return onnxruntime.InferenceSession(self.model.SerializeToString(), options, ["CPUExecutionProvider"])
+        try:
+            content = self.model.SerializeToString()
+            return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        except Exception as error:
+            raise InputError(f"ONNX Runtime cannot load the model: {error}") from None
 
     def _run(self, X: Any) -> list[Any]:
         batches, n = [], length(X)

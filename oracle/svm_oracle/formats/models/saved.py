@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from svm_oracle.formats.models.outputs import Outputs
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import Floats, Matrix, keys_of
 from svm_oracle.problem.kernels import KERNELS
 from svm_oracle.problem.precision import FLOAT64, Precision
 
@@ -72,3 +73,17 @@ class SavedModel:
     objectives: tuple[Mapping[str, Any], ...] = ({},)
     runtime: Runtime | None = None
     trained_on: Callable[[int], "SavedModel"] | None = None  # where only the number of rows shows its task
+
+    @cached_property
+    def terms(self) -> tuple[Matrix | None, Floats]:
+        """The vectors, each once since functions share them, and a column of w or coefficients for each."""
+        if self.functions[0].vectors is None:
+            return None, np.column_stack([np.asarray(each.w) for each in self.functions])
+        vectors = sparse.vstack([each.vectors for each in self.functions], "csr")
+        _, firsts, places = np.unique(np.array(keys_of(vectors), object), True, True)
+        columns = sparse.block_diag(
+            [np.asarray(each.coefficients)[:, None] for each in self.functions], "coo"
+        )
+        weights = np.zeros((len(firsts), len(self.functions)))
+        np.add.at(weights, (places[columns.row], columns.col), columns.data)
+        return vectors[firsts], weights

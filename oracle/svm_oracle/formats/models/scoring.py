@@ -8,11 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from svm_oracle.formats.data.dataset import Dataset
+from svm_oracle.formats.models.plain import BLOCK, compact, expansion
 from svm_oracle.formats.models.saved import SavedFunction, SavedModel
 from svm_oracle.problem.answer import Model
 from svm_oracle.problem.arrays import (
     Floats,
     Indices,
+    Mask,
     Matrix,
     dense,
     keys_of,
@@ -28,7 +30,6 @@ from svm_oracle.problem.tasks import ONE_CLASS
 OTHER_DATA = "Name the data that it was trained on."
 ROUNDING = 1.01 * 2.0**-53
 NEAR = 1e-4  # of the length of a row
-BLOCK = 2**20  # kernel values at a time
 
 
 class Scorer:
@@ -71,13 +72,13 @@ class Scorer:
             w = _combination(vectors, coefficients)
             return Model(w=w, b=b, rounding=lambda X: abs(X) @ w_error + b_error), unmatched
         of_kernel = {name: self.saved.keywords[name] for name in ("kernel", *self.kernel.parameters)}
-        support = Problem(_compact(vectors), task=ONE_CLASS.name, **of_kernel)
+        support = Problem(compact(vectors), task=ONE_CLASS.name, **of_kernel)
         lengths = np.sqrt(squared_lengths(vectors))
         moves = is_rounded * (in_vectors.relative * lengths + in_vectors.absolute * math.sqrt(support.d))
         reach = 1.01 * (sizes @ self._drifts(support, moves) + errors @ _lengths(support, vectors))
         return Model(
             b=b,
-            decision_function=lambda X: _expansion(support, coefficients, X) + b,
+            decision_function=lambda X: expansion(of_kernel, support.X, coefficients, X) + b,
             rounding=lambda X: reach * _lengths(support, X) + b_error,
         ), unmatched
 
@@ -85,15 +86,11 @@ class Scorer:
         """With each support vector at its nearest row; and how many are too far for float32 to explain."""
         if function.vectors is None or not self.kernel.has_features:
             return None, 0
-        X, vectors = problem.X, self._aligned(function.vectors)
-        vectors, count = vectors if sparse.issparse(X) else dense(vectors), vectors.shape[0]
-        blocks = np.array_split(np.arange(count), 1 + count * X.shape[0] // BLOCK)
-        rows = np.concatenate([squared_distances(vectors[each], X).argmin(axis=1) for each in blocks])
-        misses, lengths = squared_lengths(X[rows] - vectors), squared_lengths(vectors)
+        rows, is_far = _nearest(vectors := self._aligned(function.vectors), problem.X)
+        if is_far.any():  # they may be rows of another class
+            _, is_far = _nearest(vectors[is_far], self.data.X)
         beta = sums_by(rows, function.sign * np.asarray(function.coefficients), problem.n)
-        return beta if problem.is_regression else np.abs(beta), int(
-            (misses > NEAR**2 * (lengths + lengths.sum() / max(count, 1))).sum()
-        )
+        return beta if problem.is_regression else np.abs(beta), int(is_far.sum())
 
     def _drifts(self, support: Problem, moves: Floats) -> Floats:
         """How far each K(x, z) can be off, over √K(x, x), where z is off by a distance of `moves`."""
@@ -148,6 +145,15 @@ class Scorer:
         return rows
 
 
+def _nearest(vectors: Matrix, X: Matrix) -> tuple[Indices, Mask]:
+    count, X = vectors.shape[0], compact(X) if sparse.issparse(X) else X
+    vectors = vectors if sparse.issparse(X) else dense(vectors)
+    blocks = np.array_split(np.arange(count), 1 + count * X.shape[0] // BLOCK)
+    rows = np.concatenate([squared_distances(vectors[each], X).argmin(axis=1) for each in blocks])
+    misses, lengths = squared_lengths(X[rows] - vectors), squared_lengths(vectors)
+    return rows, misses > NEAR**2 * (lengths + lengths.sum() / max(count, 1))
+
+
 def _combination(vectors: Matrix, coefficients: Floats) -> Floats:
     """Σ coefficientsⱼ vectorsⱼ, rounded only once, since its terms may cancel almost wholly."""
     columns = vectors.tocsc()
@@ -163,18 +169,6 @@ def _halves(numbers: Floats) -> tuple[Floats, Floats]:
     scaled = (2**27 + 1) * numbers
     high = scaled - (scaled - numbers)
     return high, numbers - high
-
-
-def _compact(vectors: Matrix) -> Matrix:
-    """Dense where that costs little: products are then quicker, and distances more accurate."""
-    return dense(vectors) if math.prod(vectors.shape) <= max(2**16, 16 * vectors.nnz) else vectors
-
-
-def _expansion(support: Problem, coefficients: Floats, X: Matrix) -> Floats:
-    form = sparse.csr_array if sparse.issparse(support.X) else dense
-    height = BLOCK // max(support.n, support.d * (form is dense)) + 1
-    blocks = (form(X[start : start + height]) for start in range(0, X.shape[0], height))
-    return np.concatenate([support.kernel_values(block) @ coefficients for block in blocks])
 
 
 def _lengths(support: Problem, X: Matrix) -> Floats:

@@ -49,14 +49,7 @@ def changed(source: Outputs, export: Outputs) -> Mask | None:
         if columns in (1, len(source.classes)):
             chosen = export.scores.argmax(axis=1) if columns > 1 else (export.scores[:, 0] > 0).astype(int)
             labels = np.array(source.classes)[chosen]
-    return None if labels is None or source.labels is None else source.labels != _named(labels, source)
-
-
-def _named(labels: NDArray[Any], source: Outputs) -> NDArray[Any]:
-    """An export to C returns the index of a class, where its source returns the class."""
-    is_index = set(labels.tolist()) <= set(range(len(source.classes)))
-    is_own = set(labels.tolist()) <= set(source.classes)
-    return np.array(source.classes)[labels.astype(int)] if is_index and not is_own else labels
+    return None if labels is None or source.labels is None else source.labels != labels
 
 
 def _of_labels(source: Outputs, export: Outputs, depths: Floats | float) -> Iterator[Difference]:
@@ -65,9 +58,8 @@ def _of_labels(source: Outputs, export: Outputs, depths: Floats | float) -> Iter
         return
     if [*source.tables()]:
         depths = _depths(source)
-    labels = _named(export.labels, source)
-    errors = np.where(source.labels != labels, depths, 0.0)
-    yield Difference("labels", errors, labels, source.labels)
+    errors = np.where(source.labels != export.labels, depths, 0.0)
+    yield Difference("labels", errors, export.labels, source.labels)
 
 
 def _of_table(source: Outputs, table: Floats, *, is_probability: bool) -> Iterator[Difference]:

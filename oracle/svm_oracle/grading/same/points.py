@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from svm_oracle.formats.models.outputs import Outputs
 from svm_oracle.grading.measure.probes import ON_SEGMENTS, between
@@ -21,6 +22,22 @@ def sides_of(outputs: Outputs) -> NDArray[Any]:
         return outputs.labels
     _, table = next(outputs.tables())
     return np.asarray(table.argmax(axis=1) if table.shape[1] > 1 else table[:, 0] > 0)
+
+
+def keeping_whole(X: Matrix, random: np.random.Generator) -> Callable[[Matrix], Matrix]:
+    """Rounds points in the columns where every row is whole. Those may be integers or categories.
+
+    Each column rounds up from a fraction of its own, so that along a segment they step one at a time.
+    """
+    entries, offsets = sparse.coo_array(X), random.uniform(0.01, 0.99, X.shape[1])
+    is_whole = np.bincount(entries.col[entries.data % 1 != 0], minlength=X.shape[1]) == 0
+
+    def rounded(points: Matrix) -> Matrix:
+        own = sparse.csr_array(points, copy=True)
+        own.data = np.where(is_whole[own.indices], np.floor(own.data + offsets[own.indices]), own.data)
+        return own if sparse.issparse(points) else own.toarray()
+
+    return rounded
 
 
 def on_segments(X: Matrix, random: np.random.Generator) -> Matrix:

@@ -38,11 +38,16 @@ class Part:
 
 
 def parts_of(
-    saved: SavedModel, data: Dataset, given: Mapping[str, Any], assumed: dict[str, Any], tolerance: float
+    saved: SavedModel,
+    data: Dataset,
+    given: Mapping[str, Any],
+    assumed: dict[str, Any],
+    tolerance: float,
+    at_rows: Floats | None = None,
 ) -> Iterator[Part]:
     """`given` are keywords of Problem. They override the file's, and what neither states is inferred.
 
-    `assumed` is one of the model's objectives.
+    `assumed` is one of the model's objectives, and `at_rows` what its runtime gives for the data.
     """
     _require_labels(saved, data)
     saved = _with_full_gamma(saved, data, given.get("gamma", "auto"))
@@ -54,7 +59,7 @@ def parts_of(
         )
     shared = _from_bounds(saved, stated)
     known = stated | shared | assumed
-    values = _values_at(saved, data.X)
+    values = _values_at(saved, data.X, at_rows)
     for index, function in enumerate(saved.functions):
         subproblem = multiclass.subproblem_of(function.labels) if multiclass else None
         problem = subproblem.problem(**known) if subproblem else Problem(data.X, data.y, **known)
@@ -93,11 +98,13 @@ def parts_of(
         )
 
 
-def _values_at(saved: SavedModel, rows: Matrix) -> Callable[[int, int, Matrix], Floats] | None:
+def _values_at(
+    saved: SavedModel, rows: Matrix, at_rows: Floats | None
+) -> Callable[[int, int, Matrix], Floats] | None:
     """A function's values as the model's runtime gives them. It works out every function at each call."""
-    if (runtime := saved.runtime) is None:
+    if (runtime := saved.runtime) is None or at_rows is None:
         return None
-    at_rows, places = runtime.values(rows), {key: row for row, key in enumerate(keys_of(rows))}
+    places = {key: row for row, key in enumerate(keys_of(rows))}
 
     def values(index: int, sign: int, X: Matrix) -> Floats:
         known = np.array([places.get(key, -1) for key in keys_of(X)])
