@@ -210,3 +210,11 @@ def test_annotations_are_escaped_and_printed_in_github_actions_only(failed, monk
         write_views([replace(failed, diagnoses=(diagnosis,))], NO_VIEWS)
     expected = "::error file=src/a%2Cb%3Ac.py,line=3,title=svm-oracle%3A x::5%25%0A::stop\n"
     assert capsys.readouterr().err == expected
+
+
+def test_a_solver_that_only_crashes_is_told_its_line():
+    def fit(X, y, C):
+        return X[len(y)], 0.0
+
+    (diagnosis,) = so.grade(fit, cases=["five-point"], isolate=False).diagnoses
+    assert (diagnosis.code, diagnosis.lines[0].text) == ("wrong-line", "return X[len(y)], 0.0")
