@@ -13,7 +13,6 @@ from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
 
 import svm_oracle as so
-from svm_oracle.grading.posing import as_stated, pose
 from svm_oracle.report.explain import plot_svg, render_solution
 from svm_oracle.sweep import sweep
 
@@ -162,11 +161,7 @@ def test_a_scheme_splits_into_problems_of_two_classes():
 @pytest.mark.parametrize(
     "use",
     [
-        lambda ref: so.check(ref.problem, w=[1], b=0),
-        lambda ref: so.check(ref, w=[1], b=0),
         lambda ref: so.Case("x", "core", (), "", ref.problem),
-        lambda ref: pose(ref.problem, so.Declaration()),
-        as_stated,
         sweep,
         plot_svg,
         render_solution,

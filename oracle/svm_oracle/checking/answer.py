@@ -7,30 +7,37 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from svm_oracle.candidates.effort import efforts_in
 from svm_oracle.candidates.interface import Outcome, Request
+from svm_oracle.candidates.python.multiclass import MulticlassModel
 from svm_oracle.candidates.python.readout import model_of
 from svm_oracle.candidates.scikit.coefficients import by_coefficients, is_slow_to_ask
 from svm_oracle.candidates.scikit.parameters import as_fitted, is_estimator, require_fitted
 from svm_oracle.diagnosis.diagnose import diagnose
 from svm_oracle.engine.reference import Reference
-from svm_oracle.engine.solve import prove_digits
+from svm_oracle.engine.solve import PiecewiseReference, prove_digits
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.levels import TOLERANCES, Level
-from svm_oracle.grading.measure.consequence import Coefficients, of_function
+from svm_oracle.grading.measure.consequence import TIE, Coefficients, of_function, of_vote
+from svm_oracle.grading.measure.expected import differences
 from svm_oracle.grading.measure.outputs import statements
 from svm_oracle.grading.measure.refutation import Refuted, refuting
+from svm_oracle.grading.measure.voting import Votes
+from svm_oracle.grading.multiclass import as_subproblem
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.plot import illustrated
 from svm_oracle.grading.posing import as_stated
 from svm_oracle.grading.question import Question, digits_for
-from svm_oracle.grading.results import Consequence, RowsKind, Verdict
+from svm_oracle.grading.results import Consequence, RowsKind, Verdict, severity
 from svm_oracle.grading.trial import Trial
 from svm_oracle.problem.answer import Malformed, Model
 from svm_oracle.problem.arrays import as_matrix
 from svm_oracle.problem.clock import watching
 from svm_oracle.problem.declaration import FeatureScaling, Form
 from svm_oracle.problem.errors import InputError, Undecided
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem, multiclass_of
 from svm_oracle.problem.problem import Problem
 
 
@@ -69,11 +76,16 @@ def check(
         w=w, b=b, alpha=alpha, decision_function=decision_function, predict=predict, converged=converged
     )
     stated = problem if isinstance(problem, Problem) else problem.problem
-    stated.require_no_variant("graded")
     require_fitted(model, stated.X)
     given = outputs if model is None else model
     _require_a_model(given, stated)
     with without_feature_names(), watching(time_limit, None):
+        if stated.multiclass and not stated.is_joint:
+            if feature_scaling != "none" or form:
+                raise InputError(
+                    "A multiclass model is graded on its features as they are, and with no form."
+                )
+            return _of_scheme(multiclass_of(stated), given, X_test, level, seed, diagnose)
         try:
             trial, examiner = tried(problem, given, given, form, feature_scaling, level, seed, diagnose)
         except Refuted as refuted:
@@ -82,11 +94,55 @@ def check(
         return with_test_rows(verdict, X_test, partial(consequence_at, trial, examiner))
 
 
+def _of_scheme(
+    problem: MulticlassProblem, given: Any, X_test: Any, level: Level, seed: int, diagnose: bool
+) -> Verdict:
+    """The worst verdict on any of its binary problems. Its consequences are those of the vote."""
+    queries = as_fitted(given, problem.queries())
+    optima: dict[Subproblem, Coefficients | None] = {}
+
+    def trial_of(subproblem: Subproblem) -> Trial:
+        function = model.function(subproblem)
+        trial, _ = tried(subproblem.problem(), function, given, None, "none", level, seed, diagnose)
+        optima[subproblem] = optimum_of(trial)
+        return as_subproblem(trial, subproblem, answer)
+
+    def consequence(rows: Any, on: RowsKind) -> Consequence | None:
+        points, optimal = as_matrix(rows, copy=False), {}
+        for each, optimum in optima.items():
+            if optimum is None:
+                return None
+            binary = each.problem()
+            own = points if binary.kernel_type.has_features else points[:, each.rows]
+            optimal[each.column] = optimum.scores(binary, own)
+        found = replace(model, queries=as_fitted(given, points)).answer({})
+        assert found.scores is not None
+        if found.predicted is not None:
+            return of_vote(optimal, found.predicted[:, None] == np.arange(len(problem.classes)), on)
+        return of_vote(optimal, Votes(found.columns, found.scores, len(problem.classes), TIE).allowed, on)
+
+    try:
+        model = (
+            MulticlassModel(problem, queries, given)
+            if isinstance(given, Model)
+            else MulticlassModel.of(given, problem, queries)
+        )
+        answer = model.answer({})
+        worst = max(map(trial_of, problem.subproblems()), key=lambda each: severity(each.verdict))
+    except Malformed as error:
+        return Verdict(status="fail", level=level, message=str(error))
+    except Refuted as refuted:
+        return refuted.verdict
+    verdict = explained(worst, given) if diagnose else worst.verdict
+    voted = consequence(problem.X, "training") if verdict.status == "fail" else None
+    return with_test_rows(replace(verdict, consequences=(voted,) if voted else ()), X_test, consequence)
+
+
 def _require_a_model(given: Any, problem: Problem) -> None:
     """Wrong numbers fail. Something that has no outputs at all is the caller's slip."""
     if isinstance(given, Model | Mapping):
         model = model_of(given, problem)
-        outputs = model.w, model.alpha, model.decision_function, model.predict
+        outputs = model.w, None if problem.variant else model.alpha, model.decision_function, model.predict
         is_model = model.converged is False or any(each is not None for each in outputs)
     else:
         is_pair = isinstance(given, tuple | list) and len(given) == 2
@@ -181,7 +237,11 @@ def consequence_at(trial: Trial, examiner: Examiner, rows: Any, on: RowsKind) ->
     if trial.error is None:
         return None
     posed, points = trial.posed, as_matrix(rows, copy=False)
-    optimal, doubt = posed.reference.scores(posed.scaling.apply(points), trial.verdict.tolerance / 100)
+    reference = posed.reference  # of a variant, it is the optimum that is nearest to the answer
+    score = reference.reported_scores if isinstance(reference, PiecewiseReference) else reference.scores
+    optimal, doubt = differences(
+        posed.problem, score(posed.scaling.apply(points), trial.verdict.tolerance / 100)
+    )
     outcome = examiner.fit(replace(trial.request, queries=points))
     if (answer := outcome.answer) is None:
         raise Malformed(outcome.message)

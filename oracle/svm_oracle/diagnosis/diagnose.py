@@ -68,7 +68,8 @@ def diagnose(
     if not failed:
         return list(trials), ()
     # Experiments are on two classes, and a misplaced function needs no other cause.
-    binary = tuple(t for t in trials if not t.subproblem and not reported(t, catalogue.CLASS_ORDER))
+    plain = [t for t in trials if not t.posed.problem.variant]  # the detectors take ½‖w‖² for granted
+    binary = tuple(t for t in plain if not t.subproblem and not reported(t, catalogue.CLASS_ORDER))
     is_lone = examiner is None and len(binary) == 1
     with np.errstate(all="ignore"):  # a wild answer may overflow, and then simply fits nothing
         facts = Facts(

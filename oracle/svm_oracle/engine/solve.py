@@ -10,7 +10,7 @@ import numpy as np
 from svm_oracle.engine.audit import audited
 from svm_oracle.engine.evaluate import affine, expansion
 from svm_oracle.engine.guess.guess import guess
-from svm_oracle.engine.numbers.bounds import Bounds
+from svm_oracle.engine.numbers.bounds import Bounds as Bounds
 from svm_oracle.engine.piecewise.form import piecewise_of
 from svm_oracle.engine.piecewise.prove import prove as prove_piecewise
 from svm_oracle.engine.piecewise.reference import PiecewiseReference as PiecewiseReference
@@ -63,6 +63,8 @@ def prove_digits(problem: Problem, digits: float, start: Any = None) -> Referenc
     A Reference of this very problem is refined, not solved again, and then no digit is spared.
     """
     with _in_floats():
+        if problem.variant:
+            return PiecewiseReference(problem, prove_piecewise(piecewise_of(problem), None, None))
         if not (isinstance(start, Reference) and start.problem is problem):
             space = space_of(problem)
             try:

@@ -41,6 +41,8 @@ def illustrated(trial: Trial, examiner: Examiner) -> Trial:
     if trial.verdict.passed or expected is None or answer is None or error is None:
         return trial
     problem, reference = trial.posed.given, trial.posed.reference
+    if problem.is_joint:  # a plot shows one function
+        return trial
     shown = np.asarray(answer.labels if trial.scores is None else trial.scores)
     rows = np.arange(problem.n)
     if problem.n > MOST_POINTS:

@@ -81,11 +81,17 @@ class Posed:
 
 def pose(problem: Problem, declaration: Declaration, prove: Prove = solve) -> Posed:
     """Adapt a problem to a declaration. Raises NotPosed, and Undecided."""
-    problem.require_no_variant("graded")
     if problem.task != declaration.task:
         raise NotPosed(f"It solves {declaration.task}. If it solves this too, pass --task {problem.task}.")
+    if problem.multiclass and not declaration.is_joint:
+        raise NotPosed(f"It declares no joint loss. If it has one, pass --multiclass {problem.multiclass}.")
+    if declaration.variant and (problem.is_hard_margin or not problem.kernel_type.has_w):
+        raise NotPosed(f"{declaration.model} goes with the linear kernel and a finite C.")
     given = replace(
         problem,
+        penalty=declaration.penalty,
+        l1_ratio=declaration.l1_ratio,
+        multiclass=declaration.variant.get("multiclass"),
         C=math.inf if declaration.needs_separable_data else problem.C,
         loss=declaration.loss,
         intercept=declaration.intercept,
@@ -120,7 +126,6 @@ def as_stated(
 ) -> Posed:
     """For one answer, where the problem itself says what was solved."""
     problem = stated if isinstance(stated, Problem) else stated.problem
-    problem.require_no_variant("graded")
     if form and (form == "soft-margin") == problem.is_hard_margin:
         raise InputError(f"The form {form} does not go with C = {problem.C:g}. The hard margin is C = inf.")
     declaration = Declaration(
@@ -130,6 +135,7 @@ def as_stated(
         intercept_scaling=problem.intercept_scaling,
         feature_scaling=scaling,
         form=form or ("hard-margin" if problem.is_hard_margin else "soft-margin"),
+        **problem.variant,
     )
     if scaling == "none":  # nothing to adapt, and so no copy of X to make
         reference = _with_margin(stated) if isinstance(stated, Reference) else _proved(problem, prove)
@@ -183,6 +189,7 @@ def in_words(problem: Problem) -> str:
         kernel += f" ({', '.join(own)})"
     stated = [f"{name} = {value:g}" for name, value in problem.parameters.items()]
     model = ", ".join([problem.task] * (problem.task != DEFAULT_TASK) + stated)
+    model = ", ".join([model, *(f"{name} = {value}" for name, value in problem.variant.items())])
     model = "hard margin" if problem.is_hard_margin else model
     weighted = ", weighted" if problem.is_weighted else ""
     return f"{problem.n:,} × {problem.d:,}, {model}, {kernel}{weighted}"

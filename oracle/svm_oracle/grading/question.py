@@ -66,7 +66,7 @@ class Question:
     def sharpened(self, tolerance: float) -> "Question | None":
         """The same queries against a narrower enclosure. None where there is none to be had."""
         reference, expected = self.posed.reference, self.expected
-        if expected is None or reference.enclosure is None:
+        if expected is None or reference.proof == "exact":
             return None
         share = max(expected.least_units.min() / max(expected.unit, expected.flat_unit), LEAST_SHARE)
         try:
@@ -98,7 +98,8 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
     if declaration.needs_separable_data and not is_admitted:
         raise NotPosed("A kernel separates overlapping classes only by a margin too thin for this suite.")
     # Each case has a seed of its own, so that it is the same case when it is replayed alone.
-    declaration = replace(declaration, multiclass="none")  # it has no part in a binary problem
+    if declaration.scheme:  # it has no part in a binary problem
+        declaration = replace(declaration, multiclass="none")
     key = content_hash(problem), declaration, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
     if problem.n * problem.d > LARGEST_REMEMBERED:  # prove what most verdicts need, and more only if one does
         prove = partial(prove_digits, digits=digits_for(TOLERANCES["standard"]))

@@ -9,10 +9,11 @@ from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.measure import outputs
 from svm_oracle.grading.measure.consequence import at_the_rows
-from svm_oracle.grading.measure.error import Error, label_error, score_error, with_best_b
+from svm_oracle.grading.measure.error import Error, Gaps, with_best_b
 from svm_oracle.grading.measure.expected import Expected
 from svm_oracle.grading.measure.margin import with_nearest_margin
 from svm_oracle.grading.measure.measures import first_few, measures_of, solutions
+from svm_oracle.grading.measure.nearest import against_nearest
 from svm_oracle.grading.posing import Posed, in_words
 from svm_oracle.grading.question import Question
 from svm_oracle.grading.results import FAILURES, Diagnosis, Numbers, Status, Verdict, WorstPoint
@@ -82,8 +83,10 @@ class Trial:
         found = answer.labels if answer and self.scores is None else self.scores
         if found is None or self.expected is None:
             return ()
-        f = found[: problem.n] - (np.median(problem.targets) if problem.is_regression else 0.0)
-        return tuple(map(float, (f[0], f[problem.n // 2], f[-1], f.min(), f.max())))
+        f = found[: problem.n * self.expected.width] - (
+            np.median(problem.targets) if problem.is_regression else 0.0
+        )
+        return tuple(map(float, (f[0], f[len(f) // 2], f[-1], f.min(), f.max())))
 
 
 def judge(question: Question, outcome: Outcome, level: Level, id: str = "") -> Trial:
@@ -137,11 +140,14 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
         expected = with_nearest_margin(expected, found, allowance, any_b=not stated[0].has_intercept)
         if not stated[0].has_intercept:
             found, note = with_best_b(expected, found), NO_INTERCEPT
-        error = score_error(expected, found, allowance, stated[0].radius)
+        gaps, radius = Gaps.of_scores(expected, found), stated[0].radius
     else:
         assert answer.labels is not None
         found, note = answer.labels, LABELS_ONLY
-        error = label_error(expected, found, outputs.allowance(expected, answer, None))
+        gaps, radius = Gaps.of_labels(expected, found), 0.0
+        allowance = outputs.allowance(expected, answer, None)
+    posed, expected, error = against_nearest(posed, expected, gaps, allowance, radius, tolerance)
+    query = error.worst // expected.width
     status = error.status(tolerance)
     g_of_alpha = next((each.scores - each.offset for each in stated if each.is_dual), None)
     measures = measures_of(posed, expected, answer, found, error.shift, g_of_alpha)
@@ -169,10 +175,11 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
         candidate=candidate,
         reference=reference,
         worst=WorstPoint(
-            row=error.worst if error.worst < expected.rows else None,
-            x=first_few(dense(expected.queries[[error.worst]])[0]),
+            row=query if query < expected.rows else None,
+            x=first_few(dense(expected.queries[[query]])[0]),
             found=float(found[error.worst]) * (posed.unit if stated else 1),
             required=float(expected.values[error.worst] + error.shift) * posed.unit,
         ),
     )
-    return replace(trial, verdict=verdict, expected=expected, scores=found if stated else None, error=error)
+    scores = found if stated else None
+    return replace(trial, verdict=verdict, posed=posed, expected=expected, scores=scores, error=error)

@@ -1,5 +1,6 @@
 """What a solver hands back: a model that can be asked, and its answer at given points."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,10 +24,13 @@ class Malformed(InputError):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Answer:
-    """Finite numbers of the right shapes, as `checked_answer` builds them. None is an output not given."""
+    """Finite numbers of the right shapes, as `checked_answer` builds them. None is an output not given.
+
+    Under a joint loss, w, b and a query's scores have an entry for each class, and labels are class indices.
+    """
 
     w: Floats | None = None
-    b: float | None = None
+    b: Any = None  # a float, unless the loss is joint
     alpha: Floats | None = None  # one for each row, with f = Σ αᵢyᵢK(xᵢ, ·) + b, and no yᵢ without classes
     scores: Floats | None = None  # f at each query
     labels: Floats | None = None  # −1 or +1 at each query, and 0 for anything that is not a class
@@ -96,6 +100,8 @@ class Model:
 
     def as_start(self, problem: Problem) -> Floats | None:
         """Its alpha, for a solve to start from, unless that is wild. Raises Malformed."""
+        if problem.variant:
+            return None
         alpha = (
             self.likely_alpha
             if self.alpha is None
@@ -103,15 +109,17 @@ class Model:
         )
         return alpha if alpha is not None and np.abs(alpha).max() <= LARGEST else None
 
-    def answer(self, problem: Problem, queries: Matrix, classes: tuple[Any, Any] = (-1, 1)) -> Answer:
-        """`classes` are the negative and the positive label, as `predict` names them."""
+    def answer(self, problem: Problem, queries: Matrix, classes: tuple[Any, ...] | None = None) -> Answer:
+        """`classes` are the labels in order, as `predict` names them. By default they are the targets."""
 
         def ask(function: Callable[[Matrix], Any] | None) -> Any:
             return None if function is None else function(queries.copy())
 
         predicted = ask(self.predict)
-        if predicted is not None and not problem.is_regression:
-            predicted = _signs(predicted, classes if problem.is_classification else (-1, 1))
+        if predicted is not None and problem.is_joint:
+            predicted = _indices(predicted, classes or tuple(range(len(problem.classes))))
+        elif predicted is not None and not problem.is_regression:
+            predicted = _signs(predicted, classes if classes and problem.is_classification else (-1, 1))
         answer = checked_answer(
             problem,
             queries.shape[0],
@@ -131,7 +139,8 @@ def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **o
     """The answer with these fields, for so many queries. Raises Malformed."""
     converged = None if converged is None else bool(converged)
     try:
-        return Answer(**_checked(problem, queries, outputs), converged=converged)
+        given = (_checked_jointly if problem.is_joint else _checked)(problem, queries, outputs)
+        return Answer(**given, converged=converged)
     except Malformed:
         if converged is False and problem.is_hard_margin:  # the right reply to data that is not separable
             return Answer(converged=False)
@@ -141,6 +150,8 @@ def checked_answer(problem: Problem, queries: int, *, converged: Any = None, **o
 def _checked(problem: Problem, queries: int, outputs: dict[str, Any]) -> dict[str, Any]:
     if not problem.kernel_type.has_w:
         outputs["w"] = None  # it cannot state f, and many solvers fill it in regardless
+    if problem.variant:
+        outputs["alpha"] = None  # with an L1 term, w is no sum of the rows
     counts = {"w": (problem.d, "feature"), "b": (1, "model"), "alpha": (problem.n, "training row")}
     given: dict[str, Any] = {
         name: _numbers(name, values, *counts.get(name, (queries, "row of X")))
@@ -153,12 +164,46 @@ def _checked(problem: Problem, queries: int, outputs: dict[str, Any]) -> dict[st
         given["b"] = float(given["b"][0])
     if not given.keys() & {"w", "alpha", "scores", "labels"}:
         linear = "w and b, " if problem.kernel_type.has_w else ""
-        raise Malformed(
-            f"The answer does not state f. Give {linear}alpha, decision_function or predict, by those names."
-        )
+        ways = f"{linear}{'alpha, ' * (not problem.variant)}decision_function or predict"
+        raise Malformed(f"The answer does not state f. Give {ways}, by those names.")
     if "w" in given and not given.keys() & {"b", "scores"} and problem.intercept != "none":
         raise Malformed('The answer has w but no b. Give b too, or declare intercept="none".')
     return given
+
+
+def _checked_jointly(problem: Problem, queries: int, outputs: dict[str, Any]) -> dict[str, Any]:
+    """Of two classes, one function may stand for the difference of their scores."""
+    count, given = len(problem.classes), {name: each for name, each in outputs.items() if each is not None}
+    if not given.keys() & {"w", "scores"}:
+        raise Malformed("A multiclass model must give its scores: decision_function, or w and b.")
+    if "w" in given and not given.keys() & {"b", "scores"} and problem.intercept != "none":
+        raise Malformed('The answer has w but no b. Give b too, or declare intercept="none".')
+    if problem.intercept == "none" or "b" in given:  # a model without intercepts may hold a single 0
+        given["b"] = given["b"] if np.any(given.get("b", 0)) else np.zeros(count)
+
+    def table(name: str, shape: tuple[int, ...], axis: int, layout: str) -> Floats:
+        found = as_array(given[name])
+        if count == 2 and 2 * found.size == math.prod(shape):
+            half = _numbers(name, found.ravel(), found.size, "").reshape(np.delete(shape, axis)) / 2
+            return np.stack([-half, half], axis)
+        if found.shape != shape and found.squeeze().shape != shape:
+            stated = "The result of decision_function" if name == "scores" else name
+            raise Malformed(f"{stated} has shape {found.shape}, but must have {layout}: {shape}.")
+        return _numbers(name, found.ravel(), found.size, "").reshape(shape)
+
+    layouts = {
+        "w": ((count, problem.d), 0, "a row for each class"),
+        "b": ((count,), 0, "one number for each class"),
+        "scores": ((queries, count), 1, "a column for each class"),
+    }
+    checked = {name: table(name, *layout) for name, layout in layouts.items() if name in given}
+    if "labels" in given:
+        checked["labels"] = _numbers("labels", given["labels"], queries, "row of X")
+        if not np.isin(checked["labels"], range(count)).all():
+            raise Malformed("predict returns something that is none of the classes. Return the labels of y.")
+    if "rounding" in given:  # of each score, and so of each difference
+        checked["rounding"] = np.asarray(given["rounding"]).reshape(queries, -1) * np.ones(count)
+    return checked
 
 
 def as_array(values: Any) -> NDArray[Any]:
@@ -166,7 +211,12 @@ def as_array(values: Any) -> NDArray[Any]:
     return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
 
 
-def _signs(predicted: Any, classes: tuple[Any, Any]) -> Floats:
+def _indices(predicted: Any, classes: tuple[Any, ...]) -> Floats:
+    known = {label: index for index, label in enumerate(classes)}
+    return np.array([known.get(label, -1.0) for label in np.ravel(predicted).tolist()], dtype=float)
+
+
+def _signs(predicted: Any, classes: tuple[Any, ...]) -> Floats:
     labels = np.asarray(predicted)
     return np.asarray((labels == classes[1]).astype(float) - (labels == classes[0]))
 

@@ -31,6 +31,24 @@ def primal_value(problem: Problem, norm_squared: float, b: float, scores: Floats
     return norm_squared / 2 + problem.C * (loss + share * _tube(problem, scores))
 
 
+def variant_value(problem: Problem, w: Floats, b: Floats | float) -> float:
+    """The objective with an L1 term or a joint loss, under which w and b have an entry for each class."""
+    scores = problem.X @ w.T + b
+    if problem.is_joint:
+        own = np.arange(problem.n), problem.class_indices
+        shortfalls = 1 + scores - scores[own][:, None]
+        shortfalls[own] = 0
+    elif problem.is_regression:
+        shortfalls = (np.abs(scores - problem.y) - problem.epsilon)[:, None]
+    else:
+        shortfalls = (1 - problem.signs * scores)[:, None]
+    terms = np.maximum(shortfalls, 0) ** (2 if problem.loss == "squared_hinge" else 1)
+    losses = terms.max(axis=1) if problem.multiclass == "crammer-singer" else terms.sum(axis=1)
+    x = np.append(w, b / problem.intercept_scaling) if problem.intercept == "penalized" else w.ravel()
+    penalty = problem.l1_share * np.abs(x).sum() + (1 - problem.l1_share) * (x @ x) / 2
+    return float(penalty + problem.C * (problem.weights @ losses))
+
+
 @dataclass(frozen=True, eq=False)
 class Multipliers:
     """An alpha as an answer gives it: one for each training row, and for ν-SVC on any scale."""

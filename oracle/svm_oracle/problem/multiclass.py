@@ -129,12 +129,15 @@ class Subproblem:
 
 def subproblems(problem: Problem) -> dict[tuple[Any, ...], Problem]:
     """Those of a problem with multiclass="ovo" or "ovr", by their labels. The last is positive."""
+    return {tuple(each.labels): each.problem() for each in multiclass_of(problem).subproblems()}
+
+
+def multiclass_of(problem: Problem) -> MulticlassProblem:
     if problem.multiclass != "ovo" and problem.multiclass != "ovr":
         raise InputError("This is one problem, which does not split. Give it multiclass='ovo' or 'ovr'.")
     keywords = {each.name: getattr(problem, each.name) for each in fields(problem)}
     X, y, scheme, weights = map(keywords.pop, ("X", "y", "multiclass", "sample_weight"))
-    parts = MulticlassProblem(X, y, scheme, weights, keywords).subproblems()
-    return {tuple(each.labels): each.problem() for each in parts}
+    return MulticlassProblem(X, y, scheme, weights, keywords)
 
 
 def kernel_type_in(keywords: Mapping[str, Any]) -> KernelType:

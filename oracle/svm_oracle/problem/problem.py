@@ -116,6 +116,14 @@ class Problem:
         """Whether all the classes share one loss."""
         return self.multiclass in get_args(JointLoss)
 
+    @cached_property
+    def pairs(self) -> Floats:
+        """What turns scores into those that are graded: a column for each difference of two, or just 1."""
+        if not self.is_joint:
+            return np.ones((1, 1))
+        first, second = np.triu_indices(len(self.classes), 1)
+        return np.asarray(np.eye(len(self.classes))[:, second] - np.eye(len(self.classes))[:, first])
+
     @property
     def l1_share(self) -> float:
         """ρ in the penalty ρ‖w‖₁ + ½(1 − ρ)‖w‖²."""

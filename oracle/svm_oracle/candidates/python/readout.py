@@ -22,7 +22,7 @@ def model_of(returned: Any, problem: Problem) -> Model:
     if isinstance(returned, Model):
         return returned
     model = outputs_of(returned, problem.kernel_type)
-    if is_estimator(returned):
+    if is_estimator(returned) and not problem.multiclass:
         probability = _probability(returned) if problem.is_classification else None
         model = replace(model, alpha=_alpha(returned, problem), probability=probability)
     return replace(

@@ -100,11 +100,11 @@ def _basis(R: Matrix, side: _Side, start: Rationals, exactly: bool) -> Indices:
     if exactly or 0 in R[flat].shape:
         chosen = independent_rows(R[flat])
     else:
-        chosen = _independent_in_floats(R[flat], np.where(start.top[flat] == 0, 1e-2, 1.0))
+        chosen = independent_in_floats(R[flat], np.where(start.top[flat] == 0, 1e-2, 1.0))
     return np.sort(np.append(np.flatnonzero(side.weights), flat[chosen]))
 
 
-def _independent_in_floats(matrix: Matrix, preferences: Floats) -> Indices:
+def independent_in_floats(matrix: Matrix, preferences: Floats) -> Indices:
     def unit_rows(rows: Matrix) -> Matrix:
         return scaled_rows(rows, np.maximum(squared_lengths(rows), 1e-300) ** -0.5)
 

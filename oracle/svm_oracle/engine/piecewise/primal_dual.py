@@ -1,7 +1,7 @@
 """What a primal point and a dual one prove, in exact arithmetic. docs/certificates.md derives each bound."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -24,6 +24,13 @@ class PrimalDual:
     form: Piecewise
     x: Rationals
     alpha: Rationals
+    negligible: Fraction = Fraction(0)  # a smaller multiplier is taken to hold nothing, which is always sound
+
+    def ignoring(self, negligible: Fraction) -> "PrimalDual":
+        """The same points, which need not be worked out again."""
+        other = replace(self, negligible=negligible)
+        vars(other).update({name: getattr(self, name) for name in ("primal", "dual", "z")})
+        return other
 
     @cached_property
     def primal(self) -> Fraction:
@@ -39,7 +46,7 @@ class PrimalDual:
         is_feasible = (
             (alpha.top >= 0).all()
             and (form.is_squared or (self._unspent.top >= 0).all())
-            and not self._z.top[~form.penalized].any()
+            and not self.z.top[~form.penalized].any()
             and (form.l2 or not excess.top.any())
         )
         if not is_feasible:
@@ -68,14 +75,17 @@ class PrimalDual:
     @cached_property
     def radii(self) -> tuple[Fraction | None, Fraction | None]:
         """How far any optimal x is from this one at most: in a weight, and in b/B. None is no bound."""
-        form, gap, tolerance = self.form, self.gap, self.tolerance
-        is_held = bool(form.l2) and form.l2 * tolerance**2 >= 2 * gap
-        is_loose = form.unknowns & ~(form.penalized & (is_held | self._holds(self._room)))
-        radius = self._reach(self._held_differences(is_loose)) if is_loose.any() else None
-        of_w, of_b = (
-            radius if part.any() else tolerance for part in np.hsplit(is_loose, [len(form.features)])
-        )
+        radius = self._reach(self.held_differences) if self.is_loose.any() else None
+        parts = np.hsplit(self.is_loose, [len(self.form.features)])
+        of_w, of_b = (radius if part.any() else self.tolerance for part in parts)
         return of_w, of_b
+
+    @cached_property
+    def is_loose(self) -> Mask:
+        """The entries of x that the penalty does not hold to within the tolerance."""
+        form = self.form
+        is_curved = bool(form.l2) and form.l2 * self.tolerance**2 >= 2 * self.gap
+        return form.unknowns & ~(form.penalized & (is_curved | self._holds(self._room)))
 
     @cached_property
     def zeros(self) -> Mask:
@@ -91,49 +101,69 @@ class PrimalDual:
         return np.asarray(form.penalized & (room.floats() > Bounds.above(reach) + TINY))
 
     @cached_property
-    def _z(self) -> Rationals:
+    def z(self) -> Rationals:
         return self.form.pull(self.alpha)
 
     @cached_property
     def _room(self) -> Rationals:
         """l1 − |z|."""
-        return Rationals(-np.abs(self._z.top), self._z.bottom) + self.form.l1
+        return Rationals(-np.abs(self.z.top), self.z.bottom) + self.form.l1
 
     @cached_property
     def _unspent(self) -> Rationals:
         """The multiplier of piece 0."""
         return self.form.prices - Rationals(self.alpha.top[:, 1:].sum(axis=1), self.alpha.bottom)
 
+    @cached_property
+    def all_alpha(self) -> Rationals:
+        """With that of piece 0, where the loss has one."""
+        first = self._unspent[:, None] * int(not self.form.is_squared)
+        return Rationals.joined([first, self.alpha[:, 1:]], axis=1)
+
     def _holds(self, multipliers: Rationals) -> Mask:
         """Whether what each one multiplies in the gap is within half the tolerance of 0."""
         least = 2 * self.gap / self.tolerance * multipliers.bottom if self.gap else 1
-        return np.asarray(multipliers.top >= math.ceil(least))
+        return np.asarray(multipliers.top >= math.ceil(max(least, self.negligible * multipliers.bottom)))
 
-    def _held_differences(self, columns: Mask) -> Matrix:
-        """Rows a, for which a·x is within the tolerance of its value at every optimal x."""
+    @cached_property
+    def is_held(self) -> Mask:
+        """The pieces of each term that keep their distances from each other at every optimal x."""
         form, alpha = self.form, self.alpha[:, 1:]
         if form.is_squared:
             is_curved = (form.prices * self.tolerance**2 - 4 * self.gap).top >= 0
             is_active = (alpha[:, 0] * alpha[:, 0] - form.prices * (4 * self.gap)).top > 0
-            is_held = np.column_stack([np.ones_like(is_active), is_curved & is_active])
-        else:
-            is_held = np.column_stack([self._holds(self._unspent), self._holds(alpha)])
+            return np.column_stack([np.ones_like(is_active), is_curved & is_active])
+        return self._holds(self.all_alpha)
+
+    @cached_property
+    def held_differences(self) -> Matrix:
+        """The loose part of rows a, for which a·x is within the tolerance of its value at every optimum."""
+        is_held = self.is_held
         firsts = is_held.argmax(axis=1)
         terms, pieces = np.nonzero(is_held & (np.arange(is_held.shape[1]) > firsts[:, None]))
-        return form.differences(terms, pieces, firsts[terms], columns)
+        return self.form.differences(terms, pieces, firsts[terms], self.is_loose)
+
+    @cached_property
+    def widening(self) -> float:
+        """The held entries let a row move by so many tolerances. The checker counts a constant in each."""
+        return float(3 + 2 * abs(self.form.X).sum(axis=1).max())
 
     def _reach(self, R: Matrix) -> Fraction | None:
-        """How far the loose entries can move, if R holds them. The held ones let each row move more."""
+        """How far the loose entries can move, if R holds them."""
         count, size = R.shape
         if count < size:
             return None
-        gram = dense(R.T @ R)
-        if not np.isfinite(gram).all():
-            return None
-        least = eigvalsh(gram, subset_by_index=(0, 0))[0] / 2
-        error = (count + 2) * ROUNDING * gram.trace() + size * count * TINY
-        if not (least > 0 and is_definite(gram, -Bounds.above(least + error))):
+        if not (least := least_eigenvalue(R)):
             return Fraction(0) if self.gap == 0 and len(independent_rows(R)) == size else None
-        widening = 3 + 2 * abs(self.form.X).sum(axis=1).max()  # the checker counts a constant in every row
-        reach = Bounds.above(math.sqrt(count) / math.sqrt(least) * widening)
+        reach = Bounds.above(math.sqrt(count) / math.sqrt(least) * self.widening)
         return self.tolerance * Fraction(max(1.0, reach)) if math.isfinite(reach) else None
+
+
+def least_eigenvalue(R: Matrix) -> float:
+    """A proved lower bound on that of R'R, which may be 0."""
+    (count, size), gram = R.shape, dense(R.T @ R)
+    if not np.isfinite(gram).all():
+        return 0.0
+    least = float(eigvalsh(gram, subset_by_index=(0, 0))[0] / 2)
+    error = (count + 2) * ROUNDING * gram.trace() + size * count * TINY
+    return least if least > 0 and is_definite(gram, -Bounds.above(least + error)) else 0.0

@@ -22,7 +22,7 @@ FULL_DIGITS, LEAST_DIGITS = 28, 8
 PRECISE_DIGITS = 45, 130
 MOST_PIVOTS = 6
 FEW_ROWS = 150
-QUICK_SECONDS, PATIENT_SECONDS = 0.01, 2.0  # of an exact solution
+QUICK_SECONDS, PATIENT_SECONDS, MOST_SECONDS = 0.01, 2.0, 60.0  # of an exact solution
 QUICK_STEP, PATIENT_STEP, SLOWEST_STEP = 5e4, 5e5, 1e7  # operations on Decimals
 
 
@@ -50,6 +50,12 @@ def prove(form: Piecewise, proof: Proof | None, digits: float | None) -> PrimalD
             "less extreme C."
         )
     return best
+
+
+def exactly_on(form: Piecewise, face: Face) -> PrimalDual | None:
+    """An optimum on this face or one next to it, if that is affordable."""
+    tries = _tries(form, face, exactly=True) if exact_seconds(form, face) <= MOST_SECONDS else ()
+    return next((each for each in tries if each.gap == 0), None)
 
 
 def _exact_tries(

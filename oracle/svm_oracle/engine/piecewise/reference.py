@@ -7,18 +7,31 @@ from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
+from scipy import sparse
 
 from svm_oracle.engine.exact import texts
-from svm_oracle.engine.numbers.bounds import TINY, Bounds, rounded
+from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds, rounded
 from svm_oracle.engine.numbers.rationals import Rationals, float_above
 from svm_oracle.engine.piecewise.form import Array, products
+from svm_oracle.engine.piecewise.optima import Optima
 from svm_oracle.engine.piecewise.primal_dual import PrimalDual
 from svm_oracle.engine.piecewise.prove import prove
 from svm_oracle.engine.reference import Reference
-from svm_oracle.problem.arrays import Floats, Indices, Mask
+from svm_oracle.problem.arrays import (
+    DATA_ROUNDING,
+    Floats,
+    Indices,
+    Mask,
+    Matrix,
+    beside,
+    most_terms,
+    squared_lengths,
+)
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import Proof
+
+LOST_IN_RADII = 8  # digits, between those of the weights and what is proved of every optimum's scores
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,6 +81,10 @@ class PiecewiseReference(Reference):
     def objective_bounds(self) -> tuple[Fraction, Fraction]:
         return self.optimum.dual, self.optimum.primal
 
+    @property
+    def epsilon(self) -> float | None:
+        return self.problem.parameters.get("epsilon")
+
     @cached_property
     def w(self) -> Floats:
         return np.asarray(self._by_class(self._w.floats()))
@@ -110,21 +127,64 @@ class PiecewiseReference(Reference):
         return bool(self.optimum.form.l2) or self.w_radius == 0
 
     def refined(self, digits: float) -> Reference:
-        return (
-            self if self.exact else PiecewiseReference(self.problem, prove(self.optimum.form, None, digits))
-        )
+        if self.proof == "exact":
+            return self
+        return PiecewiseReference(self.problem, prove(self.optimum.form, None, digits + LOST_IN_RADII))
 
     def decision_function(self, X: Any) -> Floats:
         """f at each row of X, for the solution that is reported."""
-        return self.scores(X).value
+        return self.reported_scores(X, 1e-11).value
 
     def scores(self, X: Any = None, tolerance: float = 0.0) -> Bounds:
         """Bounds on every optimal f, at X or at the training rows. They are infinite where a radius is."""
         X = self.problem.X if X is None else self._queries(X)
-        value, error = rounded(products(X, self._w) + self._b[:, None])
+        return self._widened(X, tolerance, self.w_radius, self.b_radius)
+
+    def held_scores(self, X: Matrix, tolerance: float) -> Bounds:
+        """The same, but for whatever moves within `optima` add."""
+        if self.optima is None:
+            return self.scores(X, tolerance)
+        held = float_above(self.optimum.tolerance)
+        return self._widened(X, tolerance, held, held * self.problem.constant_feature)
+
+    def reported_scores(self, X: Any, tolerance: float) -> Bounds:
+        """Those of the reported solution alone. Rows that floats leave too wide are worked out exactly."""
+        X, w, b = self._queries(X), np.atleast_2d(self.w).T, self._b.floats()
+        value = X @ w + b
+        radius = (most_terms(X) + 3) * ROUNDING * (abs(X) @ np.abs(w) + np.abs(b)) + TINY
+        allowed = tolerance * min(1.0, np.ptp(value, axis=0).max() or 1.0)
+        if len(loose := np.flatnonzero(~(radius <= allowed).all(axis=1))):
+            exact = rounded(products(X[loose], self._w) + self._b[:, None])
+            value[loose], radius[loose] = exact.value.T, exact.radius.T
+        return Bounds(self._by_class(value.T).T, self._by_class(radius.T).T)
+
+    @cached_property
+    def optima(self) -> Optima | None:
+        """All the optimal solutions, unless the radii bound them."""
+        return Optima.of(self.optimum)
+
+    def loose_part(self, X: Matrix, pairs: Floats) -> Matrix:
+        """What each entry that `optima` can move adds to X's scores times `pairs`, flattened."""
+        assert self.optima is not None
+        constant = np.full((X.shape[0], 1), self.problem.constant_feature)
+        X = sparse.csr_array(beside(X[:, self.optimum.form.features], constant))
+        loose = map(np.flatnonzero, self.optima.proved.is_loose)
+        return sparse.hstack([sparse.kron(X[:, each], pairs[[k]].T) for k, each in enumerate(loose)], "csr")
+
+    @cached_property
+    def flatness(self) -> tuple[bool, bool]:
+        """Whether w is 0 but for the rounding of the data, and whether it may be."""
+        form, size = self.optimum.form, np.abs(self.w).max()
+        terms = np.abs(self.dual_coef).T @ np.sqrt(squared_lengths(self.problem.X))
+        noise = DATA_ROUNDING * np.max(terms) / float(form.l2 or 1) * bool(form.l2)
+        radius = float_above(self.optimum.tolerance) if self.optima else self.w_radius
+        return bool(self.zeros.all() or size + radius <= noise), bool(size - radius <= noise)
+
+    def _widened(self, X: Matrix, tolerance: float, of_w: float, of_b: float) -> Bounds:
+        value, error = self.reported_scores(X, tolerance)
         lengths = np.asarray(abs(X).sum(axis=1)).ravel()
-        drift = np.where(lengths > 0, self.w_radius, 0.0) * lengths + self.b_radius + TINY
-        return Bounds(self._by_class(value).T, self._by_class(Bounds.above(error + drift)).T)
+        drift = np.where(lengths > 0, of_w, 0.0) * lengths + of_b + TINY
+        return Bounds(value, Bounds.above((error.T + drift).T))
 
     def certificate(self) -> dict[str, Any]:
         return super().certificate() | {"version": 2}

@@ -19,7 +19,7 @@ BLOCK = 2**21  # kernel values at a time
 
 
 def at_the_rows(posed: Posed, expected: Expected, scores: Floats, shift: float) -> Consequence:
-    rows = slice(expected.rows)
+    rows = slice(expected.rows * expected.width)
     doubt = expected.radius[rows] + expected.rounding[rows]
     return of_function(posed.problem, scores[rows], expected.values[rows] + shift, doubt, "training")
 
@@ -29,6 +29,15 @@ def of_function(problem: Problem, found: Floats, optimal: Floats, doubt: Floats,
     if problem.is_regression:
         moves = np.abs(finite(found - optimal))
         return Consequence(on=on, rows=len(found), moves=(float(np.median(moves)), float(moves.max())))
+    if problem.is_joint:  # a class wins if it is behind in none of its pairs
+        ahead, behind = (problem.pairs > 0).T, (problem.pairs < 0).T
+
+        def winners(scores: Floats, room: Floats | float) -> Mask:
+            below, above = (each.reshape(-1, len(ahead)) for each in (scores < -room, scores > room))
+            return np.asarray(~(below @ ahead | above @ behind))
+
+        is_kept = (winners(found, 0.0) & winners(optimal, doubt)).any(axis=1)
+        return Consequence(on=on, rows=is_kept.size, changed=int((~is_kept).sum()))
     is_changed = (np.abs(optimal) > doubt) & (optimal * found <= 0)
     return Consequence(on=on, rows=len(found), changed=int(is_changed.sum()))
 

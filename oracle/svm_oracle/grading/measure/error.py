@@ -1,6 +1,7 @@
 """The error of an answer: the largest |f − f*| / max(s, |f* − m|) over the queries. See docs/error.md."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,21 +26,34 @@ class Error:
         return "pass" if self.most <= tolerance else "fail" if self.least > tolerance else "undecided"
 
 
+class Gaps(NamedTuple):
+    """Each query would have no error if f* were moved by anything from `lowest` to `highest`."""
+
+    lowest: Floats
+    highest: Floats
+
+    @classmethod
+    def of_scores(cls, expected: Expected, scores: Floats) -> "Gaps":
+        gaps = finite(scores) - expected.values
+        return cls(gaps, gaps)
+
+    @classmethod
+    def of_labels(cls, expected: Expected, labels: Floats) -> "Gaps":
+        return cls(
+            np.where(labels < 0, -HUGE, -expected.values), np.where(labels > 0, HUGE, -expected.values)
+        )
+
+
 def score_error(
     expected: Expected, scores: Floats, allowance: Floats | None = None, radius: Floats | float = 0.0
 ) -> Error:
     """The scores are known to within `radius`. The allowance can stop a failure, but never makes a pass."""
-    gaps = finite(scores) - expected.values
-    return _error(expected, gaps, gaps, allowance, radius)
+    return error_of(expected, Gaps.of_scores(expected, scores), allowance, radius)
 
 
 def label_error(expected: Expected, labels: Floats, allowance: Floats | None = None) -> Error:
     """The least error that scores with these signs can have."""
-    lowest, highest = (
-        np.where(labels < 0, -HUGE, -expected.values),
-        np.where(labels > 0, HUGE, -expected.values),
-    )
-    return _error(expected, lowest, highest, allowance, 0.0)
+    return error_of(expected, Gaps.of_labels(expected, labels), allowance, 0.0)
 
 
 def with_best_b(expected: Expected, scores: Floats) -> Floats:
@@ -55,10 +69,8 @@ def finite(values: Floats) -> Floats:
     return np.clip(np.nan_to_num(values, nan=HUGE), -HUGE, HUGE)
 
 
-def _error(
-    expected: Expected, lowest: Floats, highest: Floats, allowance: Floats | None, radius: Floats | float
-) -> Error:
-    """Each query would have no error if f* were shifted by anything from `lowest` to `highest`."""
+def error_of(expected: Expected, gaps: Gaps, allowance: Floats | None, radius: Floats | float) -> Error:
+    lowest, highest = gaps
 
     def nearest(room: Floats | float, units: Floats) -> tuple[float, Floats]:
         """The optimal shift with the least error, and how far each query then is beyond its room."""

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.solve import Bounds, PiecewiseReference
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure.probes import boundary_probes, probes, stacked
 from svm_oracle.grading.posing import Posed
 from svm_oracle.problem.arrays import DATA_ROUNDING, Floats, Matrix, absolute_product, is_usual
+from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import TaskType
 
 SMALLEST_SCALE = 1e-6  # of the unit: only an f* that varies by less can count as constant
@@ -24,7 +26,10 @@ Range = tuple[float, float]
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Expected:
-    """The optimal f at the queries. The training rows come first."""
+    """The optimal f at the queries. The training rows come first.
+
+    Under a joint loss, each query has `width` values in a row: the differences of its scores.
+    """
 
     queries: Matrix  # as the candidate gets them
     points: Matrix  # the same, after its declared scaling
@@ -42,9 +47,15 @@ class Expected:
     task_type: TaskType
     unit: float = 1.0  # the model's own: the margin, half the range of the targets, or ρ
     sides: tuple[Range, Range] | None = None  # for ν-SVC: how far b − ρ and b + ρ may move, each alone
+    pairs: Floats | None = None  # under a joint loss: a row for each class, and a column for each difference
+    reported: Floats | None = None  # the values that set the scale, where `values` are another optimum's
 
-    def origin(self, shift: float = 0.0) -> float:
-        """m: where sizes are measured from, once f* is shifted so far."""
+    @property
+    def width(self) -> int:
+        return 1 if self.pairs is None else int(self.pairs.shape[1])
+
+    def origin(self, shift: float = 0.0) -> Floats:
+        """m at each value: where sizes are measured from, once f* is shifted so far."""
         return self._origin + shift
 
     def nearest_shift(self, shift: float) -> float:
@@ -52,12 +63,12 @@ class Expected:
 
     @cached_property
     def least_units(self) -> Floats:
-        return np.maximum(self._scale(-1), np.abs(self.values - self._origin) - self.radius)
+        return np.maximum(self._scale(-1), np.abs(self._gauge - self._origin) - self.radius)
 
     @cached_property
     def most_units(self) -> Floats:
         scale = max(self._scale(1), self.flat_unit)
-        return np.maximum(scale, np.abs(self.values - self._origin) + self.radius)
+        return np.maximum(scale, np.abs(self._gauge - self._origin) + self.radius)
 
     @cached_property
     def scale(self) -> float:
@@ -66,29 +77,41 @@ class Expected:
 
     @cached_property
     def units(self) -> Floats:
-        return np.maximum(self.scale, np.abs(self.values - self._origin))
+        return np.maximum(self.scale, np.abs(self._gauge - self._origin))
+
+    @property
+    def _gauge(self) -> Floats:
+        return self.values if self.reported is None else self.reported
+
+    def _seen(self, values: Floats) -> Floats:
+        """A row for each query that sets the scale."""
+        return values.reshape(-1, self.width)[: self.gauged]
 
     @cached_property
     def _zero(self) -> float:
         """Where f* is 0 under the optimal b that makes it smallest, so that no b buys a larger scale."""
-        seen = self.values[: self.gauged]
+        seen = self._seen(self._gauge)
         return (
             float(np.median(seen)) if self.task_type.is_regression else -self.nearest_shift(-midrange(seen))
         )
 
     @cached_property
-    def _origin(self) -> float:
-        seen = self.values[: self.gauged]
-        return float(np.clip(self._zero, seen.min(), seen.max()))
+    def _origin(self) -> Floats:
+        seen = self._seen(self._gauge)
+        return np.tile(
+            np.clip(self._zero, seen.min(axis=0), seen.max(axis=0)), len(self.values) // self.width
+        )
 
     def _scale(self, side: int) -> float:
         """With the radius counted against it (−1), not at all (0) or for it (1)."""
         if self.is_flat:
             return self.unit
-        values, radius, rounding = (each[: self.gauged] for each in (self.values, self.radius, self.rounding))
+        values, radius, rounding = map(self._seen, (self._gauge, self.radius, self.rounding))
 
         def variation(side: int) -> float:
-            return float((values + side * radius).max() - (values - side * radius).min()) / 2
+            return (
+                float(((values + side * radius).max(axis=0) - (values - side * radius).min(axis=0)).max()) / 2
+            )
 
         def size(side: int) -> float:
             if self.task_type.is_regression:
@@ -114,6 +137,8 @@ def expected_of(posed: Posed, seed: int, tolerance: float = FINEST) -> Expected:
 
 
 def with_boundary_probes(posed: Posed, expected: Expected, seed: int) -> Expected:
+    if posed.problem.is_joint:
+        return expected
     near = boundary_probes(posed.reference, expected.shifts, expected.scale, seed)
     return replace(
         expected_at(posed, stacked(expected.queries, posed.scaling.undo(near))), gauged=expected.gauged
@@ -124,7 +149,10 @@ def expected_at(posed: Posed, queries: Matrix, tolerance: float = FINEST) -> Exp
     """The queries must begin with the training rows."""
     problem, reference, scaling = posed.problem, posed.reference, posed.scaling
     points = scaling.apply(queries)
-    values, radius = _optimal_at(reference, points, max(tolerance / 1000, FINEST / 20))
+    precision = max(tolerance / 1000, FINEST / 20)
+    if isinstance(reference, PiecewiseReference):
+        return _of_variant(posed, reference, queries, precision)
+    values, radius = _optimal_at(reference, points, precision)
     slack = WEIGHT_SLACK if np.ptp(problem.weights) or problem.task_type.has_nu else 0.0  # νΣs is rounded
     ranges, shift_radius = _optimal_shifts(reference, slack)
     low, high = ranges.mean(axis=0).tolist()
@@ -161,6 +189,43 @@ def expected_at(posed: Posed, queries: Matrix, tolerance: float = FINEST) -> Exp
         rounding=rounding,
         dual_rounding=dual_rounding,
     )
+
+
+def _of_variant(posed: Posed, reference: PiecewiseReference, queries: Matrix, precision: float) -> Expected:
+    """The reported optimum. `against_nearest` takes account of any others, so b has no range here."""
+    problem, scaling, points = posed.problem, posed.scaling, posed.scaling.apply(queries)
+    values, radius = differences(problem, reference.held_scores(points, precision))
+    w, b = np.abs(np.atleast_2d(reference.w)) / scaling.spread, np.abs(reference.b)
+    sizes = abs(queries) @ w.T + np.sum(np.abs(scaling.center) * w, axis=1) + b
+    rounding = _rounding((sizes @ np.abs(problem.pairs)).ravel(), np.count_nonzero(w, axis=1).max())
+    is_flat, may_be_flat = reference.flatness
+    return Expected(
+        task_type=problem.task_type,
+        unit=reference.unit,
+        queries=queries,
+        points=points,
+        rows=problem.n,
+        gauged=problem.n,
+        pairs=problem.pairs if problem.is_joint else None,
+        values=values,
+        radius=radius,
+        b=float(np.max(b)) if problem.is_joint else reference.b,
+        shifts=(0.0, 0.0),
+        shift_radius=0.0,
+        is_flat=is_flat,
+        flat_unit=reference.unit if may_be_flat else 0.0,
+        rounding=rounding,
+        dual_rounding=rounding,
+    )
+
+
+def differences(problem: Problem, scores: Bounds) -> Bounds:
+    """What is graded of scores with a column for each class. One function stays as it is."""
+    if not problem.is_joint:
+        return scores
+    values = (np.clip(scores.value, -HUGE, HUGE) @ problem.pairs).ravel()
+    radius = (np.minimum(scores.radius, HUGE) @ np.abs(problem.pairs)).ravel()
+    return Bounds(values, Bounds.above(radius + UNIT_ROUNDOFF * np.abs(values)))
 
 
 def _optimal_shifts(reference: Reference, slack: float) -> tuple[Floats, float]:

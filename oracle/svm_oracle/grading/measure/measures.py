@@ -1,5 +1,7 @@
 """What is reported beside the error: objectives, the error in w, KKT residuals and changed predictions."""
 
+from typing import Any
+
 import numpy as np
 
 from svm_oracle.grading.measure.consequence import at_the_rows
@@ -9,7 +11,7 @@ from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import AnswerSummary, Measures, Numbers
 from svm_oracle.problem.answer import Answer
 from svm_oracle.problem.arrays import Floats
-from svm_oracle.problem.kkt import Multipliers, primal_value, relative
+from svm_oracle.problem.kkt import Multipliers, primal_value, relative, variant_value
 
 SHOWN = 8
 
@@ -23,6 +25,9 @@ def measures_of(
     changed = at_the_rows(posed, expected, scores, shift).changed
     if answer.has_only_labels:
         return Measures(changed_predictions=changed)
+
+    if problem.variant:
+        return Measures(changed_predictions=changed, **_of_weights(posed, answer))
 
     found: dict[str, float] = {}
     w = None if answer.w is None else answer.w * posed.scaling.spread / posed.unit
@@ -59,18 +64,38 @@ def measures_of(
     return Measures(changed_predictions=changed, **{name: bounded(value) for name, value in found.items()})
 
 
+def _of_weights(posed: Posed, answer: Answer) -> dict[str, Any]:
+    """For a variant. What every class has in common is no part of the error in w."""
+    problem, reference, b = posed.problem, posed.reference, intercept(posed, answer)
+    if answer.w is None or b is None or reference.w is None:
+        return {}
+    w, b = answer.w * posed.scaling.spread, b + np.sum(answer.w * posed.scaling.center, axis=-1)
+    off, size = (
+        float(np.linalg.norm(problem.pairs.T @ np.atleast_2d(each)))
+        for each in (w - reference.w, reference.w)
+    )
+    found = {
+        "w_error": (off, size),
+        "suboptimality": (variant_value(problem, w, b) - reference.objective, reference.objective),
+    }
+    return {name: bounded(part / whole) for name, (part, whole) in found.items() if whole}
+
+
 def solutions(
     posed: Posed, expected: Expected, answer: Answer, measures: Measures
 ) -> tuple[AnswerSummary, AnswerSummary]:
     """The candidate's and the optimal one, both in the candidate's own terms."""
     reference, scaling, unit = posed.reference, posed.scaling, posed.unit
+    excess = measures.suboptimality
+    objective = None if excess is None else bounded(reference.objective + abs(reference.objective) * excess)
+    if posed.problem.is_joint:  # its w and b are not unique, and too many to show
+        return AnswerSummary(objective=objective), AnswerSummary(objective=reference.objective)
     w = None if reference.w is None else reference.w / scaling.spread
     offset = 0.0 if w is None else float(np.sum(w * scaling.center))
     # An enclosure's own interval is a bound on b, and most of it is not optimal.
-    ends = [reference.b + shift for shift in expected.shifts] if reference.enclosure else reference.b_interval
+    has_interval = reference.proof == "exact" and not posed.problem.variant
+    ends = reference.b_interval if has_interval else [reference.b + shift for shift in expected.shifts]
     low, high, b = (float(unit * (b - offset)) for b in (*ends, reference.b))
-    excess = measures.suboptimality
-    objective = None if excess is None else bounded(reference.objective + abs(reference.objective) * excess)
     return (
         AnswerSummary(w=None if answer.w is None else first_few(answer.w), b=answer.b, objective=objective),
         AnswerSummary(

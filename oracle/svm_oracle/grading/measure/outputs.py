@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from svm_oracle.engine.solve import Bounds
 from svm_oracle.grading.measure.error import best_constant, finite, label_error, with_best_b
-from svm_oracle.grading.measure.expected import Expected
+from svm_oracle.grading.measure.expected import Expected, differences
 from svm_oracle.grading.posing import Posed
 from svm_oracle.grading.results import Diagnosis, Measures
 from svm_oracle.problem.answer import Answer
@@ -35,6 +36,9 @@ def statements(
     posed: Posed, answer: Answer, queries: Matrix, wanted: Floats | float = np.inf
 ) -> Iterator[Statement]:
     """The first is the one to grade: it is what the model's users would call. `wanted` is the radius."""
+    if posed.problem.is_joint:
+        yield from _joint_statements(posed, answer, queries, float(np.min(wanted)) / 2)
+        return
     problem, b, wanted = posed.problem, intercept(posed, answer), wanted * posed.unit
 
     def stated(name: str, f: tuple[Floats, Floats], offset: float, *, is_dual: bool = False) -> Statement:
@@ -59,6 +63,25 @@ def statements(
         yield stated("alpha", f, offset, is_dual=True)
 
 
+def _joint_statements(posed: Posed, answer: Answer, queries: Matrix, wanted: float) -> Iterator[Statement]:
+    def stated(name: str, scores: Bounds) -> Statement:
+        value, radius = differences(posed.problem, Bounds(finite(scores.value), finite(scores.radius)))
+        return Statement(name, value, radius)
+
+    if answer.scores is not None:
+        yield stated("decision_function", Bounds(answer.scores, 0 * answer.scores))
+    if answer.w is not None and answer.b is not None:
+        columns = [
+            posed.reference.evaluate(queries, b, wanted, w=w) for w, b in zip(answer.w, answer.b, strict=True)
+        ]
+        yield stated("w and b", Bounds(*np.transpose(columns, (1, 2, 0))))
+
+
+def label_signs(expected: Expected, labels: Floats) -> Floats:
+    """The sign that they ask of each graded score. A class asks nothing of two others, and that is 0."""
+    return labels if expected.pairs is None else expected.pairs[labels.astype(int)].ravel()
+
+
 def intercept(posed: Posed, answer: Answer) -> float | None:
     """The b that was given, or that follows from the problem."""
     problem = posed.problem
@@ -70,12 +93,14 @@ def intercept(posed: Posed, answer: Answer) -> float | None:
 def allowance(expected: Expected, answer: Answer, statement: Statement | None) -> Floats:
     """What rounding may have cost a right answer: in float64, and where it was printed."""
     printed = 0.0 if answer.rounding is None else answer.rounding
+    if answer.rounding is not None and expected.pairs is not None:
+        printed = (answer.rounding @ np.abs(expected.pairs)).ravel()
     return (expected.dual_rounding if statement and statement.is_dual else expected.rounding) + printed
 
 
 def has_textbook_zeros(expected: Expected, answer: Answer, shift: float, tolerance: float) -> bool:
     """Whether predict gives sign(0) = 0, and nothing else that is no class. That is no wrong SVM."""
-    if answer.labels is None or answer.labels.all() or answer.claims_scikit:
+    if answer.labels is None or answer.labels.all() or answer.claims_scikit or expected.pairs is not None:
         return False
     is_on_boundary = (
         np.abs(expected.values + shift)
@@ -89,7 +114,9 @@ def disagreements(
 ) -> Iterator[Diagnosis]:
     """Two outputs that are both within the tolerance of the optimum may differ by twice as much."""
     if answer.labels is not None and not (
-        answer.labels.all() or has_textbook_zeros(expected, answer, shift, tolerance)
+        expected.pairs is not None
+        or answer.labels.all()
+        or has_textbook_zeros(expected, answer, shift, tolerance)
     ):
         yield _inconsistent(
             NO_CLASS,
@@ -106,18 +133,23 @@ def disagreements(
     units = np.maximum(expected.most_units, np.abs(first.scores - expected.origin(shift)))
     room = 2 * tolerance * units + allowance(expected, answer, first) + first.radius
     for other in others:
-        differences = other.scores - first.scores
-        differences -= 0 if other.has_intercept else best_constant(differences, units)
-        excess = (np.abs(differences) - room - allowance(expected, answer, other) - other.radius) / units
+        apart = other.scores - first.scores
+        apart -= 0 if other.has_intercept else best_constant(apart, units)
+        excess = (np.abs(apart) - room - allowance(expected, answer, other) - other.radius) / units
         if excess[at := int(excess.argmax())] > 0:
             yield _inconsistent(
                 f"f from {other.name} is not f from {first.name}.",
-                f"At {_place(expected, at)} they give {first.scores[at] + differences[at]:.8g} "
+                f"At {_place(expected, at)} they give {first.scores[at] + apart[at]:.8g} "
                 f"and {first.scores[at]:.8g}.",
             )
     if answer.labels is not None:
-        excess = (-answer.labels * first.scores - room) / units
-        if excess[at := int(excess.argmax())] > 0:
+        excess = (-label_signs(expected, answer.labels) * first.scores - room) / units
+        if excess[at := int(excess.argmax())] > 0 and expected.pairs is not None:
+            yield _inconsistent(
+                f"predict does not give a class with the largest score from {first.name}.",
+                f"At {_place(expected, at)} its class is {abs(first.scores[at]):.8g} behind another.",
+            )
+        elif excess[at] > 0:
             yield _inconsistent(
                 f"predict does not follow the sign of f from {first.name}.",
                 f"At {_place(expected, at)} f is {first.scores[at]:.8g} and predict {answer.labels[at]:+g}.",
@@ -169,7 +201,8 @@ def _centering(posed: Posed, answer: Answer) -> float:
     return 0.0 if answer.w is None else float(np.sum(answer.w * posed.scaling.center))
 
 
-def _place(expected: Expected, query: int) -> str:
+def _place(expected: Expected, at: int) -> str:
+    query = at // expected.width
     return f"row {query}" if query < expected.rows else "a probe"
 
 
