@@ -98,8 +98,8 @@ def _lead(runner: Runner, failure: LimitedFit, samples: Sequence[Sample]) -> Lea
     suspects, shown = ranked(odds, edits)[:MOST_LINES], symptom.events[0].site
     # An edit is cheap to try, so the ranking counts for less here.
     likelihoods = {edit: edit.odds * odds[site] ** 0.5 for site in edits for edit in edits[site]}
-    # Never to stop is no repair for stopping too soon, or too late.
-    must_end = symptom.stage == "stopping" and (not fit.is_cut or fit.error <= sample.tolerance)
+    # Never to stop is no repair for stopping too late, too soon, or at the end of a long run.
+    must_end = fit.error <= sample.tolerance if fit.is_cut else symptom.stage == "stopping" or fit.level > 0
     repairs = repairs_of(runner, failure, likelihoods, samples, suspects=suspects, must_end=must_end)
     if not (repairs or symptom.words or source) and any(each.descent for each in iterates):
         return None  # it follows the gradient, and may be only slow
