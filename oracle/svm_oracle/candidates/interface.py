@@ -59,6 +59,10 @@ class Request:
         return self.problem if isinstance(self.problem, Problem) else self.problem.subproblems()[0].problem()
 
     @property
+    def is_multiclass(self) -> bool:
+        return self.problem is not self.binary or self.binary.is_joint
+
+    @property
     def parameter(self) -> float:
         """What the candidate gets in place of C."""
         return self.declaration.parameter_for(self.binary.C, self.problem.X.shape[0])
@@ -75,8 +79,11 @@ class Request:
         if problem.kernel not in kernels:
             raise NotImplementedError(f"It does not offer the {problem.kernel} kernel.")
         ways = self.storage, self.classes, self.batch, self.earlier, self.by_class
-        is_plain = ways == ("dense", (-1, 1), None, None, False)
-        if not is_plain or (self.problem is not problem and not takes_multiclass):
+        if self.is_multiclass and not takes_multiclass:
+            raise NotImplementedError(
+                "It takes two classes only. For more, its greeting declares multiclass."
+            )
+        if ways != ("dense", (-1, 1), None, None, False):
             raise NotImplementedError("A program gets its data in one form only: dense, and labelled ±1.")
         if self.settings:
             raise NotImplementedError("A program takes its settings in its command.")
@@ -142,9 +149,9 @@ def require_unweighted(weights: "Floats") -> None:
         raise NotImplementedError("It takes no sample_weight.")
 
 
-def class_weights(signs: "Floats", weights: "Floats") -> tuple[float, float]:
-    """The weight of the negative class, then of the positive one."""
-    negative, positive = set(weights[signs < 0].tolist()), set(weights[signs > 0].tolist())
-    if len(negative) > 1 or len(positive) > 1:
+def class_weights(labels: "Floats", weights: "Floats") -> tuple[float, ...]:
+    """The weight of each class, in the order of their labels."""
+    pairs = sorted(set(zip(labels.tolist(), weights.tolist(), strict=True)))
+    if len(dict(pairs)) < len(pairs):
         raise NotImplementedError("It takes a weight for each class, but none for each row.")
-    return negative.pop(), positive.pop()
+    return tuple(weight for _, weight in pairs)

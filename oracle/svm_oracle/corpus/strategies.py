@@ -16,7 +16,7 @@ from svm_oracle.corpus.recipes.shapes import clouds
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.kernels import KERNELS, KernelName
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Intercept, Loss, TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Intercept, JointLoss, Loss, Scheme, TaskName
 
 Problems = st.SearchStrategy[Problem]
 
@@ -212,15 +212,26 @@ def as_task(draw: st.DrawFn, problems: Problems, task: TaskName) -> Problem:
     )
 
 
+@st.composite
+def with_more_classes(draw: st.DrawFn, problems: Problems, multiclass: Scheme | JointLoss) -> Problem:
+    """The given linear two-class problems, with one or two more classes: moved copies of their own."""
+    problem = draw(problems)
+    labels = draw(st.sampled_from([(0, 1, 2), (7, 2, 5), (0, 1, 2, 3), (3, -1, 4, 1)]))
+    groups = [problem.X[problem.class_indices == index % 2] for index in range(len(labels))]
+    moves = st.lists(st.integers(-4, 4), min_size=problem.d, max_size=problem.d).filter(any)
+    X = np.vstack([*groups[:2], *(group + draw(moves) for group in groups[2:])])
+    y = np.repeat(labels, [len(group) for group in groups])
+    order = np.random.default_rng(draw(st.integers(0, 2**32))).permutation(len(y))
+    return Problem(X[order], y[order], problem.C if problem.C < math.inf else 1.0, multiclass=multiclass)
+
+
 def _weight_keywords(draw: st.DrawFn, problem: Problem) -> dict[str, Any]:
-    negative, positive = problem.classes
-    keywords = {"class_weight": draw(st.sampled_from([None, "balanced", {negative: 2.0, positive: 0.5}]))}
+    uneven = dict.fromkeys(problem.classes, 0.5) | {problem.classes[0]: 2.0}
+    keywords = {"class_weight": draw(st.sampled_from([None, "balanced", uneven]))}
     if not draw(st.booleans()):
         return keywords
     weights = np.array([draw(st.sampled_from([1.0, 2.0, 0.0, 0.5, 3.0, 0.1])) for _ in range(problem.n)])
-    for sign in (-1, 1):
-        if not weights[problem.signs == sign].any():
-            weights[problem.signs == sign] = 1.0
+    weights[np.bincount(problem.class_indices, weights)[problem.class_indices] == 0] = 1.0
     return {**keywords, "sample_weight": weights}
 
 
@@ -230,6 +241,7 @@ def hunting_problems(
     kernels: Sequence[KernelName] = ("linear",),
     weighted: bool = False,
     task: TaskName = "c-svc",
+    multiclass: Scheme | JointLoss | None = None,
 ) -> Problems:
     """The textbook problems that a hunt draws. In `core` it then skips those that are not well scaled."""
     badly_scaled = ("offset", "feature-scales", "other-units", "extreme-c", "thin-margin")
@@ -244,7 +256,9 @@ def hunting_problems(
     groups = [well_scaled_problems(), cloud_problems(), separable_problems(), awkward_problems(*degenerate)]
     if suite == "stress":
         groups += [awkward_problems("zero-w", "no-free-multiplier"), *map(awkward_problems, badly_scaled)]
-    groups = [*groups * 5, many_row_problems()]  # these cost the most
+    many = [with_more_classes(group, multiclass) for group in groups] if multiclass else []
+    groups = [*(groups + many) * 5, many_row_problems()]  # these cost the most
+    groups = many if multiclass in get_args(JointLoss) else groups
     problems = st.sampled_from(groups).flatmap(lambda group: group)  # one_of would flatten the groups
     textbook = partial(variants, problems, losses=["hinge"], intercepts=["free"])
     mixed = textbook(kernels=kernels[:1], weighted=False) | textbook(kernels=kernels, weighted=weighted)

@@ -98,9 +98,8 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
     if declaration.needs_separable_data and not is_admitted:
         raise NotPosed("A kernel separates overlapping classes only by a margin too thin for this suite.")
     # Each case has a seed of its own, so that it is the same case when it is replayed alone.
-    if declaration.scheme:  # it has no part in a binary problem
-        declaration = replace(declaration, multiclass="none")
-    key = content_hash(problem), declaration, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
+    unsplit = replace(declaration, multiclass="none") if declaration.scheme else declaration
+    key = content_hash(problem), unsplit, zlib.crc32(f"{seed} {case.id}".encode(errors="replace"))
     if problem.n * problem.d > LARGEST_REMEMBERED:  # prove what most verdicts need, and more only if one does
         prove = partial(prove_digits, digits=digits_for(TOLERANCES["standard"]))
         return Question.of(pose(problem, declaration, prove), key[2])
@@ -108,7 +107,7 @@ def question_for(case: Case, declaration: Declaration, seed: int) -> Question:
     if len(_remembered) >= MOST_REMEMBERED:
         _remembered.clear()
     _remembered[key] = question
-    return question
+    return replace(question, posed=replace(question.posed, declaration=declaration))
 
 
 def storage_for(X: Matrix) -> Storage:

@@ -160,7 +160,7 @@ class Run:
                 passed = sum(each.verdict.passed for each in trials)
                 digits = [each.verdict.digits for each in trials if each.verdict.digits is not None]
                 self._spreads[case.id] = passed, max(digits, default=None)
-            return illustrated(max(trials, key=_badness), examiner_for(case, self._examiner))
+            return illustrated(max(trials, key=badness), examiner_for(case, self._examiner))
 
         return {case: partial(finish, case) for case in cases}
 
@@ -222,7 +222,7 @@ def reseeded(question: Question, repeat: int) -> Question:
     return replace(question, seed=(question.seed + repeat * STRIDE) % 2**32)
 
 
-def _badness(trial: Trial) -> tuple[int, float]:
+def badness(trial: Trial) -> tuple[int, float]:
     return BEST_FIRST.index(trial.verdict.status), trial.verdict.error or 0
 
 

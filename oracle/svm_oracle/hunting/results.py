@@ -12,13 +12,15 @@ from svm_oracle.formats.output import write_text
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.results import CaseResult
 from svm_oracle.grading.settings import SettingValue
+from svm_oracle.problem.problem import Problem
 
 
 @dataclass(frozen=True, kw_only=True)
 class Counterexample:
     """The simplest problem found that the candidate gets wrong."""
 
-    case: Case
+    problem: Problem
+    case: Case  # that problem, or the worst of its subproblems
     verdict: CaseResult
     reference: Reference = field(repr=False)  # of the problem that the candidate declares
     script: str | None = field(repr=False)  # None for a candidate in another language

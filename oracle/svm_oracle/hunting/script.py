@@ -9,23 +9,28 @@ import numpy as np
 
 from svm_oracle.candidates.interface import Profile
 from svm_oracle.candidates.python.calling import Calling
+from svm_oracle.candidates.python.multiclass import as_one_function
 from svm_oracle.candidates.python.rowwise import for_matrices
 from svm_oracle.candidates.scikit.parameters import claims_scikit
 from svm_oracle.candidates.slips import is_slip
 from svm_oracle.grading.levels import TOLERANCES
 from svm_oracle.grading.measure import outputs
 from svm_oracle.grading.measure.expected import Expected
+from svm_oracle.grading.measure.voting import Votes
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.settings import SettingValue
 from svm_oracle.grading.trial import Trial
 from svm_oracle.hunting import standalone
-from svm_oracle.problem.arrays import Indices, dense
+from svm_oracle.problem.arrays import Floats, Indices, dense
+from svm_oracle.problem.multiclass import Subproblem
 
 SCRIPT = '''\
 """A problem that an SVM solver got wrong, found by `svm-oracle hunt`.
 
 Usage: python SCRIPT [file.py:name]. It exits with 1 while the answer is wrong, and with 0 once it is right.
 """
+
+from __future__ import annotations
 
 {imports}
 
@@ -51,7 +56,7 @@ if __name__ == "__main__":
         sys.exit(2)
     solver = adapted(ADAPTER) if ADAPTER and name == SOLVER else load(name)
     signs = np.array(Optimum.signs if Optimum else y)
-    is_right = replay(lambda: fit(solver), signs, Optimum, seed={seed}, seconds={seconds})
+    is_right = replay(lambda: fit(solver), signs, Optimum, seed={seed}, seconds={seconds}, rows=X)
     print("RIGHT" if is_right else "WRONG")
     sys.exit(0 if is_right else 1)
 '''
@@ -68,7 +73,10 @@ class Optimum:  # proved; the last points are the training rows, backwards
     bounds = {bounds}  # on |alpha|
     total = {total}  # where alpha is divided by rho, what it added up to
     balance = {balance}  # what the signed alpha must add up to, if anything
-    has_w, is_regression = {has_w}, {is_regression}"""
+    has_w, is_regression = {has_w}, {is_regression}
+    scheme, classes = {scheme}, {classes}  # where there are more than two
+    columns = {columns}  # of the scores: each is for a pair of classes, or for one
+    column = {column}  # the one that f is, positive for its last class"""
 FITS = {
     "function": ["return solver({arguments})"],
     "class": ["model = solver({keywords})", "model.fit({data})", "return model"],
@@ -88,22 +96,25 @@ FITS = {
 }
 
 
-def replay_script(trial: Trial, profile: Profile, name: str | None, options: RunOptions) -> str:
+def replay_script(
+    trial: Trial, subproblem: Subproblem | None, profile: Profile, name: str | None, options: RunOptions
+) -> str:
     """`name` is file.py:name or module:name. Without one, the script asks for it."""
     assert profile.calling
     _, _, code = inspect.getsource(standalone).partition("\n\n")
     imports, _, checker = code.partition("\n\n\n")
     imports, _, _ = imports.partition("\n\nfrom svm_oracle")
-    checker += "".join(f"\n\n{inspect.getsource(each)}" for each in (for_matrices, is_slip, claims_scikit))
-    given = trial.posed.given
+    copied = for_matrices, as_one_function, is_slip, claims_scikit, Votes
+    checker += "".join(f"\n\n{inspect.getsource(each)}" for each in copied)
+    given = subproblem.multiclass if subproblem else trial.posed.given
     return SCRIPT.format(
         imports=imports,
         name=name,
         adapter=_lines(profile.adapter),
         X=_literal(dense(given.X)),
         y=_literal(given.targets),
-        fit=_fit(trial, profile.calling, options.settings),
-        optimum=_optimum(trial, trial.expected)
+        fit=_fit(trial, given.weights, profile.calling, options.settings),
+        optimum=_optimum(trial, trial.expected, subproblem)
         if trial.expected
         else "Optimum = None  # the data is not separable",
         checker=checker,
@@ -112,14 +123,14 @@ def replay_script(trial: Trial, profile: Profile, name: str | None, options: Run
     )
 
 
-def _fit(trial: Trial, calling: Calling, own: Mapping[str, SettingValue]) -> str:
+def _fit(trial: Trial, by_row: Floats, calling: Calling, own: Mapping[str, SettingValue]) -> str:
     given = trial.posed.given
     settings = calling.keywords(given, trial.request.parameter)
     if calling.kind == "instance" and "class_weight" in calling.settings:
         settings["class_weight"] = None
     keywords = [f"{name}={_literal(value)}" for name, value in settings.items()]
     keywords += [f"{name}={value!r}" for name, value in own.items()]
-    weights = [f"sample_weight=np.array({_literal(given.weights)})"] * calling.wants_weights(given.weights)
+    weights = [f"sample_weight=np.array({_literal(by_row)})"] * calling.wants_weights(by_row)
     arrays = ["X"] if given.y is None and not calling.takes_y else ["X", "y"]
     parts = {
         "keywords": keywords,
@@ -133,13 +144,16 @@ def _fit(trial: Trial, calling: Calling, own: Mapping[str, SettingValue]) -> str
     return "\n".join(f"    {line.format(**words, kept=kept)}" for line in FITS[calling.kind])
 
 
-def _optimum(trial: Trial, expected: Expected) -> str:
+def _optimum(trial: Trial, expected: Expected, subproblem: Subproblem | None) -> str:
     posed, chosen = trial.posed, _telling_queries(trial, expected)[::-1]
     problem, task = posed.problem, posed.problem.task_type
     C = problem.parameters.get("C", 1.0) if problem.loss == "hinge" else math.inf
     total = problem.nu * problem.weights.sum()
+    points = expected.queries[chosen]
+    if subproblem and not problem.kernel_type.has_features:
+        points = subproblem.widened(points)
     values = {
-        "points": dense(expected.queries[chosen]),
+        "points": dense(points),
         "f": posed.unit * expected.values[chosen],
         "units": posed.unit * expected.units[chosen],
         "tolerance": TOLERANCES[trial.verdict.level],
@@ -152,6 +166,10 @@ def _optimum(trial: Trial, expected: Expected) -> str:
         "balance": total * sum(task.nu_shares) if problem.intercept == "free" else None,
         "has_w": problem.kernel_type.has_w,
         "is_regression": task.is_regression,
+        "scheme": posed.declaration.scheme,
+        "classes": subproblem and subproblem.multiclass.classes,
+        "columns": subproblem and subproblem.multiclass.columns(),
+        "column": subproblem and subproblem.column,
     }
     return OPTIMUM.format(**{name: _literal(value) for name, value in values.items()})
 

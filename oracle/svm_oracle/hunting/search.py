@@ -32,7 +32,7 @@ from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import KERNELS, KernelName
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import TASKS
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS
 
 SEARCH_SHARE = 0.75  # of the budget; the rest is kept for shrinking
 SHORTEST_WAIT = 0.5  # seconds before a fit is taken to hang, while a hang is being shrunk
@@ -120,8 +120,10 @@ def _search(hunter: Hunter, problems: SearchStrategy[Problem] | None) -> None:
         kernels, weighted = _scope(hunter)
         if not kernels:
             return
+        task, declared = hunter.declaration.task, hunter.declaration.multiclass
+        multiclass = declared if declared != "none" and task == DEFAULT_TASK else None
         problems = hunting_problems(
-            hunter.suite, kernels=kernels, weighted=weighted, task=hunter.declaration.task
+            hunter.suite, kernels=kernels, weighted=weighted, task=task, multiclass=multiclass
         )
     search = hypothesis.settings(
         max_examples=sys.maxsize,
@@ -180,7 +182,7 @@ def _repeats(candidate: Candidate, hunter: Hunter) -> bool:
     assert hunter.failure
     with closing(candidate.start(hunter.options.time_limit)) as session:
         fresh = Hunter(session, hunter.declaration, hunter.options, hunter.suite)
-        fresh.attempt(hunter.failure.case.problem)
+        fresh.attempt(hunter.failure.problem)
     hunter.failure = fresh.failure or hunter.failure
     return fresh.failure is not None
 
@@ -193,12 +195,15 @@ def _finding(
     case, trial, outcome = failure.case, failure.trial, failure.trial.outcome
     name = BUILT_IN.get(candidate.name, candidate.name) if candidate.arguments else None
     return Counterexample(
+        problem=failure.problem,
         case=replace(case, catches=f"The hunt found that {candidate.name} gets it wrong."),
         verdict=CaseResult(
             **vars(trial.verdict), id=case.id, warnings=outcome.warnings, output=outcome.output
         ),
         reference=trial.posed.reference,
-        script=replay_script(trial, profile, name, hunter.options) if profile.calling else None,
+        script=replay_script(trial, case.subproblem, profile, name, hunter.options)
+        if profile.calling
+        else None,
         is_shrunk=is_shrunk,
         is_repeatable=is_repeatable,
     )

@@ -19,6 +19,7 @@ def shrink(problem: Problem, keeps: Callable[[Problem], bool]) -> Problem:
     while True:
         before = problem
         for moves in (
+            _plainer_classes,
             _fewer_rows,
             _fewer_features,
             _plainer_model,
@@ -42,7 +43,7 @@ def complexity(problem: Problem) -> tuple[Any, ...]:
         np.count_nonzero(problem.weights != 1),
         sum(len(f"{number:.17}".removesuffix(".0")) for number in map(float, numbers)),
         sum(number != 1 for number in parameters),
-        np.abs(problem.X).sum() + np.abs(problem.targets).sum(),
+        np.abs(problem.X).sum() + np.abs(problem.y if problem.multiclass else problem.targets).sum(),
     )
 
 
@@ -57,12 +58,20 @@ def _simpler(problem: Problem, moves: Moves) -> Iterator[Problem]:
             yield other
 
 
+def _plainer_classes(problem: Problem) -> Moves:
+    if problem.multiclass:
+        yield from (np.flatnonzero(problem.y != label) for label in problem.classes)
+        yield {"y": problem.class_indices}
+
+
 def _fewer_rows(problem: Problem) -> Moves:
     """Large bites first, so that a slow candidate is asked few times."""
     rows = np.arange(problem.n)
     for size in (2**power for power in reversed(range(max(0, problem.n - 2).bit_length()))):
         for start in range(0, problem.n, size):
             yield np.delete(rows, slice(start, start + size))
+    if problem.multiclass:
+        return
     # Taking a row from each class keeps them in balance.
     for negative in rows[problem.directions < 0]:
         yield from (np.delete(rows, [negative, positive]) for positive in rows[problem.directions > 0])

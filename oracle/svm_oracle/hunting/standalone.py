@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from svm_oracle.candidates.python.multiclass import as_one_function
 from svm_oracle.candidates.python.rowwise import for_matrices
 from svm_oracle.candidates.scikit.parameters import claims_scikit
 from svm_oracle.candidates.slips import is_slip
+from svm_oracle.grading.measure.voting import Votes
 
 
 def load(name: str) -> Any:
@@ -36,14 +38,14 @@ def adapted(source: str) -> Any:
     return names["fit"]
 
 
-def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: float) -> bool:
+def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: float, rows: Any = None) -> bool:
     """Whether the answer is right. A fit that raises or hangs ends the script with a traceback."""
     random.seed(seed)
     np.random.seed(seed)
     faulthandler.dump_traceback_later(seconds, exit=True)
     try:
         model = fit()
-        given = outputs(model, y)
+        given = outputs(model, y, optimum)
     except Exception as refusal:
         if optimum or is_slip(refusal):
             raise
@@ -54,13 +56,21 @@ def replay(fit: Callable[[], Any], y: Any, optimum: Any, seed: int, seconds: flo
     if not optimum:
         print("The data is not separable, and the solver returned", given)
         return "converged" in given and not given["converged"]
-    checks = list(compare(given, optimum, may_give_0=not claims_scikit(model)))
+    if optimum.classes:
+        checks = list(compare_classes(given, optimum, rows))
+    else:
+        given = as_one_function(given, len(optimum.points[0])) if optimum.scheme == "ovr" else given
+        checks = list(compare(given, optimum, may_give_0=not claims_scikit(model)))
     for name, found, required, error in checks:
         print(f"{name}: error {error:.3g}\n  found    {found}\n  required {required}")
     return bool(checks) and all(error <= optimum.tolerance for *_, error in checks)
 
 
-def outputs(model: Any, y: Any) -> dict[str, Any]:
+def outputs(model: Any, y: Any, optimum: Any) -> dict[str, Any]:
+    has_many_classes = optimum and optimum.classes
+    last_step = model.steps[-1][1] if hasattr(model, "steps") else model
+    if has_many_classes and optimum.scheme == "ovo" and hasattr(last_step, "decision_function_shape"):
+        last_step.decision_function_shape = "ovo"
     if isinstance(model, tuple | list):
         model = {"w": model[0], "b": model[1]}
     if not isinstance(model, Mapping):
@@ -71,7 +81,7 @@ def outputs(model: Any, y: Any) -> dict[str, Any]:
             "predict": "predict",
         }
         estimator, model = model, {key: getattr(model, name, None) for key, name in names.items()}
-        if hasattr(estimator, "dual_coef_") and hasattr(estimator, "support_"):
+        if hasattr(estimator, "dual_coef_") and hasattr(estimator, "support_") and not has_many_classes:
             model["alpha"] = y * np.bincount(estimator.support_, np.ravel(estimator.dual_coef_), len(y))
     functions = {name: for_matrices(model.get(name)) for name in ("decision_function", "predict")}
     return {name: value for name, value in {**model, **functions}.items() if value is not None}
@@ -95,6 +105,23 @@ def compare(given: dict[str, Any], optimum: Any, may_give_0: bool) -> Iterator[t
             yield "predict", *distance(found, optimum)
         else:
             yield "predict", *mislabelling(found, optimum, may_give_0)
+
+
+def compare_classes(given: dict[str, Any], optimum: Any, rows: Any) -> Iterator[tuple[str, Any, Any, float]]:
+    """One column of the scores with f, and predict with them all."""
+    at, sign = optimum.columns.index(optimum.column), -1 if optimum.scheme == "ovo" else 1
+    ways = {"decision_function": given.get("decision_function")}
+    if "w" in given and optimum.has_w:
+        ways["w.x + b"] = lambda X: X @ np.transpose(given["w"]) + np.ravel(given.get("b", 0.0))
+    for name, score in ((name, score) for name, score in ways.items() if score):
+        yield name, *distance(sign * np.asarray(score(np.array(optimum.points)))[:, at], optimum)
+        if "predict" in given:  # at the rows, and midway between each two
+            points = (rows[:, None] + rows).reshape(-1, rows.shape[1]) / 2
+            scores, found = sign * np.asarray(score(points.copy())), np.ravel(given["predict"](points.copy()))
+            allowed = Votes(optimum.columns, scores, len(optimum.classes), optimum.tolerance).allowed
+            is_wrong = ~(allowed & (found[:, None] == optimum.classes)).any(axis=1)
+            winners = np.take(optimum.classes, allowed.argmax(axis=1))
+            yield f"predict, where {name} disagrees", found[is_wrong], winners[is_wrong], is_wrong.any()
 
 
 def infeasibility(alpha: Any, optimum: Any) -> float:

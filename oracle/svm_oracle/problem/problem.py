@@ -226,10 +226,11 @@ class Problem:
         return np.asarray(kernel.formula(dense(points @ self.X[rows].T), **self.kernel_parameters))
 
     def of_rows(self, rows: Indices, weights: Floats | None = None) -> "Problem":
-        """The problem on these rows, with its labels as −1 and +1 and its weights as sample weights."""
+        """The problem on these rows, with two labels as −1 and +1 and its weights as sample weights."""
         X = self.X[rows] if self.kernel_type.has_features else self.X[np.ix_(rows, rows)]
         weights = self.weights[rows] if weights is None else weights
-        return replace(self, X=X, y=self.targets[rows], sample_weight=weights, class_weight=None)
+        y = self.y if self.multiclass else self.targets
+        return replace(self, X=X, y=y[rows], sample_weight=weights, class_weight=None)
 
     def __repr__(self) -> str:
         task = "" if self.task == DEFAULT_TASK else f"task={self.task!r}, "

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable
 from itertools import count
 from typing import IO, Any, TypeVar
 
@@ -13,8 +14,10 @@ from svm_oracle.candidates.interface import Outcome, Request, class_weights, req
 from svm_oracle.candidates.process.supervised import Broken
 from svm_oracle.candidates.programs.messages import VERSION, Fit, Greeting, Reply
 from svm_oracle.candidates.python.local import MOST_WARNINGS, brief
-from svm_oracle.problem.answer import Malformed, checked_answer
-from svm_oracle.problem.arrays import dense
+from svm_oracle.candidates.python.multiclass import MulticlassModel
+from svm_oracle.problem.answer import Answer, Malformed, Model, checked_answer
+from svm_oracle.problem.arrays import Floats, Matrix, dense, keys_of
+from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem
 
 ROOM_FOR_TEXT = 1 << 20
 ROOM_FOR_A_NUMBER = 100
@@ -36,26 +39,44 @@ def echo_for(serial: int) -> float:
 
 def request_line(request: Request, greeting: Greeting, echo: float) -> bytes:
     """Raises NotImplementedError for what the greeting does not offer."""
-    problem = request.binary
-    request.require_plain(greeting.tasks, greeting.kernels)
+    problem, data = request.binary, request.problem
+    takes_multiclass = greeting.declaration.multiclass != "none"
+    request.require_plain(greeting.tasks, greeting.kernels, takes_multiclass=takes_multiclass)
     stated: dict[str, Any] = {**problem.parameters, "kernel": problem.kernel, **problem.kernel_parameters}
     if stated.pop("C", math.inf) < math.inf:
         stated["C"] = request.parameter
-    if problem.y is not None:
+    if request.is_multiclass:
+        stated["y"] = data.targets.astype(int).tolist()
+        stated["classes"] = sorted(set(stated["y"]))
+    elif problem.y is not None:
         stated["y"] = problem.written_targets
     if greeting.weights == "sample":
-        stated["sample_weight"] = problem.weights.tolist()
+        stated["sample_weight"] = data.weights.tolist()
     elif greeting.weights == "class" and problem.is_classification:
-        stated["class_weight"] = class_weights(problem.signs, problem.weights)
+        stated["class_weight"] = class_weights(data.targets, data.weights)
     else:
-        require_unweighted(problem.weights)
-    X, queries = dense(problem.X).tolist(), dense(request.queries).tolist()
+        require_unweighted(data.weights)
+    X, queries = dense(data.X).tolist(), _queries(request).tolist()
     fit = Fit(echo=echo, task=problem.task, seed=request.seed, X=X, queries=queries, **stated)
     return msgspec.json.encode(fit) + b"\n"
 
 
+def _queries(request: Request) -> Floats:
+    """One reply serves every subproblem, so it is asked about the points of them all."""
+    problem, parts = request.problem, [request.queries]
+    if not isinstance(problem, MulticlassProblem):
+        return dense(request.queries)
+    for column, own in request.column_queries.items():
+        has_features = request.binary.kernel_type.has_features
+        parts.append(own if has_features else Subproblem(problem, column).widened(own))
+    points = np.unique(np.vstack([dense(part) for part in parts]), axis=0)
+    return np.random.default_rng(request.seed).permutation(points)
+
+
 def room_for_reply(request: Request) -> int:
-    numbers = request.binary.n + request.binary.d + 2 * request.queries.shape[0]
+    queries = sum(each.shape[0] for each in (request.queries, *request.column_queries.values()))
+    columns = len(request.problem.classes) ** 2 if request.is_multiclass else 1  # no scheme has more
+    numbers = columns * (sum(request.problem.X.shape) + 2 * queries)
     return int(ROOM_FOR_TEXT + ROOM_FOR_A_NUMBER * numbers)
 
 
@@ -107,12 +128,8 @@ def outcome_of(reply: Reply, request: Request, echo: float) -> Outcome:
     if reply.b is not msgspec.UNSET:
         outputs["b"] = _floats(reply.b)
     is_finite = all(np.isfinite(values).all() for values in outputs.values())
-    if "labels" in outputs and not request.binary.is_regression:
-        outputs["labels"][np.abs(outputs["labels"]) != 1] = 0
     try:
-        answer = checked_answer(
-            request.binary, request.queries.shape[0], converged=reply.converged, **outputs
-        )
+        answer = _answer(outputs, reply.converged, request)
     except Malformed as error:
         message = str(error)
         for in_python, key in (("decision_function", "scores"), ("predict", "labels")):
@@ -123,6 +140,40 @@ def outcome_of(reply: Reply, request: Request, echo: float) -> Outcome:
     return Outcome(ending="answered", answer=answer, warnings=warnings)
 
 
-def _floats(values: Any) -> Any:
-    listed = values if isinstance(values, list) else [values]
-    return np.array([math.nan if value in (None, "NA") else float(value) for value in listed])
+def _answer(outputs: dict[str, Floats], converged: bool | None, request: Request) -> Answer:
+    problem = request.problem
+    if not isinstance(problem, MulticlassProblem):
+        if "labels" in outputs and not (problem.is_regression or problem.is_joint):
+            outputs["labels"][np.abs(outputs["labels"]) != 1] = 0
+        return checked_answer(problem, request.queries.shape[0], converged=converged, **outputs)
+    if "alpha" in outputs:
+        raise Malformed("With more than two classes there is no alpha. Give scores, or w and b.")
+    places = {key: place for place, key in enumerate(keys_of(_queries(request)))}
+
+    def at_the_queries(name: str) -> Callable[[Matrix], Floats] | None:
+        if (values := outputs.get(name)) is None:
+            return None
+        if len(values) != len(places):
+            raise Malformed(f"{name} has {len(values)} entries, but must have one a query: {len(places)}.")
+        return lambda X: values[[places[key] for key in keys_of(dense(X))]]
+
+    model = Model(
+        w=outputs.get("w") if request.binary.kernel_type.has_w else None,
+        b=outputs.get("b"),
+        decision_function=at_the_queries("scores"),
+        predict=at_the_queries("labels"),
+        converged=converged,
+    )
+    return MulticlassModel(problem, request.queries, model).answer(request.column_queries)
+
+
+def _floats(values: Any) -> Floats:
+    def number(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(number, value))
+        return math.nan if value in (None, "NA") else float(value)
+
+    try:
+        return np.array(number(values), ndmin=1)
+    except ValueError:
+        raise Broken("The rows of a matrix in its reply differ in length. Make them equally long.") from None

@@ -16,13 +16,10 @@ Text = Annotated[str, Meta(min_length=1)]
 Rows = list[list[float]]
 # JSON has no NaN or infinity, and these are what its writers put in their place.
 Number = float | Literal["NaN", "NA", "Inf", "-Inf", "Infinity", "-Infinity"] | None
+Table = list[Number | list[Number]]  # a vector, or for more than two classes the rows of a matrix
 Declared: Any = msgspec.defstruct(
     "Declaration",
-    [
-        (field.name, field.type, field.default)
-        for field in fields(Declaration)
-        if field.name not in {"task", "multiclass"}
-    ],
+    [(field.name, field.type, field.default) for field in fields(Declaration) if field.name != "task"],
     namespace={"__doc__": "What the solver minimizes. The defaults are the textbook SVM."},
     forbid_unknown_fields=True,
 )
@@ -55,8 +52,9 @@ class Fit(Struct, kw_only=True):
     seed: int
     X: Rows
     y: list[float] | UnsetType = UNSET
+    classes: list[int] | UnsetType = UNSET
     sample_weight: list[float] | UnsetType = UNSET
-    class_weight: tuple[float, float] | UnsetType = UNSET
+    class_weight: tuple[float, ...] | UnsetType = UNSET
     queries: Rows
 
 
@@ -64,10 +62,10 @@ class Reply(Struct, kw_only=True, forbid_unknown_fields=True):
     """One line for each request: outputs, or else an error, or else why the request is unsupported."""
 
     echo: float
-    scores: list[Number] | None = None
+    scores: Table | None = None
     labels: list[Number] | None = None
-    w: list[Number] | float | None = None  # R and MATLAB write a vector of length 1 as a number
-    b: Number | UnsetType = UNSET
+    w: Table | float | None = None  # R and MATLAB write a vector of length 1 as a number
+    b: Number | list[Number] | UnsetType = UNSET
     alpha: list[Number] | None = None
     converged: bool | None = None
     warnings: tuple[str, ...] = ()

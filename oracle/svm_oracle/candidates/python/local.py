@@ -16,7 +16,7 @@ import numpy as np
 from svm_oracle.candidates.interface import Outcome, Profile, Request
 from svm_oracle.candidates.python.adapter import Adapter
 from svm_oracle.candidates.python.inputs import Inputs, as_queries
-from svm_oracle.candidates.python.multiclass import MulticlassModel
+from svm_oracle.candidates.python.multiclass import MulticlassModel, as_one_function
 from svm_oracle.candidates.python.opening import WrittenAdapter
 from svm_oracle.candidates.python.readout import model_of
 from svm_oracle.candidates.slips import is_slip
@@ -90,6 +90,8 @@ def _read(returned: Any, request: Request) -> Answer:
         own = {column: as_queries(request, points) for column, points in request.column_queries.items()}
         return MulticlassModel.of(returned, problem, queries).answer(own)
     model = model_of(returned, problem)
+    if request.declaration.scheme == "ovr":
+        model = replace(model, **as_one_function(vars(model), problem.d))
     if request.batch is not None:
         model = replace(
             model,

@@ -181,6 +181,23 @@ class MulticlassModel:
         return _table("b", self.outputs.b, count, 1)[:, 0] if np.any(self.outputs.b) else np.zeros(count)
 
 
+def as_one_function(outputs: dict[str, Any], d: int) -> dict[str, Any]:
+    """One versus the rest may give each of two classes a function, and f is then half their difference.
+
+    Replay scripts hold a copy, so it needs NumPy only.
+    """
+
+    def joined(values: Any, *shape: int) -> Any:
+        return np.diff(values)[..., 0] / 2 if np.shape(values) == (*shape, 2) else values
+
+    changes = {"b": joined(outputs["b"])} if "b" in outputs else {}
+    if np.shape(outputs.get("w", ())) == (2, d):
+        changes["w"] = joined(np.transpose(outputs["w"]), d)
+    if score := outputs.get("decision_function"):
+        changes["decision_function"] = lambda X: joined(score(X), X.shape[0])
+    return outputs | changes
+
+
 def _table(name: str, values: Any, rows: int, columns: int = -1) -> Floats:
     try:
         given = as_array(values).astype(float)

@@ -46,7 +46,7 @@ def _is_squashed(trial: Trial) -> bool:
 
 def hard_margin(facts: Facts) -> Iterator[Cause]:
     """A search overlooks it where most cases are not separable, since their answers are then arbitrary."""
-    if facts.faults or not (facts.examiner and facts.trials[0].posed.declaration.needs_C):
+    if facts.faults or not (facts.examiner and facts.trials and facts.trials[0].posed.declaration.needs_C):
         return
     budget, separable = Budget(thresholds.SOLVES_TO_FOLLOW_UP), {}
     with suppress(Exhausted):

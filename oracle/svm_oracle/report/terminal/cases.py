@@ -51,7 +51,9 @@ def data_lines(problem: Problem, *, as_indices: bool = False) -> Iterator[Text]:
     }
     if problem.is_regression:
         table["target"] = [number(target, 15) for target in problem.y[:MOST_ROWS]]
-    if problem.is_classification:
+    if problem.multiclass:
+        table["label"] = list(map(str, problem.y[:MOST_ROWS]))
+    elif problem.is_classification:
         table["label"] = [f"{sign:+g}" for sign in problem.signs[:MOST_ROWS]]
     if problem.is_weighted:
         table["weight"] = list(map(number, problem.weights[:MOST_ROWS]))

@@ -24,7 +24,7 @@ def hunt_lines(hunt: Hunt, steps: Sequence[Step] = ()) -> Iterator[Text]:
     if finding:
         yield Text.assemble(
             ("FOUND", "bold red"),
-            f" a problem of {counted(finding.case.problem.n, 'row')} that {name} gets wrong.",
+            f" a problem of {counted(finding.problem.n, 'row')} that {name} gets wrong.",
         )
     elif hunt.passed:
         yield status_line("pass", f"{name}: no fault found at level {hunt.level}.")
@@ -67,7 +67,7 @@ def _finding(finding: Counterexample) -> Iterator[Text]:
         yield from indented(
             "A fresh process got it right: the solver keeps state between fits, or is random."
         )
-    yield from section("The problem", data_lines(finding.case.problem, as_indices=True))
+    yield from section("The problem", data_lines(finding.problem, as_indices=True))
     yield Text()
     yield Text(verdict_text(finding.verdict))
     ref = finding.reference
