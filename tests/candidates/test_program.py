@@ -111,7 +111,7 @@ def test_it_is_asked_only_what_its_greeting_offers():
         ("quits", "broken", "ended without a reply"),
         ("rounds", "broken", "17 significant digits"),
         ('{"bias": 1}', "broken", "unknown field `bias`"),
-        ('{"w": [[1]]}', "broken", "$.w[0]"),
+        ('{"w": [[[1]]]}', "broken", "$.w[0]"),
         ('{"w": null}', "broken", "does not state f"),
         ('{"scores": [1]}', "broken", "scores has shape (1,), but must hold one number for each query"),
         ('{"w": [NaN]}', "malformed", "w holds NaN"),
