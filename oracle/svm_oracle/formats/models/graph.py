@@ -74,6 +74,8 @@ class GraphRuntime:
 def graph_in(content: bytes) -> Graph:
     try:
         model = onnx.load_model_from_string(content)
+        # A name that is not UTF-8 comes as bytes, and fails here.
+        model.graph.name.join(name for node in model.graph.node for name in (*node.input, *node.output))
     except Exception as error:  # protobuf's own
         raise InputError(f"it cannot be read as ONNX ({error}). Export it again.") from None
     if any(map(onnx.external_data_helper.uses_external_data, model.graph.initializer)):
@@ -91,7 +93,7 @@ def read_graph(graph: Graph) -> SavedModel:
         )
     except InputError:
         raise
-    except (KeyError, IndexError, TypeError, ValueError, StopIteration) as error:
+    except (AttributeError, LookupError, TypeError, ValueError, StopIteration) as error:
         raise InputError(f"its SVM is incomplete or malformed ({error!r}). Export it again.") from None
     return replace(
         saved,
