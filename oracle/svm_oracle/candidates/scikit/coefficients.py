@@ -21,7 +21,11 @@ AGREEMENT = 1e-3  # of the tolerance
 def is_slow_to_ask(estimator: Any, rows: int) -> bool:
     """Never a subclass or another library's estimator, whose functions may go wrong at any row."""
     is_libsvm = is_scikits_own(estimator) and hasattr(estimator, "dual_coef_")
-    return is_libsvm and rows > MOST_ROWS_TO_ASK and not hasattr(estimator, "predict_proba")
+    if not is_libsvm or hasattr(estimator, "predict_proba"):
+        return False
+    return bool(
+        rows * estimator.dual_coef_.shape[0] > MOST_ROWS_TO_ASK
+    )  # one pair's scores cost those of all
 
 
 def by_coefficients(model: Model, estimator: Any, problem: Problem, tolerance: float) -> Model:
