@@ -2,6 +2,7 @@
 
 No answer that is 3 times outside the level may pass, and no rounded optimum may fail. The true error comes
 from an exact reference, or one of 30 digits, and from the definition in docs/error.md in 400-bit arithmetic.
+Every fifth seed also gives a problem with an L1 term or a joint loss.
 """
 
 import math
@@ -16,6 +17,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat, ctx, fmpq
 from proofs import SECONDS, generated
+from variant_verdicts import variant_outcomes
 
 from svm_oracle import InputError, Problem, Reference, Undecided, check, solve
 from svm_oracle.grading.levels import TOLERANCES
@@ -191,6 +193,7 @@ def main(count: int = 20_000, first: int = 0) -> int:
         try:
             with np.errstate(all="ignore"):
                 counts.update(outcomes(seed))
+                counts.update(variant_outcomes(seed // 5) if seed % 5 == 0 else ())
         except Exception:
             counts["wrong verdicts"] += 1
             print(f"seed {seed}: {generated(seed)}\n{traceback.format_exc(limit=-2)}", flush=True)

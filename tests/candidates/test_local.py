@@ -162,9 +162,8 @@ def test_the_declaration_is_read_from_the_parameters(estimator, declared):
 @pytest.mark.parametrize(
     ("candidate", "words"),
     [
-        (LinearSVC(penalty="l1"), "penalty='l1'"),
+        (SGDClassifier(penalty=None), "penalty=None"),
         (SGDClassifier(loss="log_loss"), "log_loss"),
-        (LinearSVC(multi_class="crammer_singer"), "Crammer-Singer"),
         (3, "no candidate"),
         (lambda X, y, C, kernel=lambda x, z: x @ z: None, "kernel is a function"),
         (lambda X, y, C, epochs: None, "requires epochs"),

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_iris
-from sklearn.svm import SVC
+from sklearn.linear_model import SGDClassifier, SGDOneClassSVM, SGDRegressor
+from sklearn.svm import SVC, LinearSVC
 
 import svm_oracle as so
 
@@ -105,3 +106,39 @@ def test_each_class_against_the_rest_may_have_an_l1_term():
     optima = [so.solve(each) for each in so.subproblems(problem).values()]
     w, b = np.array([each.w for each in optima]), np.array([each.b for each in optima])
     assert [so.check(problem, w=w * factor, b=b).status for factor in (1, 2)] == ["pass", "fail"]
+
+
+LONG = {"learning_rate": "constant", "eta0": 0.002, "max_iter": 20_000, "tol": None, "random_state": 0}
+TIGHT = {"max_iter": 100_000, "tol": 1e-8, "random_state": 0}
+Z = (X - X.mean(axis=0)) / X.std(axis=0)
+
+
+@pytest.mark.parametrize(
+    ("estimator", "y", "other"),
+    [
+        (LinearSVC(penalty="l1", intercept_scaling=3, **TIGHT), Y, {"penalty": "l2"}),
+        (LinearSVC(multi_class="crammer_singer", C=0.1, **TIGHT), Y, {"multiclass": "weston-watkins"}),
+        (LinearSVC(multi_class="crammer_singer", fit_intercept=False, **TIGHT), Y == 1, {"parameter": "nC"}),
+        (SGDClassifier(penalty="l1", alpha=0.05, **LONG), Y, {"penalty": "l2"}),
+        (
+            SGDClassifier(penalty="elasticnet", l1_ratio=0.4, alpha=0.1, **LONG),
+            Y,
+            {"penalty": "elasticnet", "l1_ratio": 0.8},
+        ),
+        (SGDRegressor("epsilon_insensitive", penalty="l1", alpha=0.3, **LONG), Y, {"penalty": "l2"}),
+    ],
+)
+def test_an_estimator_is_optimal_for_what_it_states_and_for_nothing_else(estimator, y, other):
+    weights = 1.0 + np.arange(len(y)) % 3
+    level = "standard" if isinstance(estimator, LinearSVC) else "loose"
+    so.assert_optimal(estimator.fit(Z, y, sample_weight=weights), Z, y, weights, level=level)
+    with pytest.raises(AssertionError):
+        so.assert_optimal(estimator, Z, y, weights, level=level, diagnose=False, **other)
+
+
+@pytest.mark.parametrize("weights", [None, 1.0 + np.arange(len(X)) % 3])
+def test_a_long_fit_of_sgd_solves_our_one_class_problem(weights):
+    estimator = SGDOneClassSVM(nu=0.3, **LONG | {"eta0": 0.0002}).fit(Z + 2, sample_weight=weights)
+    so.assert_optimal(estimator, Z + 2, sample_weight=weights)
+    with pytest.raises(AssertionError):
+        so.assert_optimal(estimator.set_params(nu=0.5), Z + 2, sample_weight=weights, diagnose=False)

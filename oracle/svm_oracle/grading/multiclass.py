@@ -84,7 +84,7 @@ def _keywords(request: Request) -> dict[str, Any]:
     problem = request.binary
     names = ("task", "kernel", "loss", "intercept", "intercept_scaling")
     stated = {name: getattr(problem, name) for name in names} | problem.kernel_parameters
-    return stated | problem.parameters | {"C": request.parameter}
+    return stated | problem.variant | problem.parameters | {"C": request.parameter}
 
 
 def _joined(requests: Mapping[Subproblem, Request]) -> Request:

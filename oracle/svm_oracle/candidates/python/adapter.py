@@ -12,7 +12,14 @@ from svm_oracle.candidates.effort import efforts_in
 from svm_oracle.candidates.interface import Profile, Request, class_weights
 from svm_oracle.candidates.python.calling import OFFERED, Calling
 from svm_oracle.candidates.python.inputs import Inputs
-from svm_oracle.candidates.scikit.parameters import claims_scikit, declaration_of, final_step, is_a, is_sgd
+from svm_oracle.candidates.scikit.parameters import (
+    claims_scikit,
+    declaration_of,
+    final_step,
+    is_a,
+    is_sgd,
+    nu_factor,
+)
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS
 
@@ -58,6 +65,8 @@ class Adapter:
 
         def train(data: Inputs) -> Any:
             weights = {"sample_weight": data.sample_weight} if is_weighted else {}
+            if weights and (factor := nu_factor(final_step(estimator), data.sample_weight)) != 1:
+                weights = {"sample_weight": data.sample_weight / factor}  # so that its nu is ours
             arrays = (data.X, data.y) if self._calling.takes_y or request.problem.y is not None else (data.X,)
             if estimator is None:
                 return self._candidate(*arrays, **keywords, **weights)

@@ -8,7 +8,13 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.python.rowwise import for_matrices
-from svm_oracle.candidates.scikit.parameters import claims_scikit, convergence_of, is_estimator
+from svm_oracle.candidates.scikit.parameters import (
+    claims_scikit,
+    convergence_of,
+    final_step,
+    is_a,
+    is_estimator,
+)
 from svm_oracle.problem.answer import Malformed, Model, as_array
 from svm_oracle.problem.arrays import Floats, Matrix
 from svm_oracle.problem.kernels import KernelType
@@ -22,12 +28,20 @@ def model_of(returned: Any, problem: Problem) -> Model:
     if isinstance(returned, Model):
         return returned
     model = outputs_of(returned, problem.kernel_type)
+    if is_a(final_step(returned), "SGDOneClassSVM"):
+        return _on_libsvms_scale(model, returned, problem.nu * problem.weights.sum())
     if is_estimator(returned) and not problem.multiclass:
         probability = _probability(returned) if problem.is_classification else None
         model = replace(model, alpha=_alpha(returned, problem), probability=probability)
     return replace(
         model, decision_function=for_matrices(model.decision_function), predict=for_matrices(model.predict)
     )
+
+
+def _on_libsvms_scale(model: Model, estimator: Any, factor: float) -> Model:
+    """`nu_factor` derives it. A Pipeline has no coefficients of its own."""
+    w, b = (None, None) if model.w is None else (factor * as_array(model.w), -factor * estimator.offset_)
+    return replace(model, w=w, b=b, decision_function=lambda X: factor * estimator.decision_function(X))
 
 
 def outputs_of(returned: Any, kernel: KernelType) -> Model:

@@ -81,7 +81,7 @@ def _read_svm(
     _require_its_classes(member.estimator, classes)
     svm = confirm(member, matrix)
     del matrix  # a kernel matrix is large, and the problem makes a copy of its own
-    if len(classes) <= 2:
+    if len(classes) <= 2 or declaration.is_joint:
         yield Fitted(Problem(X, y, sample_weight=sample_weight, **keywords), svm, declaration, member)
         return
     if declaration.scheme is None or declaration.feature_scaling != "none":

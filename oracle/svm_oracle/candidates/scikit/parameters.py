@@ -1,6 +1,6 @@
 """The problem that a scikit-learn estimator's parameters state. Nothing here imports scikit-learn."""
 
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from svm_oracle.problem.answer import as_array
 from svm_oracle.problem.declaration import Declaration, FeatureScaling
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.multiclass import MulticlassProblem
-from svm_oracle.problem.tasks import TASKS, Loss, TaskName
+from svm_oracle.problem.tasks import TASKS, Loss, Penalty, TaskName
 
 LOSSES: dict[str, Loss] = {
     "hinge": "hinge",
@@ -26,7 +26,10 @@ SVMS = (
     "LinearSVR",
     "SGDClassifier",
     "SGDRegressor",
+    "SGDOneClassSVM",
 )
+# The passive-aggressive rates take no step on the penalty.
+RATES = ("optimal", "invscaling", "adaptive", "constant")
 PASS_ITS_DATA = "Pass the X and y of its fit."
 
 
@@ -69,27 +72,28 @@ def declaration_of(estimator: Any) -> Declaration:
     step, scaling = final_step(estimator), _feature_scaling(estimator)
     stated: dict[str, Any] = {"task": _task_of(step), "feature_scaling": scaling}
     if is_a(step, "SGDOneClassSVM"):
-        raise InputError("SGDOneClassSVM scales its objective otherwise than LIBSVM. Use OneClassSVM.")
+        _require(step, fit_intercept=(True,), learning_rate=RATES)
     if is_a(step, "LinearSVC"):
-        if step.multi_class != "ovr":
-            raise InputError(
-                "Crammer-Singer is one joint problem, which cannot be graded. Use multi_class='ovr'."
-            )
-        _require(step, penalty=("l2",))
+        stated["penalty"] = step.penalty
     if is_a(step, "LinearSVC", "LinearSVR"):
         stated |= {"loss": LOSSES[step.loss], "intercept": "penalized" if step.fit_intercept else "none"}
         stated["intercept_scaling"] = step.intercept_scaling if step.fit_intercept else 1.0
     if is_sgd(step):
         losses = tuple(name for name in LOSSES if ("epsilon" in name) == is_a(step, "SGDRegressor"))
-        # Early stopping holds rows out, and the passive-aggressive rates take no step on the penalty.
-        rates = ("optimal", "invscaling", "adaptive", "constant")
-        _require(step, penalty=("l2",), loss=losses, early_stopping=(False,), learning_rate=rates)
+        # Early stopping holds rows out.
+        _require(step, penalty=get_args(Penalty), loss=losses, early_stopping=(False,), learning_rate=RATES)
+        stated |= {
+            "penalty": step.penalty,
+            "l1_ratio": step.l1_ratio if step.penalty == "elasticnet" else None,
+        }
         stated |= {"loss": LOSSES[step.loss], "intercept": "free" if step.fit_intercept else "none"}
         stated["parameter"] = "1/nC"
     if scaling == "none" and is_a(step, "LinearSVC", "SGDClassifier"):
         stated["multiclass"] = "ovr"
     if scaling == "none" and hasattr(step, "decision_function_shape"):
         stated["multiclass"] = "ovo"
+    if is_a(step, "LinearSVC") and step.multi_class == "crammer_singer":  # which ignores those two parameters
+        stated |= {"multiclass": "crammer-singer", "loss": "hinge", "penalty": "l2"}
     return Declaration(**stated)
 
 
@@ -160,6 +164,8 @@ def keywords_of(
             )
     if "C" in stated:
         stated["C"] = declaration.C_for(stated["C"], n)
+    if "nu" in stated:
+        stated["nu"] /= nu_factor(estimator, sample_weight)
     is_balanced = stated.get("class_weight") == "balanced"
     if is_balanced and is_a(estimator, "LinearSVC") and sample_weight is not None:
         # It balances the classes' total weights, where SVC and SGDClassifier count rows.
@@ -167,7 +173,20 @@ def keywords_of(
         totals = zip(data.classes, data.totals, strict=True)
         stated["class_weight"] = {label: data.totals.mean() / total for label, total in totals if total}
     own = ("task", "loss", "intercept", "intercept_scaling")
-    return stated | {name: getattr(declaration, name) for name in own}
+    return stated | {name: getattr(declaration, name) for name in own} | declaration.variant
+
+
+def nu_factor(estimator: Any, sample_weight: Any) -> float:
+    """Its nu over ours.
+
+    SGDOneClassSVM minimizes ½ν‖w‖² − νρ + Σsᵢ(ρ − w·xᵢ)₊/n. Times νn², that is our objective in νn·w and
+    νn·ρ, with νn in the place of νS.
+    """
+    return (
+        float(np.mean(sample_weight))
+        if is_a(estimator, "SGDOneClassSVM") and sample_weight is not None
+        else 1.0
+    )
 
 
 def _feature_scaling(estimator: Any) -> FeatureScaling:
