@@ -13,6 +13,10 @@ from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
 
 import svm_oracle as so
+from svm_oracle.engine import solve as engine
+from svm_oracle.engine.piecewise import guess
+from svm_oracle.engine.piecewise.form import piecewise_of
+from svm_oracle.engine.piecewise.gradient import ascend
 from svm_oracle.report.explain import plot_svg, render_solution
 from svm_oracle.sweep import sweep
 
@@ -193,3 +197,28 @@ def test_it_is_never_taken_for_the_plain_problem(variant, use):
 def test_what_is_no_such_model_is_refused(keywords, words):
     with pytest.raises(so.InputError, match=words):
         so.Problem([[1], [-1]], [1, -1], **keywords)
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        {"penalty": "elasticnet", "l1_ratio": 0.15},
+        {"penalty": "elasticnet", "l1_ratio": 0.5, "loss": "squared_hinge", "task": "epsilon-svr"},
+        {"multiclass": "crammer-singer", "intercept": "penalized"},
+    ],
+)
+def test_gradient_steps_settle_at_the_proved_optimum_of_sparse_data(stated, monkeypatch):
+    X = sparse.random_array((200, 700), density=0.02, rng=0, format="csr")
+    problem = so.Problem(X, np.arange(200) % (3 if "multiclass" in stated else 2), **stated)
+    monkeypatch.setattr(guess, "iterates", None)  # so that no other guess can stand in
+    ref = so.solve(problem, proof="enclosure")
+    x, _ = ascend(form := piecewise_of(problem))
+    assert ref.w_radius < 1e-9
+    assert x[:, :-1] == pytest.approx(np.atleast_2d(ref.w)[:, form.features], abs=1e-6)
+
+
+@pytest.mark.parametrize("variant", [{"penalty": "l1"}, {"multiclass": "weston-watkins"}])
+def test_a_proof_of_another_problem_is_withheld(variant, monkeypatch):
+    monkeypatch.setattr(engine, "piecewise_of", lambda problem: piecewise_of(replace(problem, C=2)))
+    with pytest.raises(so.Undecided, match="failed a last test"):
+        so.solve(so.Problem([[1], [2], [3], [4]], [0, 1, 0, 1], **variant))

@@ -12,9 +12,11 @@ from contextlib import suppress
 import numpy as np
 
 from svm_oracle.engine.numbers.bounds import Bounds
+from svm_oracle.engine.piecewise.reference import PiecewiseReference
 from svm_oracle.engine.reference import Reference, failed_test
 from svm_oracle.problem.arrays import Floats, Indices, dense, entries, squared_lengths
 from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.kkt import variant_value
 from svm_oracle.problem.problem import Problem
 
 SAMPLED_ROWS = 16
@@ -26,6 +28,10 @@ FLOOR = 1e-200  # more than any C can make of an underflow
 def audited(ref: Reference) -> Reference:
     """The reference, with the range that it holds its objective to."""
     problem = ref.problem
+    if isinstance(ref, PiecewiseReference):
+        with suppress(OverflowError), np.errstate(all="ignore"):
+            _check_variant(ref)
+        return ref
     if ref.overlap is not None:
         beta = np.zeros(problem.n)
         beta[list(ref.overlap)] = list(map(float, ref.overlap.values()))
@@ -45,6 +51,38 @@ def audited(ref: Reference) -> Reference:
         if problem.kernel_type.has_w:  # with a kernel the objective is costly, and is tested on first use
             float(ref.objective)
     return ref
+
+
+def _check_variant(ref: PiecewiseReference) -> None:
+    """Both objectives, from the reported w, b and multipliers, and the problem as it was stated."""
+    problem, beta, alpha, prices = ref.problem, ref.dual_coef, ref.alpha, _prices(ref.problem)
+    X, l1, B = problem.X, problem.l1_share, problem.constant_feature
+    lowest, highest = map(float, ref.objective_bounds)
+    sizes = (abs(X) @ np.abs(ref.w).T + np.abs(ref.b)).reshape(problem.n, -1).sum(axis=1)
+    sizes += np.abs(problem.y) + problem.epsilon if problem.is_regression else 1
+    of_losses = len(np.atleast_2d(ref.w)) * prices @ sizes ** (1 if problem.loss == "hinge" else 2)
+    _require_near("the objective", variant_value(problem, ref.w, ref.b), highest, of_losses)
+
+    alpha = alpha.reshape(problem.n, -1)
+    if problem.loss == "hinge":
+        spent = alpha.sum(axis=1) if problem.multiclass == "crammer-singer" else alpha.max(axis=1)
+        _require_near("the bounds on alpha", spent, np.minimum(spent, prices))
+    z, terms = X.T @ beta, abs(X).T @ np.abs(beta)
+    if problem.intercept == "free":
+        _require_near("the balance of alpha", beta.sum(axis=0), 0, alpha.sum())
+    elif problem.intercept == "penalized":
+        z, terms = np.append(z, B * beta.sum(axis=0)), np.append(terms, B * np.abs(beta).sum(axis=0))
+    least, most = (np.maximum(np.abs(z) + side * SHARE * terms - l1, 0) for side in (-1, 1))
+    gains = problem.y * beta - problem.epsilon * alpha[:, 0] if problem.is_regression else alpha
+    value, doubt = gains.sum(), SHARE * np.abs(gains).sum()
+    if l1 == 1:
+        _require_near("the pull on w", least, 0)
+    else:
+        value -= np.sum(least**2) / (2 * (1 - l1))
+        doubt += np.sum(most**2 - least**2) / (2 * (1 - l1))
+    if problem.loss != "hinge":
+        value -= np.sum(alpha[prices > 0] ** 2 / prices[prices > 0, None]) / 4
+    _require_near("the dual value", value, lowest, doubt=2 * doubt + 2 * (highest - lowest))
 
 
 def _sample(problem: Problem) -> Indices:

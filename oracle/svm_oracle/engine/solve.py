@@ -49,7 +49,7 @@ def solve(
     _check_request(problem, proof, digits)
     if problem.variant:
         with watching(time_limit, progress), _in_floats():
-            return PiecewiseReference(problem, prove_piecewise(piecewise_of(problem), proof, digits))
+            return audited(PiecewiseReference(problem, prove_piecewise(piecewise_of(problem), proof, digits)))
     given = None if start is None else Multipliers(problem, _alpha_of(start, problem))
     with watching(time_limit, progress), _in_floats():
         space = space_of(problem).without_ridge()
@@ -64,7 +64,8 @@ def prove_digits(problem: Problem, digits: float, start: Any = None) -> Referenc
     """
     with _in_floats():
         if problem.variant:
-            return PiecewiseReference(problem, prove_piecewise(piecewise_of(problem), None, None))
+            found = prove_piecewise(piecewise_of(problem), None, None, for_zeros=False)
+            return audited(PiecewiseReference(problem, found))
         if not (isinstance(start, Reference) and start.problem is problem):
             space = space_of(problem)
             try:

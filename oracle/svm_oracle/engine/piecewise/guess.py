@@ -10,6 +10,7 @@ from scipy.linalg import eigh
 
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.piecewise.form import Array, Piecewise, dense_unless_sparse
+from svm_oracle.engine.piecewise.gradient import ascend, suits
 from svm_oracle.engine.piecewise.interior_point import Iterate, as_decimals, iterates
 from svm_oracle.problem.arrays import Floats, Indices, Mask, dense
 from svm_oracle.problem.clock import tick
@@ -39,6 +40,8 @@ def guess(form: Piecewise, digits: int | None) -> Face:
         with localcontext(prec=2 * digits + 60):
             return _face(form, _path(iterates(form, as_decimals), digits))
     tick("guessing in floats")
+    if form.shape[1] > 2 * FEW_COLUMNS and suits(form) and (point := ascend(form)):
+        return _face_at(form, *point)
     if form.l1 and form.shape[1] > 2 * FEW_COLUMNS:
         return _by_columns(form)
     if form.l1 or form.X.shape[0] >= len(form.features):
@@ -142,6 +145,18 @@ def _face(form: Piecewise, path: list[Iterate]) -> Face:
         signs[form.penalized] = np.where(last.alphas[1][:, 0] < last.alphas[1][:, 1], 1.0, -1.0)
         x[form.penalized] *= of_kink.max(axis=1) > VANISHES
     return Face(_exactly(x), _exactly(alpha * (power < STAYS)), power < VANISHES, is_moving, signs)
+
+
+def _face_at(form: Piecewise, x: Floats, alpha: Floats) -> Face:
+    """Of a point whose zeros are exact."""
+    prices = form.prices.floats()
+    unspent = prices - alpha.sum(axis=1)
+    alpha = np.column_stack([unspent * (unspent > 1e-12 * prices) * (not form.is_squared), alpha])
+    is_tight = alpha > 0
+    is_tight[:, 0] |= form.is_squared
+    has_kink = form.penalized & bool(form.l1)
+    is_moving = form.unknowns & ((x != 0) | ~has_kink)
+    return Face(_exactly(x), _exactly(alpha), is_tight, is_moving, np.sign(x) * has_kink)
 
 
 def _exactly(values: Array) -> Rationals:

@@ -26,11 +26,16 @@ QUICK_SECONDS, PATIENT_SECONDS, MOST_SECONDS = 0.01, 2.0, 60.0  # of an exact so
 QUICK_STEP, PATIENT_STEP, SLOWEST_STEP = 5e4, 5e5, 1e7  # operations on Decimals
 
 
-def prove(form: Piecewise, proof: Proof | None, digits: float | None) -> PrimalDual:
-    """The first proof that is as good as was asked, or by default the best one that is quick."""
+def prove(
+    form: Piecewise, proof: Proof | None, digits: float | None, *, for_zeros: bool = True
+) -> PrimalDual:
+    """The first proof that is as good as was asked, or by default the best one that is quick.
+
+    Under the plain hinge, only an exact proof shows that a weight is 0. `for_zeros` waits longer for one.
+    """
     wanted = 2 * digits + 2 if digits else FULL_DIGITS
     face = cache(partial(guess, form))
-    if exact := next((each for each in _exact_tries(form, face, proof) if each.gap == 0), None):
+    if exact := next((each for each in _exact_tries(form, face, proof, for_zeros) if each.gap == 0), None):
         return exact
     if proof == "exact":
         raise Undecided("No exact proof was found. Ask for an enclosure.")
@@ -59,10 +64,10 @@ def exactly_on(form: Piecewise, face: Face) -> PrimalDual | None:
 
 
 def _exact_tries(
-    form: Piecewise, face: Callable[[int | None], Face], proof: Proof | None
+    form: Piecewise, face: Callable[[int | None], Face], proof: Proof | None, for_zeros: bool
 ) -> Iterator[PrimalDual]:
-    """Those that are affordable. Under the plain hinge, only an exact proof shows that a weight is 0."""
-    is_patient = form.X.shape[0] <= FEW_ROWS or (form.l1 and not form.is_squared)
+    """Those that are affordable."""
+    is_patient = form.X.shape[0] <= FEW_ROWS or (for_zeros and form.l1 and not form.is_squared)
     seconds = np.inf if proof else PATIENT_SECONDS if is_patient else QUICK_SECONDS
     step = SLOWEST_STEP if proof else PATIENT_STEP if form.X.shape[0] <= FEW_ROWS else QUICK_STEP
     for precision in (None, *PRECISE_DIGITS) if proof != "enclosure" else ():
