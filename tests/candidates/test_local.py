@@ -194,5 +194,5 @@ def test_a_program_is_not_asked_what_the_protocol_cannot_say():
     request.require_plain(*offer)
     with pytest.raises(NotImplementedError, match="settings"):
         replace(request, settings={"tol": 1e-6}).require_plain(*offer)
-    with pytest.raises(NotImplementedError, match="labelled ±1"):
+    with pytest.raises(NotImplementedError, match="two classes only"):
         replace(request, problem=MulticlassProblem(np.eye(3), [0, 1, 2], "ovo")).require_plain(*offer)

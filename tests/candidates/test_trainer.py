@@ -96,13 +96,11 @@ def test_liblinears_warning_is_kept():
 
 
 def test_liblinears_options_are_read_as_it_reads_them():
-    free = ("c-svc", so.Declaration(loss="squared_hinge"))
+    free = so.Declaration(loss="squared_hinge")
     assert liblinear_problem(["-s", "3", "-s", "2", "-B", "1", "-R"]) == free
-    assert liblinear_problem(["-s", "13", "-B", "0"]) == (
-        "epsilon-svr",
-        so.Declaration(task="epsilon-svr", intercept="none"),
-    )
-    for options in (["-s", "0"], ["-s", "4"], ["-B", "yes"]):
+    assert liblinear_problem(["-s", "13", "-B", "0"]) == so.Declaration(task="epsilon-svr", intercept="none")
+    assert liblinear_problem(["-s", "21"]) == so.Declaration(task="one-class")
+    for options in (["-s", "0"], ["-B", "1", "-s", "21"], ["-B", "yes"]):
         with pytest.raises(so.InputError, match=options[0]):
             liblinear_problem(options)
 

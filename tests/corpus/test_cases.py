@@ -55,6 +55,11 @@ def test_the_certificate_proves_the_stored_answer(case):
 @pytest.mark.parametrize("case", [case for case in CASES if case.suite == "core"], ids=lambda case: case.id)
 def test_stored_scores_follow_from_the_stored_multipliers(case):
     problem, answer = case.problem, stored(case)["answer"]
+    if problem.is_joint:
+        assert answer["scores"] == pytest.approx(
+            problem.X @ np.transpose(answer["w"]) + answer["b"], abs=1e-10
+        )
+        return
     parameters = {name: getattr(problem, name) for name in ("gamma", "degree", "coef0")}
     kernel = (
         pairwise_kernels(problem.X, metric=problem.kernel, filter_params=True, **parameters)

@@ -82,7 +82,7 @@ def test_json(read, text):
         (THREE_CLASSES.replace("0 23", "23"), "line 15"),
         (THREE_CLASSES.replace("0 23", "0 1e308"), "line 15 .*in size"),
         (THREE_CLASSES[:80], "cut short"),
-        (LINEAR.replace("L2R_L2LOSS_SVC", "MCSVM_CS"), "Crammer-Singer"),
+        (LINEAR.replace("L2R_L2LOSS_SVC", "MCSVM_CS"), "3 lines of 2"),
         (LINEAR.replace("L2R_L2LOSS_SVC", "L2R_LR"), "logistic regression"),
         (LINEAR.replace("0.25 \n", ""), "3 lines"),
         (LINEAR.replace("nr_feature 2", "nr_feature 2000000000"), "2,000,000,001 lines"),

@@ -4,10 +4,12 @@
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from svm_oracle.engine.reference import Reference
+from svm_oracle.engine.solve import PiecewiseReference, solve
 from svm_oracle.problem.arrays import Floats, Indices, dense
 from svm_oracle.problem.dual import Dual, dual_of
 
@@ -17,6 +19,7 @@ MOST_CANCELLATION = 2000.0
 # A solver that stops at a tolerance may take a row this near the margin for a free support vector.
 NEAR_MARGIN = 0.005
 _SEGMENTS = 200
+_NUDGE = 2.0**-9
 
 
 def objection(ref: Reference) -> str | None:
@@ -26,6 +29,8 @@ def objection(ref: Reference) -> str | None:
         return "it has no solution"
     if not problem.weights.all():
         return "a row has weight 0"
+    if isinstance(ref, PiecewiseReference):
+        return _objection_to_variant(ref)
     if not ref.proved.has_margin:
         return "its margin ρ is 0"
     scores = ref.scores().value
@@ -44,6 +49,35 @@ def objection(ref: Reference) -> str | None:
     for variables in _free_sets(ref, dual := dual_of(problem), scores):
         if (sensitivity := (_response(dual, kernel, variables) / units).max()) > MOST_SENSITIVITY:
             return f"targets moved by 1 move f* by {sensitivity:.3g}, more than {MOST_SENSITIVITY:g}"
+    return None
+
+
+def has_one_optimum(ref: PiecewiseReference) -> bool:
+    """Whether that is proved."""
+    return ref.is_w_unique and ref.b_radius == 0
+
+
+def _objection_to_variant(ref: PiecewiseReference) -> str | None:
+    """Here the sensitivity is measured: by a second solve, with the length and weight of each row nudged."""
+    problem, X = ref.problem, dense(ref.problem.X)
+    if not has_one_optimum(ref):
+        return "its optimum is not proved unique"
+    points = np.vstack([X, _between_rows(X)])
+
+    def graded(reference: Reference) -> Floats:
+        return np.asarray(reference.decision_function(points).reshape(len(points), -1) @ problem.pairs)
+
+    scores = graded(ref)
+    if (span := np.ptp(scores[: problem.n], axis=0).max()) < LEAST_SPAN:
+        return f"f* spans {span:.3g}, less than {LEAST_SPAN:g}"
+    lengths, weights = 1 + _NUDGE * np.random.RandomState(0).choice([-1, 1], (2, problem.n))
+    nudged = replace(
+        problem, X=X * lengths[:, None], sample_weight=problem.weights * weights, class_weight=None
+    )
+    sizes = np.abs(scores - np.median(scores) * problem.is_regression)
+    units = np.maximum(min(ref.unit, sizes[: problem.n].max()), sizes)
+    if (sensitivity := (np.abs(graded(solve(nudged)) - scores) / units).max() / _NUDGE) > MOST_SENSITIVITY:
+        return f"f* moves {sensitivity:.3g} times as far as the rows, more than {MOST_SENSITIVITY:g}"
     return None
 
 

@@ -11,6 +11,7 @@ Suite = Literal["core", "stress", "real"]
 Selection = Literal["core", "stress", "real", "all"]
 Ground = Literal["core", "stress"]  # where a hunt may go
 DataFormat = Literal["svmlight", "csv"]
+JOINT = "joint"  # the family of cases that either joint loss gets
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,8 @@ class Case:
     subproblem: "Subproblem | None" = None  # where the problem is split from one with more classes
 
     def __post_init__(self) -> None:
-        self.problem.require_no_variant("a case")
+        if not self.problem.is_joint:
+            self.problem.require_no_variant("a case")
 
     @property
     def is_large(self) -> bool:
@@ -33,5 +35,7 @@ class Case:
 
     @property
     def family(self) -> str:
-        """The task, or for a multiclass case its scheme."""
+        """The task, or for a multiclass case its scheme, or JOINT."""
+        if self.problem.is_joint:
+            return JOINT
         return self.subproblem.multiclass.scheme if self.subproblem else self.problem.task

@@ -16,7 +16,7 @@ from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import DEFAULT_KERNEL, KERNEL_PARAMETERS
 from svm_oracle.problem.multiclass import MulticlassProblem, Subproblem, kernel_type_in
 from svm_oracle.problem.problem import Problem
-from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, Scheme, TaskName
+from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS, JointLoss, Scheme, TaskName
 
 FORMAT = "svm-oracle-case"
 VERSION = 1
@@ -32,6 +32,7 @@ class _Problem(Struct, forbid_unknown_fields=True):
     y: list[Any] | UnsetType = UNSET
     sample_weight: list[Any] | None = None
     task: TaskName = DEFAULT_TASK
+    multiclass: JointLoss | UnsetType = UNSET
     C: float | Literal["inf"] | UnsetType = UNSET
     nu: float | UnsetType = UNSET
     epsilon: float | UnsetType = UNSET
@@ -83,9 +84,9 @@ def require_storable(problem: Problem) -> Problem:
             f"A case stores its zeros too, and holds at most {MOST_NUMBERS:,} numbers, not {problem.n:,} × "
             f"{problem.d:,}. Keep fewer rows, or grade a model of this data with `svm-oracle check`."
         )
-    if (problem.loss, problem.intercept) != ("hinge", "free"):
+    if (problem.loss, problem.penalty, problem.intercept) != ("hinge", "l2", "free"):
         raise InputError(
-            "A case states the textbook problem: the hinge loss and a free intercept. "
+            "A case states the textbook problem: the hinge loss, ½‖w‖² and a free intercept. "
             "Store that one; grading adapts it to what each candidate declares."
         )
     return problem
@@ -94,6 +95,7 @@ def require_storable(problem: Problem) -> Problem:
 def _problem_document(problem: Problem) -> dict[str, Any]:
     return {
         **({} if problem.task == DEFAULT_TASK else {"task": problem.task}),
+        **problem.variant,
         **({"C": "inf"} if problem.is_hard_margin else problem.parameters),
         "kernel": problem.kernel,
         **problem.kernel_parameters,
@@ -155,7 +157,7 @@ def to_text(value: Any, indent: str = "") -> str:
 def _problem(stored: _Problem) -> Problem:
     stated = {name: value for name, value in msgspec.structs.asdict(stored).items() if value is not UNSET}
     task, kernel = TASKS[stored.task], kernel_type_in(stated)
-    if task.is_classification and "y" in stated:
+    if task.is_classification and "y" in stated and "multiclass" not in stated:
         if any(label not in (-1, 1) for label in stated["y"]):
             raise InputError('"y" must be a list of -1 and 1.')
         stated["y"] = list(map(int, stated["y"]))
@@ -188,6 +190,8 @@ def _subproblem_document(subproblem: Subproblem) -> dict[str, Any]:
 
 
 def _subproblem(stored: _Multiclass, problem: Problem) -> Subproblem:
+    if problem.is_joint:
+        raise InputError('A joint loss is one problem. Remove the "multiclass" that stands beside "problem".')
     if problem.task != DEFAULT_TASK:
         raise InputError(f'"multiclass" needs the task {DEFAULT_TASK}. Remove it, or the "task".')
     multiclass = MulticlassProblem(stored.X, stored.y, stored.scheme, stored.sample_weight)

@@ -10,13 +10,13 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import TypeAlias, TypeVar, get_args
 
-from svm_oracle.corpus.case import Case, Selection, Suite
+from svm_oracle.corpus.case import JOINT, Case, Selection, Suite
 from svm_oracle.corpus.document import from_document, require_id
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError, about
 from svm_oracle.problem.tasks import DEFAULT_TASK, Scheme, TaskName
 
-FAMILIES: tuple[str, ...] = (*get_args(TaskName), *get_args(Scheme))
+FAMILIES: tuple[str, ...] = (*get_args(TaskName), *get_args(Scheme), JOINT)
 
 Folder = TypeVar("Folder", bound=Traversable)
 Folders: TypeAlias = Iterable[str | os.PathLike[str]]
@@ -27,7 +27,7 @@ def load_cases(
 ) -> tuple[Case, ...]:
     """The built-in cases of a suite in order of id, then those of that suite in each of the folders.
 
-    With a declaration, only those of its task and of its multiclass scheme.
+    With a declaration, only those of its task and of its multiclass scheme, or those of a joint loss.
     """
     if suite not in get_args(Selection):
         raise InputError(f"suite must be one of {', '.join(get_args(Selection))}, not {suite!r}.")
@@ -112,6 +112,8 @@ def home_of(root: Folder, suite: str, family: str) -> Folder:
 
 
 def _families_for(declaration: Declaration) -> tuple[str, ...]:
+    if declaration.is_joint:
+        return (JOINT,)
     has_scheme = declaration.task == DEFAULT_TASK and declaration.scheme
     return (declaration.task, declaration.multiclass) if has_scheme else (declaration.task,)
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from svm_oracle.corpus.case import Case, DataFormat
 from svm_oracle.corpus.document import to_document, to_text
 from svm_oracle.engine.reference import Reference
@@ -24,11 +26,13 @@ def save_case(case: Case, ref: Reference, folder: Path) -> Path:
 
 def answer_document(ref: Reference) -> dict[str, Any]:
     """The optimum in floats. The certificate has it exactly."""
+    found: dict[str, Any] = {"status": ref.status, "proof": ref.proof}
     if ref.status == "infeasible":
-        return {"status": ref.status, "proof": ref.proof}
-    return {
-        "status": ref.status,
-        "proof": ref.proof,
+        return found
+    if ref.problem.is_joint:
+        numbers = {"objective": ref.objective, "w": ref.w, "b": ref.b, "scores": ref.scores().value}
+        return found | {name: np.asarray(each).tolist() for name, each in numbers.items()}
+    return found | {
         "objective": ref.objective,
         **({} if ref.w is None else {"w": ref.w.tolist()}),
         "b": ref.b,

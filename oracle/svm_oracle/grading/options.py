@@ -54,8 +54,6 @@ class RunOptions:
                 "If it takes a λ instead, pass that on, and declare it with --parameter 1/nC. If it has no "
                 "such setting, declare --form hard-margin or max-r."
             )
-        if declaration.variant:
-            raise InputError(f"A solver of {declaration.model} cannot be graded on a suite yet.")
         known = settable(profile, declaration, self.settings)
         for setting in (each for each in self.settings if each not in known):
             if profile.calling is None:

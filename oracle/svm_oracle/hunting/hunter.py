@@ -107,7 +107,7 @@ class Hunter:
             raise InputError(f"The strategy must draw a Problem, not a {type(problem).__name__}.")
         C = math.inf if self.declaration.needs_separable_data else problem.C
         rows = require_storable(problem).of_rows(np.arange(problem.n))
-        y = rows.class_indices if rows.multiclass and rows.y.dtype.kind != "i" else rows.y
+        y = rows.class_indices if rows.is_joint or (rows.multiclass and rows.y.dtype.kind != "i") else rows.y
         return replace(rows, X=dense(rows.X), y=y, C=C)
 
     def _cases(self, problem: Problem) -> list[Case]:

@@ -68,7 +68,7 @@ class Optimum:  # proved; the last points are the training rows, backwards
     tolerance = {tolerance}
     shifts = {shifts}  # adding a constant from this range leaves f optimal
     sides = {sides}  # where f is divided by rho, how far b - rho and b + rho may move
-    kernel = {kernel}  # between the points and the training rows
+    kernel = {kernel}  # between the points and the training rows, where alpha is read
     signs = {signs}  # of the terms of f
     bounds = {bounds}  # on |alpha|
     total = {total}  # where alpha is divided by rho, what it added up to
@@ -76,7 +76,8 @@ class Optimum:  # proved; the last points are the training rows, backwards
     has_w, is_regression = {has_w}, {is_regression}
     scheme, classes = {scheme}, {classes}  # where there are more than two
     columns = {columns}  # of the scores: each is for a pair of classes, or for one
-    column = {column}  # the one that f is, positive for its last class"""
+    column = {column}  # the one that f is, positive for its last class
+    pairs = {pairs}  # under a joint loss, f is the differences of the scores: scores @ pairs"""
 FITS = {
     "function": ["return solver({arguments})"],
     "class": ["model = solver({keywords})", "model.fit({data})", "return model"],
@@ -149,26 +150,28 @@ def _optimum(trial: Trial, expected: Expected, subproblem: Subproblem | None) ->
     problem, task = posed.problem, posed.problem.task_type
     C = problem.parameters.get("C", 1.0) if problem.loss == "hinge" else math.inf
     total = problem.nu * problem.weights.sum()
-    points = expected.queries[chosen]
+    points, places = expected.queries[chosen], np.arange(len(expected.values)).reshape(-1, expected.width)
     if subproblem and not problem.kernel_type.has_features:
         points = subproblem.widened(points)
+    indices = list(range(len(problem.classes))) if problem.is_joint else []
     values = {
         "points": dense(points),
-        "f": posed.unit * expected.values[chosen],
-        "units": posed.unit * expected.units[chosen],
+        "f": posed.unit * expected.values[places[chosen].ravel()],
+        "units": posed.unit * expected.units[places[chosen].ravel()],
         "tolerance": TOLERANCES[trial.verdict.level],
         "shifts": posed.unit * np.array(expected.shifts),
         "sides": expected.sides,
-        "kernel": problem.kernel_values(expected.points[chosen]),
-        "signs": problem.directions,
+        "kernel": None if problem.variant else problem.kernel_values(expected.points[chosen]),
+        "signs": problem.targets if problem.is_joint else problem.directions,
         "bounds": [C * weight if weight else 0.0 for weight in problem.weights],
         "total": total if task.divides_by_rho else None,
         "balance": total * sum(task.nu_shares) if problem.intercept == "free" else None,
         "has_w": problem.kernel_type.has_w,
         "is_regression": task.is_regression,
         "scheme": posed.declaration.scheme,
-        "classes": subproblem and subproblem.multiclass.classes,
-        "columns": subproblem and subproblem.multiclass.columns(),
+        "classes": subproblem.multiclass.classes if subproblem else indices,
+        "columns": subproblem.multiclass.columns() if subproblem else [[each] for each in indices],
+        "pairs": expected.pairs,
         "column": subproblem and subproblem.column,
     }
     return OPTIMUM.format(**{name: _literal(value) for name, value in values.items()})
@@ -176,17 +179,17 @@ def _optimum(trial: Trial, expected: Expected, subproblem: Subproblem | None) ->
 
 def _telling_queries(trial: Trial, expected: Expected) -> Indices:
     """The training rows, and the probes at which some output is furthest off."""
-    chosen, answer = [*range(expected.rows)], trial.outcome.answer
+    chosen, answer = [*range(expected.rows * expected.width)], trial.outcome.answer
     if answer is None or trial.error is None:
-        return np.array(chosen)
+        return np.arange(expected.rows)
     optimal, units = expected.values + trial.error.shift, expected.units
     for statement in outputs.statements(trial.posed, answer, expected.queries):
         gaps = statement.scores - optimal
         chosen += [int(gaps.argmin()), int(gaps.argmax()), int(np.argmax(np.abs(gaps) / units))]
-    if answer.labels is not None:
+    if answer.labels is not None and expected.pairs is None:
         for label in (-1, 0, 1):
             chosen.append(int(np.where(answer.labels == label, -label * optimal, -math.inf).argmax()))
-    return np.unique([*chosen, trial.error.worst])
+    return np.unique(np.array([*chosen, trial.error.worst]) // expected.width)
 
 
 def _lines(text: str) -> str:

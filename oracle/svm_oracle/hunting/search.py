@@ -18,8 +18,10 @@ from svm_oracle.candidates.interface import Candidate, Profile, Session
 from svm_oracle.candidates.pool import LOST, Pool
 from svm_oracle.candidates.python.candidate import as_candidate, informed
 from svm_oracle.candidates.python.loading import BUILT_IN
+from svm_oracle.corpus.admission import has_one_optimum
 from svm_oracle.corpus.case import Ground
 from svm_oracle.corpus.strategies import hunting_problems
+from svm_oracle.engine.solve import PiecewiseReference
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import CaseResult
@@ -30,7 +32,7 @@ from svm_oracle.hunting.script import replay_script
 from svm_oracle.problem.clock import Progress
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernels import KERNELS, KernelName
+from svm_oracle.problem.kernels import KERNELS, LINEAR, KernelName
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK, TASKS
 
@@ -150,8 +152,12 @@ def _scope(hunter: Hunter) -> tuple[list[KernelName], bool]:
     pair = Problem(np.eye(2), [-1, 1], C=0.25, gamma=2, degree=2, coef0=1)  # also a Gram matrix
     if not TASKS[task := hunter.declaration.task].has_fixed_margin:  # then a symmetric pair shows too little
         pair = replace(pair, X=np.diag([1.0, 3.0]), task=task, gamma=0.5, nu=0.75)
-    kernels = [kernel for kernel in KERNELS if takes(replace(pair, kernel=kernel))]
-    return kernels, bool(kernels) and takes(replace(pair, kernel=kernels[0], sample_weight=[2, 3]))
+    weights = [2, 3]
+    if hunter.declaration.is_joint:
+        pair, weights = Problem(np.eye(3), [0, 1, 2], C=0.25, multiclass="weston-watkins"), [2, 3, 1]
+    offered = [LINEAR.name] if hunter.declaration.variant else list(KERNELS)
+    kernels = [kernel for kernel in offered if takes(replace(pair, kernel=kernel))]
+    return kernels, bool(kernels) and takes(replace(pair, kernel=kernels[0], sample_weight=weights))
 
 
 def _refine(candidate: Candidate, hunter: Hunter) -> tuple[bool, bool]:
@@ -194,15 +200,18 @@ def _finding(
         return None
     case, trial, outcome = failure.case, failure.trial, failure.trial.outcome
     name = BUILT_IN.get(candidate.name, candidate.name) if candidate.arguments else None
+    reference = trial.posed.reference
+    # A script holds one optimum, and a mended solver might end at another.
+    has_script = not isinstance(reference, PiecewiseReference) or has_one_optimum(reference)
     return Counterexample(
         problem=failure.problem,
         case=replace(case, catches=f"The hunt found that {candidate.name} gets it wrong."),
         verdict=CaseResult(
             **vars(trial.verdict), id=case.id, warnings=outcome.warnings, output=outcome.output
         ),
-        reference=trial.posed.reference,
+        reference=reference,
         script=replay_script(trial, case.subproblem, profile, name, hunter.options)
-        if profile.calling
+        if profile.calling and has_script
         else None,
         is_shrunk=is_shrunk,
         is_repeatable=is_repeatable,

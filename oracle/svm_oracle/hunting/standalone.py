@@ -94,7 +94,7 @@ def compare(given: dict[str, Any], optimum: Any, may_give_0: bool) -> Iterator[t
         yield "decision_function", *distance(np.ravel(given["decision_function"](points.copy())), optimum)
     if "w" in given and optimum.has_w:
         yield "w.x + b", *distance(points @ np.ravel(given["w"]) + b, optimum, any_b="b" not in given)
-    if "alpha" in given:
+    if "alpha" in given and optimum.kernel:
         alpha = np.ravel(given["alpha"])
         any_b = "b" not in given or "w" in given
         yield "f from alpha", *distance(optimum.kernel @ (alpha * optimum.signs) + b, optimum, any_b=any_b)
@@ -108,13 +108,14 @@ def compare(given: dict[str, Any], optimum: Any, may_give_0: bool) -> Iterator[t
 
 
 def compare_classes(given: dict[str, Any], optimum: Any, rows: Any) -> Iterator[tuple[str, Any, Any, float]]:
-    """One column of the scores with f, and predict with them all."""
-    at, sign = optimum.columns.index(optimum.column), -1 if optimum.scheme == "ovo" else 1
+    """One column of the scores with f, or their differences; and predict with them all."""
+    sign = -1 if optimum.scheme == "ovo" else 1
+    graded = optimum.pairs or [sign * (column == optimum.column) for column in optimum.columns]
     ways = {"decision_function": given.get("decision_function")}
     if "w" in given and optimum.has_w:
         ways["w.x + b"] = lambda X: X @ np.transpose(given["w"]) + np.ravel(given.get("b", 0.0))
     for name, score in ((name, score) for name, score in ways.items() if score):
-        yield name, *distance(sign * np.asarray(score(np.array(optimum.points)))[:, at], optimum)
+        yield name, *distance(np.ravel(np.asarray(score(np.array(optimum.points))) @ graded), optimum)
         if "predict" in given:  # at the rows, and midway between each two
             points = (rows[:, None] + rows).reshape(-1, rows.shape[1]) / 2
             scores, found = sign * np.asarray(score(points.copy())), np.ravel(given["predict"](points.copy()))

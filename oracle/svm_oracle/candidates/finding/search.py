@@ -96,6 +96,8 @@ class Finder:
             task = EPSILON_SVR if regresses else C_SVC
             if entry.having("nu") and not (entry.having("epsilon") if regresses else entry.parameter):
                 task = NU_SVR if regresses else NU_SVC
+        if Declaration(**self.declared).variant:
+            raise InputError(f"neither an L1 term nor a joint loss is worked out. Please {WRITE_ONE}")
         if (scheme := self.declared.get("multiclass", "none")) == "ovo" or (scheme != "none" and task.has_nu):
             raise InputError(
                 f"with several classes, only a C-SVC under ovr is worked out. Please {WRITE_ONE}"

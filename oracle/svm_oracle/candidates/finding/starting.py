@@ -38,9 +38,8 @@ def _resolved(name: str, opening: Opening, before_trials: Callable[[], None]) ->
         return search(name)
     (home, attribute), definition = locate(name), load(name)
     module = sys.modules.get(getattr(definition, "__module__", ""))
-    is_plain = (
-        home.lower().endswith(SUFFIXES) and "." not in attribute and "multiclass" not in opening.declared
-    )
+    is_plain = home.lower().endswith(SUFFIXES) and "." not in attribute
+    is_plain &= "multiclass" not in opening.declared and opening.declared.get("penalty", "l2") == "l2"
     if not (is_plain and module):
         return definition
     adapter = None

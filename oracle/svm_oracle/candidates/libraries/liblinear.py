@@ -15,7 +15,7 @@ from svm_oracle.candidates.programs.flags import (
     number_flags,
     weight_flags,
 )
-from svm_oracle.problem.arrays import Floats, Matrix
+from svm_oracle.problem.arrays import Floats, Matrix, with_columns
 from svm_oracle.problem.tasks import TaskName
 
 liblinear = optional("liblinear.liblinearutil", "liblinear-official", "liblinear")
@@ -23,7 +23,7 @@ liblinear = optional("liblinear.liblinearutil", "liblinear-official", "liblinear
 
 def with_options(options: str) -> Callable[..., dict[str, Any]]:
     """A candidate that declares the problem which the options choose."""
-    own_task, declaration = liblinear_problem(options.split())
+    declaration = liblinear_problem(options.split())
 
     def fit(
         X: Matrix,
@@ -33,10 +33,11 @@ def with_options(options: str) -> Callable[..., dict[str, Any]]:
         sample_weight: Floats | None = None,
         task: TaskName = "c-svc",
         epsilon: float = 0.1,
+        nu: float = 0.5,
     ) -> dict[str, Any]:
-        if task != own_task:
-            raise NotImplementedError(f"With these options it solves {own_task} only.")
-        flags = options.split() + number_flags(C=C, epsilon=epsilon)
+        if task != declaration.task:
+            raise NotImplementedError(f"With these options it solves {declaration.task} only.")
+        flags = options.split() + number_flags(C=C, epsilon=epsilon, nu=nu)
         flags += [] if sample_weight is None else weight_flags(task, y, sample_weight)
         printed: list[bytes] = []
         parameter = liblinear.parameter(flags)
@@ -47,8 +48,10 @@ def with_options(options: str) -> Callable[..., dict[str, Any]]:
         for text in (warned := warnings_in(b"".join(printed).decode())):
             warnings.warn(text, stacklevel=1)
         w, b = model.get_decfun()  # of +1, which it puts first; w ends with the last feature that is used
+        if declaration.is_joint:
+            w, b = zip(*map(model.get_decfun, np.argsort(model.get_labels()).tolist()), strict=True)
         return {
-            "w": np.pad(w, (0, X.shape[1] - len(w))),
+            "w": with_columns(np.atleast_2d(w), X.shape[1]),
             "b": b,
             "predict": lambda X: liblinear.predict([], X, model, "-q")[0],
             "converged": False if hit_the_limit(warned) else None,

@@ -1,6 +1,7 @@
 """The options of LIBSVM and LIBLINEAR, which their programs and their Python bindings share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -8,7 +9,7 @@ from svm_oracle.candidates.interface import class_weights, require_unweighted
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
 from svm_oracle.problem.kernels import KernelName
-from svm_oracle.problem.tasks import TASKS, Loss, TaskName
+from svm_oracle.problem.tasks import TASKS, TaskName
 
 if TYPE_CHECKING:
     from svm_oracle.problem.arrays import Floats
@@ -16,13 +17,16 @@ if TYPE_CHECKING:
 # In the order of their numbers for -s and -t.
 LIBSVM_TASKS: tuple[TaskName, ...] = ("c-svc", "nu-svc", "one-class", "epsilon-svr", "nu-svr")
 LIBSVM_KERNELS: dict[KernelName, int] = {"linear": 0, "poly": 1, "rbf": 2, "precomputed": 4}
-LIBLINEAR_SOLVERS: dict[str, tuple[TaskName, Loss]] = {
-    "1": ("c-svc", "squared_hinge"),
-    "2": ("c-svc", "squared_hinge"),
-    "3": ("c-svc", "hinge"),
-    "11": ("epsilon-svr", "squared_hinge"),
-    "12": ("epsilon-svr", "squared_hinge"),
-    "13": ("epsilon-svr", "hinge"),
+LIBLINEAR_SOLVERS = {
+    "1": Declaration(loss="squared_hinge"),
+    "2": Declaration(loss="squared_hinge"),
+    "3": Declaration(),
+    "4": Declaration(multiclass="crammer-singer"),
+    "5": Declaration(loss="squared_hinge", penalty="l1"),
+    "11": Declaration(task="epsilon-svr", loss="squared_hinge"),
+    "12": Declaration(task="epsilon-svr", loss="squared_hinge"),
+    "13": Declaration(task="epsilon-svr"),
+    "21": Declaration(task="one-class"),
 }
 LETTERS = {"C": "-c", "nu": "-n", "epsilon": "-p", "gamma": "-g", "degree": "-d", "coef0": "-r"}
 
@@ -35,16 +39,16 @@ def number_flags(**numbers: float) -> list[str]:
     return [word for name, value in numbers.items() for word in (LETTERS[name], f"{value:.17g}")]
 
 
-def weight_flags(task: TaskName, signs: "Floats", weights: "Floats") -> list[str]:
+def weight_flags(task: TaskName, labels: "Floats", weights: "Floats") -> list[str]:
     if not TASKS[task].has_fixed_margin:  # -w is read for any task, and used for C-SVC only
         require_unweighted(weights)
     if (weights == 1).all():
         return []
-    negative, positive = class_weights(signs, weights)
-    return ["-w-1", repr(negative), "-w1", repr(positive)]
+    by_class = zip(sorted(set(labels.tolist())), class_weights(labels, weights), strict=True)
+    return [word for label, weight in by_class for word in (f"-w{label:g}", repr(weight))]
 
 
-def liblinear_problem(options: Sequence[str]) -> tuple[TaskName, Declaration]:
+def liblinear_problem(options: Sequence[str]) -> Declaration:
     """What LIBLINEAR solves with these options."""
     following = dict(pairwise(options))
     solver, bias = following.get("-s", "1"), following.get("-B", "-1")
@@ -53,16 +57,20 @@ def liblinear_problem(options: Sequence[str]) -> tuple[TaskName, Declaration]:
             f"With -s {solver}, LIBLINEAR solves no problem that can be graded. "
             f"Use one of -s {', '.join(LIBLINEAR_SOLVERS)}."
         )
-    task, loss = LIBLINEAR_SOLVERS[solver]
+    declaration = LIBLINEAR_SOLVERS[solver]
     try:
         scaling = float(bias)
     except ValueError:
         raise InputError(f"-B takes a number, not {bias!r}. Use -B 1 for an intercept.") from None
+    if TASKS[declaration.task].has_nu:
+        if scaling >= 0:
+            raise InputError(f"With -s {solver}, LIBLINEAR finds its own intercept. Leave out -B.")
+        return declaration
     if scaling <= 0:
-        return task, Declaration(task=task, loss=loss, intercept="none")
+        return replace(declaration, intercept="none")
     if "-R" in options:
-        return task, Declaration(task=task, loss=loss)
-    return task, Declaration(task=task, loss=loss, intercept="penalized", intercept_scaling=scaling)
+        return declaration
+    return replace(declaration, intercept="penalized", intercept_scaling=scaling)
 
 
 def hit_the_limit(warnings: Sequence[str]) -> bool:

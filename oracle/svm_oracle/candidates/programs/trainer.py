@@ -47,8 +47,8 @@ class LiblinearProgram:
 
     def start(self, time_limit: float) -> Session:
         words = words_of(self.name)
-        task, declaration = flags.liblinear_problem(words)
-        return TrainerSession(words, time_limit, declaration, [task], [LINEAR.name])
+        declaration = flags.liblinear_problem(words)
+        return TrainerSession(words, time_limit, declaration, [declaration.task], [LINEAR.name])
 
 
 @dataclass
@@ -97,7 +97,7 @@ class TrainerSession:
         return [
             *self.choose(problem.task, problem.kernel),
             *flags.number_flags(**numbers),
-            *flags.weight_flags(problem.task, problem.directions, problem.weights),
+            *flags.weight_flags(problem.task, problem.targets, problem.weights),
         ]
 
     def _run(self, words: list[str]) -> Outcome:

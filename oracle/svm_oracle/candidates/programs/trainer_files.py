@@ -53,8 +53,10 @@ def _answer(saved: SavedModel, request: Request, converged: bool | None) -> Answ
         shown = " and ".join(f"{label:g}" for label in sorted(labels))
         raise InputError(f"its labels are not the data's, which are {shown}.")
     scorer = Scorer(saved, Dataset(problem.X, problem.targets, "", first_index=1))
+    if request.binary.is_joint and len(saved.functions) != len(labels):
+        raise InputError("it does not have one function for each class, as a joint loss does.")
     if not isinstance(problem, MulticlassProblem):
-        model, _ = scorer.model(saved.functions[0])
+        model = scorer.joint_model() if problem.is_joint else scorer.model(saved.functions[0])[0]
         return replace(model, converged=converged).answer(problem, request.queries)
     by_column = {problem.subproblem_of(function.labels).column: function for function in saved.functions}
     functions = {}

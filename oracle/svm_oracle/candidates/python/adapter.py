@@ -82,7 +82,7 @@ class Adapter:
         if "class_weight" not in self._calling.settings or self._calling.kind == "function":
             raise NotImplementedError("It takes no class_weight.")
         problem = request.problem
-        if problem is not request.binary:
+        if request.is_multiclass:
             return dict(zip(problem.targets.tolist(), problem.weights.tolist(), strict=True))
         return dict(zip(request.classes, class_weights(problem.targets, problem.weights), strict=True))
 

@@ -98,7 +98,7 @@ def _read(returned: Any, request: Request) -> Answer:
             decision_function=_batched(model.decision_function, request.batch),
             predict=_batched(model.predict, request.batch),
         )
-    return model.answer(problem, queries, request.classes)
+    return model.answer(problem, queries, None if problem.is_joint else request.classes)
 
 
 def _failure(error: BaseException, request: Request, message: str) -> Outcome:
@@ -133,7 +133,12 @@ def own_traceback(error: BaseException) -> str:
 def _batched(function: Callable[[Matrix], Any] | None, size: int) -> Callable[[Matrix], Any] | None:
     if function is None:
         return None
-    return lambda X: np.concatenate([np.ravel(function(X[i : i + size])) for i in range(0, X.shape[0], size)])
+
+    def ask(X: Matrix) -> Any:
+        found = np.concatenate([np.ravel(function(X[i : i + size])) for i in range(0, X.shape[0], size)])
+        return found if len(found) % X.shape[0] else found.reshape(X.shape[0], -1).squeeze()
+
+    return ask
 
 
 @contextmanager

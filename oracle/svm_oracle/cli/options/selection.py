@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from svm_oracle.cli.options.declared import SHARED
-from svm_oracle.cli.options.problem import ProblemOptions, described
+from svm_oracle.cli.options.problem import ProblemOptions, SolvedOptions, described
 from svm_oracle.corpus.case import Case, Selection
 from svm_oracle.formats.spelling import option_for
 from svm_oracle.problem.declaration import Declaration
@@ -122,6 +122,8 @@ def _parts(
             parts: list[Any] = [(each.problem(), each) for each in numbered.subproblems()]
             refuse_idle(options.given, parts[0][0])
             return parts, read.description
+    if declaration.is_joint:
+        options = SolvedOptions(**vars(options), **declaration.variant)
     problem, description = described(read, own, options)
     return [(problem, None)], description
 

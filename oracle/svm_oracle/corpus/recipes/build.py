@@ -44,8 +44,11 @@ def shortfalls(ref: Reference, suite: Suite, tags: tuple[str, ...]) -> Iterator[
         yield "it has no solution"
     if suite == "core":
         yield from filter(None, [objection(ref)])
+        if ref.problem.is_joint:
+            other = solve(replace(ref.problem, multiclass="crammer-singer"))
+            yield from filter(None, [objection(other)])
         # Solvers of the hard margin alone are given the same data.
-        if ref.problem.task_type.has_fixed_margin and ref.problem.kernel_type.has_w:
+        elif ref.problem.task_type.has_fixed_margin and ref.problem.kernel_type.has_w:
             hard = solve(replace(ref.problem, C=math.inf))
             if hard.status == "optimal" and (reason := objection(hard)):
                 yield f"under a hard margin {reason}"

@@ -82,6 +82,16 @@ class Scorer:
             rounding=lambda X: reach * _lengths(support, X) + b_error,
         ), unmatched
 
+    def joint_model(self) -> Model:
+        """All its linear functions, one for each class, in the order of their labels."""
+        functions = sorted(self.saved.functions, key=lambda function: function.labels)
+        models = [self.model(function)[0] for function in functions]
+        return Model(
+            w=np.array([each.w for each in models]),
+            b=np.array([each.b for each in models]),
+            rounding=lambda X: np.column_stack([each.rounding(X) for each in models if each.rounding]),
+        )
+
     def likely_alpha(self, function: SavedFunction, problem: Problem) -> tuple[Floats | None, int]:
         """With each support vector at its nearest row; and how many are too far for float32 to explain."""
         if function.vectors is None or not self.kernel.has_features:

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svm_oracle.candidates.interface import Profile
+from svm_oracle.corpus.admission import has_one_optimum
 from svm_oracle.corpus.load import built_in_ids
+from svm_oracle.engine.solve import PiecewiseReference
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.twins import INVARIANCES, REFIT, ROW_ORDER, Invariance, Twin, scrambled
 from svm_oracle.grading.measure.error import label_error
@@ -137,19 +139,21 @@ def _is_ordinary(trial: Trial) -> bool:
     problem = trial.posed.given
     if trial.expected is None or trial.error is None or trial.expected.is_flat or max(problem.X.shape) > 250:
         return False
-    return bool(0.1 <= abs(problem.X).max() <= 30 and 1e-3 <= trial.posed.reference.alpha.max() <= 100)
+    if isinstance(reference := trial.posed.reference, PiecewiseReference) and not has_one_optimum(reference):
+        return False  # a twin may rightly end at another
+    return bool(0.1 <= abs(problem.X).max() <= 30 and 1e-3 <= reference.alpha.max() <= 100)
 
 
 def _rank(trial: Trial, core: Collection[str]) -> tuple[bool, ...]:
     """Best first: rows inside the margin and an intercept give every fault something to act on."""
     problem, reference = trial.posed.given, trial.posed.reference
-    has_slack = np.count_nonzero(reference.slacks) > 2
+    has_slack = bool(problem.variant) or np.count_nonzero(reference.slacks) > 2
     return (
         trial.id not in core,
         not 10 <= problem.n <= 60,
         problem.d < 2,
         not has_slack,
-        abs(reference.b) < 0.3,
+        np.abs(reference.b).max() < 0.3,
     )
 
 
@@ -163,6 +167,7 @@ def _chosen(invariance: Invariance, ordinary: list[Trial], core: Collection[str]
         else:
             is_fair = invariance.is_same_problem or (trial.id in core and trial.verdict.passed)
         is_wanted = trial.posed.given.task in invariance.tasks and kind not in kinds
+        is_wanted &= not (invariance.for_two_classes and trial.posed.given.is_joint)
         if is_fair and is_wanted and invariance.twin(trial):
             kinds.add(kind)
             yield trial
@@ -191,4 +196,6 @@ def _is_noise(invariance: Invariance, pair: Pair, twin: Twin, examiner: Examiner
 
 def _label_error(trial: Trial) -> float:
     labels = trial.outcome.answer.labels if trial.outcome.answer else None
-    return 0.0 if labels is None or trial.expected is None else label_error(trial.expected, labels).value
+    if labels is None or trial.expected is None or trial.posed.given.is_joint:
+        return 0.0
+    return label_error(trial.expected, labels).value

@@ -40,6 +40,7 @@ class Invariance:
     for_estimators: bool = False
     for_scikit: bool = False  # it uses scikit-learn's words, and any error is taken to refuse them
     for_pairs: bool = False  # of classes among many. Libraries differ on the class weight of "the rest"
+    for_two_classes: bool = False  # and so not for a joint loss
     provided: Twin | None = None  # it is broken only if the solver passes this one
     note: str = ""  # in place of a failure, for a class that does not claim to follow scikit-learn
     tasks: Collection[str] = tuple(TASKS)
@@ -53,10 +54,11 @@ def of_rows(problem: Problem, rows: Indices, weights: Floats | None = None) -> T
 
 
 def rescaled(trial: Trial, factor: float) -> Twin | None:
-    """A penalty on b would have to scale too, and the max-r form measures f in units of X."""
+    """A penalty on b or an L1 term would have to scale too, and the max-r form measures f in units of X."""
     problem = trial.posed.given
     is_linear_with_C = problem.kernel_type.has_w and problem.task_type.has_C
     depends_on_units = problem.intercept == "penalized" or trial.posed.declaration.form == "max-r"
+    depends_on_units |= problem.l1_share > 0
     if not is_linear_with_C or depends_on_units or not _is_unscaled(trial):
         return None
     return _moved(trial, lambda X: X * factor, C=problem.C / factor**2)
@@ -82,7 +84,8 @@ def _shuffled(trial: Trial) -> Twin:
     problem = trial.posed.given
     rows = _random(trial).permutation(problem.n)
     # The other class comes first, since solvers like to take the first label for the positive one.
-    return of_rows(problem, np.roll(rows, -int(np.argmax(problem.directions[rows] != problem.directions[0]))))
+    labels = problem.targets if problem.is_joint else problem.directions
+    return of_rows(problem, np.roll(rows, -int(np.argmax(labels[rows] != labels[0]))))
 
 
 def scrambled(trial: Trial, seed: int) -> Twin:
@@ -116,9 +119,11 @@ def _translated(trial: Trial) -> Twin | None:
 
 
 def _rotated(trial: Trial) -> Twin | None:
+    """‖w‖₁ depends on the axes."""
     d = trial.posed.given.d
+    is_round = d > 1 and not trial.posed.given.l1_share
     rotation = np.linalg.qr(_random(trial).standard_normal((d, d))).Q
-    return _moved(trial, lambda X: X @ rotation) if _is_unscaled(trial) and d > 1 else None
+    return _moved(trial, lambda X: X @ rotation) if _is_unscaled(trial) and is_round else None
 
 
 def _repeated(trial: Trial) -> Twin | None:
@@ -185,13 +190,14 @@ def _labelled(negative: Any, positive: Any) -> Invariance:
         may_refuse=True,
         for_estimators=True,
         note="It takes the labels to be −1 and +1, and does not check them: others go wrong.",
+        for_two_classes=True,
         tasks=WITH_CLASSES,
     )
 
 
 def _by_class(trial: Trial) -> dict[str, bool]:
     problem = trial.posed.given
-    is_by_class = all(np.ptp(problem.weights[problem.signs == sign]) == 0 for sign in (-1, 1))
+    is_by_class = all(np.ptp(problem.weights[problem.y == label]) == 0 for label in problem.classes)
     return {"by_class": True} if is_by_class and np.ptp(problem.weights) else {}
 
 
@@ -250,6 +256,7 @@ ZERO_WEIGHT = Invariance(
     "weights-misapplied",
     "Make a row of weight 0 act as a deleted one, and keep indices pointing into the rows as given.",
     _with_weightless_row,
+    for_two_classes=True,
     is_stress=True,
 )
 BY_CLASS = _asked(
@@ -292,6 +299,7 @@ INVARIANCES = (
         "weights-misapplied",
         "Multiply each row's own weight by n / (2 · the size of its class).",
         _balanced,
+        for_two_classes=True,
         for_scikit=True,
         tasks=WITH_COSTS,
     ),
@@ -300,7 +308,12 @@ INVARIANCES = (
         "the columns are reversed", "order-dependent", "Treat every feature alike.", _columns_reversed
     ),
     Invariance(
-        "the classes are exchanged", "unknown", "Treat both classes alike.", _negated, tasks=WITH_CLASSES
+        "the classes are exchanged",
+        "unknown",
+        "Treat both classes alike.",
+        _negated,
+        for_two_classes=True,
+        tasks=WITH_CLASSES,
     ),
     Invariance(
         "the targets are negated",
@@ -318,6 +331,7 @@ INVARIANCES = (
         "unknown",
         "Let only rows with α > 0 shape f.",
         _with_distant_rows,
+        for_two_classes=True,
         tasks=[name for name, task in TASKS.items() if task.has_fixed_margin],  # ν is a share of all the rows
     ),
     ZERO_WEIGHT,

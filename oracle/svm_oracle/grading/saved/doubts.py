@@ -125,7 +125,7 @@ def _is_like_a_first_step(problem: Problem, scores: Floats) -> bool:
 
 def _is_worse_than_zero(problem: Problem, scores: Floats, tolerance: float) -> bool:
     """At any C and class weights the optimum loses no more than f = 0, so one class has a mean hinge ≤ 1."""
-    if not problem.is_classification:
+    if not problem.is_classification or problem.is_joint:
         return False
     slack = 2 * tolerance * max(1.0, np.abs(scores).max())  # more than a passing f may be off by
     excess = problem.weights * (np.maximum(0, 1 - slack - problem.signs * scores) - 1)

@@ -52,6 +52,17 @@ def parts_of(
     _require_labels(saved, data)
     saved = _with_full_gamma(saved, data, given.get("gamma", "auto"))
     scorer, stated = Scorer(saved, data), {**saved.keywords, **given}
+    if stated.keys() & {"penalty", "multiclass"} and "C" not in stated:
+        raise InputError("The file does not record C, which cannot be inferred for this model. Pass -C.")
+    if "multiclass" in saved.keywords:
+        return iter([_joint_part(scorer, stated, tolerance)])
+    return _separate_parts(scorer, stated, assumed, tolerance, at_rows)
+
+
+def _separate_parts(
+    scorer: Scorer, stated: dict[str, Any], assumed: dict[str, Any], tolerance: float, at_rows: Floats | None
+) -> Iterator[Part]:
+    saved, data = scorer.saved, scorer.data
     multiclass = _multiclass(saved, data, stated)
     if multiclass and stated.get("class_weight") == "balanced":  # over all the classes, not each pair
         stated["class_weight"] = dict(
@@ -96,6 +107,14 @@ def parts_of(
             partial(other_rows, function, problem, unmatched),
             subproblem if len(saved.functions) > 1 else None,
         )
+
+
+def _joint_part(scorer: Scorer, stated: dict[str, Any], tolerance: float) -> Part:
+    saved, model = scorer.saved, scorer.joint_model()
+    problem = Problem(scorer.data.X, scorer.data.y, **stated)
+    scores = np.asarray(problem.X @ model.w.T + model.b)
+    doubt = partial(doubted, saved, saved.functions[0], problem, scores, stated, tolerance)
+    return Part("", problem, model, {}, doubt, (), lambda: "", None)
 
 
 def _values_at(

@@ -71,7 +71,7 @@ def _finding(finding: Counterexample) -> Iterator[Text]:
     yield Text()
     yield Text(verdict_text(finding.verdict))
     ref = finding.reference
-    if ref.exact:
+    if ref.exact and not ref.problem.variant:
         exact = {name: value.partition(" = ")[0] for name, value in facts(ref)}  # a fraction, if it is short
         w = f"w = {exact['w']}, " if "w" in exact else ""
         b = f"any b in {exact['optimal b']}" if "optimal b" in exact else f"b = {exact['b']}"
