@@ -109,7 +109,7 @@ def test_liblinears_options_are_read_as_it_reads_them():
     ("code", "ending", "words"),
     [
         ("pass", "broken", "saved no model"),
-        (saving("nonsense"), "malformed", "no model of LIBSVM or LIBLINEAR"),
+        (saving("nonsense"), "malformed", "no model that is read"),
         (saving(MODEL.format("1 -1", "nan")), "malformed", "finite numbers"),
         (saving(RBF_MODEL), "malformed", "its kernel is rbf"),
         (saving(MODEL.format("1 2", "1")), "malformed", "labels are not the data's"),
