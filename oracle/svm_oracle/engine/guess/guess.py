@@ -8,7 +8,7 @@ from scipy import sparse
 from svm_oracle.engine.guess.blocks import solve_in_blocks
 from svm_oracle.engine.guess.normal import factoring_seconds, suits_iteration
 from svm_oracle.engine.guess.program import FloatDual, program_of
-from svm_oracle.engine.guess.tall import polished, solve_tall
+from svm_oracle.engine.guess.tall import solve_tall, with_ridge
 from svm_oracle.engine.guess.warm import from_start
 from svm_oracle.engine.spaces.linear import LinearSpace
 from svm_oracle.engine.spaces.space import Space
@@ -36,7 +36,7 @@ def guess(dual: Dual, space: Space, start: Multipliers | None = None, *, any_opt
     program = program_of(dual, X)
     found = solve_in_blocks(dual, space) if X is None else solve_tall(program)
     if found.converged and X is not None and X is space.features:
-        found = polished(program, found)
+        found = with_ridge(program, found, space.ridge)
     alpha = np.nan_to_num(found.alpha, posinf=0)
     if found.converged:
         return alpha

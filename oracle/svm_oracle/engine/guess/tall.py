@@ -14,6 +14,10 @@ from svm_oracle.problem.arrays import Floats, Indices, squared_lengths, sums_by
 from svm_oracle.problem.clock import tick
 
 
+_VISIBLE = 1e-6  # a change of a score that the interior-point method resolves
+_REACH = 100  # so many times farther than its own score, a ridge may move another
+
+
 def solve_tall(program: FloatDual) -> Estimate:
     count, width = program.F.shape
     size = 2 * width + 200
@@ -30,7 +34,21 @@ def solve_tall(program: FloatDual) -> Estimate:
     return _with_working_set(program, alpha, working, size)
 
 
-def polished(program: FloatDual, found: Estimate) -> Estimate:
+def with_ridge(program: FloatDual, found: Estimate, ridge: float) -> Estimate:
+    """Of the many optimal α, a ridge picks the shortest. One that floats can see picks nearly the same."""
+    alpha = found.alpha.copy()
+    if ridge and alpha.any() and not program.delta[0] and np.isfinite(program.upper[0]):
+        seen = max(ridge, _VISIBLE / alpha.max())
+        is_tied = np.abs(program.excess(found.theta)) < _REACH * seen * alpha.max()
+        if len(tied := np.flatnonzero(is_tied | ((alpha > 0) & (alpha < program.upper)))):
+            shortest = interior_point(replace(program.part(tied, alpha), delta=np.full(len(tied), seen)))
+            if shortest.converged:
+                alpha[tied], program = shortest.alpha, replace(program, delta=program.delta + ridge)
+                found = shortest._replace(alpha=alpha)
+    return _polished(program, found)
+
+
+def _polished(program: FloatDual, found: Estimate) -> Estimate:
     """Damped Newton steps on the free variables, however many more they are than the features.
 
     They make up for what snapping the others to their bounds took from w. Each moves as its room allows.
