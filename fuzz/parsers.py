@@ -86,7 +86,7 @@ def typed_tables(folder: Path, X: np.ndarray, y: np.ndarray) -> list[bytes]:
     writers = {
         "npy": lambda path: np.save(path, frame.to_numpy()),
         "npz": lambda path: np.savez(path, X=X, y=y),
-        "mat": lambda path: savemat(path, {"X": X, "y": y}, do_compression=True),  # SciPy crashes on others
+        "mat": lambda path: savemat(path, {"X": X, "y": y}),
         "parquet": frame.to_parquet,
         "xlsx": frame.to_excel,
     }

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 import svm_oracle as so
+from svm_oracle.isolation import isolated
 from svm_oracle.problem.clock import tick, watching
-from svm_oracle.problem.isolation import isolated
 
 
 def children():

@@ -31,7 +31,8 @@ def graded(name):
 
 def test_every_code_has_a_solver_with_that_fault_alone():
     binary = {code for each in FAULTY.values() if len(each.codes) == 1 for code in each.codes}
-    assert {*binary, *(code for _, code, _ in FAULTY_MODELS), *BEYOND_A_BINARY_FIT, "wrong-line"} == {
+    elsewhere = {"wrong-line", "quantized"}  # in the tests of tracing and of exports
+    assert {*binary, *(code for _, code, _ in FAULTY_MODELS), *BEYOND_A_BINARY_FIT, *elsewhere} == {
         *catalogue.FAULTS
     }
 

@@ -14,10 +14,10 @@ from svm_oracle.formulations.results import Crosscheck, TradeOff
 from svm_oracle.formulations.setting import Setting, setting_of, used_columns
 from svm_oracle.formulations.solutions import ProvedSolution, proved_solution
 from svm_oracle.formulations.study import ProgramRun, Study
+from svm_oracle.isolation import isolated
 from svm_oracle.problem.arrays import LARGEST, Mask, entries
 from svm_oracle.problem.clock import Progress, tick, watching
 from svm_oracle.problem.errors import InputError, require_memory
-from svm_oracle.problem.isolation import isolated
 from svm_oracle.problem.problem import Problem
 
 MOST_ENTRIES = 10_000_000

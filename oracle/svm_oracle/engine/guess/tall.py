@@ -13,7 +13,6 @@ from svm_oracle.engine.guess.smoothing import near_margin, solve_squared
 from svm_oracle.problem.arrays import Floats, Indices, squared_lengths, sums_by
 from svm_oracle.problem.clock import tick
 
-
 _VISIBLE = 1e-6  # a change of a score that the interior-point method resolves
 _REACH = 100  # so many times farther than its own score, a ridge may move another
 

@@ -10,9 +10,9 @@ from svm_oracle.engine.numbers.products import product, weighted_gram
 from svm_oracle.engine.numbers.rationals import Rationals
 from svm_oracle.engine.proofs.point import Frame, Point, Shifts
 from svm_oracle.engine.spaces.linear import LinearSpace
+from svm_oracle.isolation import isolated
 from svm_oracle.problem.arrays import Indices, beside
 from svm_oracle.problem.clock import tick
-from svm_oracle.problem.isolation import isolated
 
 _LONG_SECONDS = 2  # a longer solve gets a process of its own, so that Ctrl-C and a time limit can end it
 

@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from svm_oracle.formats.source import MOST_BYTES, quoted
+from svm_oracle.isolation import isolated
 from svm_oracle.problem.arrays import dense
 from svm_oracle.problem.clock import OutOfTime, tick
-from svm_oracle.problem.errors import InputError
+from svm_oracle.problem.errors import InputError, Undecided
 
 Arrays = dict[str, Any]
 NamedColumns = list[tuple[str, NDArray[Any]]]
@@ -62,7 +64,11 @@ def matlab_arrays(content: bytes) -> Arrays:
     from scipy.io import loadmat
 
     with _as("a MATLAB file", "Save it with save(FILE, 'X', 'y', '-v7')."):
-        variables = loadmat(_PacedBytes(content))
+        try:  # on a damaged file, SciPy's reader can end the process
+            variables = isolated(partial(loadmat, io.BytesIO(content)))
+        except Undecided:
+            tick()  # which raises again if it was the time that ran out
+            raise ValueError("it is damaged") from None
     matrices = {
         name: each
         for name, each in variables.items()
