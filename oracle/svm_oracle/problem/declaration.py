@@ -13,7 +13,7 @@ Parameter = Literal["C", "nC", "C/n", "1/C", "1/nC"]
 FeatureScaling = Literal["none", "z-score", "z-score-sample", "min-max"]
 Form = Literal["soft-margin", "hard-margin", "max-r"]
 Multiclass = Literal["none", Scheme, JointLoss]
-Declared = TypeVar("Declared")
+Decorated = TypeVar("Decorated")
 
 JOINT_LOSSES = {
     "weston-watkins": "Σ[k ≠ yᵢ] max(0, 1 + fₖ(xᵢ) − f_yᵢ(xᵢ)){power}",
@@ -167,11 +167,11 @@ class Declaration:
         return program[self.form] + scaling
 
 
-def declare(**statement: Any) -> Callable[[Declared], Declared]:
+def declare(**statement: Any) -> Callable[[Decorated], Decorated]:
     """A decorator that gives a function or an estimator class its Declaration."""
     declaration = Declaration(**statement)
 
-    def attach(solver: Declared) -> Declared:
+    def attach(solver: Decorated) -> Decorated:
         solver.declaration = declaration  # type: ignore[attr-defined]
         return solver
 
