@@ -16,6 +16,7 @@ from sklearn.datasets import dump_svmlight_file
 import svm_oracle as so
 from svm_oracle.candidates.interface import Outcome, Request
 from svm_oracle.candidates.programs import conversation, messages
+from svm_oracle.converging.run import usual_cases
 from svm_oracle.corpus.admission import objection
 from svm_oracle.corpus.load import find_case, load_cases
 from svm_oracle.grading.invariances.twins import INVARIANCES
@@ -68,6 +69,21 @@ def test_a_joint_loss_gets_its_own_cases_and_nobody_else_does():
 def test_a_mean_over_the_classes_fails_until_it_is_made_up_for():
     assert statuses(so.grade(multi_margin, **MULTI_MARGIN, isolate=False)) == {"fail"}
     assert statuses(so.grade(summed_over_classes, **MULTI_MARGIN, isolate=False)) == {"pass"}
+
+
+def test_a_file_is_taken_as_it_stands_and_never_worked_out(tmp_path):
+    source = "import numpy as np\ndef {}(X, y, reg):\n    return np.zeros((3, 2)), np.zeros(3)\n"
+    (tmp_path / "plain.py").write_text(source.format("fit"))
+    (tmp_path / "other.py").write_text(source.format("train"))
+    options = {"cases": ["joint-three-classes"], "isolate": False, **MULTI_MARGIN}
+    assert so.grade(str(tmp_path / "plain.py"), **options).cases[0].error >= 1
+    with pytest.raises(so.InputError, match="worked out"):
+        so.grade(str(tmp_path / "other.py"), **options)
+
+
+def test_convergence_is_judged_on_more_than_two_classes():
+    cases = usual_cases(so.Declaration(multiclass="crammer-singer"))
+    assert min(len(case.problem.classes) for case in cases) > 2
 
 
 def test_a_joint_solver_that_keeps_state_is_found_by_a_paired_run():

@@ -36,6 +36,7 @@ from svm_oracle.problem.tasks import DEFAULT_TASK
 # that k·C shows and can be told from C/n.
 SOFT_CASES = ("overlap-n8-c0.3", "positives-first", "overlap-n25-c0.1", "rbf-disc")
 HARD_CASES = ("four-point-hard", "hard-wide-margin", "hard-unbalanced", "rbf-hard")
+JOINT_CASES = ("joint-three-classes", "joint-crowded", "joint-five-classes")
 CASES_OF_A_TASK = ("plane", "off-center", "five-features", "rbf")
 SHARE_FOR_ONE_FIT = 0.5  # of the time limit: the last step takes as long as all before it
 SHARE_FOR_A_REPEAT = 0.01
@@ -72,6 +73,8 @@ def converge(
 def usual_cases(declaration: Declaration) -> list[Case]:
     if declaration.task != DEFAULT_TASK:
         return [find_case(f"{declaration.task}-{name}") for name in CASES_OF_A_TASK]
+    if declaration.is_joint:  # on two classes, the joint losses are all the same
+        return list(map(find_case, JOINT_CASES))
     return [find_case(id) for id in (HARD_CASES if declaration.needs_separable_data else SOFT_CASES)]
 
 

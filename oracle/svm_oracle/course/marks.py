@@ -34,9 +34,10 @@ def mark(trial: Trial, question: Question, examiner: Examiner) -> Mark:
     as_asked = replace(question, posed=trial.posed, expected=trial.expected)
     has_b = answer.scores is not None or outputs.intercept(trial.posed, answer) is not None
     f = "pass" if has_b and as_graded == "pass" else _best(_each_f(answer, as_asked), as_asked, level)
+    problem = trial.posed.given
     if (
-        f == "pass" or trial.subproblem or trial.posed.given.is_regression
-    ):  # these have no labels to hide behind
+        f == "pass" or trial.subproblem or problem.is_joint or problem.is_regression
+    ):  # no labels to hide behind
         return Mark(f, f)
     # The question that it would have been asked, had it given only labels.
     near = replace(question.for_labels(), seed=trial.request.seed)

@@ -71,6 +71,9 @@ def outputs(model: Any, y: Any, optimum: Any) -> dict[str, Any]:
     last_step = model.steps[-1][1] if hasattr(model, "steps") else model
     if has_many_classes and optimum.scheme == "ovo" and hasattr(last_step, "decision_function_shape"):
         last_step.decision_function_shape = "ovo"
+    if type(last_step).__name__ == "SGDOneClassSVM":  # on LIBSVM's scale, its scores are nu·n times as large
+        score = model.decision_function
+        model = {"decision_function": lambda X: optimum.balance * score(X), "predict": model.predict}
     if isinstance(model, tuple | list):
         model = {"w": model[0], "b": model[1]}
     if not isinstance(model, Mapping):

@@ -323,6 +323,8 @@ def _needs_no_adapter(entry: EntryPoint, opening: Opening) -> bool:
         return False
     if hasattr(definition, "declaration"):
         return True
+    if Declaration(**opening.declared).variant:  # it is taken as it stands, or not at all
+        return is_documented(entry.code) and (entry.is_class or states_its_outputs(entry.code))
     if not ((entry.having("C") or entry.having("nu")) and is_documented(entry.code)):
         return False
     if entry.is_class:  # an optional epsilon leaves the task open
