@@ -47,6 +47,13 @@ TARGETS_RESCALED = Fault("targets-rescaled", "fits z-scores or min-max targets, 
 SQUARED_HINGE = Fault("squared-hinge", "squares the loss",
     "Penalize the slack itself: in the dual, bound α by C and add nothing to the diagonal.",
     declared_by=("loss",))
+WRONG_PENALTY = Fault("wrong-penalty", "takes ‖w‖₁ or ½‖w‖² for the penalty that is stated",
+    "The slope of ½‖w‖² is w, and that of ‖w‖₁ is sign(w). The elastic net mixes them by l1_ratio.",
+    declared_by=("penalty",))
+WRONG_JOINT_LOSS = Fault("wrong-joint-loss", "takes the other joint loss or one-vs-rest for the one that is "
+    "stated, or counts the true class in its gradient",
+    "Fit all the classes together, with hinges on the differences of their scores.",
+    declared_by=("multiclass",))
 PENALIZED_INTERCEPT = Fault("penalized-intercept", "adds ½(b/B)²",
     "Leave b out of the regularizer: a constant feature puts it in.",
     constant="B", declared_by=("intercept", "intercept_scaling"))

@@ -12,6 +12,7 @@ from svm_oracle.diagnosis.detectors import (
     altered,
     coefficients,
     intercepts,
+    models,
     optimality,
     outputs,
     patterns,
@@ -49,6 +50,7 @@ DETECTORS = (
     paired.stateful,
     outputs.infeasible_dual,
     paired.c_ignored,
+    models.other_penalty,
     stopping.stalled,
     stopping.not_converged,
     paired.order_dependent,
@@ -84,6 +86,8 @@ def diagnose(
         )
         facts = investigated(facts, DETECTORS)
         causes = [*facts.causes, *(each for trial in failed for each in outputs.own_faults(facts, trial))]
+        variants = [t for t in failed if t.posed.problem.variant and not reported(t, catalogue.CLASS_ORDER)]
+        causes += models.of_variants([t for t in variants if t.error and t.error.least > facts.tolerance])
     diagnoses = merged(causes)
     if diagnoses and facts.measured:
         first, *others = diagnoses
