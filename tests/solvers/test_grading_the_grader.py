@@ -1,7 +1,9 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from sklearn.svm import LinearSVC
 
 import svm_oracle as so
 from candidates.test_program import command
@@ -10,11 +12,23 @@ from solvers import formulations, held_out, numerics, readouts, reported  # noqa
 from solvers.correct import CORRECT
 from solvers.registry import FAULTY
 from solvers.test_other_models import FAULTY_MODELS
+from svm_oracle.candidates.scikit.parameters import declaration_of
 from svm_oracle.diagnosis import catalogue, diagnose
+
+
+def declared(estimator, **changes):
+    estimator.declaration = replace(declaration_of(estimator), **changes)
+    return estimator
+
 
 BEYOND_A_BINARY_FIT = {
     "class-order": (InOrderOfAppearance, "ovo-unsorted-labels"),
     "broken-adapter": (so.Program(command("chatters")), "five-point"),
+    "wrong-penalty": (declared(LinearSVC(tol=1e-8), penalty="l1"), "width-37"),
+    "wrong-joint-loss": (
+        declared(LinearSVC(multi_class="crammer_singer", random_state=0), multiclass="weston-watkins"),
+        "joint-crowded",
+    ),
 }
 
 

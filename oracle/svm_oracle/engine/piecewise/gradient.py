@@ -6,7 +6,6 @@ costs two products with X, where one of the interior-point method factors a matr
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import brentq
 
 from svm_oracle.engine.piecewise.form import Piecewise
 from svm_oracle.problem.arrays import Floats
@@ -23,6 +22,8 @@ def suits(form: Piecewise) -> bool:
 
 def ascend(form: Piecewise) -> tuple[Floats, Floats] | None:
     """x, and α without its column 0. None if they do not settle."""
+    from scipy.optimize import brentq
+
     X, transposed = form.X, form.X.T.tocsr()
     l1, l2, prices = float(form.l1), float(form.l2), form.prices.floats()[:, None]
     targets = (form.targets - form.epsilon)[:, None]

@@ -15,7 +15,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import linprog
 
 from svm_oracle.engine.numbers.bounds import ROUNDING, TINY, Bounds
 from svm_oracle.engine.numbers.rationals import Rationals, float_above
@@ -72,6 +71,8 @@ class Optima:
 
         Each round brings in the rows that are broken most, and magnifies what is left, to gain more digits.
         """
+        from scipy.optimize import linprog
+
         walls, room = self._walls
         A, h = np.vstack([slopes, walls.slopes]), np.append(limits, room)
         u = np.append(units, np.zeros(len(room)))
