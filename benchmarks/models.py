@@ -1,6 +1,7 @@
 """The L1 penalty, the elastic net and the joint multiclass losses, against CVXPY with Clarabel."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -9,15 +10,20 @@ from typing import Any
 import cyclopts
 import numpy as np
 from scipy import sparse
-from sklearn.datasets import load_digits
+from sklearn.datasets import load_digits, load_iris
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import SGDClassifier
+from sklearn.preprocessing import maxabs_scale
+from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from rivals import by_cvxpy
 from svm_oracle import Problem, solve
 from svm_oracle.formats.data import read_data
 from svm_oracle.formulations.piecewise import dual, primal
+from svm_oracle.problem.arrays import dense
 from timing import header, row, seconds, timed
+from verdicts import GRACE, Cell, cpu_seconds, verdict_on
 from workloads import noisy_line, overlapping, text_like
 
 L1 = {"penalty": "l1"}
@@ -27,6 +33,12 @@ JOINT = [
     {"multiclass": "crammer-singer"},
     {"multiclass": "weston-watkins"},
     {"multiclass": "weston-watkins", "loss": "squared_hinge"},
+]
+ESTIMATORS = [
+    LinearSVC(penalty="l1", random_state=0),
+    LinearSVC(multi_class="crammer_singer", random_state=0),
+    SGDClassifier(penalty="l1", random_state=0),
+    SGDClassifier(penalty="elasticnet", random_state=0),
 ]
 
 
@@ -71,8 +83,42 @@ def _by_clarabel(problem: Problem, objective: float, patience: float) -> tuple[f
     return (min(reached), "") if reached else (min(missed), "over ")
 
 
-def main(*, data_dir: Path | None = None, only: str = "", seed: int = 0, patience: float = 60) -> None:
-    """Clarabel gets `patience` seconds for the primal, and as long for the dual."""
+def _time_verdicts(data_dir: Path | None, only: str, seed: int) -> None:
+    header("Verdicts", "Data", "Model", "Verdict", "Fit, s", "Ratio")
+    warnings.simplefilter("ignore")
+    verdict_on(Cell("", ESTIMATORS[0].fit(*(data := load_iris(return_X_y=True))), *data), diagnose=False)
+    for name, load, _ in problems(data_dir, seed):
+        X, y = load()
+        for model in ESTIMATORS if name != "line" else ():
+            if re.search(only, f"{name} {model}"):
+                X = X if name == "documents" else maxabs_scale(dense(X))
+                fit, _ = cpu_seconds(partial(model.fit, X, y))
+                spent, status = cpu_seconds(partial(verdict_on, Cell(name, model, X, y), diagnose=False))
+                row(
+                    f"{name}, {X.shape[0]:,} × {X.shape[1]:,}",
+                    model,
+                    status,
+                    f"{fit:.2f}",
+                    f"{spent / (fit + GRACE):.1f}",
+                )
+
+
+def main(
+    *,
+    data_dir: Path | None = None,
+    only: str = "",
+    seed: int = 0,
+    patience: float = 60,
+    verdicts: bool = False,
+) -> None:
+    """Clarabel gets `patience` seconds for the primal, and as long for the dual.
+
+    `verdicts` times assert_optimal beside scikit-learn's fit instead.
+    """
+    if verdicts:
+        with threadpool_limits(1):
+            _time_verdicts(data_dir, only, seed)
+        return
     header("Other models", "Data", "Model", "Proof", "w within", "svm-oracle", "Clarabel", "Times quicker")
     with threadpool_limits(1):
         for name, load, models in problems(data_dir, seed):

@@ -96,7 +96,7 @@ def variant_outcomes(seed: int) -> Iterator[str]:
     def judged(kind: str, to: Any, w: np.ndarray, b: np.ndarray, forbidden: str) -> str:
         answer = {"w": w, "b": b} if problem.is_joint else {"w": w[0], "b": b[0]}
         verdict = check(to, **answer, level=level, seed=seed, diagnose=False)
-        if verdict.status == forbidden:
+        if verdict.status == forbidden or verdict.least_error > 1.001 * verdict.error + 1e-15:
             raise AssertionError(f"{kind} at {level}: {verdict}")
         return f"variants: {kind} at {level}: {verdict.status}"
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
+from sklearn.svm import LinearSVC
 
 import svm_oracle as so
 
@@ -36,6 +37,14 @@ def test_the_model_that_was_solved_is_named(stated, solved, code, words):
     ((found, message),) = causes(stated, optimum.w, optimum.b)
     assert found == code
     assert words in message
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_more_work_is_tried_under_l1():
+    results = so.grade(
+        LinearSVC(penalty="l1", max_iter=2, random_state=0), cases=["correlated-features"], isolate=False
+    )
+    assert "max_iter" in results.diagnoses[0].message
 
 
 def test_one_against_the_rest_is_named():

@@ -7,6 +7,11 @@ from sklearn.linear_model import SGDClassifier, SGDOneClassSVM, SGDRegressor
 from sklearn.svm import SVC, LinearSVC
 
 import svm_oracle as so
+from svm_oracle.candidates.interface import Outcome
+from svm_oracle.grading.posing import as_stated
+from svm_oracle.grading.question import Question
+from svm_oracle.grading.trial import judge
+from svm_oracle.problem.answer import Answer
 
 # |w₁| + |w₂| + 10 (1 − w₁ − w₂)₊ is least on the segment from (1, 0) to (0, 1).
 TWINS = so.Problem([[1, 1], [-1, -1]], [1, -1], C=5, penalty="l1", intercept="none")
@@ -41,6 +46,17 @@ def test_a_tie_that_only_rounding_breaks_is_no_failure():
     # |w| + 10 × 0.1 × (1 − w)₊ is flat from 0 to 1, but the float 0.1 is a little more than a tenth.
     problem = so.Problem([[1], [-1]] * 5, [1, -1] * 5, C=0.1, penalty="l1", intercept="none")
     assert [so.check(problem, w=[w]).status for w in (1, 0.5, 1.2)] == ["pass", "undecided", "fail"]
+
+
+def test_one_answer_leaves_no_trace_on_the_next():
+    def judged(question, w):
+        return judge(question, Outcome(ending="answered", answer=Answer(w=np.array(w))), "precise")
+
+    question = Question.of(as_stated(TWINS), seed=0)
+    first = judged(question, [1.5, -0.5])
+    assert first.optimum.w == pytest.approx([1, 0])
+    second = judged(Question(first.posed, first.expected, seed=0), [-1.0, 2.0])
+    assert second.error == judged(question, [-1.0, 2.0]).error
 
 
 def test_labels_are_held_to_the_whole_set_too():

@@ -215,7 +215,7 @@ def explained(trial: Trial, estimator: Any) -> Verdict:
 
 def optimum_of(trial: Trial) -> Coefficients | None:
     """With the optimal b that is nearest to the answer."""
-    optimum, error = trial.posed.reference, trial.error
+    optimum, error = trial.optimum, trial.error
     return Coefficients(optimum.dual_coef, optimum.w, optimum.b + error.shift) if error else None
 
 
@@ -237,7 +237,7 @@ def consequence_at(trial: Trial, examiner: Examiner, rows: Any, on: RowsKind) ->
     if trial.error is None:
         return None
     posed, points = trial.posed, as_matrix(rows, copy=False)
-    reference = posed.reference  # of a variant, it is the optimum that is nearest to the answer
+    reference = trial.optimum
     score = reference.reported_scores if isinstance(reference, PiecewiseReference) else reference.scores
     optimal, doubt = differences(
         posed.problem, score(posed.scaling.apply(points), trial.verdict.tolerance / 100)

@@ -57,6 +57,8 @@ DETECTORS = (
     unexplained.unknown,
     intercepts.own_formula,
 )
+# The others take ½‖w‖² and one function for granted.
+FOR_VARIANTS = (more_work.more_work, models.other_model, models.admitted)
 
 
 def diagnose(
@@ -70,9 +72,9 @@ def diagnose(
     if not failed:
         return list(trials), ()
     # Experiments are on two classes, and a misplaced function needs no other cause.
-    plain = [t for t in trials if not t.posed.problem.variant]  # the detectors take ½‖w‖² for granted
-    binary = tuple(t for t in plain if not t.subproblem and not reported(t, catalogue.CLASS_ORDER))
-    is_lone = examiner is None and len(binary) == 1
+    binary = tuple(t for t in trials if not t.subproblem and not reported(t, catalogue.CLASS_ORDER))
+    is_variant = any(trial.posed.problem.variant for trial in trials)
+    is_lone = examiner is None and len(binary) == 1 and not is_variant
     with np.errstate(all="ignore"):  # a wild answer may overflow, and then simply fits nothing
         facts = Facts(
             trials=binary,
@@ -84,10 +86,8 @@ def diagnose(
             causes=tuple(each for trial in failed for each in outputs.observed(trial)),
             lone=Observation.of(binary[0], for_one_answer(binary[0].posed.problem)) if is_lone else None,
         )
-        facts = investigated(facts, DETECTORS)
+        facts = investigated(facts, FOR_VARIANTS if is_variant else DETECTORS)
         causes = [*facts.causes, *(each for trial in failed for each in outputs.own_faults(facts, trial))]
-        variants = [t for t in failed if t.posed.problem.variant and not reported(t, catalogue.CLASS_ORDER)]
-        causes += models.of_variants([t for t in variants if t.error and t.error.least > facts.tolerance])
     diagnoses = merged(causes)
     if diagnoses and facts.measured:
         first, *others = diagnoses

@@ -64,8 +64,8 @@ def prove_digits(problem: Problem, digits: float, start: Any = None) -> Referenc
     """
     with _in_floats():
         if problem.variant:
-            found = prove_piecewise(piecewise_of(problem), None, None, for_zeros=False)
-            return audited(PiecewiseReference(problem, found))
+            optimum = prove_piecewise(piecewise_of(problem), None, None, for_zeros=False)
+            return audited(PiecewiseReference(problem, optimum))
         if not (isinstance(start, Reference) and start.problem is problem):
             space = space_of(problem)
             try:

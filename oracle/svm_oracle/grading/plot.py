@@ -40,7 +40,7 @@ def illustrated(trial: Trial, examiner: Examiner) -> Trial:
     expected, answer, error = trial.expected, trial.outcome.answer, trial.error
     if trial.verdict.passed or expected is None or answer is None or error is None:
         return trial
-    problem, reference = trial.posed.given, trial.posed.reference
+    problem, reference = trial.posed.given, trial.optimum
     if problem.is_joint:  # a plot shows one function
         return trial
     shown = np.asarray(answer.labels if trial.scores is None else trial.scores)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from svm_oracle.candidates.interface import Outcome, Request
+from svm_oracle.engine.reference import Reference
 from svm_oracle.grading.levels import TOLERANCES, Level
 from svm_oracle.grading.measure import outputs
 from svm_oracle.grading.measure.consequence import at_the_rows
@@ -61,6 +62,11 @@ class Trial:
     scores: Floats | None = None  # the candidate's f at the target's queries, in margin units
     error: Error | None = None  # None where there are neither scores nor labels
     subproblem: str = ""  # its name, where the candidate was fitted to more classes than these two
+
+    @property
+    def optimum(self) -> Reference:
+        """Of many optimal solutions, the one that the answer was held to."""
+        return (self.expected and self.expected.nearest) or self.posed.reference
 
     def amended(self, **changes: Any) -> "Trial":
         """With these fields of its verdict changed."""
@@ -120,7 +126,7 @@ def _judged(question: Question, outcome: Outcome, level: Level, id: str) -> Tria
     if answer.is_empty:
         return trial.amended(message=GAVE_UP)
     with np.errstate(all="ignore"):  # a wild answer may overflow, and is then simply far off
-        return _measured(trial, expected, answer)
+        return _measured(trial, expected.as_reported(), answer)
 
 
 def _refusal(verdict: Verdict, outcome: Outcome) -> Verdict:
@@ -146,7 +152,8 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
         found, note = answer.labels, LABELS_ONLY
         gaps, radius = Gaps.of_labels(expected, found), 0.0
         allowance = outputs.allowance(expected, answer, None)
-    posed, expected, error = against_nearest(posed, expected, gaps, allowance, radius, tolerance)
+    expected, error = against_nearest(posed, expected, gaps, allowance, radius, tolerance)
+    posed = replace(posed, reference=expected.nearest or posed.reference)
     query = error.worst // expected.width
     status = error.status(tolerance)
     g_of_alpha = next((each.scores - each.offset for each in stated if each.is_dual), None)
@@ -182,4 +189,4 @@ def _measured(trial: Trial, expected: Expected, answer: Answer) -> Trial:
         ),
     )
     scores = found if stated else None
-    return replace(trial, verdict=verdict, posed=posed, expected=expected, scores=scores, error=error)
+    return replace(trial, verdict=verdict, expected=expected, scores=scores, error=error)

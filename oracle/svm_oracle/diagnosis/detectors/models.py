@@ -1,6 +1,6 @@
 """Answers that are optimal for another penalty, or for another way to treat many classes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -94,22 +94,18 @@ OTHER_MODELS = (
 
 def other_penalty(facts: Facts) -> Iterator[Cause]:
     """Where ½‖w‖² is stated, so many faults are tried that a guess is worth nothing."""
-    wrong = [] if facts.faults else facts.ordinary
-    yield from (each for each in _other_model(wrong) if not each.diagnosis.is_guess)
+    if not facts.faults:
+        yield from (each for each in other_model(facts) if not each.diagnosis.is_guess)
 
 
-def of_variants(wrong: Sequence[Trial]) -> list[Cause]:
-    """The causes that can be named where the stated problem has an L1 term or a joint loss."""
-    if found := list(_other_model(wrong)):
-        return found
-    admitted = [trial for trial in wrong if trial.verdict.converged is False]
-    evidence = f"It reports so on {named(admitted)}." if admitted else ""
-    return [cause(catalogue.NOT_CONVERGED, ADMITTED, evidence, admitted)] if admitted else []
+def admitted(facts: Facts) -> Iterator[Cause]:
+    if wrong := [trial for trial in facts.remaining if trial.verdict.converged is False]:
+        yield cause(catalogue.NOT_CONVERGED, ADMITTED, facts.errors_in_words(wrong), wrong)
 
 
-def _other_model(wrong: Sequence[Trial]) -> Iterator[Cause]:
+def other_model(facts: Facts) -> Iterator[Cause]:
     """The best one, if it explains most of the cases that have the most weights to match."""
-    panel = sorted(filter(_can_try, wrong), key=_freedom)[-thresholds.PANEL :]
+    panel = sorted(filter(_can_try, facts.ordinary), key=_freedom)[-thresholds.PANEL :]
     fits = []
     for model in OTHER_MODELS:
         residues = {trial: residue for trial in panel if (residue := _residue(model, trial)) is not None}
@@ -127,7 +123,7 @@ def _other_model(wrong: Sequence[Trial]) -> Iterator[Cause]:
     )
     message = f"Your solver is {'' if is_shown else 'perhaps '}optimal for {model.words}."
     yield (cause if is_shown else guess)(
-        model.fault, message, evidence, wrong if is_shown else own, model.remedy
+        model.fault, message, evidence, facts.measured if is_shown else own, model.remedy
     )
 
 

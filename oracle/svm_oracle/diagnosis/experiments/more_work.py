@@ -10,6 +10,7 @@ import numpy as np
 from svm_oracle.candidates.effort import Effort, raised
 from svm_oracle.diagnosis import catalogue, thresholds
 from svm_oracle.diagnosis.detectors.altered import altered_problem, kind_of
+from svm_oracle.diagnosis.detectors.models import other_model
 from svm_oracle.diagnosis.detectors.stopping import is_near_its_start
 from svm_oracle.diagnosis.facts import Cause, Facts, Retries, cause, is_most, named, typical
 from svm_oracle.diagnosis.resolver import investigated
@@ -95,7 +96,8 @@ def _from_better_answers(facts: Facts, rounds: list[Retries]) -> Iterator[Cause]
     wrong = (
         () if is_most(map(is_near_its_start, better)) else tuple(t for t in better if not t.verdict.passed)
     )
-    found = investigated(Facts(known, known, wrong, facts.tolerance, facts.examiner, ()), [altered_problem])
+    search = other_model if better[0].posed.problem.variant else altered_problem
+    found = investigated(Facts(known, known, wrong, facts.tolerance, facts.examiner, ()), [search])
     last = rounds[-1].pairs
     unsolved = {pair.first.id for pair in last if not pair.second.verdict.passed}
     # What yet more work cures was no fault.

@@ -36,7 +36,7 @@ def ascend(form: Piecewise) -> tuple[Floats, Floats] | None:
 
     def weights(alpha: Floats) -> Floats:
         z = pull(alpha)
-        return (z - z.clip(-l1, l1)) / l2
+        return np.asarray((z - z.clip(-l1, l1)) / l2)
 
     def projected(wanted: Floats) -> tuple[Floats, float]:
         """The nearest feasible α, and the b that balances it."""

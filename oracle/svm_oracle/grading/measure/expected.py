@@ -48,11 +48,20 @@ class Expected:
     unit: float = 1.0  # the model's own: the margin, half the range of the targets, or ρ
     sides: tuple[Range, Range] | None = None  # for ν-SVC: how far b − ρ and b + ρ may move, each alone
     pairs: Floats | None = None  # under a joint loss: a row for each class, and a column for each difference
-    reported: Floats | None = None  # the values that set the scale, where `values` are another optimum's
+    nearest: Reference | None = None  # where `values` are those of another optimum than the reported one
+    reported: Floats | None = None  # the reported one's, which still set the scale
 
     @property
     def width(self) -> int:
         return 1 if self.pairs is None else int(self.pairs.shape[1])
+
+    def as_reported(self) -> "Expected":
+        """For another answer, to which another optimum may be nearest."""
+        return (
+            self
+            if self.reported is None
+            else replace(self, values=self.reported, nearest=None, reported=None)
+        )
 
     def origin(self, shift: float = 0.0) -> Floats:
         """m at each value: where sizes are measured from, once f* is shifted so far."""

@@ -13,17 +13,17 @@ from svm_oracle.problem.arrays import Floats
 
 def against_nearest(
     posed: Posed, expected: Expected, gaps: Gaps, allowance: Floats, radius: Floats | float, tolerance: float
-) -> tuple[Posed, Expected, Error]:
-    """The error, and the question with that optimum in the place of the reported one."""
+) -> tuple[Expected, Error]:
+    """The error, and the values of that optimum in the place of the reported ones."""
     reference = posed.reference
     if not isinstance(reference, PiecewiseReference) or (optima := reference.optima) is None:
-        return posed, expected, error_of(expected, gaps, allowance, radius)
+        return expected, error_of(expected, gaps, allowance, radius)
     moves = optima.linear(reference.loose_part(expected.points, posed.problem.pairs))
     first = error_of(expected, gaps, allowance, radius + optima.spread(moves))
     if reference.proof == "exact":  # the reported solution is itself an optimum
         first = replace(first, most=error_of(expected, gaps, allowance, radius).most)
     if not moves.slopes.any():
-        return posed, expected, first
+        return expected, first
 
     # f* may move by anything from `lowest` to `highest` at no error. Each of the two is a row of the program.
     lowest, highest = gaps
@@ -32,17 +32,17 @@ def against_nearest(
     step, multipliers = optima.nearest(both.slopes, limits, np.tile(expected.units, 2))
     least = optima.least(both, limits + room, np.tile(expected.most_units, 2), multipliers)
 
-    def against(other: PiecewiseReference) -> tuple[Posed, Expected, Error]:
+    def against(other: PiecewiseReference) -> tuple[Expected, Error]:
         values, doubt = differences(posed.problem, other.reported_scores(expected.points, tolerance / 1000))
-        moved = replace(expected, values=values, reported=expected.values)
+        moved = replace(expected, values=values, reported=expected.values, nearest=other)
         change = values - expected.values
         error = error_of(moved, Gaps(lowest - change, highest - change), allowance, radius + doubt)
         most = min(first.most, error.most if other.proof == "exact" else HUGE)
         error = replace(error, least=max(least, first.least), most=most)
-        return replace(posed, reference=other), moved, error
+        return moved, error
 
     near = against(PiecewiseReference(posed.problem, optima.moved(step)))
-    needs_proof = near[2].value <= tolerance < near[2].most
+    needs_proof = near[1].value <= tolerance < near[1].most
     if needs_proof and (proved := optima.exact(step)):
         near = against(PiecewiseReference(posed.problem, proved))
     return near
