@@ -63,7 +63,7 @@ def problems(data_dir: Path | None, seed: int) -> Iterator[tuple[str, Any, list[
 
 
 def _read(path: Any) -> tuple[Any, Any]:
-    read = read_data(path, task="epsilon-svr")
+    read = read_data(path, task="epsilon-svr" if "wine" in path.name else "c-svc")
     return read.X, read.y
 
 

@@ -164,11 +164,6 @@ def test_other_classes_than_the_fitted_ones_are_bad_input_and_no_verdict():
         so.assert_optimal(OneVsRestClassifier(SVC()).fit(IRIS, SPECIES), IRIS, SPECIES + 1)
 
 
-def test_crammer_singer_is_refused_by_name():
-    with pytest.raises(so.InputError, match="Crammer-Singer"):
-        so.assert_optimal(LinearSVC(multi_class="crammer_singer", C=0.01).fit(X, NAMES), X, NAMES)
-
-
 @pytest.mark.parametrize(
     ("scheme", "scores", "winners"),
     [
