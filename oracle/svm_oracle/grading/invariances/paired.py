@@ -79,6 +79,9 @@ def breach(invariance: Invariance, trial: Trial, examiner: Examiner) -> Diagnosi
         is_only_slow = outcome.ending == "timeout" and outcome.seconds < ABOVE_NOISE * trial.outcome.seconds
         if is_refusal or invariance.for_scikit or is_only_slow or not trial.verdict.passed:
             return None
+        earlier = pair.second.request.earlier  # it may be that fit which gave none
+        if earlier and not examiner.fit(replace(trial.request, problem=earlier, queries=earlier.X)).answer:
+            return None
         message, seen = f"It gives no answer when {invariance.when}.", outcome.message
     else:
         own = trial.error.value if trial.error and trial.verdict.passed else 0.0
