@@ -91,7 +91,7 @@ def _time_verdicts(data_dir: Path | None, only: str, seed: int) -> None:
         X, y = load()
         for model in ESTIMATORS if name != "line" else ():
             if re.search(only, f"{name} {model}"):
-                X = X if name == "documents" else maxabs_scale(dense(X))
+                X = X if X.shape[1] > X.shape[0] else maxabs_scale(dense(X))
                 fit, _ = cpu_seconds(partial(model.fit, X, y))
                 spent, status = cpu_seconds(partial(verdict_on, Cell(name, model, X, y), diagnose=False))
                 row(
