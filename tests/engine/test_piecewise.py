@@ -204,7 +204,10 @@ def test_what_is_no_such_model_is_refused(keywords, words):
     [
         {"penalty": "elasticnet", "l1_ratio": 0.15},
         {"penalty": "elasticnet", "l1_ratio": 0.5, "loss": "squared_hinge", "task": "epsilon-svr"},
+        {"penalty": "elasticnet", "l1_ratio": 0.15, "intercept": "penalized", "intercept_scaling": 3},
         {"multiclass": "crammer-singer", "intercept": "penalized"},
+        {"multiclass": "weston-watkins"},
+        {"multiclass": "weston-watkins", "intercept": "none"},
     ],
 )
 def test_gradient_steps_settle_at_the_proved_optimum_of_sparse_data(stated, monkeypatch):
@@ -214,7 +217,7 @@ def test_gradient_steps_settle_at_the_proved_optimum_of_sparse_data(stated, monk
     ref = so.solve(problem, proof="enclosure")
     x, _ = ascend(form := piecewise_of(problem))
     assert ref.w_radius < 1e-9
-    assert x[:, :-1] == pytest.approx(np.atleast_2d(ref.w)[:, form.features], abs=1e-6)
+    assert x[:, : len(form.features)] == pytest.approx(np.atleast_2d(ref.w)[:, form.features], abs=1e-6)
 
 
 @pytest.mark.parametrize("variant", [{"penalty": "l1"}, {"multiclass": "weston-watkins"}])

@@ -11,60 +11,70 @@ from svm_oracle.engine.piecewise.form import Piecewise
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.clock import tick
 
-MOST_STEPS, POWER_STEPS = 4000, 20
+MOST_STEPS, POWER_STEPS, INTERCEPT_STEPS = 4000, 20, 20
 SETTLED = 1e-9  # of the targets: how far a piece may be from where its multiplier puts it
 
 
 def suits(form: Piecewise) -> bool:
-    """A step can keep the balance of one free intercept only."""
-    return bool(form.l2 and sparse.issparse(form.X) and (form.outputs == 1 or form.is_penalized.all()))
+    return bool(form.l2 and sparse.issparse(form.X))
 
 
 def ascend(form: Piecewise) -> tuple[Floats, Floats] | None:
-    """x, and α without its column 0. None if they do not settle."""
-    from scipy.optimize import brentq
+    """x, and α without its column 0. None if they do not settle.
 
-    X, transposed = form.X, form.X.T.tocsr()
+    An intercept is by far the steepest direction. So each step solves for it, and has the gradient of w only.
+    """
+    count = len(form.features)
+    X, B = form.X[:, :count], form.X[0, -1] * (form.shape[1] > count)
     l1, l2, prices = float(form.l1), float(form.l2), form.prices.floats()[:, None]
-    targets = (form.targets - form.epsilon)[:, None]
-    # How a free intercept moves each piece.
-    sides = form.margins(np.ones((X.shape[0], form.outputs)))[:, 1:] * (not form.is_penalized.all())
+    transposed, targets = X.T.tocsr(), (form.targets - form.epsilon)[:, None]
+    # How each output's intercept moves each piece.
+    sides = np.array(
+        [form.margins(np.tile(B * each, (X.shape[0], 1)))[:, 1:] for each in np.eye(form.outputs)]
+    )
+    sides, shape = sides.reshape(form.outputs, -1), (len(prices), form.minus.shape[1] - 1)
 
     def pull(alpha: Floats) -> Floats:
-        z = transposed @ form.coefficients(np.hstack([alpha[:, :1], alpha]))
-        return np.asarray(z * form.is_penalized[:, None])
+        return np.asarray(transposed @ form.coefficients(np.hstack([alpha[:, :1], alpha])))
 
-    def weights(alpha: Floats) -> Floats:
-        z = pull(alpha)
-        return np.asarray((z - z.clip(-l1, l1)) / l2)
+    def shrunk(z: Floats, threshold: float) -> Floats:
+        return np.asarray(z - z.clip(-threshold, threshold))
 
-    def projected(wanted: Floats) -> tuple[Floats, float]:
-        """The nearest feasible α, and the b that balances it."""
-
-        def at(b: float) -> Floats:
-            moved = wanted - b * steps * sides
-            return np.maximum(moved, 0) if form.is_squared else _within_prices(moved, prices)
-
-        far = np.abs(wanted / steps).max() + 1
-        b = brentq(lambda b: np.vdot(at(b), sides), -far, far, xtol=1e-14 * far) if sides.any() else 0.0
-        return at(b), b
-
-    vector, curvature = np.random.default_rng(0).normal(size=sides.shape), 1.0
-    for _ in range(POWER_STEPS):  # among balanced α, which leave out the steepest direction of most data
-        vector = form.margins(X @ pull(vector - sides * np.mean(sides * vector)))[:, 1:] / l2
-        curvature = float(np.linalg.norm(vector - sides * np.mean(sides * vector)))
-        vector /= curvature or 1
+    vector, curvature = np.random.default_rng(0).normal(size=shape), 1.0
+    for _ in range(POWER_STEPS):
+        vector = form.margins(X @ pull(vector))[:, 1:] / l2
+        curvature = float(np.linalg.norm(vector)) or 1.0
+        vector /= curvature
     of_square = form.is_squared / (2 * prices)
-    steps = 1 / (1.1 * (curvature or 1) + of_square)
+    steps = 1 / (1.1 * curvature + of_square)
+    is_penalized = bool(form.is_penalized[-1])
+    stiffness = sides * np.broadcast_to(steps, shape).ravel() @ sides.T + is_penalized * l2 * np.eye(
+        form.outputs
+    )
+    softness = np.linalg.pinv(stiffness, hermitian=True, rcond=1e-10)
 
-    alpha = ahead = np.zeros(sides.shape)
-    since_restart = 0
+    def projected(wanted: Floats, b: Floats, precision: float) -> tuple[Floats, Floats, float]:
+        """The nearest feasible α, the intercepts that it pulls to, and by how much those may be off."""
+        for _ in range(INTERCEPT_STEPS):
+            moved = wanted - steps * (b @ sides).reshape(shape)
+            alpha = np.maximum(moved, 0) if form.is_squared else _within_prices(moved, prices)
+            new = b + softness @ (sides @ alpha.ravel() - is_penalized * l2 * b)
+            new = shrunk(new, is_penalized * l1 * softness[0, 0])  # an L1 term goes with one output
+            miss, b = np.abs(B * (new - b)).max(), new
+            if miss <= precision:
+                break
+        return alpha, b, miss
+
+    alpha = ahead = np.zeros(shape)
+    b, residual, since_restart = np.zeros(form.outputs), 1.0, 0
     for _ in range(MOST_STEPS):
         tick()
-        slope = targets - form.margins(X @ weights(ahead))[:, 1:] - of_square * ahead
-        new, b = projected(ahead + steps * slope)
-        if np.abs((new - ahead) / steps).max() <= SETTLED * np.abs(targets).max():
-            return np.where(form.is_penalized, weights(new).T, b), new
+        slope = targets - form.margins(X @ shrunk(pull(ahead), l1))[:, 1:] / l2 - of_square * ahead
+        new, b, miss = projected(ahead + steps * slope, b, residual / 1000)
+        residual = max(miss, np.abs((new - ahead) / steps).max())
+        if residual <= SETTLED * np.abs(targets).max():
+            b = b if form.unknowns.all() else b - b[-1]
+            return np.column_stack([shrunk(pull(new), l1).T / l2, b])[:, : form.shape[1]], new
         since_restart = 0 if np.vdot((new - ahead) / steps, new - alpha) < 0 else since_restart + 1
         alpha, ahead = new, new + since_restart / (since_restart + 3) * (new - alpha)
     return None
