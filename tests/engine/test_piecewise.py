@@ -165,7 +165,6 @@ def test_a_scheme_splits_into_problems_of_two_classes():
 @pytest.mark.parametrize(
     "use",
     [
-        lambda ref: so.Case("x", "core", (), "", ref.problem),
         sweep,
         plot_svg,
         render_solution,
@@ -225,3 +224,8 @@ def test_a_proof_of_another_problem_is_withheld(variant, monkeypatch):
     monkeypatch.setattr(engine, "piecewise_of", lambda problem: piecewise_of(replace(problem, C=2)))
     with pytest.raises(so.Undecided, match="failed a last test"):
         so.solve(so.Problem([[1], [2], [3], [4]], [0, 1, 0, 1], **variant))
+
+
+def test_a_case_states_no_penalty():
+    with pytest.raises(so.InputError, match=r"cannot be .* yet"):
+        so.Case("x", "core", (), "", so.Problem([[1], [-1]], [1, -1], penalty="l1"))
