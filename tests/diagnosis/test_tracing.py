@@ -79,6 +79,23 @@ def fit(X, y, C):
     k = min(y - X @ p, key=lambda k: np.maximum(0, 1 - y * (X @ p + k)).sum())
     return p, k
 """
+CACHED = """\
+import numpy as np
+
+def fit(X, y, C):
+    m, u, v = X @ X.T, np.zeros(len(y)), y.copy()
+    for _ in range(300):
+        i = np.argmax(np.where(np.where(y > 0, u < C - 1e-9, u > 1e-9), v, -np.inf))
+        j = np.argmin(np.where(np.where(y > 0, u > 1e-9, u < C - 1e-9), v, np.inf))
+        if v[i] - v[j] < 1e-6:
+            break
+        q = m[i, i] + m[j, j] - 2 * m[i, j]
+        t = min((v[i] - v[j]) / q, C - u[i] if y[i] > 0 else u[i], u[j] if y[j] > 0 else C - u[j])
+        u[i], u[j] = u[i] + y[i] * t, u[j] - y[j] * t
+        rows = np.arange(len(y))
+        v[rows] -= t * (m[i] - m[j])[rows]
+    return (u * y) @ X, (v[i] + v[j]) / 2
+"""
 
 
 def changed(source, old, new):
@@ -151,6 +168,55 @@ def test_an_edit_that_mends_the_solver_is_reported(tmp_path, old, new, said):
     lines, words = traced(graded(tmp_path, source))
     assert line in lines
     assert said in words
+
+
+def test_a_stale_cache_has_its_update_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(mending, "ALL_WORK", 0)
+    lines, words = traced(graded(tmp_path, changed(CACHED, "np.arange(len(y))", "np.arange(len(y)) != i")[0]))
+    assert lines[0] == 14
+    assert "`v` is a stale cache of the errors" in words
+
+
+def test_a_cache_that_is_kept_is_not_blamed_for_a_bad_step(tmp_path, monkeypatch):
+    monkeypatch.setattr(mending, "ALL_WORK", 0)
+    _, words = traced(
+        graded(tmp_path, changed(CACHED, "m[i, i] + m[j, j] - 2 * m[i, j]", "1e4 * m[i, i]")[0])
+    )
+    assert "stale" not in words
+
+
+def test_b_is_found_where_a_loop_builds_a_multiple_of_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(mending, "ALL_WORK", 0)
+    loop = "k = 0\n    for each in v[u > 0]:\n        k -= 2 * each / (u > 0).sum()"
+    source, line = changed(SMO, "k = (v[i] + v[j]) / 2", loop)
+    lines, _ = traced(graded(tmp_path, source.replace('"b": k, ', "").replace("p + k", "p - k / 2")))
+    assert lines[0] == line + 2
+
+
+def test_an_adapter_is_not_blamed_for_a_script_that_cannot_be_traced(tmp_path):
+    (script := tmp_path / "script.py").write_text("w = y @ X\nb = w.sum()")
+    adapter = f"""\
+import runpy
+
+def fit(X, y, C):
+    found = runpy.run_path({str(script)!r}, dict(X=X, y=y))
+    return found["w"], found["b"]
+"""
+    (diagnosis,) = graded(tmp_path, adapter).diagnoses
+    assert not diagnosis.lines
+
+
+def test_an_edit_that_makes_it_raise_a_bare_base_exception_ends_no_trace(tmp_path):
+    source = SMO.replace("    p = ", "    if k > 1e9:\n        raise BaseException\n    p = ")
+    source, line = changed(source, "k = (v[i] + v[j]) / 2", "k = v[u > 0].mean()")
+    assert line in traced(graded(tmp_path, source))[0]
+
+
+def test_a_b_that_is_only_near_0_is_not_called_0():
+    problem = so.Problem([[0.0], [1.0], [2.0], [3.0]], [-1, -1, 1, 1], C=10)  # w = 2 and b = −3
+    exact, near = (so.check(problem, w=[2.0], b=b).diagnoses[0].message for b in (0, -0.004))
+    assert "b is 0" in exact
+    assert " 0" not in near
 
 
 def test_a_notebook_is_traced_in_its_worker_by_cell_and_line(tmp_path, monkeypatch):

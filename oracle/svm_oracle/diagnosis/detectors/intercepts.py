@@ -202,15 +202,23 @@ def _formula_behind(telling: Matches) -> tuple[Fault, str] | None:
     formulas = _formulas(max((seen.problem for seen in telling), key=lambda problem: problem.n))
     counts = {words: fits(formula) for words, formula in formulas.items()}
     words = max(counts, key=counts.__getitem__)
-    is_sure = words == "0" or len(matches) >= thresholds.FEW_CASES  # on one case, many formulas agree
+    exact = sum(_is_exactly(match, formulas[words](inputs[match])) for match in matches)
+    enough = 1 if words == "0" else thresholds.FEW_CASES  # on one case, many formulas agree
+    is_sure = len(matches) >= enough and exact >= thresholds.MAJORITY * len(matches)
     message = f"f is right up to a shift, but b is {'' if is_sure else 'not optimal. Perhaps it is '}{words}."
-    return (catalogue.WRONG_INTERCEPT, message) if counts[words] else None
+    return (catalogue.WRONG_INTERCEPT, message) if counts[words] and (is_sure or words != "0") else None
 
 
 def _gives(match: Match, b: float, *, in_interval: bool) -> bool:
     room = max(map(abs, match.optimum.expected.shifts)) if in_interval else 0.0
     miss = abs(match.shift - match.optimum.expected.nearest_shift(match.shift))
     return bool(abs(match.b - b) - room <= min(miss / 5, 0.03 * max(1, abs(b))))
+
+
+def _is_exactly(match: Match, b: float) -> bool:
+    """To rounding, and to what the error of its g leaves of any b that is computed from it."""
+    doubt = thresholds.UNCHANGED + 10 * match.g_error * max(1, np.ptp(match.found))
+    return match.is_labels or bool(abs(match.b - b) <= doubt)  # labels place b no closer than `_gives` asks
 
 
 def _not_a_number(facts: Facts, plain: Explanation) -> Iterator[Cause]:

@@ -53,7 +53,7 @@ def _lead(trials: Sequence[Trial], examiner: Examiner) -> Lead | None:
 def _agrees(lead: Lead, shown: Diagnosis) -> bool:
     """No line is to blame in a solver that is only slow, and a guess adds nothing to another model."""
     if shown.code == catalogue.NOT_CONVERGED.code:
-        return lead.is_shown and not lead.is_cut
+        return lead.is_in_b or (lead.is_shown and not lead.is_cut)
     return lead.is_shown or not catalogue.FAULTS[shown.code].declared_by
 
 

@@ -79,7 +79,8 @@ def _right_fits(
             right.append(fit)
         elif not fit.is_cut:
             return []
-    return right
+    # An edit that keeps a quick solver from ending on every other sample has mended nothing.
+    return right if len(right) > 1 or failure.is_cut or failure.level else []
 
 
 def _repair(

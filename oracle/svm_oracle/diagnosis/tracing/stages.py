@@ -81,13 +81,29 @@ def _in_the_outputs(fit: LimitedFit, events: Sequence[Event], optimal: TracedIte
     b = optimal.b_of(f) if optimal else None
     b = answer.b if b is None and name in ("w", "alpha") else b
     b = sample.b + float(np.median(f - sample.f)) if b is None else b
-    # Many a counter is 0 too, so such a b must be read by the last statement.
-    b, among = (b, events) if abs(b) > NEARLY else (0.0, events[-1].inputs)
-    writer = _origin(among, np.array([b]))
+    if abs(b) > NEARLY:
+        writer = _writer_of_b(events, b * sample.margin, 0 if optimal else fit.error_of_g * sample.margin)
+    else:  # many a counter is 0 too, so such a b must be read by the last statement
+        b, writer = 0.0, _origin(events[-1].inputs, np.zeros(1))
     low, high = (f"{sample.b + shift:.3g}" for shift in sample.shifts)
     required = low if low == high else f"between {low} and {high}"
     words = f"{holds}, and b goes wrong{f' at {writer.site.place}' if writer else ''}"
-    return Symptom(f"{words}: it is {b:.3g}, and must be {required}", [writer or events[-1]], "b")
+    words = f"{words}: it is {b:.3g}, and must be {required}"
+    if writer is None:
+        return Symptom(words, events[-1:], "b", culprits=events[-1:] * (b == 0))
+    earlier = [each for each in writer.inputs if not each.values.keys().isdisjoint(writer.values)]
+    return Symptom(words, [writer, *earlier], "b", culprits=[writer, *earlier])
+
+
+def _writer_of_b(events: Sequence[Event], b: float, doubt: float) -> Event | None:
+    """Of the variable that ends as ±b, or else as twice or half of it. `doubt` is how far off b may be."""
+    last = {variable: value for event in events for variable, value in event.values.items()}
+    ends = [abs(value.item()) for value in last.values() if value.size == 1 and np.isfinite(value)]
+    for size in abs(b) * np.array([1, 2, 0.5]):
+        nearest = ends[np.abs(np.array(ends) - size).argmin()] if ends else 0
+        if abs(nearest / size - 1) <= NEARLY + 3 * doubt / abs(b):
+            return _origin(events, np.array([nearest]))
+    return _origin(events, np.array([b]))
 
 
 def _origin(events: Sequence[Event], value: Floats) -> Event | None:
@@ -95,20 +111,19 @@ def _origin(events: Sequence[Event], value: Floats) -> Event | None:
 
     def has_it(event: Event) -> bool:
         sized = (each.ravel() for each in event.values.values() if each.size == value.size)
-        is_given = isinstance(event.site.node, ast.FunctionDef)
-        return not is_given and any(
+        return not event.is_call and any(
             (abs(abs(each) - abs(value)) <= NEARLY * abs(value)).all() for each in sized
         )
 
     found = next(filter(has_it, reversed(events)), None)
     while found:
-        # What a function returns in a tuple is not recorded there.
-        passed = [each for given in found.inputs if _is_bare_return(given) for each in given.inputs]
+        passed = [each for given in found.inputs if _hands_over(given) for each in given.inputs]
         if not (earlier := list(filter(has_it, [*found.inputs, *passed]))):
             break
         found = max(earlier, key=lambda each: each.time)
     return found
 
 
-def _is_bare_return(event: Event) -> bool:
-    return isinstance(event.site.node, ast.Return) and not event.values
+def _hands_over(event: Event) -> bool:
+    """What a function returns in a tuple is not recorded there, and an argument is computed elsewhere."""
+    return event.is_call or (isinstance(event.site.node, ast.Return) and not event.values)

@@ -1,5 +1,6 @@
 """The candidate's side: find a sample that fails, trace it, and try the likeliest slips."""
 
+import ast
 import linecache
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, suppress
@@ -95,24 +96,33 @@ def _lead(runner: Runner, failure: LimitedFit, samples: Sequence[Sample]) -> Lea
     odds, source = odds_of(events, symptom, accounts)
     vocabulary = vocabulary_of(events)
     edits = {site: list(edits_of(site, vocabulary)) for site in odds}
-    suspects, shown = ranked(odds, edits)[:MOST_LINES], symptom.events[0].site
+    suspects, shown = ranked(odds, edits, symptom, events)[:MOST_LINES], symptom.events[0].site
     # An edit is cheap to try, so the ranking counts for less here.
     likelihoods = {edit: edit.odds * odds[site] ** 0.5 for site in edits for edit in edits[site]}
     # Never to stop is no repair for stopping too late, too soon, or at the end of a long run.
     must_end = fit.error <= sample.tolerance if fit.is_cut else symptom.stage == "stopping" or fit.level > 0
     repairs = repairs_of(runner, failure, likelihoods, samples, suspects=suspects, must_end=must_end)
+    if symptom.stage == "b":  # another tolerance takes another path, which may end at a good b by luck
+        repairs = [each for each in repairs if each.mended > 1 or not _is_a_tolerance(each.edit.old)]
+    if runner.is_blind and not repairs:
+        return None  # the lines that it saw only call the solver
     if not (repairs or symptom.words or source) and any(each.descent for each in iterates):
         return None  # it follows the gradient, and may be only slow
     if repairs:
-        is_telling = symptom.words and (symptom.stage in ("stopping", "b") or shown is suspects[0])
-        suspects = [shown] if is_telling else []
+        is_telling = symptom.words and (symptom.stage in ("stopping", "b") or [shown] == suspects[:1])
+        suspects = [shown] if is_telling and suspects else []
     places = [(each.edit.site, each.edit.old.lineno) for each in repairs]
     places += [(site, site.node.lineno) for site in suspects]
     evidence = [_in_words(repair) for repair in repairs]
     if symptom.words:
         evidence.append(f"On {sample.words}, {symptom.words}.")
     evidence = evidence or [f"The lines are a guess, from a trace of {sample.words}."]
-    if source and source.site in suspects and not repairs and symptom.stage in ("training", "outputs"):
+    if (
+        source
+        and source.site in suspects
+        and not (repairs or symptom.culprits)
+        and symptom.stage in ("training", "outputs")
+    ):
         variable, value = accounts.unknown[source]
         evidence.append(f"No known quantity fits {value:.3g}, in {quoted(variable)} at {source.site.place}.")
     return Lead(
@@ -123,6 +133,10 @@ def _lead(runner: Runner, failure: LimitedFit, samples: Sequence[Sample]) -> Lea
         is_in_b=symptom.stage == "b",
         is_cut=fit.is_cut,
     )
+
+
+def _is_a_tolerance(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and isinstance(node.value, float) and 0 < node.value <= 0.01
 
 
 def _in_words(repair: Repair) -> str:

@@ -33,6 +33,8 @@ def odds_of(
     factors |= dict.fromkeys((event.site for event in (*accounts.unknown, *symptom.events)), 1.0)
     factors |= dict.fromkeys([shown] * bool(symptom.words), AT_THE_SYMPTOM)
     factors |= dict.fromkeys((event.site for event in sources), LATER_SOURCE)
+    if symptom.stage == "stopping":  # no step was wrong, so look to the tests and to the choice of rows
+        factors |= dict.fromkeys((event.site for event in events if _is_arithmetic(event)), KNOWN)
     factors |= dict.fromkeys((event.site for event in sources[:1]), FIRST_SOURCE)
     factors |= dict.fromkeys(cleared, FED_THE_OPTIMUM)
     return {site: (each + FAR) * factors.get(site, 1) for site, each in nearness.items()}, next(
@@ -40,13 +42,26 @@ def odds_of(
     )
 
 
-def ranked(odds: Mapping[Site, float], edits: Mapping[Site, Sequence[Edit]]) -> list[Site]:
+def ranked(
+    odds: Mapping[Site, float],
+    edits: Mapping[Site, Sequence[Edit]],
+    symptom: Symptom,
+    events: Sequence[Event],
+) -> list[Site]:
     """A statement that does little has little room for a fault, and nor has a heading."""
 
     def room(site: Site) -> float:
         return min(0.3 if site.name else 1.5, 0.3 + sum(edit.odds for edit in edits[site]))
 
-    return sorted(odds, key=lambda site: -odds[site] * room(site))
+    sites = sorted(odds, key=lambda site: -odds[site] * room(site))
+    if symptom.stage == "b":  # what neither feeds b nor reads it is unrelated
+        readers = [event for event in events if symptom.events[0] in event.inputs]
+        related = {event.site for event in (*_slice(symptom.events, events), *readers)}
+        sites = [site for site in sites if site in related and symptom.culprits]
+    entry = next((event.site.file for event in events if event.is_call), None)
+    if symptom.events[0].site.file != entry:  # which is then only an adapter
+        sites = [site for site in sites if site.file != entry]
+    return list(dict.fromkeys([*(event.site for event in symptom.culprits), *sites]))
 
 
 def _slice(ends: Iterable[Event], events: Sequence[Event]) -> dict[Event, float]:
@@ -60,6 +75,12 @@ def _slice(ends: Iterable[Event], events: Sequence[Event]) -> dict[Event, float]
             if event.control:
                 nearness[event.control] = max(nearness.get(event.control, 0), near * BY_CONTROL, FAR)
     return nearness
+
+
+def _is_arithmetic(event: Event) -> bool:
+    return (
+        not event.is_call and bool(event.inputs) and any((each % 1).any() for each in event.values.values())
+    )
 
 
 def _only_passes_on(event: Event) -> bool:

@@ -14,6 +14,7 @@ class Symptom:
     events: Sequence[Event]  # where it shows, the likeliest first
     stage: Literal["training", "stopping", "b", "outputs"] = "training"
     right: Sequence[Event] = ()  # they wrote the optimum, which clears all that fed them
+    culprits: Sequence[Event] = ()  # they are named first, whatever the odds
 
 
 def quoted(variable: Variable) -> str:

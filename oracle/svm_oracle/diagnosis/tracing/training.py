@@ -6,10 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from svm_oracle.diagnosis.tracing.caches import stale_caches
 from svm_oracle.diagnosis.tracing.code.recording import Event
 from svm_oracle.diagnosis.tracing.code.running import LimitedFit
 from svm_oracle.diagnosis.tracing.code.source import LOOPS, Site
-from svm_oracle.diagnosis.tracing.iterates import MOST_STEPS, SAME, TracedIterate
+from svm_oracle.diagnosis.tracing.iterates import MOST_STEPS, NEARLY, SAME, TracedIterate
+from svm_oracle.diagnosis.tracing.samples import Sample
 from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
 from svm_oracle.problem.arrays import Floats, Indices
 from svm_oracle.problem.dual import Dual
@@ -27,7 +29,12 @@ def in_the_training(fit: LimitedFit, events: Sequence[Event], iterate: TracedIte
         return found
     rows, violation = _worst_violation(iterate)
     violates = f"{_rows(rows)} still violate{'s' * (len(set(rows)) == 1)} KKT by {violation:.2g}"
-    return list(_stop(fit, events, iterate, violates)) if violation > CLEARLY else []
+    stops = list(_stop(fit, events, iterate, violates)) if violation > CLEARLY else []
+    caches = (
+        each for stop in stops if stop.stage == "stopping" for each in stale_caches(events, iterate, stop)
+    )
+    idle = events[iterate.history[-1][0].time :]
+    return next(([each.symptom] for each in caches if each.is_misread_in(idle)), stops)
 
 
 def _infeasible(events: Sequence[Event], iterate: TracedIterate) -> Iterator[Symptom]:
@@ -59,10 +66,7 @@ def _bad_step(events: Sequence[Event], iterate: TracedIterate) -> Iterator[Sympt
         moved = np.flatnonzero(step)
         if len(moved) != 1 + bool(dual.totals) or np.abs(step).max() < CLEARLY * after.max():
             continue
-        least, most = np.sort([-before[moved], (dual.upper - before)[moved]] / step[moved], axis=0)
-        best = np.clip(
-            -sample.gradient(before) @ step / (step @ sample.hessian @ step), max(least), min(most)
-        )
+        best = _best_length(sample, before, step, sample.gradient(before))
         if abs(best - 1) > 10 * CLEARLY:
             writes, j = [event for event, _ in iterate.history[start + 1 : end + 1]], moved[0]
             words = (
@@ -70,8 +74,21 @@ def _bad_step(events: Sequence[Event], iterate: TracedIterate) -> Iterator[Sympt
                 f"{after[j]:.3g}, but the best step of {_rows(dual.rows[moved])} takes it to "
                 f"{before[j] + best * step[j]:.3g}"
             )
-            yield Symptom(words, _with_their_tests(writes, events))
+            bad = Symptom(words, _with_their_tests(writes, events))
+            misled = (
+                cache.symptom
+                for cache in stale_caches(events, iterate, bad)
+                if abs(_best_length(sample, before, step, cache.gradient) - 1) <= NEARLY
+            )
+            yield next(misled, bad)
             return
+
+
+def _best_length(sample: Sample, alpha: Floats, step: Floats, gradient: Floats) -> float:
+    """As a multiple of the step."""
+    moved = step != 0
+    least, most = np.sort([-alpha[moved], (sample.dual.upper - alpha)[moved]] / step[moved], axis=0)
+    return float(np.clip(-gradient @ step / (step @ sample.hessian @ step), max(least), min(most)))
 
 
 def _descent(fit: LimitedFit, events: Sequence[Event], iterate: TracedIterate) -> Iterator[Symptom]:
@@ -133,7 +150,8 @@ def _stop(fit: LimitedFit, events: Sequence[Event], iterate: TracedIterate, amis
     end = inside[-1].control if isinstance(inside[-1].site.node, ast.Break | ast.Return) else heading
     refusals = {event.site: event for event in _tests(events[last.time : inside[-1].time + 1])}.values()
     if not fit.is_cut and end:
-        yield Symptom(f"it stops at {end.site.place} while {amiss}", [end, *refusals], "stopping")
+        words = f"it stops at {end.site.place} while {amiss}"
+        yield Symptom(words, [end, *refusals], "stopping", culprits=[end])
     elif last.time < inside[-1].time / 2:
         yield Symptom(
             f"the loop at {loop.place} no longer moves α, while {amiss}", [heading, *refusals], "stopping"

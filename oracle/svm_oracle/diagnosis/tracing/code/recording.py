@@ -22,6 +22,7 @@ class Event:
     time: int = -1
     values: dict[Variable, Floats] = field(default_factory=dict)  # the whole of each, afterwards
     calls_own_code: bool = False
+    is_call: bool = False  # its values are the arguments
 
 
 class Recorder:
@@ -75,7 +76,7 @@ class Recorder:
                 caller.site, [*read, *caller.inputs[-1:], heading], caller.control, len(self.events)
             )
             self.events.append(binding)
-        self._tests[heading.site] = binding
+        self._tests[heading.site], binding.is_call = binding, True
         self._store(binding, heading.site, arguments)
 
     def _finished(self, number: int) -> Event:

@@ -78,6 +78,7 @@ class Runner:
     def __init__(self, fit: Callable[[Any], Outcome]) -> None:
         self.sites: list[Site] = []
         self.work = 0.0  # of all fits so far
+        self.is_blind = False  # the last fit that it explored ran a file of which nothing can be traced
         self._fit = fit
         self._numbers: dict[ast.AST, int] = {}
         self._rewriter = Rewriter(self.sites, self._numbers)
@@ -93,7 +94,7 @@ class Runner:
 
     def explore(self, sample: Sample, level: int) -> LimitedFit:
         """A fit that starts again whenever it comes to a file of its own that is not yet rewritten."""
-        new, library_calls = [], 0
+        new, library_calls, is_traced = [], 0, dict[str, bool]()
 
         def watch(frame: FrameType, event: str, _: Any) -> None:
             nonlocal library_calls
@@ -107,6 +108,8 @@ class Runner:
                 raise Abandoned
             else:
                 self._called.add((file, frame.f_code.co_name))
+                if frame.f_code.co_name == "<module>" or frame.f_code.co_name.isidentifier():
+                    is_traced[file] = is_traced.get(file) or METER in frame.f_code.co_names
 
         before, self._work_factor, work = sys.getprofile(), 1.0, self.work
         sys.setprofile(watch)
@@ -117,6 +120,7 @@ class Runner:
         if new:
             self._rewrite(new[0])
             return self.explore(sample, level)
+        self.is_blind = not all(is_traced.values())
         # Later fits are not watched, and are taken to call libraries in proportion.
         self._work_factor += WORK_OF_A_LIBRARY_CALL * library_calls / (self.work - work)
         self.work += WORK_OF_A_LIBRARY_CALL * library_calls
@@ -130,6 +134,10 @@ class Runner:
                 outcome = self._fit(sample.request)
         except Abandoned:
             outcome, is_abandoned = Outcome(ending="timeout"), True
+        except BaseException as error:
+            if type(error) is not BaseException:  # as an interrupt is. Only a solver raises the bare one
+                raise
+            outcome = Outcome(ending="crashed", message=str(error))
         self.work += (meter.work + WORK_OF_A_FIT) * self._work_factor
         loop = None if meter.cut is None else self.sites[meter.cut]
         return LimitedFit(sample, outcome, level, is_abandoned or loop is not None, loop)
