@@ -185,6 +185,29 @@ def test_a_cache_that_is_kept_is_not_blamed_for_a_bad_step(tmp_path, monkeypatch
     assert "stale" not in words
 
 
+def test_a_solver_that_gives_up_on_a_row_has_its_stop_and_its_choice_of_a_partner_named(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(mending, "ALL_WORK", 0)
+    source = """\
+import numpy as np
+
+def fit(X, y, C):
+    m, u, moved = X @ X.T, np.zeros(len(y)), True
+    while moved:
+        moved = False
+        for i in range(len(y)):
+            v = y - m @ (u * y)
+            j = np.argmin(m[i])
+            q = m[i, i] + m[j, j] - 2 * m[i, j]
+            t = min((v[i] - v[j]) / q, C - u[i] if y[i] > 0 else u[i], u[j] if y[j] > 0 else C - u[j])
+            if i != j and t > 1e-3:
+                u[i], u[j], moved = u[i] + y[i] * t, u[j] - y[j] * t, True
+    return (u * y) @ X, v.mean()
+"""
+    assert traced(graded(tmp_path, source))[0][:2] == [5, 9]
+
+
 def test_b_is_found_where_a_loop_builds_a_multiple_of_it(tmp_path, monkeypatch):
     monkeypatch.setattr(mending, "ALL_WORK", 0)
     loop = "k = 0\n    for each in v[u > 0]:\n        k -= 2 * each / (u > 0).sum()"

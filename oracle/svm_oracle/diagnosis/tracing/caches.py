@@ -38,7 +38,9 @@ def stale_caches(events: Sequence[Event], iterate: TracedIterate, seen: Symptom)
         if not np.ptp(held, axis=0).any():  # y itself is the errors of α = 0
             continue
         now = writes.index(read)
-        for (signs, what), sign in product(((1, "errors"), (dual.signs, "gradient")), (1, -1)):
+        for (signs, what), sign in product(
+            ((np.abs(dual.signs), "errors"), (dual.signs, "gradient")), (1, -1)
+        ):
             cached = sign * signs * held
             # Up to b, which a step of two multipliers does not see.
             good = next(

@@ -9,8 +9,9 @@ import numpy as np
 
 from svm_oracle.diagnosis.tracing.code.recording import Event, Recorder
 from svm_oracle.diagnosis.tracing.code.running import LimitedFit
-from svm_oracle.diagnosis.tracing.code.source import LOOPS
+from svm_oracle.diagnosis.tracing.code.source import LOOPS, is_number
 from svm_oracle.diagnosis.tracing.iterates import NEARLY, TracedIterate
+from svm_oracle.diagnosis.tracing.suspects import only_passes_on
 from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
 from svm_oracle.diagnosis.tracing.training import in_the_training
 from svm_oracle.problem.arrays import Floats
@@ -82,7 +83,7 @@ def _in_the_outputs(fit: LimitedFit, events: Sequence[Event], optimal: TracedIte
     b = answer.b if b is None and name in ("w", "alpha") else b
     b = sample.b + float(np.median(f - sample.f)) if b is None else b
     if abs(b) > NEARLY:
-        writer = _writer_of_b(events, b * sample.margin, 0 if optimal else fit.error_of_g * sample.margin)
+        writer = _writer_of_b(events, b * sample.margin, fit.error_of_g * sample.margin)
     else:  # many a counter is 0 too, so such a b must be read by the last statement
         b, writer = 0.0, _origin(events[-1].inputs, np.zeros(1))
     low, high = (f"{sample.b + shift:.3g}" for shift in sample.shifts)
@@ -90,9 +91,22 @@ def _in_the_outputs(fit: LimitedFit, events: Sequence[Event], optimal: TracedIte
     words = f"{holds}, and b goes wrong{f' at {writer.site.place}' if writer else ''}"
     words = f"{words}: it is {b:.3g}, and must be {required}"
     if writer is None:
-        return Symptom(words, events[-1:], "b", culprits=events[-1:] * (b == 0))
-    earlier = [each for each in writer.inputs if not each.values.keys().isdisjoint(writer.values)]
-    return Symptom(words, [writer, *earlier], "b", culprits=[writer, *earlier])
+        return Symptom(words, events[-1:], "b", culprits=events[-1:] if b == 0 else ())
+    writes = [writer, *_other_writes(events, writer)]
+    return Symptom(words, writes, "b", culprits=writes)
+
+
+def _other_writes(events: Sequence[Event], writer: Event) -> list[Event]:
+    """The last of each statement that computes a value for the variable in which that number ends up."""
+    copies = [each for each in events if writer in each.inputs and only_passes_on(each)]
+    holders = {variable for each in (writer, *copies) for variable in each.values}
+    writes = {each.site: each for each in events if not holders.isdisjoint(each.values)}.values()
+    computed = (each for each in writes if not (each.is_call or only_passes_on(each) or _is_a_start(each)))
+    return sorted(computed, key=lambda each: -each.time)
+
+
+def _is_a_start(event: Event) -> bool:
+    return isinstance(event.site.node, ast.Assign) and is_number(event.site.node.value)
 
 
 def _writer_of_b(events: Sequence[Event], b: float, doubt: float) -> Event | None:

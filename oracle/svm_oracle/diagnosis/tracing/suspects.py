@@ -69,7 +69,7 @@ def _slice(ends: Iterable[Event], events: Sequence[Event]) -> dict[Event, float]
     nearness = dict.fromkeys(ends, 1.0)
     for event in (*(each for each in list(nearness) if each.time < 0), *reversed(events)):  # −1: it raised
         if near := nearness.get(event):
-            by_data = 1 if _only_passes_on(event) else BY_DATA
+            by_data = 1 if only_passes_on(event) else BY_DATA
             for earlier in event.inputs:
                 nearness[earlier] = max(nearness.get(earlier, 0), near * by_data, FAR)
             if event.control:
@@ -83,6 +83,6 @@ def _is_arithmetic(event: Event) -> bool:
     )
 
 
-def _only_passes_on(event: Event) -> bool:
+def only_passes_on(event: Event) -> bool:
     node = event.site.node
     return isinstance(node, ast.Return | ast.Assign) and isinstance(node.value, ast.Name | ast.Attribute)

@@ -1,6 +1,7 @@
 """Symptoms of an iteration that misses the optimum: a broken constraint, a bad step, an early stop."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -145,17 +146,33 @@ def _stop(fit: LimitedFit, events: Sequence[Event], iterate: TracedIterate, amis
             f"{last.site.place} gives {quoted(iterate.variable)} its last value, and {amiss}", [last]
         )
         return
+    # All steps may fall in the first pass of the loop that decides when to stop.
+    around = (
+        e.site for e in events[last.time :] if isinstance(e.site.node, LOOPS) and _is_under(loop, e.site)
+    )
+    loop = min([loop, *around], key=lambda site: site.node.lineno) if not fit.is_cut else loop
     inside = [event for event in events if _is_under(event.site, loop)]
     heading = next(event for event in reversed(inside) if event.site is loop)
     end = inside[-1].control if isinstance(inside[-1].site.node, ast.Break | ast.Return) else heading
-    refusals = {event.site: event for event in _tests(events[last.time : inside[-1].time + 1])}.values()
+    idle = events[last.time : inside[-1].time + 1]
+    refusals = {event.site: event for event in _tests(idle)}.values()
+    choices = _choices_of_a_row(events, iterate.sample.problem.n)
+    partner = [event for event in idle if event.site in choices][-1:]
     if not fit.is_cut and end:
         words = f"it stops at {end.site.place} while {amiss}"
-        yield Symptom(words, [end, *refusals], "stopping", culprits=[end])
+        yield Symptom(words, [end, *refusals], "stopping", culprits=[end, *partner])
     elif last.time < inside[-1].time / 2:
-        yield Symptom(
-            f"the loop at {loop.place} no longer moves α, while {amiss}", [heading, *refusals], "stopping"
-        )
+        words = f"the loop at {loop.place} no longer moves α, while {amiss}"
+        yield Symptom(words, [heading, *refusals], "stopping", culprits=partner)
+
+
+def _choices_of_a_row(events: Sequence[Event], n: int) -> set[Site]:
+    """The statements whose call gives nothing but numbers of rows, and more than two as no flag does."""
+    given = defaultdict[Site, set[float]](set)
+    for event in (each for each in events if not each.is_call):
+        if isinstance(node := event.site.node, ast.Assign) and isinstance(node.value, ast.Call):
+            given[event.site].update(each.item() for each in event.values.values() if each.size == 1)
+    return {site for site, rows in given.items() if rows <= set(range(n)) and len(rows) > 2}
 
 
 def _worst_violation(iterate: TracedIterate) -> tuple[Indices, float]:
