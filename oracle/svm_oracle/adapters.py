@@ -5,7 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from svm_oracle.candidates.python.replay import replay
 from svm_oracle.problem.kernels import KERNELS
+
+__all__ = ["flat", "kernel_function", "replay"]
 
 
 def kernel_function(name: Any, **parameters: float) -> Callable[..., Any]:
@@ -24,5 +27,6 @@ def kernel_function(name: Any, **parameters: float) -> Callable[..., Any]:
 
 
 def flat(values: Any) -> Any:
-    """A vector of floats, from a number, a list, a row, a column or a tensor."""
+    """A vector of floats, from a number, a list, a row, a column, a tensor or a CVXPY variable."""
+    values = getattr(values, "value", values)
     return np.asarray(values.tolist() if hasattr(values, "tolist") else values, dtype=float).ravel()

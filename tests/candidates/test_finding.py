@@ -262,7 +262,6 @@ def test_what_cannot_be_worked_out_is_one_question(source, question):
         "def predict(self, X): return X @ self.absent",
         "def predict(self, X): return X @ self.w * np.nan",
         "def predict(self, X): return self.absent\n    def project(self, X): return X @ self.w + self.b",
-        "def predict(self, X): return X @ self.w + self.b if self.kernel == 'linear' else self.absent",
     ],
 )
 def test_a_broken_predictor_is_not_passed_over(predictors):

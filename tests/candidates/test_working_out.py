@@ -70,6 +70,21 @@ SHAPES = {
             def predict(self, X, y):
                 return 100 * np.mean(np.sign(X @ self.w + self.b) == y)
         """,
+    "held-out rows that the fit reads": """
+        def train(X, y, C):
+            a, b = _exact((X @ X.T, y, C))
+            w = (a * y) @ X
+            return w, b, np.mean(np.sign(X_val @ w + b) == y_val)
+        X_val, y_val = np.load("absent.npy")
+        """,
+    "two solvers, of which the script runs one": """
+        def train_old(X, y, C):
+            return lambda points: points @ X.T @ y
+        def train_new(X, y, C):
+            a, b = _exact((X @ X.T, y, C))
+            return lambda points: points @ X.T @ (a * y) + b
+        train_new(*np.load("absent.npy"), 1)
+        """,
     "the documented names, and y as a column": """
         from sklearn.base import BaseEstimator
         class SVM(BaseEstimator):
@@ -186,3 +201,62 @@ def test_a_nu_solver_is_read_by_its_labels_whatever_its_scale():
         """)
     answer = outcome_of(session, so.Problem(PAIR.X, PAIR.y, task="nu-svc", nu=0.5)).answer
     assert (answer.scores, list(answer.labels)) == (None, [-1, 1])
+
+
+@pytest.mark.parametrize(
+    ("name", "gradient", "law"),
+    [
+        ("lam", "lam * w - pull / len(y)", ("1/nC", 1)),
+        ("c", "2 * c * w - pull", ("1/C", 0.5)),
+        ("penalty", "w - penalty * pull / len(y)", ("nC", 1)),
+    ],
+)
+def test_the_law_of_a_slow_descent_from_a_random_start_is_found(name, gradient, law):
+    declaration = (
+        opened(f"""
+        def train(X, y, {name}, steps=30):
+            w = np.random.randn(X.shape[1]) / 10
+            for _ in range(steps):
+                pull = (y * (y * (X @ w) < 1)) @ X
+                w -= 1e-5 * ({gradient})
+            return w
+        """)
+        .profile()
+        .declaration
+    )
+    assert (declaration.parameter, declaration.parameter_factor) == law
+
+
+def test_a_squared_hinge_does_not_pass_for_another_law():
+    with pytest.raises(so.InputError, match="do not show how lam stands for C"):
+        opened("""
+        def train(X, y, lam):
+            w = np.zeros(X.shape[1])
+            for _ in range(30):
+                w -= 1e-3 * (lam * w - 2 * (y * np.maximum(0, 1 - y * (X @ w))) @ X / len(y))
+            return w
+        """)
+
+
+def test_a_solver_that_learns_nothing_is_graded():
+    session = opened("""
+        class SVM:
+            def train(self, X, y, C):
+                self.w = np.zeros(X.shape[1])
+            def predict(self, X):
+                return np.where(X @ self.w >= 0, 1, -1)
+        """)
+    assert list(outcome_of(session).answer.labels) == [1, 1]
+
+
+def test_a_predictor_that_breaks_with_one_kernel_crashes_on_its_cases():
+    session = opened("""
+        class SVM:
+            def train(self, X, y, C, kernel="linear", gamma=1):
+                alpha, self.b = _exact((X @ X.T, y, C))
+                self.w, self.is_curved = (alpha * y) @ X, kernel == "rbf"
+            def predict(self, X):
+                return self.absent if self.is_curved else X @ self.w + self.b
+        """)
+    assert outcome_of(session).ending == "answered"
+    assert "absent" in outcome_of(session, so.Problem(PAIR.X, PAIR.y, C=1, kernel="rbf", gamma=1)).message

@@ -20,23 +20,7 @@ from svm_oracle.problem.kernels import KERNEL_PARAMETERS, KernelType
 
 # For what it requires and no case states. The report names each, and --set overrides it.
 CHOSEN = {"step": 0.001, "budget": 1000, "passes": 20, "tolerance": 1e-5, "batch": 1, "seed": 0}
-TAKEN_NAMES = {
-    "X",
-    "y",
-    "C",
-    "Q",
-    "q",
-    "K",
-    "np",
-    "pd",
-    "solver",
-    "model",
-    "result",
-    "flat",
-    "parameter",
-    "w",
-    "b",
-}
+TAKEN_NAMES = {*"XyCQqKwb", "np", "pd", "solver", "model", "result", "flat", "replay", "parameter"}
 # What a parameter with another name than C gets in trial fits: one suits a λ, and the other a C.
 STRENGTHS = (0.05, 20.0)
 # How a width may stand for the γ of exp(−γ‖x − z‖²).
@@ -103,6 +87,12 @@ class Call:
             if self._is_setting(each) and self._is_free(each.name)
         }
 
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The settings that neither its author nor the user gave."""
+        needed = (e.name for e in self.entry.arguments if not e.is_number and e.name not in self.given)
+        return {name: self.settings[name] for name in needed if name in self.settings}
+
     def budgets(self, effort: int) -> dict[str, Any]:
         """For a trial fit. A budget that suits its author's data would be wasted on a dozen rows."""
         own = {e.name: self.settings.get(e.name) for e in self.entry.arguments if e.role == "budget"}
@@ -146,16 +136,18 @@ class Call:
 
     def lines(self) -> list[str]:
         """They leave an instance in `model`, and what was returned in `result`."""
-        lines = [f"solver.{name} = {value}" for name, value in self._values("global").items()]
+        lines = [f"solver.{name} = {value}" for name, value in self.values("global").items()]
         if self.entry.is_class:
             lines.append(f"model = solver.{self.entry.name}({self._keywords('constructor')})")
-            lines += [f"model.{name} = {value}" for name, value in self._values("attribute").items()]
+            lines += [f"model.{name} = {value}" for name, value in self.values("attribute").items()]
         lines += [f"result = {self.training()}"] * bool(self.entry.method or not self.entry.is_class)
         return [*lines, *self._results_as_globals(), *self.afterwards]
 
     def training(self, queries: str = "X") -> str:
         if self.entry.code.driver:
             return f"solver.{self.entry.method}(model)"
+        if self.entry.code.statements:
+            return f"replay(solver, {self.entry.method}, {self._keywords('call', queries)})"
         callee = f"model.{self.entry.method}" if self.entry.is_class else f"solver.{self.entry.name}"
         return f"{callee}({self._keywords('call', queries)})"
 
@@ -175,7 +167,11 @@ class Call:
             replace(each, rows=ones, words=" and ".join(filter(None, (ONES[ones], each.words))))
             for each in ARRAY_LAYOUTS
         ]
-        return [*widened * bool(sign), *LAYOUTS]
+        # Labels of −1 and 1 would become −3 and 1, and might still be told apart.
+        y = next(each.name for each in entry.arguments if each.role == "y")
+        doubles = re.search(rf"\b(2(\.0?)? ?\* ?{y}|{y} ?\* ?2(\.0?)?) ?- ?1\b", entry.code.text)
+        layouts = [*widened * bool(sign), *LAYOUTS]
+        return sorted(layouts, key=lambda each: bool(doubles) and each.labels != ZERO_ONE.labels)
 
     def selections(self) -> Iterator["Call"]:
         """Each way in which it may be told of this kernel, its author's own first."""
@@ -246,7 +242,7 @@ class Call:
         has_kernels = self.entry.having("kernel", "gram", *KERNEL_ROLES)
         return name not in TAKEN_NAMES and not (has_kernels and name in {"kernel", *KERNEL_PARAMETERS})
 
-    def _values(self, place: Place, queries: str = "X") -> dict[str, str]:
+    def values(self, place: Place, queries: str = "X") -> dict[str, str]:
         values: dict[str, str] = {}
         keyed: dict[str, list[str]] = {}
         for each in self.entry.arguments:
@@ -260,7 +256,7 @@ class Call:
         return values | {name: f"{{{', '.join(items)}}}" for name, items in keyed.items()}
 
     def _keywords(self, place: Place, queries: str = "X") -> str:
-        return ", ".join(f"{name}={value}" for name, value in self._values(place, queries).items())
+        return ", ".join(f"{name}={value}" for name, value in self.values(place, queries).items())
 
 
 def literal(value: Any) -> str:

@@ -4,6 +4,7 @@ import ast
 import dis
 import inspect
 import keyword
+import re
 import sys
 import sysconfig
 import textwrap
@@ -14,6 +15,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from svm_oracle.candidates.finding.names import suggests
+from svm_oracle.candidates.python.selection import Definition
 
 LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
 
@@ -25,27 +27,38 @@ class Code:
     definition: Any
     module: ModuleType
     driver: Any = None  # the function that trains a class which only holds the state
+    statements: tuple[ast.stmt, ...] = ()  # of a script, in place of a definition
 
     @cached_property
     def functions(self) -> list[FunctionType]:
         found = functions_of(self.definition) + functions_of(self.driver)
+        for name in (each.name for each in self.statements if isinstance(each, Definition)):
+            found += functions_of(vars(self.module).get(name))
         for function in found:  # it grows
-            used = (vars(self.module).get(name) for name in globals_read(function))
+            used = (function.__globals__.get(name) for name in globals_read(function))
             found += {each: None for one in used for each in functions_of(one) if each not in found}
         return found
 
     @cached_property
     def globals(self) -> list[str]:
-        return [*{name: None for function in self.functions for name in globals_read(function)}]
+        own = (each for each in self.functions if each.__globals__ is vars(self.module))
+        return [*{name: None for function in own for name in globals_read(function)}]
 
     @cached_property
     def names(self) -> set[str]:
         """Of globals and of attributes."""
-        return {name for each in self.functions for code in _codes(each.__code__) for name in code.co_names}
+        own = {name for each in self.functions for code in _codes(each.__code__) for name in code.co_names}
+        return own.union(*(re.findall(r"\w+", ast.unparse(each)) for each in self.statements))
 
     @cached_property
     def text(self) -> str:
-        return "\n".join(map(source_of, self.functions))
+        return "\n".join([*map(source_of, self.functions), *map(ast.unparse, self.statements)])
+
+    def subtracts(self, b: str) -> bool:
+        """Whether it only ever writes f as w·x − b. Where it writes no f, the file's other functions tell."""
+        others = (source_of(each) for one in vars(self.module).values() for each in functions_of(one))
+        signs = _signs_of(b, self.text) or {sign for text in others for sign in _signs_of(b, text)}
+        return signs == {ast.Sub}
 
     def uses(self, other: "Code") -> bool:
         mine, theirs = set(self.functions), set(functions_of(other.definition))
@@ -121,6 +134,20 @@ def name_in(value: ast.expr) -> str:
         case ast.Call(args=[inner]) | ast.Call(func=ast.Attribute(value=inner)) | ast.Attribute(value=inner):
             return name_in(inner)
     return ""
+
+
+def _signs_of(b: str, source: str) -> set[type]:
+    """The operators that join b to a sum of products."""
+    try:
+        pairs = [each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.BinOp)]
+    except SyntaxError:
+        return set()
+
+    def is_product(node: ast.expr) -> bool:
+        called = ast.unparse(node.func) if isinstance(node, ast.Call) else ""
+        return isinstance(getattr(node, "op", None), ast.MatMult) or called.endswith(("dot", "matmul", "sum"))
+
+    return {type(each.op) for each in pairs if b and name_in(each.right) == b and is_product(each.left)}
 
 
 def _codes(code: CodeType) -> Iterator[CodeType]:

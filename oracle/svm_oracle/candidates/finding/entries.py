@@ -3,6 +3,7 @@
 import ast
 import builtins
 import inspect
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from svm_oracle.candidates.finding.code import Code, is_authors, is_name, method
 from svm_oracle.candidates.finding.names import role_of, suggests
 from svm_oracle.candidates.finding.script import Script
 from svm_oracle.candidates.python.definitions import Unavailable
+from svm_oracle.candidates.python.replay import steps_of
 
 REQUIRED = inspect.Parameter.empty
 Place = Literal["global", "constructor", "attribute", "call"]
@@ -49,7 +51,7 @@ class EntryPoint:
 
     name: str
     code: Code
-    method: str  # or the driver's name
+    method: str  # or the driver's name, or what to replay of a script
     arguments: tuple[Argument, ...]
     script: Script
 
@@ -58,15 +60,19 @@ class EntryPoint:
         return inspect.isclass(self.code.definition)
 
     @property
+    def is_called(self) -> bool:
+        return self.script.first_call(self.name) < math.inf
+
+    @property
     def title(self) -> str:
         if self.code.driver:
             return f"{self.method}({self.name})"
-        return f"{self.name}.{self.method}" if self.method else self.name
+        return f"{self.name}.{self.method}" if self.method and self.is_class else self.name
 
     @property
     def trainer(self) -> Any:
         owner = self.code.module if self.code.driver else self.code.definition
-        return getattr(owner, self.method) if self.method else owner
+        return getattr(owner, self.method) if self.method and owner else owner
 
     @property
     def parameter(self) -> Argument | None:
@@ -86,21 +92,27 @@ class EntryPoint:
 def entries_of(module: ModuleType, only: str = "") -> list[EntryPoint]:
     """The likeliest first: with a parameter, a class, and used by no other."""
     defined = {name: each for name, each in vars(module).items() if is_name(name) and is_authors(each)}
-    script = Script(module)
+    script = Script(steps_of(module).all)
     if only:
         return list(_ways_into(only, Code(defined[only], module), script)) if only in defined else []
     own = {name: each for name, each in defined.items() if each.__module__ == module.__name__}
     entries = _entries_among(own, module, script) or _entries_among(defined, module, script)
     entries = [each for each in entries if each.is_class or each.parameter or _is_named_to_train(each)]
-    for is_better in (_is_original, _is_named_to_train):
+
+    def trains(entry: EntryPoint) -> bool:
+        is_run = entry.parameter and entry.is_called and re.search(r"\b(for|while) ", entry.code.text)
+        return _is_named_to_train(entry) or bool(is_run and not any(entry.code.uses(e.code) for e in entries))
+
+    for is_better in (_is_original, trains):
         entries = [each for each in entries if is_better(each)] or entries
     # A function that a class calls is a part of that solver, and must not stand in for it.
     classes = [each.code for each in entries if each.is_class]
     entries = [each for each in entries if each.is_class or not any(one.uses(each.code) for one in classes)]
 
-    def rank(entry: EntryPoint) -> tuple[bool, ...]:
+    def rank(entry: EntryPoint) -> tuple[float, ...]:
         is_used = any(other.code.uses(entry.code) for other in entries if other.parameter)
-        return not entry.parameter, not entry.is_class, not suggests(names.IS_AN_SVM, entry.name), is_used
+        is_svm = suggests(names.IS_AN_SVM, entry.name)
+        return not entry.parameter, not entry.is_class, not is_svm, is_used, script.first_call(entry.name)
 
     return sorted(entries, key=rank)
 
@@ -125,9 +137,18 @@ def arguments_of(function: Any, place: Place, text: str = "") -> Iterator[Argume
 
 
 def _entries_among(defined: dict[str, Any], module: ModuleType, script: Script) -> list[EntryPoint]:
-    kept = {each: name for name, each in reversed(defined.items()) if not _assists(name)}
+    kept = {each: name for name, each in reversed(defined.items()) if _may_train(name, each)}
     codes = {name: Code(each, module) for each, name in reversed(kept.items())}
     return [entry for name, code in codes.items() for entry in _ways_into(name, code, script)]
+
+
+def _may_train(name: str, definition: Any) -> bool:
+    """A predictor that takes C and labels, and no model, has to train one."""
+    roles = {each.role for each in arguments_of(definition, "call")}
+    is_both = (
+        suggests("predict|classify", name) and {"C", "y", "queries"} <= roles and not roles & STATE_ROLES
+    )
+    return is_both or not _assists(name)
 
 
 def _assists(name: str) -> bool:
@@ -203,7 +224,9 @@ def _implicit(code: Code, arguments: list[Argument], script: Script) -> Iterator
         is_parameter = role in PARAMETER_ROLES and (value is REQUIRED or not roles & PARAMETER_ROLES)
         if is_code:
             continue
-        if role in SIZE_ROLES or (role in STATE_ROLES and not (role == "alpha" and isinstance(value, Real))):
+        if role in {*SIZE_ROLES, "queries", "test_labels"} or (
+            role in STATE_ROLES and not (role == "alpha" and isinstance(value, Real))
+        ):
             yield Argument(name, "global", role)
         elif is_parameter or role in {"X", "y", *EFFORT_ROLES, *(KERNEL_ROLES - roles)}:
             roles.add(role)
@@ -234,6 +257,8 @@ def in_context(entry: EntryPoint) -> EntryPoint:
 
 def _role_among(entry: EntryPoint, argument: Argument) -> str:
     name, role = argument.name, argument.role
+    if role == "alpha" and argument.is_required and f"{name}[" in entry.code.text:
+        return role
     if name in {"a", "alpha"} and role in {"alpha", ""} and argument.place != "global":
         return "step" * bool(name == "alpha" and entry.parameter and not entry.having("step"))
     if role in {*PARAMETER_ROLES, "step"} and isinstance(argument.default, str | bool):

@@ -2,12 +2,14 @@
 
 Where every row lies inside the margin, each α is C, so g = C Σ yᵢK(xᵢ, ·). That shows the C which a
 parameter stands for, whatever the algorithm, and no optimum has to be known.
+Nor does the solver have to get there. Descent from w = 0 has come to C(1 − r), and twice the run squares r.
 """
 
 import math
 import re
 from dataclasses import replace
-from itertools import product
+from functools import cache
+from itertools import islice, product
 from typing import Any, get_args
 
 import numpy as np
@@ -26,7 +28,7 @@ LAWS = [
 ]
 CLOSE = 0.12  # of a logarithm. Two laws differ by a factor of 2 or more, which is 0.69
 PARAMETERS = (4.0, 32.0, 0.5, 1 / 32)  # one of them puts all rows inside the margin, and converges quickly
-ROWS, LENGTH = 6, 0.4
+ROWS, LENGTH = 10, 0.4
 DIRECTION = np.array([0.8, 0.6])
 INSIDE = 0.7  # the largest |f| at which a row counts as inside the margin
 
@@ -36,21 +38,27 @@ class Experiments:
         self._reading, self._seconds = reading, seconds
         self._target = 5.0 if is_regression else 1.0  # far outside any tube
         self._f, self._is_slow = reading.f or reading.named_g, False
+        self._shown_C = cache(self._measured_C)
 
     def law(self) -> Declaration | None:
         """The one that holds as the parameter, the number of rows and their length each change."""
         rows = ROWS * self._reading.call.size
-        for effort, parameter in product((1, 10), PARAMETERS if self._f else ()):
+        limits = (self._as_it_stands, self._by_parameter, self._by_budget)
+        for effort, parameter, limit in product((1, 10), PARAMETERS if self._f else (), limits):
             laws = LAWS
             for value, n in ((parameter, rows), (2 * parameter, rows), (parameter, 2 * rows)):
                 # A run that stops short gives another C with another budget.
-                C = self._shown_C(value, n, LENGTH, effort * n // rows) if laws else math.nan
+                C = limit(value, n, effort * n // rows) if laws else math.nan
                 laws = [each for each in laws if _is_close(C, each.C_for(value, n))]
-            if laws:  # a squared hinge would give way as the rows near the margin
-                C = laws[0].C_for(parameter, rows)
-                if _is_close(self._shown_C(parameter, rows, math.sqrt(INSIDE / (C * rows)), effort), C):
-                    return laws[0]
+            if laws and self._has_plain_hinge(parameter, rows, effort):
+                return laws[0]
         return LAWS[0] if self._bounds_multipliers() else None
+
+    def weighs_the_penalty(self) -> bool:
+        """Then a larger parameter gives a smaller w."""
+        return bool(self._f) and 0 < self._as_it_stands(4.0, ROWS, 1) < 0.99999 * self._as_it_stands(
+            0.5, ROWS, 1
+        )
 
     def squares_the_hinge(self) -> bool:
         """Then each α is 2C(1 − yf), and not C. Here C is 1, and yf is α times `size`."""
@@ -77,25 +85,50 @@ class Experiments:
         # The width of the gap does not depend on b, which may be faulty or missing.
         return f is not None and bool(1.8 < f[close.y > 0].min() - f[close.y < 0].max() < 3)
 
-    def _shown_C(self, parameter: float, n: int, length: float, effort: int) -> float:
-        toy = self._mirrored(n // 2, n // 2, length)
-        if (f := self._scores(toy, parameter, effort)) is None:
-            return math.nan
-        signs = np.sign(toy.y)
-        return float(signs @ f / (signs @ self._last.kernel(toy.X, toy.X) @ signs))
+    def _has_plain_hinge(self, parameter: float, n: int, effort: int) -> bool:
+        """A squared hinge would give way as the rows near the margin."""
+        C = self._as_it_stands(parameter, n, effort)
+        return _is_close(self._shown_C(parameter, n, math.sqrt(INSIDE / (C * n)), effort), C)
+
+    def _as_it_stands(self, parameter: float, n: int, effort: int) -> float:
+        return self._shown_C(parameter, n, LENGTH, effort)
+
+    def _by_parameter(self, parameter: float, n: int, effort: int) -> float:
+        """Twice the λ halves the C, and squares the share of the way that is left, whatever the steps are."""
+        return _limit(
+            self._as_it_stands(parameter, n, effort), 2 * self._as_it_stands(2 * parameter, n, effort)
+        )
+
+    def _by_budget(self, parameter: float, n: int, effort: int) -> float:
+        """Twice as many steps of one size square it too."""
+        return _limit(*(self._as_it_stands(parameter, n, each * effort) for each in (1, 2)))
+
+    def _measured_C(self, parameter: float, n: int, length: float, effort: int) -> float:
+        """What is left of a random start cancels between the rows and their negatives."""
+        shown = []
+        for side in (1, -1) if "rand" in self._reading.call.entry.code.text else (1,):
+            toy = self._mirrored(n // 2, n // 2, side * length)
+            if (f := self._scores(toy, parameter, effort)) is None:
+                return math.nan
+            signs = np.sign(toy.y)
+            if np.max(signs * f) > self._target + 1e-4:  # some rows have stopped pulling
+                return math.nan
+            shown.append(signs @ f / (signs @ self._last.kernel(toy.X, toy.X) @ signs))
+        return float(np.mean(shown))
 
     def _bounds_multipliers(self) -> bool:
         """A dual solver may have no b where no row is on the margin, but its α show the bound."""
-        toy, bounds = toys(is_regression=self._target > 1)[0], (0.011, 0.023)
-        try:
-            fits = [TrialFit(self._reading.call, toy, self._seconds, parameter=each) for each in bounds]
-        except FitFailed:
-            return False
-        vectors = ([each.numbers for each in parts_of(fit) if each.size > 3] for fit in fits)
-        return all(
-            any(np.sum(np.isclose(np.abs(each), bound, rtol=1e-3)) > 2 for each in found if each is not None)
-            for found, bound in zip(vectors, bounds, strict=True)
+        easy = toys(is_regression=self._target > 1)[0]
+        mixed = replace(easy, y=np.r_[-easy.y[:2], easy.y[2:]])  # some rows stay on the margin
+        shown = (
+            self._keeps(toy, bound) for bound in (0.011, 0.023, 0.13, 0.27, 1.1) for toy in (easy, mixed)
         )
+        return len([*islice(filter(None, shown), 3)]) == 3
+
+    def _keeps(self, toy: Toy, bound: float) -> bool:
+        parts = parts_of(fit) if (fit := self._fit(toy, bound, 1)) else []
+        vectors = (np.abs(each.numbers) for each in parts if each.numbers is not None and each.size > 3)
+        return any(np.sum(np.isclose(each, bound, rtol=1e-3)) > 1 for each in vectors)
 
     def _mirrored(self, positives: int, negatives: int, length: float) -> Toy:
         """Each yᵢxᵢ is nearly the same, so it hardly matters which rows a stochastic solver draws."""
@@ -104,6 +137,9 @@ class Experiments:
         return Toy(length * signs[:, None] * (DIRECTION + jitter), self._target * signs)
 
     def _scores(self, toy: Toy, parameter: float, effort: int) -> Floats | None:
+        return fit.numbers(self._f, toy.X) if (fit := self._fit(toy, parameter, effort)) else None
+
+    def _fit(self, toy: Toy, parameter: float, effort: int) -> TrialFit | None:
         if self._is_slow:  # each further try would cost a time limit
             return None
         call = self._reading.call
@@ -119,7 +155,12 @@ class Experiments:
         except FitFailed as failure:
             self._is_slow = failure.is_slow
             return None
-        return self._last.numbers(self._f, toy.X)
+        return self._last
+
+
+def _limit(once: float, twice: float) -> float:
+    """C, from C(1 − r) and C(1 − r²)."""
+    return once**2 / (2 * once - twice) if 0 < once < twice < 2 * once else math.nan
 
 
 def _is_close(found: float, expected: float) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 
-_DATA = r"(train(ing)?_?)?({})(_?(train(ing)?|tr|in|mat|arr|array|matrix|data|set|list|vec|values|\d))*"
+_FORMS = r"train(ing)?|tr|in|mat|arr|array|matrix|data|set|list|vec|values|scaled|norm(ali[sz]ed)?|\d"
+_DATA = r"(train(ing)?_?)?({})" + f"(_?({_FORMS}))*"
 # The first that matches the whole name, in snake case.
 ROLES = {
     "sample_weight": r"sample_weights?",
@@ -31,8 +32,8 @@ ROLES = {
     "flag": r"verbos.*|.*(plot|visual|show|print|debug|display|graph).*",
     "w": r"((init(ial)?|best|final)_)?(ws?|weights?|theta|beta|omega)(_?(0|init|vec|vector|star|opt|best))?",
     "b": r"((init(ial)?|best|final)_)?(b|bias|intercept)(_?(0|init|star|opt|best))?",
-    "alpha": r"a|alph(as?)?(_?(0|init|star|opt|vec))?|lambdas|.*multipliers?",
-    "errors": r"errors|e(rror)?_?cache",
+    "alpha": r"a|alfas?|alph(as?)?(_?(0|init|star|opt|vec))?|lambdas|.*multipliers?",
+    "errors": r"err(or)?s?|e(rror)?_?cache",
 }
 # Capitals tell these from a batch size k and a target t.
 EXACT_ROLES = {"K": "gram", "T": "budget"}
@@ -58,7 +59,7 @@ PROGRESS = r"loss|cost|obj|iter|epoch|step|count|time|acc|err|gap|hist|^[ikmnt]$
 # In source, not in a name.
 ADDS_ONES = (
     r"(hstack|concatenate|append)\(.*ones\([(\[].*, ?1[)\]]|(c_\[|column_stack\().*ones?|insert\(.*[ =]1\b"
-    r"|.(intercept|bias).\] ?= ?1"
+    r"|(hstack|concatenate)\([(\[](ones, \w+|\w+, ones)[)\]]|.(intercept|bias).\] ?= ?1"
 )
 SPARES_A_WEIGHT = (
     r"\b(d?w|weights?|theta|g|grad)(_\w+|\d)?"

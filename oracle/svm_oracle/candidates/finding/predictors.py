@@ -1,5 +1,6 @@
 """The candidate's own predictions, by which every other output is confirmed."""
 
+import inspect
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -50,7 +51,9 @@ class Predictor:
 def predictors_of(fit: TrialFit, parts: list[Leftover]) -> list[Predictor]:
     """Those under the documented names come first. Raises BrokenPredictor."""
     found, silent = [], []
-    if fit.call.entry.having("queries") and not fit.call.entry.is_class:  # it trains and predicts at once
+    queries = fit.call.entry.having("queries")
+    if queries and queries.place == "call" and inspect.isfunction(fit.call.entry.code.definition):
+        # It trains and predicts at once.
         found += _outputs(fit, fit.call.entry.name, [(fit.call.training("Q"), "{}")])
     for name, callee, function in _callees(fit, parts):
         ways = list(_ways(fit, callee, function, parts))
@@ -152,6 +155,8 @@ def _values(fit: TrialFit, argument: Argument, parts: list[Leftover]) -> list[st
     same = [each.expression for each in parts if each.name == argument.name]
     if not argument.is_required and role not in {"b", *call.selection}:
         return [None]
+    if any(each.inside == argument.name for each in call.entry.arguments):  # a dict of settings
+        return [(call.values("constructor") | call.values("call"))[argument.name]]
     given = (
         call.value(Argument(argument.name, "call", role), "Q")
         if role not in {"w", "b", "alpha", "queries"}

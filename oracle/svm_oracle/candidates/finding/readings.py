@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from svm_oracle.candidates.finding.calls import ONES, Call
-from svm_oracle.candidates.finding.names import PROGRESS, suggests
+from svm_oracle.candidates.finding.code import Code
+from svm_oracle.candidates.finding.names import PROGRESS, SURELY_PREDICTS, suggests
 from svm_oracle.candidates.finding.predictors import Predictor, Unread, predictors_of
 from svm_oracle.candidates.finding.state import (
     Leftover,
@@ -42,6 +43,14 @@ class Reading:
     b_is_a_weight: bool = False
     scaling: FeatureScaling = "none"
     limit: str = ""  # what alone is graded, and why
+
+
+class OneAnswer(Unread):
+    def __init__(self, call: Call, predictor: Predictor) -> None:
+        super().__init__(f"gave a model whose {predictor.name} says the same at every point")
+        outputs = {"predict": f"np.where(flat({predictor.expression}) > 0, 1, -1)"}
+        limit = f"{predictor.name}, which said the same at every point of an easy problem"
+        self.reading = Reading(call=call, outputs=outputs, limit=limit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +140,9 @@ def _by_predictions(
     labels = None if is_regression else next((each for each in varied if each.gives_labels), None)
     scores = next((each for each in varied if not each.gives_labels and _agrees(each, labels)), None)
     if not (witness := scores or labels):
-        raise Unread(f"gave a model whose {predictors[0].name} says the same at every point")
+        is_stuck = not (varied or is_regression) and suggests(SURELY_PREDICTS, predictors[0].name)
+        error = OneAnswer(first.call, predictors[0])
+        raise error if is_stuck else Unread(str(error))
     evidence = [found for fit in fits if (found := _evidence(fit, witness))]
     if not evidence:
         raise Unread(f"gave a model whose {witness.name} does not answer twice alike")
@@ -236,7 +247,9 @@ def _by_names(
     ws, alphas = _named(primal, "w"), _named([each for each in dual if each.kind == "alpha"], "alpha")
     if not (ws or alphas):
         raise Unread("left no predictor, and nothing that is named as w or alpha")
-    b = _named_intercept(parts)
+    if _has_rescaled_rows(fits[0]):
+        raise Unread("trained on rescaled rows, and left no predictor that takes the rows as they are")
+    b = _named_intercept(parts, fits[0].call.entry.code)
     if ws and (b or not alphas):  # w cannot stand without b, and α can
         # Where b sits in a vector is no fault that could hide, so the labels of the toys may tell it.
         weights = max(ws, key=lambda each: accuracy(f"{each.g} + {each.b or 0}"))
@@ -258,6 +271,15 @@ def _by_names(
     return replace(reading, shows_kernel=is_linear, understands=2 * (accuracy(reading.f) > 0.7))
 
 
+def _has_rescaled_rows(fit: TrialFit) -> bool:
+    """Among the variables of a script, whose w is then not that of our rows."""
+    X, code = fit.toy.X, fit.call.entry.code
+    names = sorted(code.names) if code.statements else []
+    tables = (fit.value(f"np.array(vars(solver)[{name!r}], float)") for name in names)
+    alike = (each for each in tables if np.shape(each) == X.shape and not np.allclose(each, X))
+    return any(np.allclose(np.corrcoef(each[:, 0], X[:, 0]), 1) for each in alike)
+
+
 def _named(choices: list[Weights], role: str) -> list[Weights]:
     """Those under such a name, or else what was returned first."""
     returned = [each for each in choices if each.part.expression in {"result", "result[0]"}]
@@ -266,12 +288,12 @@ def _named(choices: list[Weights], role: str) -> list[Weights]:
     ]
 
 
-def _named_intercept(parts: list[Leftover]) -> str:
+def _named_intercept(parts: list[Leftover], code: Code) -> str:
     """Under such a name, or else the second of a pair."""
     single = [each for each in parts if each.size == 1]
     second = [each for each in single if each.expression == "result[1]" and not suggests(PROGRESS, each.name)]
     named = [each for each in single if each.role == "b"] or second
-    return f"flat({named[0].expression})[0]" if named else ""
+    return "-" * code.subtracts(named[0].name) + f"flat({named[0].expression})[0]" if named else ""
 
 
 def _known(fits: Sequence[TrialFit], f: str) -> list[Evidence]:

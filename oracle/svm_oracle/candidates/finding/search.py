@@ -1,34 +1,42 @@
 """From a file to an adapter, or to one question."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sized
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from types import ModuleType
 
 from svm_oracle.candidates.finding import names
 from svm_oracle.candidates.finding.calls import PLAIN_LAYOUTS, STRENGTHS, ZERO_ONE, Call, Handover
 from svm_oracle.candidates.finding.classes import for_many_classes
 from svm_oracle.candidates.finding.documented import documented_ending, is_documented, states_its_outputs
-from svm_oracle.candidates.finding.entries import EntryPoint, entries_of, in_context
+from svm_oracle.candidates.finding.entries import KERNEL_ROLES, EntryPoint, entries_of, in_context
 from svm_oracle.candidates.finding.laws import Experiments
 from svm_oracle.candidates.finding.names import suggests
 from svm_oracle.candidates.finding.predictors import SECOND_COLUMN, BrokenPredictor, Unread, next_step
-from svm_oracle.candidates.finding.readings import Reading, read
+from svm_oracle.candidates.finding.readings import OneAnswer, Reading, read
+from svm_oracle.candidates.finding.sections import sections_of
 from svm_oracle.candidates.finding.trials import FitFailed, Overtime, TrialFit, toys
 from svm_oracle.candidates.finding.writing import adapter_for, as_documented
 from svm_oracle.candidates.python.adapter import Adapter
 from svm_oracle.candidates.python.opening import Opening, WrittenAdapter
 from svm_oracle.problem.declaration import Declaration
 from svm_oracle.problem.errors import InputError
-from svm_oracle.problem.kernels import LINEAR, POLYNOMIAL, RBF
+from svm_oracle.problem.kernels import LINEAR, POLYNOMIAL, RBF, KernelType
 from svm_oracle.problem.tasks import C_SVC, EPSILON_SVR, NU_SVC, NU_SVR, TASKS, TaskType
 
 NARROWEST_TUBE = 0.05
+MOST_SECTIONS = 3
 LARGE = 20  # times the usual rows, for a solver whose batches are larger than a toy
 WRITE_ONE = "write a function fit(X, y, C) that calls it: docs/adapters.md shows how."
 
 Failures = list[tuple[Call, Exception]]
 Solver = tuple[list[Reading], Declaration]  # a reading for each kernel, or none if it is called as documented
+
+
+class TooSlow(InputError):
+    """A trial fit did not end."""
 
 
 class Finder:
@@ -43,12 +51,18 @@ class Finder:
         entries = entries_of(self.module, self.name)
         found: dict[EntryPoint, Solver] = {}
         questions: list[InputError] = []
-        for entry in entries:
+        for entry in chain(entries, self._sections(entries, found)):
+            # The script would only run the slow solver again.
+            if entry.code.statements and any(isinstance(each, TooSlow) for each in questions):
+                break
             if all(_is_rival(entry, each) for each in found):
                 try:
                     found[entry] = self._solver(entry)
                 except InputError as question:
                     questions.append(question)
+        if len(found) > 1 and not _share_the_kernels(found):
+            first = min(found, key=lambda each: each.script.first_call(each.name))
+            found = {first: found[first]} if first.is_called else found
         if len(found) > 1 and not _share_the_kernels(found):
             listed = " or ".join(f"{self.file}:{each.name}" for each in found)
             raise InputError(f"it holds {len(found)} solvers. Which one is meant? Name it, as {listed}.")
@@ -59,7 +73,7 @@ class Finder:
                 if readings
                 else as_documented(self.file, entry.name)
             )
-            taken = {name for each in found for name in (each.name, *each.code.globals)}
+            taken = {name for each in found for name in (each.name, *each.code.names)}
             others = ", ".join(
                 {each.name: None for each in entries if each.parameter and each.name not in taken}
             )
@@ -68,12 +82,19 @@ class Finder:
         if questions:
             raise questions[0]
         raise InputError(
-            "no function or class in it takes training data. Which code is the solver? Put it in a function "
-            "fit(X, y, C)."
+            "no function or class in it takes training data, and its script trains no w or alpha on an X. "
+            "Which code is the solver? Put it in a function fit(X, y, C)."
         )
 
+    def _sections(self, entries: list[EntryPoint], found: Sized) -> Iterator[EntryPoint]:
+        """Until a solver is found. Other code must not stand in for a solver that fails."""
+        solvers = [each.code for each in entries if suggests(names.TRAINS, each.title)]
+        for section in [] if found else sections_of(self.module)[:MOST_SECTIONS]:
+            if not found and (not solvers or any(map(section.code.uses, solvers))):
+                yield section
+
     def _solver(self, entry: EntryPoint) -> Solver:
-        if not self.name and _needs_no_adapter(entry, self.opening):
+        if not (self.name or entry.code.statements) and _needs_no_adapter(entry, self.opening):
             return [], Declaration()
         task = self._task(entry)
         if "epsilon" not in task.parameters:
@@ -87,6 +108,8 @@ class Finder:
                 return [self._graded(each, declaration) for each in readings], declaration
             except InputError as question:
                 questions.append(question)
+                if isinstance(question, TooSlow):  # each further try would cost a time limit
+                    break
         raise questions[-1]
 
     def _task(self, entry: EntryPoint) -> TaskType:
@@ -150,16 +173,14 @@ class Finder:
             if not calls or (readings and kernel.is_radial and not entry.having("kernel", "gram")):
                 continue
             layouts = [readings[0].call.layout] if readings else calls[0].layouts()
-            if reading := self._best(calls, layouts, task, failures):
-                readings.append(reading)
-            else:
-                for call, error in failures:  # to leave this kernel out would hide the crash
-                    if call.kernel is kernel and call.is_explicit and isinstance(error, BrokenPredictor):
-                        raise _question(call, error)
+            reading = self._best(calls, layouts, task, failures) or _with_broken_predictor(
+                readings, failures, kernel
+            )
+            readings += [reading] if reading else []
             if readings and first_only:
                 break
         if not (readings or first_only):
-            readings = self._on_more_rows(failures, task)
+            readings = self._on_more_rows(failures, task) or _learning_nothing(*failures[0])
         if not readings:
             raise _question(*max(failures, key=lambda each: isinstance(each[1], Unread)))
         return readings
@@ -272,8 +293,11 @@ class Finder:
                 )
             law = Declaration(form="hard-margin")
         elif (
-            entry.parameter.role != "C"
-            and "parameter" not in self.declared
+            "parameter" not in self.declared
+            and (
+                entry.parameter.role != "C"
+                or (entry.parameter.name != "C" and experiments.weighs_the_penalty())
+            )
             and not (law := experiments.law())
         ):
             raise InputError(
@@ -281,7 +305,12 @@ class Finder:
                 "does it minimize? Pass --parameter 1/nC for λ/2 ‖w‖² + mean hinge loss, and also "
                 "--parameter-factor 0.5 for λ‖w‖². docs/declarations.md has the other laws, and --loss."
             )
-        elif entry.having("C") and "loss" not in self.declared and experiments.squares_the_hinge():
+        elif (
+            entry.having("C")
+            and law == Declaration()
+            and "loss" not in self.declared
+            and experiments.squares_the_hinge()
+        ):
             raise InputError(
                 f"the trial fits of {entry.title} show a squared hinge loss. Is that meant? Then pass "
                 "--loss squared_hinge. Otherwise pass --loss hinge."
@@ -294,6 +323,27 @@ class Finder:
             return replace(declaration, intercept="none")
         is_penalized = entry.parameter and experiments.penalizes_b(declaration)
         return replace(declaration, intercept="penalized") if is_penalized else declaration
+
+
+def _with_broken_predictor(readings: list[Reading], failures: Failures, kernel: KernelType) -> Reading | None:
+    """To leave this kernel out would hide the crash. The cases find it, if the call worked with another."""
+    outputs = readings[0].outputs if readings else {}
+    own = {key: text for key, text in outputs.items() if re.search(r"\bmodel\.\w+\(\w+=[Qq]\)", text)}
+    for call, error in failures:
+        if call.kernel is kernel and call.is_explicit and isinstance(error, BrokenPredictor):
+            if not own:
+                raise _question(call, error)
+            return replace(readings[0], call=call, outputs=own)
+    return None
+
+
+def _learning_nothing(call: Call, failure: Exception) -> list[Reading]:
+    """With C, the plain call and no setting of ours, that is the solver's own fault."""
+    return (
+        [failure.reading]
+        if isinstance(failure, OneAnswer) and call.entry.having("C") and not call.chosen
+        else []
+    )
 
 
 def _merit(reading: Reading) -> tuple[float, bool]:
@@ -340,7 +390,8 @@ def _is_rival(entry: EntryPoint, found: EntryPoint) -> bool:
     is_lesser = (found.parameter and not entry.parameter) or (
         suggests(names.IS_AN_SVM, found.name) and not suggests(names.IS_AN_SVM, entry.name)
     )
-    return not (is_related or is_lesser)
+    may_add_a_kernel = any(each.having("kernel", *KERNEL_ROLES) for each in (entry, found))
+    return not (is_related or is_lesser or (found.is_called and not may_add_a_kernel))
 
 
 def _question(call: Call, failure: Exception) -> InputError:
@@ -353,7 +404,7 @@ def _question(call: Call, failure: Exception) -> InputError:
     if call.settings and not remedy:
         remedy = f"To change {', '.join(call.settings)}, pass --set NAME=VALUE."
     lines = "".join(f"\n    {line}" for line in call.lines())
-    return InputError(
+    return (TooSlow if _is_slow(failure) else InputError)(
         f"on a tiny problem, {call.entry.title} {failure}. It was called so:{lines}\nIs that the right call? "
         f"If so, the fault is the solver's. If not, {WRITE_ONE} {remedy}".strip()
     )

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.adapters import flat, kernel_function
+from svm_oracle.adapters import flat, kernel_function, replay
 from svm_oracle.candidates.finding.calls import Call
 from svm_oracle.candidates.python.local import describe, seeded
 from svm_oracle.problem.arrays import Floats
@@ -78,6 +78,7 @@ class TrialFit:
         self.variables: dict[str, Any] = {
             "np": np,
             "flat": flat,
+            "replay": replay,
             "partial": self._watched,
             "sample_weight": None,
         }

@@ -53,7 +53,7 @@ def adapter_for(file: str, readings: list[Reading], declaration: Declaration) ->
 def _written(file: str, body: str, worked_out: tuple[str, ...]) -> WrittenAdapter:
     loading = f"solver = so.load_definitions(Path(__file__).parent / {Path(file).as_posix()!r})"
     imports = [line for pattern, line in IMPORTS.items() if re.search(pattern, loading + body)]
-    if helpers := [name for name in ("flat", "kernel_function") if f"{name}(" in body]:
+    if helpers := [name for name in ("flat", "kernel_function", "replay") if f"{name}(" in body]:
         imports.append(f"from svm_oracle.adapters import {', '.join(helpers)}")
     comments = [f"# {''.join(filter(str.isprintable, line))}" for line in worked_out]
     parts = [HEADING, "\n".join(comments), "\n".join(imports), loading + "\n", body]
@@ -103,6 +103,8 @@ def _how_it_is_called(readings: list[Reading], declaration: Declaration) -> str:
     facts += [f"{declaration.feature_scaling} scaling"] * (declaration.feature_scaling != "none")
     facts += [f"given {call.layout.words}"] * bool(call.layout.words)
     facts += ["works only on more than a dozen rows"] * (call.size > 1)
+    if call.entry.code.statements:
+        facts.append(f"its variables {', '.join(call.values('call'))} are replaced")
     if shared := [
         each.name for each in call.entry.arguments if each.place == "global" and each.role not in CHOSEN
     ]:
@@ -133,12 +135,8 @@ def _how_it_is_read(reading: Reading) -> str:
 
 
 def _what_was_chosen(reading: Reading) -> str:
-    call = reading.call
-    needed = (each for each in call.entry.arguments if not each.is_number and each.name not in call.given)
-    chosen = {each.name: call.settings[each.name] for each in needed if each.name in call.settings}
-    return f"Chose {', '.join(_keywords(chosen))}, which it requires. --set NAME=VALUE changes them." * bool(
-        chosen
-    )
+    chosen = ", ".join(_keywords(reading.call.chosen))
+    return f"Chose {chosen}, which it requires. --set NAME=VALUE changes them." * bool(chosen)
 
 
 def _keywords(values: Mapping[str, Any]) -> list[str]:

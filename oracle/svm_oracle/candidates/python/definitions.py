@@ -83,7 +83,7 @@ def _module_of(file: Path, statements: list[SourceStatement], kept: list[SourceS
     for statement in kept:
         node = statement.node
         try:
-            _run(statement, namespace)
+            run_statement(statement, namespace)
         except (Exception, SystemExit) as error:
             lost = _lost_by(node, error, defined.keys(), namespace.keys())
             namespace.update({name: Unavailable(name, error) for name in lost})
@@ -99,7 +99,7 @@ def _module_of(file: Path, statements: list[SourceStatement], kept: list[SourceS
     return module
 
 
-def _run(statement: SourceStatement, namespace: dict[str, Any]) -> None:
+def run_statement(statement: SourceStatement, namespace: dict[str, Any]) -> None:
     tree = ast.Module([statement.node], [])
     # An annotation is no reason to fail, whatever it names.
     exec(compile(tree, statement.origin, "exec", __future__.annotations.compiler_flag), namespace)

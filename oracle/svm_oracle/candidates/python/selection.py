@@ -82,7 +82,7 @@ def names_set(statement: ast.AST) -> set[str]:
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 names.update(each.id for each in ast.walk(target) if isinstance(each, ast.Name))
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            names.add(_dotted(node.value.func).partition(".")[0])
+            names.add(dotted(node.value.func).partition(".")[0])
     return names
 
 
@@ -151,7 +151,7 @@ def _without_work(node: ast.stmt, own: Mapping[str, ast.AST]) -> list[ast.stmt]:
             ast.copy_location(ast.ImportFrom(node.module, [each], node.level), node) for each in node.names
         ]
     is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
-    is_setup = is_call and SETUP.search(_dotted(node.value.func))  # type: ignore[attr-defined]
+    is_setup = is_call and SETUP.search(dotted(node.value.func))  # type: ignore[attr-defined]
     is_harmless = (is_setup or isinstance(node, AssigningNode)) and not _does_work(node, own)
     return [node] if is_harmless or isinstance(node, Definition) else []
 
@@ -163,7 +163,7 @@ def _does_work(node: ast.AST, own: Mapping[str, ast.AST]) -> bool:
     if isinstance(node, ast.Lambda | Definition):  # these run only when they are called
         return False
     if isinstance(node, ast.Call):
-        name = _dotted(node.func)
+        name = dotted(node.func)
         last = name.rpartition(".")[2]
         others = {key: value for key, value in own.items() if key != last}
         if WORK.search(name) or any(_does_work(each, others) for each in _run_by_calling(own.get(last))):
@@ -186,10 +186,10 @@ def _is_offered(node: ast.AST) -> bool:
     return is_plain or isinstance(node, Definition)
 
 
-def _dotted(node: ast.expr) -> str:
+def dotted(node: ast.expr) -> str:
     """`a.b.c` for `a.b(x)[0].c`."""
     if isinstance(node, ast.Attribute):
-        return f"{_dotted(node.value)}.{node.attr}"
+        return f"{dotted(node.value)}.{node.attr}"
     if isinstance(node, ast.Call | ast.Subscript):
-        return _dotted(node.func if isinstance(node, ast.Call) else node.value)
+        return dotted(node.func if isinstance(node, ast.Call) else node.value)
     return node.id if isinstance(node, ast.Name) else ""
