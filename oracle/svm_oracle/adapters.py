@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from svm_oracle.candidates.python.replay import replay
 from svm_oracle.problem.kernels import KERNELS
-
-__all__ = ["flat", "kernel_function", "replay"]
 
 
 def kernel_function(name: Any, **parameters: float) -> Callable[..., Any]:

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import svm_oracle as so
-from svm_oracle.adapters import replay
 from svm_oracle.candidates.finding.starting import open_session
 from svm_oracle.candidates.interface import Request
 from svm_oracle.candidates.python.opening import Opening
@@ -141,14 +140,14 @@ def test_a_function_that_changes_files_is_stopped(deed):
     Path("kept").write_text("mine")
     source = f"from pathlib import Path\ndef train(X):\n    {deed}\n    return X[0]\nw = train(X_train)"
     with pytest.raises(PermissionError, match="may not change files"):
-        replay(so.load_definitions(saved(source)), ["w"], X_train=np.eye(2))
+        so.replay(so.load_definitions(saved(source)), ["w"], X_train=np.eye(2))
     assert Path("kept").read_text() == "mine"
     assert not Path("new").exists()
 
 
 def test_an_adapter_whose_script_has_changed_says_so():
     with pytest.raises(so.InputError, match="no training 1 that sets theta"):
-        replay(so.load_definitions(saved(DESCENT)), ["theta"])
+        so.replay(so.load_definitions(saved(DESCENT)), ["theta"])
 
 
 def test_a_w_for_rescaled_rows_is_not_taken_for_that_of_ours():
@@ -166,5 +165,5 @@ def test_a_neighbour_that_only_the_script_imports_may_not_write_either():
     Path("writing_neighbour.py").write_text("open('new', 'w')\ndef train(X): ...")
     script = so.load_definitions(saved("import writing_neighbour\nw = writing_neighbour.train(X_train)"))
     with pytest.raises(PermissionError):
-        replay(script, ["w"], X_train=np.eye(2))
+        so.replay(script, ["w"], X_train=np.eye(2))
     assert not Path("new").exists()

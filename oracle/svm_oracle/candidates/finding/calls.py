@@ -20,7 +20,7 @@ from svm_oracle.problem.kernels import KERNEL_PARAMETERS, KernelType
 
 # For what it requires and no case states. The report names each, and --set overrides it.
 CHOSEN = {"step": 0.001, "budget": 1000, "passes": 20, "tolerance": 1e-5, "batch": 1, "seed": 0}
-TAKEN_NAMES = {*"XyCQqKwb", "np", "pd", "solver", "model", "result", "flat", "replay", "parameter"}
+TAKEN_NAMES = {*"XyCQqKwb", "np", "pd", "solver", "model", "result", "flat", "so", "parameter"}
 # What a parameter with another name than C gets in trial fits: one suits a λ, and the other a C.
 STRENGTHS = (0.05, 20.0)
 # How a width may stand for the γ of exp(−γ‖x − z‖²).
@@ -147,7 +147,7 @@ class Call:
         if self.entry.code.driver:
             return f"solver.{self.entry.method}(model)"
         if self.entry.code.statements:
-            return f"replay(solver, {self.entry.method}, {self._keywords('call', queries)})"
+            return f"so.replay(solver, {self.entry.method}, {self._keywords('call', queries)})"
         callee = f"model.{self.entry.method}" if self.entry.is_class else f"solver.{self.entry.name}"
         return f"{callee}({self._keywords('call', queries)})"
 

@@ -139,7 +139,8 @@ def name_in(value: ast.expr) -> str:
 def _signs_of(b: str, source: str) -> set[type]:
     """The operators that join b to a sum of products."""
     try:
-        pairs = [each for each in ast.walk(ast.parse(source)) if isinstance(each, ast.BinOp)]
+        tops = [each for each in ast.parse(source).body if not suggests("kern", getattr(each, "name", ""))]
+        pairs = [each for top in tops for each in ast.walk(top) if isinstance(each, ast.BinOp)]
     except SyntaxError:
         return set()
 

@@ -9,13 +9,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from svm_oracle.adapters import flat, kernel_function, replay
+from svm_oracle.adapters import flat, kernel_function
 from svm_oracle.candidates.finding.calls import Call
 from svm_oracle.candidates.python.local import describe, seeded
+from svm_oracle.candidates.python.replay import replay
 from svm_oracle.problem.arrays import Floats
 
 # No two alike, so that one is not taken for another.
@@ -78,7 +80,7 @@ class TrialFit:
         self.variables: dict[str, Any] = {
             "np": np,
             "flat": flat,
-            "replay": replay,
+            "so": SimpleNamespace(replay=replay),
             "partial": self._watched,
             "sample_weight": None,
         }

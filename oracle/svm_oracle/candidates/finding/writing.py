@@ -53,7 +53,7 @@ def adapter_for(file: str, readings: list[Reading], declaration: Declaration) ->
 def _written(file: str, body: str, worked_out: tuple[str, ...]) -> WrittenAdapter:
     loading = f"solver = so.load_definitions(Path(__file__).parent / {Path(file).as_posix()!r})"
     imports = [line for pattern, line in IMPORTS.items() if re.search(pattern, loading + body)]
-    if helpers := [name for name in ("flat", "kernel_function", "replay") if f"{name}(" in body]:
+    if helpers := [name for name in ("flat", "kernel_function") if f"{name}(" in body]:
         imports.append(f"from svm_oracle.adapters import {', '.join(helpers)}")
     comments = [f"# {''.join(filter(str.isprintable, line))}" for line in worked_out]
     parts = [HEADING, "\n".join(comments), "\n".join(imports), loading + "\n", body]

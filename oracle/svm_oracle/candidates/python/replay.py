@@ -66,7 +66,7 @@ def trainings_of(steps: Steps, wanted: Sequence[str]) -> list[int]:
 
 
 def _imports_a_library(node: ast.stmt, script: ModuleType) -> bool:
-    if not isinstance(node, Import) or getattr(node, "level", 0):
+    if not isinstance(node, Import) or (isinstance(node, ast.ImportFrom) and node.level):
         return False
     modules = [node.module or ""] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
     neighbours = {each.stem for each in Path(str(script.__file__)).parent.iterdir()}
