@@ -54,9 +54,10 @@ def ranked(
         return min(0.3 if site.name else 1.5, 0.3 + sum(edit.odds for edit in edits[site]))
 
     sites = sorted(odds, key=lambda site: -odds[site] * room(site))
-    if symptom.stage == "b":  # what neither feeds b nor reads it is unrelated
+    if symptom.stage == "b":  # only what feeds b or reads it, and no matrix such as K
         readers = [event for event in events if symptom.events[0] in event.inputs]
         related = {event.site for event in (*_slice(symptom.events, events), *readers)}
+        related -= {event.site for event in events if _writes_a_matrix(event)}
         sites = [site for site in sites if site in related and symptom.culprits]
     entry = next((event.site.file for event in events if event.is_call), None)
     if symptom.events[0].site.file != entry:  # which is then only an adapter
@@ -75,6 +76,10 @@ def _slice(ends: Iterable[Event], events: Sequence[Event]) -> dict[Event, float]
             if event.control:
                 nearness[event.control] = max(nearness.get(event.control, 0), near * BY_CONTROL, FAR)
     return nearness
+
+
+def _writes_a_matrix(event: Event) -> bool:
+    return not event.is_call and any(each.squeeze().ndim > 1 for each in event.values.values())
 
 
 def _is_arithmetic(event: Event) -> bool:

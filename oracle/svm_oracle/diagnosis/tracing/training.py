@@ -10,7 +10,7 @@ import numpy as np
 from svm_oracle.diagnosis.tracing.caches import stale_caches
 from svm_oracle.diagnosis.tracing.code.recording import Event
 from svm_oracle.diagnosis.tracing.code.running import LimitedFit
-from svm_oracle.diagnosis.tracing.code.source import LOOPS, Site
+from svm_oracle.diagnosis.tracing.code.source import LOOPS, Site, Variable
 from svm_oracle.diagnosis.tracing.iterates import MOST_STEPS, NEARLY, SAME, TracedIterate
 from svm_oracle.diagnosis.tracing.samples import Sample
 from svm_oracle.diagnosis.tracing.symptom import Symptom, quoted
@@ -168,11 +168,12 @@ def _stop(fit: LimitedFit, events: Sequence[Event], iterate: TracedIterate, amis
 
 def _choices_of_a_row(events: Sequence[Event], n: int) -> set[Site]:
     """The statements whose call gives nothing but numbers of rows, and more than two as no flag does."""
-    given = defaultdict[Site, set[float]](set)
+    given = defaultdict[tuple[Site, Variable], set[float]](set)
     for event in (each for each in events if not each.is_call):
         if isinstance(node := event.site.node, ast.Assign) and isinstance(node.value, ast.Call):
-            given[event.site].update(each.item() for each in event.values.values() if each.size == 1)
-    return {site for site, rows in given.items() if rows <= set(range(n)) and len(rows) > 2}
+            for variable, value in event.values.items():
+                given[event.site, variable].add(value.item() if value.size == 1 else np.nan)
+    return {site for (site, _), rows in given.items() if rows <= set(range(n)) and len(rows) > 2}
 
 
 def _worst_violation(iterate: TracedIterate) -> tuple[Indices, float]:
