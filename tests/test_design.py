@@ -20,7 +20,7 @@ TREES = {
 }
 # The checker shares nothing, so it keeps its own names.
 OURS = {name: tree for name, tree in TREES.items() if not name.startswith("proof")}
-ENGINE_FACE = {"engine.solve", "engine.reference"}
+ENGINE_FACE = {"engine.solve", "engine.reference", "engine.piecewise.reference"}
 MOST_IN_A_FOLDER = 16
 
 

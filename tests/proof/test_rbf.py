@@ -53,7 +53,7 @@ def test_every_score_is_within_its_error(monkeypatch, seed):
         "features": 3,
         "kernel": {"name": "rbf", "gamma": gamma},
     }
-    problem = checker._read_problem(ALL["rbf"]["problem"] | stated)
+    problem = checker._read_problem(ALL["rbf"]["problem"] | stated, 1)
     truth = true_sums(X, [a * sign for a, sign in zip(alpha, y, strict=True)], gamma)
     for bits in [checker.Bits(0, 0), checker.Bits(40, 10), None]:
         point = checker._point(problem, list(map(str, alpha)), [], bits)

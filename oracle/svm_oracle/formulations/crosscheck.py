@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from svm_oracle.engine.piecewise.reference import PiecewiseReference
 from svm_oracle.engine.reference import Reference
-from svm_oracle.engine.solve import PiecewiseReference
 from svm_oracle.formulations import overlap, piecewise, theorems
 from svm_oracle.formulations.kkt import kkt_claims
 from svm_oracle.formulations.results import Crosscheck, TradeOff

@@ -5,7 +5,7 @@ from typing import Any
 import cvxpy as cp
 import numpy as np
 
-from svm_oracle.engine.solve import PiecewiseReference
+from svm_oracle.engine.piecewise.reference import PiecewiseReference
 from svm_oracle.formulations.blame import KnownOptimum, contradiction
 from svm_oracle.formulations.clarabel import evaluate, run_clarabel
 from svm_oracle.formulations.results import SOLUTION_DIGITS, VALUE_DIGITS, Solved, digits

@@ -21,7 +21,7 @@ from svm_oracle.candidates.python.loading import BUILT_IN
 from svm_oracle.corpus.admission import has_one_optimum
 from svm_oracle.corpus.case import Ground
 from svm_oracle.corpus.strategies import hunting_problems
-from svm_oracle.engine.solve import PiecewiseReference
+from svm_oracle.engine.piecewise.reference import PiecewiseReference
 from svm_oracle.grading.levels import Level
 from svm_oracle.grading.options import RunOptions
 from svm_oracle.grading.results import CaseResult

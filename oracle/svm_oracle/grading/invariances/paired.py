@@ -9,7 +9,7 @@ import numpy as np
 from svm_oracle.candidates.interface import Profile
 from svm_oracle.corpus.admission import has_one_optimum
 from svm_oracle.corpus.load import built_in_ids
-from svm_oracle.engine.solve import PiecewiseReference
+from svm_oracle.engine.piecewise.reference import PiecewiseReference
 from svm_oracle.grading.examiner import Examiner
 from svm_oracle.grading.invariances.twins import INVARIANCES, REFIT, ROW_ORDER, Invariance, Twin, scrambled
 from svm_oracle.grading.measure.error import label_error

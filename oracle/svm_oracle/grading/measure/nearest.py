@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from svm_oracle.engine.solve import PiecewiseReference
+from svm_oracle.engine.piecewise.reference import PiecewiseReference
 from svm_oracle.grading.measure.error import Error, Gaps, error_of
 from svm_oracle.grading.measure.expected import HUGE, Expected, differences
 from svm_oracle.grading.posing import Posed

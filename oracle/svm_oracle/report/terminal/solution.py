@@ -7,8 +7,8 @@ from fractions import Fraction
 import numpy as np
 from rich.text import Text
 
+from svm_oracle.engine.piecewise.reference import PiecewiseReference
 from svm_oracle.engine.reference import Exact, Reference  # type: ignore[attr-defined]
-from svm_oracle.engine.solve import PiecewiseReference
 from svm_oracle.problem.arrays import Floats
 from svm_oracle.problem.problem import Problem
 from svm_oracle.problem.tasks import DEFAULT_TASK
