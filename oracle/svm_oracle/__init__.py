@@ -11,8 +11,8 @@ if TYPE_CHECKING:
     from svm_oracle.candidates.programs.program import Program as Program
     from svm_oracle.candidates.programs.trainer import LiblinearProgram as LiblinearProgram
     from svm_oracle.candidates.programs.trainer import LibsvmProgram as LibsvmProgram
-    from svm_oracle.candidates.python.definitions import load_definitions as load_definitions
-    from svm_oracle.candidates.python.replay import replay as replay
+    from svm_oracle.candidates.scripts.definitions import load_definitions as load_definitions
+    from svm_oracle.candidates.scripts.replay import replay as replay
     from svm_oracle.checking.answer import check as check
     from svm_oracle.checking.estimator import assert_optimal as assert_optimal
     from svm_oracle.checking.file import check_file as check_file
@@ -67,8 +67,8 @@ _HOMES = {
     "grade": "api",
     "grade_all": "grading_all",
     "hunt": "hunting.search",
-    "load_definitions": "candidates.python.definitions",
-    "replay": "candidates.python.replay",
+    "load_definitions": "candidates.scripts.definitions",
+    "replay": "candidates.scripts.replay",
     "solve": "engine.solve",
     "subproblems": "problem.multiclass",
     "verify": "verifying",

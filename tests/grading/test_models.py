@@ -60,7 +60,7 @@ def test_every_optimal_rho_of_a_nu_svc_passes_and_no_other():
         assert verdict
         assert verdict.measures.suboptimality == pytest.approx(0, abs=1e-12)
     for rho, b in [(1.8, 0), (6.5, 0), (2, 1), (6, -1), (4, 2.2)]:
-        assert so.check(problem, w=[2 / rho], b=b / rho).status == "fail"
+        assert so.check(problem, w=[2 / rho], b=b / rho, diagnose=False).status == "fail"
 
 
 def test_a_nu_that_is_whole_only_after_rounding_keeps_its_interval():

@@ -15,7 +15,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from svm_oracle.candidates.finding.names import suggests
-from svm_oracle.candidates.python.selection import Definition
+from svm_oracle.candidates.scripts.selection import Definition
 
 LIBRARIES = tuple(map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
 

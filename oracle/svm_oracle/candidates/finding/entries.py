@@ -15,8 +15,8 @@ from svm_oracle.candidates.finding import names
 from svm_oracle.candidates.finding.code import Code, is_authors, is_name, methods_of
 from svm_oracle.candidates.finding.names import role_of, suggests
 from svm_oracle.candidates.finding.script import Script
-from svm_oracle.candidates.python.definitions import Unavailable
-from svm_oracle.candidates.python.replay import steps_of
+from svm_oracle.candidates.scripts.definitions import Unavailable
+from svm_oracle.candidates.scripts.replay import steps_of
 
 REQUIRED = inspect.Parameter.empty
 Place = Literal["global", "constructor", "attribute", "call"]

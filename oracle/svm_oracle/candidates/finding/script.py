@@ -8,8 +8,8 @@ from contextlib import suppress
 
 from svm_oracle.candidates.finding.code import name_in
 from svm_oracle.candidates.finding.names import role_of
-from svm_oracle.candidates.python.selection import Definition
-from svm_oracle.candidates.python.sources import SourceStatement
+from svm_oracle.candidates.scripts.selection import Definition
+from svm_oracle.candidates.scripts.sources import SourceStatement
 
 SIZES = {"n_rows": r"len\(\w+\)|\w+\.shape\[0\]", "n_features": r"\w+\.shape\[-?1\]|len\(\w+\[0\]\)"}
 

@@ -11,9 +11,9 @@ from svm_oracle.candidates.finding.code import Code
 from svm_oracle.candidates.finding.entries import REQUIRED, STATE_ROLES, Argument, EntryPoint, in_context
 from svm_oracle.candidates.finding.names import role_of
 from svm_oracle.candidates.finding.script import Script
-from svm_oracle.candidates.python.replay import steps_of, trainings_of
-from svm_oracle.candidates.python.selection import Import, names_read, names_set
-from svm_oracle.candidates.python.slicing import Steps
+from svm_oracle.candidates.scripts.replay import steps_of, trainings_of
+from svm_oracle.candidates.scripts.selection import Import, names_read, names_set
+from svm_oracle.candidates.scripts.slicing import ScriptSteps
 
 DATA_ROLES = {"X", "y", "queries", "test_labels"}
 LIBRARY_MODEL = r"sklearn(?!\.(metrics|utils|preprocessing|datasets|model_selection import train))"
@@ -27,7 +27,7 @@ def sections_of(module: ModuleType) -> list[EntryPoint]:
     return sorted(found, key=lambda each: not each.parameter)
 
 
-def _wanted(steps: Steps, start: int, every: set[str]) -> list[str]:
+def _wanted(steps: ScriptSteps, start: int, every: set[str]) -> list[str]:
     """The variables that hold the model. None where a loop does something else than to train."""
     node = steps.all[start].node
     state = {name for name in every if role_of(name) in STATE_ROLES}
@@ -41,7 +41,7 @@ def _has_weights(variables: set[str]) -> bool:
     return any(role_of(each) in {"w", "alpha"} for each in variables)
 
 
-def _section(module: ModuleType, steps: Steps, start: int) -> Iterator[EntryPoint]:
+def _section(module: ModuleType, steps: ScriptSteps, start: int) -> Iterator[EntryPoint]:
     every = {name for each in steps.all for name in steps.changes(each.node)}
     wanted = _wanted(steps, start, every)
     if not wanted or start not in (starts := trainings_of(steps, wanted)):

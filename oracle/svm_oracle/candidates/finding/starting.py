@@ -11,10 +11,10 @@ from svm_oracle.candidates.finding.documented import documented_ending, is_docum
 from svm_oracle.candidates.finding.entries import entries_of
 from svm_oracle.candidates.finding.search import Finder
 from svm_oracle.candidates.python.adapter import Adapter
-from svm_oracle.candidates.python.definitions import load_definitions
 from svm_oracle.candidates.python.loading import SUFFIXES, load, locate
 from svm_oracle.candidates.python.local import LocalSession
 from svm_oracle.candidates.python.opening import Opening, WrittenAdapter, is_file
+from svm_oracle.candidates.scripts.definitions import load_definitions
 from svm_oracle.problem.errors import InputError
 
 

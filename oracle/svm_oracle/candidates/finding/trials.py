@@ -17,7 +17,7 @@ import numpy as np
 from svm_oracle.adapters import flat, kernel_function
 from svm_oracle.candidates.finding.calls import Call
 from svm_oracle.candidates.python.local import describe, seeded
-from svm_oracle.candidates.python.replay import replay
+from svm_oracle.candidates.scripts.replay import replay
 from svm_oracle.problem.arrays import Floats
 
 # No two alike, so that one is not taken for another.

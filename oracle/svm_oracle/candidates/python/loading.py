@@ -8,9 +8,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from svm_oracle.candidates.python.definitions import load_for
 from svm_oracle.candidates.python.modules import import_file
-from svm_oracle.candidates.python.sources import is_notebook, read_statements
+from svm_oracle.candidates.scripts.definitions import load_for
+from svm_oracle.candidates.scripts.sources import is_notebook, read_statements
 from svm_oracle.problem.errors import InputError
 
 # Each is loaded in the worker only, so listing them costs nothing.

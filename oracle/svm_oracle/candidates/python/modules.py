@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
-from svm_oracle.candidates.python.sources import SourceStatement
+from svm_oracle.candidates.scripts.sources import SourceStatement
 
 
 def new_module(file: Path, statements: list[SourceStatement]) -> ModuleType:

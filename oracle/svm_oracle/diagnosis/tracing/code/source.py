@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from svm_oracle.candidates.python.sources import read_statements
+from svm_oracle.candidates.scripts.sources import read_statements
 from svm_oracle.problem.errors import InputError
 
 Variable = tuple["Site | None", str]  # the function that owns it, and its name. An attribute is `.name`

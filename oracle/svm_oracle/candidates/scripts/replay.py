@@ -12,10 +12,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from svm_oracle.candidates.python.definitions import run_statement
-from svm_oracle.candidates.python.selection import Import
-from svm_oracle.candidates.python.slicing import Steps
-from svm_oracle.candidates.python.sources import SourceStatement, read_statements
+from svm_oracle.candidates.scripts.definitions import run_statement
+from svm_oracle.candidates.scripts.selection import Import
+from svm_oracle.candidates.scripts.slicing import ScriptSteps
+from svm_oracle.candidates.scripts.sources import SourceStatement, read_statements
 from svm_oracle.problem.errors import InputError
 
 # Python's audit events, by how their names start.
@@ -56,11 +56,11 @@ def _plan(
 
 
 @cache
-def steps_of(script: ModuleType) -> Steps:
-    return Steps(read_statements(Path(str(script.__file__))))
+def steps_of(script: ModuleType) -> ScriptSteps:
+    return ScriptSteps(read_statements(Path(str(script.__file__))))
 
 
-def trainings_of(steps: Steps, wanted: Sequence[str]) -> list[int]:
+def trainings_of(steps: ScriptSteps, wanted: Sequence[str]) -> list[int]:
     """Those from which all that is wanted follows."""
     return [at for at in steps.trainings() if {*wanted} <= steps.results(at, wanted).keys()]
 

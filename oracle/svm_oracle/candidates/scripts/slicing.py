@@ -7,8 +7,8 @@ from copy import copy
 from dataclasses import replace
 from functools import cache
 
-from svm_oracle.candidates.python.selection import Definition, Import, dotted, names_read, names_set
-from svm_oracle.candidates.python.sources import SourceStatement
+from svm_oracle.candidates.scripts.selection import Definition, Import, dotted, names_read, names_set
+from svm_oracle.candidates.scripts.sources import SourceStatement
 
 # Calls are told apart by the words of their names. docs/loading.md lists them.
 OUTSIDE = re.compile(
@@ -23,7 +23,7 @@ Compound = ast.If | ast.For | ast.While | ast.With | ast.Try
 BLOCKS = ("body", "orelse", "finalbody")
 
 
-class Steps:
+class ScriptSteps:
     """A script's statements in the order in which they run, with what each reads and changes."""
 
     def __init__(self, statements: list[SourceStatement]) -> None:

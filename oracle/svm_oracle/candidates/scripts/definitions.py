@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from svm_oracle.candidates.python.modules import new_module
-from svm_oracle.candidates.python.selection import (
+from svm_oracle.candidates.scripts.selection import (
     Definition,
     Import,
     names_read,
@@ -19,7 +19,7 @@ from svm_oracle.candidates.python.selection import (
     names_to_fit,
     needed_statements,
 )
-from svm_oracle.candidates.python.sources import SourceStatement, read_statements
+from svm_oracle.candidates.scripts.sources import SourceStatement, read_statements
 from svm_oracle.problem.errors import InputError
 
 PYTHON_2_NAMES = {"xrange", "raw_input", "unicode", "basestring"}

@@ -1,0 +1,1 @@
+"""Scripts and notebooks: running only the part of one that is needed."""
