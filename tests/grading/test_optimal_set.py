@@ -158,3 +158,12 @@ def test_a_long_fit_of_sgd_solves_our_one_class_problem(weights):
     so.assert_optimal(estimator, Z + 2, sample_weight=weights)
     with pytest.raises(AssertionError):
         so.assert_optimal(estimator.set_params(nu=0.5), Z + 2, sample_weight=weights, diagnose=False)
+
+
+def test_a_tiny_w_that_makes_all_of_f_is_not_taken_for_zero():
+    X = 1e6 + np.random.default_rng(0).normal(size=(25, 3))
+    stated = {"penalty": "elasticnet", "l1_ratio": 0.999, "loss": "squared_hinge", "intercept": "none"}
+    reference = so.solve(so.Problem(X, np.arange(25) < 13, C=0.1, **stated), proof="exact")
+    assert X @ reference.w == pytest.approx(0.04, rel=1e-3)  # the mean of the labels
+    assert not so.check(reference, w=1.6 * reference.w, level="loose", diagnose=False).passed
+    assert so.check(reference, w=reference.w, level="loose", diagnose=False).passed

@@ -208,6 +208,8 @@ def _of_variant(posed: Posed, reference: PiecewiseReference, queries: Matrix, pr
     sizes = abs(queries) @ w.T + np.sum(np.abs(scaling.center) * w, axis=1) + b
     rounding = _rounding((sizes @ np.abs(problem.pairs)).ravel(), np.count_nonzero(w, axis=1).max())
     is_flat, may_be_flat = reference.flatness
+    # On rows far from the origin, a w as short as rounding can still make all of f.
+    is_flat = is_flat and bool((abs(queries) @ w.T).max() <= SMALLEST_SCALE * reference.unit)
     return Expected(
         task_type=problem.task_type,
         unit=reference.unit,
