@@ -54,7 +54,8 @@ class Truth:
         for size in range(12) if self.problem.intercept == "free" else ():
             step = b + exactly(draw.integers(-1, 2, len(b)) / 2**size)
             b = step if self.loss(step) == least else b
-        return replace(self, b=b)
+        # A shift that all classes share changes nothing, but would round their differences away.
+        return replace(self, b=b - (b - self.b).min() * (len(b) > 1))
 
     def least_error(self, w: np.ndarray, b: np.ndarray, is_b_unique: bool) -> float:
         """Where w is unique. The units are at least those of docs/error.md."""

@@ -38,8 +38,8 @@ def against_nearest(
         change = values - expected.values
         error = error_of(moved, Gaps(lowest - change, highest - change), allowance, radius + doubt)
         most = min(first.most, error.most if other.proof == "exact" else HUGE)
-        error = replace(error, least=max(least, first.least), most=most)
-        return moved, error
+        bound = max(least, first.least)  # it is proved, and the place of the nearest optimum is not
+        return moved, replace(error, value=max(error.value, bound), least=bound, most=most)
 
     near = against(PiecewiseReference(posed.problem, optima.moved(step)))
     needs_proof = near[1].value <= tolerance < near[1].most
