@@ -318,3 +318,17 @@ def test_a_graph_with_its_labels_in_another_order_is_not_said_to_have_other_rows
     onnx.save(graph, path)
     verdict = so.check_file((X, THREE), path, diagnose=False)
     assert (verdict.status, "no row" in verdict.message) == ("fail", False)
+
+
+def test_probabilities_do_not_excuse_wrong_labels(tmp_path):
+    model, path = CalibratedClassifierCV(SVC(), ensemble=False).fit(X, TWO), tmp_path / "model.onnx"
+    graph = to_onnx(model, X[:1].astype(np.float32), options={"zipmap": False})
+    onnx.save(graph, path)
+    assert so.check_file((X, TWO), path).passed
+    labels = graph.graph.output[0]
+    graph.graph.initializer.append(onnx.numpy_helper.from_array(np.array([1]), "unity"))
+    graph.graph.node.append(onnx.helper.make_node("Sub", ["unity", labels.name], ["inverted"]))
+    labels.name = "inverted"
+    onnx.save(graph, path)
+    with pytest.raises(so.InputError, match="labels follow neither"):
+        so.check_file((X, TWO), path)

@@ -191,8 +191,14 @@ def _with_its_outputs(verdict: Verdict, saved: SavedModel, X: Any, values: Float
         return verdict
     if wrong.keys() - {"labels"}:
         raise InputError(f"The model's outputs are not its SVM's scores, so they cannot be graded. {COMPARE}")
-    if not wrong or returned.probabilities is not None:  # a calibration may move the boundary
+    if not wrong:
         return verdict
+    if returned.probabilities is not None:  # a calibration may move the boundary, but not reverse it
+        likeliest = np.array(sorted(saved.labels))[returned.probabilities.argmax(axis=1)]
+        is_changed = wrong["labels"].errors > verdict.tolerance
+        if is_changed.mean() < 0.5 and (returned.labels == likeliest)[is_changed].all():
+            return verdict
+        raise InputError(f"The model's labels follow neither its scores nor a calibration. {COMPARE}")
     message = f"Its labels do not follow from its scores, as at X[{wrong['labels'].worst}]."
     fault = Diagnosis(code=INCONSISTENT_OUTPUTS.code, message=message)
     return replace(verdict, status="fail", diagnoses=(*verdict.diagnoses, fault))
